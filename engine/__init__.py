@@ -1,0 +1,1 @@
+"""All of Clearwell's logic. It imports no Qt."""

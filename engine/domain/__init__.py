@@ -1,0 +1,1 @@
+"""The plant's words as frozen dataclasses, with the errors and the progress object."""

@@ -1,0 +1,50 @@
+"""The plant's own time.
+
+Every time in the engine is aware and in `PlantClock.tz`. A plant with no zone keeps times as written, which is
+the same as calling them UTC: no clock changes, and no offset when they are shown.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+
+
+@dataclass(frozen=True)
+class PlantClock:
+    zone: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.zone or "UTC")
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise ClearwellError(
+                tr('"{zone}" is not a time zone. Use a name such as Asia/Shanghai or UTC.', zone=self.zone)
+            ) from None
+
+    @property
+    def tz(self) -> ZoneInfo:
+        return ZoneInfo(self.zone or "UTC")
+
+    def now(self) -> pd.Timestamp:
+        if self.zone:
+            return pd.Timestamp(datetime.now(self.tz))
+        return pd.Timestamp(datetime.now().replace(tzinfo=self.tz))
+
+    def parse(self, text: str) -> pd.Timestamp:
+        """An ISO date or time that a user typed; the plant's own unless it states an offset."""
+        try:
+            time = datetime.fromisoformat(text.strip())
+        except ValueError:
+            raise ClearwellError(
+                tr('"{text}" is not a time. Write it like 2025-03-04 or 2025-03-04T08:00.', text=text)
+            ) from None
+        return pd.Timestamp(time if time.tzinfo else time.replace(tzinfo=self.tz)).tz_convert(self.tz)
+
+
+def format_time(time: pd.Timestamp) -> str:
+    return time.strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,34 @@
+"""Failures that a user can understand and act on. Anything else is a bug."""
+
+from dataclasses import dataclass
+
+
+class ClearwellError(Exception):
+    """Its message is plain text for the user: what is wrong, where, and the remedy."""
+
+
+class NotEnoughHistoryError(ClearwellError):
+    """Its message says how much there is and how much is needed."""
+
+
+class CancelledError(Exception):
+    """The user stopped the job."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the input leaves open. With no choices the answer is free text."""
+
+    key: str
+    text: str
+    choices: tuple[str, ...] = ()
+    file: str = ""
+
+
+class NeedsAnswerError(ClearwellError):
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)  # as the only argument, so that it survives the trip from a child process
+        self.question = question
+
+    def __str__(self) -> str:
+        return self.question.text

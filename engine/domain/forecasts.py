@@ -1,0 +1,97 @@
+"""What is asked of a forecaster, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str = "auto"
+    settings: Mapping[str, float] = field(default_factory=dict)
+    """Departures from the model's defaults, as tuning found them."""
+
+
+@dataclass(frozen=True)
+class ForecastTask:
+    """How to forecast a grid's target."""
+
+    steps: int
+    model: ModelChoice = field(default_factory=ModelChoice)
+    pinned: tuple[str, ...] = ()
+    """Tags that are inputs whatever selection finds. Barred tags never reach the grid."""
+
+
+class Side(StrEnum):
+    """The side of a threshold that is a breach. The threshold itself complies."""
+
+    ABOVE = "above"
+    BELOW = "below"
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    side: Side
+    averaging: pd.Timedelta | None = None
+    """None for single readings, else the period whose mean is judged."""
+    day_starts: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
+    """The time of day from which averaging periods are counted."""
+
+
+@dataclass(frozen=True)
+class BreachRisk:
+    threshold: Threshold
+    probability: float
+    """Of being on the wrong side at some time within the horizon."""
+    likely_time: pd.Timestamp | None
+
+
+class Role(StrEnum):
+    OWN_PAST = "own past"
+    OTHER_TAG = "other tag"
+    CALENDAR = "calendar"
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One tag's SHAP values, in the target's unit, for each step ahead."""
+
+    tag: str
+    role: Role
+    values: tuple[float, ...]
+    change: float = 0.0
+    """How far that tag has moved, in its own unit, since `since`."""
+    since: pd.Timestamp | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """At each step ahead, `base` plus all contributions is the forecast."""
+
+    base: tuple[float, ...]
+    contributions: tuple[Contribution, ...]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The median and the central 90 % interval at each of `times`."""
+
+    tag: str
+    unit: str
+    model: str
+    origin: pd.Timestamp
+    last_value: float
+    times: tuple[pd.Timestamp, ...]
+    median: tuple[float, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+    explanation: Explanation
+    risks: tuple[BreachRisk, ...] = ()
+    missing_inputs: tuple[str, ...] = ()
+    fell_back: bool = False
+    """No model beat the last reading, so this repeats it."""
+    is_estimate: bool = False
+    """The tag's value now, from other tags: `times` holds only the origin."""

@@ -1,0 +1,32 @@
+"""Several tags on one regular, causal time axis: what every model and ranking is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from engine.domain.tags import Tag
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Row t holds what became known in (t - step, t], and nothing that became known later.
+
+    The last row is the target's last complete step. Gaps are NaN: nothing is filled, smoothed or scaled here.
+    """
+
+    target: str
+    step: pd.Timedelta
+    tags: Mapping[str, Tag]
+    values: pd.DataFrame
+    """A column for each tag, the target included: the mean of its readings, less those flagged as faults."""
+    observed: pd.DataFrame
+    """The target's raw readings as `mean`, `lowest` and `highest`: what scores and limits are judged on."""
+    ahead: pd.DataFrame
+    """Tags known in advance, on the same axis continued past the last row. Often it has no columns."""
+    possible: tuple[float, float] = (float("-inf"), float("inf"))
+    """The range that the target can physically take."""
+
+    def until(self, time: pd.Timestamp) -> "Grid":
+        """The grid as it stood at `time`."""
+        return replace(self, values=self.values.loc[:time], observed=self.observed.loc[:time])

@@ -1,0 +1,64 @@
+"""One tag's readings, as a frame sorted by `time` with one row for each time.
+
+time       aware, in the plant's zone, microseconds
+value      float64, never NaN
+qualifier  int8, a `Qualifier`
+quality    int8, a `Quality`
+date_only  bool: the file gave no time of day, so `time` is midnight and the value is known from that day's end
+"""
+
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from engine.domain.tags import Tag
+
+
+class Quality(IntEnum):
+    """As the file said."""
+
+    GOOD = 0
+    UNCERTAIN = 1
+    BAD = 2
+
+
+class Qualifier(IntEnum):
+    """For a result outside what the method can measure, `value` is that limit."""
+
+    BELOW = -1
+    EXACT = 0
+    ABOVE = 1
+
+
+def make_readings(
+    time: ArrayLike,
+    value: ArrayLike,
+    qualifier: ArrayLike = Qualifier.EXACT,
+    quality: ArrayLike = Quality.GOOD,
+    date_only: ArrayLike = False,
+) -> pd.DataFrame:
+    """A readings frame with the right types; the last three may be single values."""
+    times = pd.DatetimeIndex(time).as_unit("us")
+    columns = {
+        "value": (value, np.float64),
+        "qualifier": (qualifier, np.int8),
+        "quality": (quality, np.int8),
+        "date_only": (date_only, np.bool_),
+    }
+    typed = {name: np.broadcast_to(np.asarray(data, kind), len(times)) for name, (data, kind) in columns.items()}
+    return pd.DataFrame({"time": times, **typed})
+
+
+def known_from(readings: pd.DataFrame, tag: Tag) -> pd.Series:
+    """When each reading could first have been known."""
+    time = readings["time"]
+    if readings["date_only"].any():
+        time = time.mask(readings["date_only"], _end_of_day(time))
+    return time + tag.delay if tag.delay else time
+
+
+def _end_of_day(time: pd.Series) -> pd.Series:
+    midnight = time.dt.tz_localize(None).dt.normalize() + pd.Timedelta(days=1)
+    return midnight.dt.tz_localize(time.dt.tz, ambiguous=np.ones(len(time), bool), nonexistent="shift_forward")

@@ -1,0 +1,33 @@
+"""A tag is one measured quantity at one place."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import pandas as pd
+
+
+class Place(StrEnum):
+    UNKNOWN = ""
+    INLET = "inlet"
+    PROCESS = "process"
+    OUTLET = "outlet"
+
+
+@dataclass(frozen=True)
+class Tag:
+    name: str
+    unit: str = ""
+    parameter: str = ""
+    """What it measures, where known: TN, DO, NH3N, TP, CODMn, COD, pH, temperature..."""
+    site: str = ""
+    place: Place = Place.UNKNOWN
+    delay: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
+    """How long after its time a result is known: the lab's turnaround."""
+    known_ahead: bool = False
+    """Its future values are given in advance, like a tide table's."""
+    sum_of: tuple[int, ...] = ()
+    """For a derived tag, the ids of its parts."""
+    imported_as: tuple[str, ...] = ()
+    """The names that exports give it, which outlive a rename or a merge."""
+    id: int = 0
+    """0 until it is stored."""

@@ -1,0 +1,1 @@
+"""The plant file: the only place where anything is kept."""
