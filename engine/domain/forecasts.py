@@ -12,6 +12,8 @@ class ModelChoice:
     name: str = "auto"
     settings: Mapping[str, float] = field(default_factory=dict)
     """Departures from the model's defaults, as tuning found them."""
+    recipe: str = ""
+    """A paper's way of cleaning, choosing and scaling inputs, in place of the product's own."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class ForecastTask:
     model: ModelChoice = field(default_factory=ModelChoice)
     pinned: tuple[str, ...] = ()
     """Tags that are inputs whatever selection finds. Barred tags never reach the grid."""
+    inputs: tuple[str, ...] | None = None
+    """Exactly these other tags, with no selection; None leaves it to selection."""
 
 
 class Side(StrEnum):

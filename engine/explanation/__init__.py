@@ -1,0 +1,1 @@
+"""SHAP values, summed by tag, and their wording."""

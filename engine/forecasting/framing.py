@@ -1,0 +1,54 @@
+"""How a grid becomes a model's inputs, and a model's answer becomes a forecast."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+from engine.domain.forecasts import ForecastTask
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.models.protocol import Array, Inputs
+
+CALENDAR = ""
+"""The source of columns that come from the clock rather than from a tag."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The tag behind each column of the three parts of `Inputs`, so that SHAP values can be given by tag."""
+
+    table: tuple[str, ...] = ()
+    by_step: tuple[str, ...] = ()
+    window: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Framed:
+    """For each origin, the forecast is `anchor + scale * prediction`."""
+
+    inputs: Inputs
+    sources: Sources
+    anchor: Array
+    """(origins,), in the target's unit; NaN where nothing can be forecast."""
+    scale: Array
+
+
+class Framing(Protocol):
+    """A frozen dataclass of plain values, which is stored as JSON with the models that it fed."""
+
+    @classmethod
+    def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
+        """Choose inputs and measure whatever scaling needs, from a grid that ends where training does."""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """The other tags that it reads."""
+
+    @property
+    def rows_needed(self) -> int:
+        """How many rows, up to and including an origin, its inputs there depend on."""
+
+    def frame(self, grid: Grid, origins: Array) -> Framed:
+        """The inputs at these row numbers, each from its own row and earlier ones only."""
+
+    def lessons(self, grid: Grid) -> Array:
+        """The target as models should learn it, for each row; NaN where there is nothing to learn."""
