@@ -1,0 +1,1 @@
+"""Limits, the conditions that break them, and the life of an alarm."""

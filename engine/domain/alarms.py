@@ -1,0 +1,189 @@
+"""Alarms and their journal, in the terms of ISA-18.2."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import pandas as pd
+
+from engine.domain.limits import Limit, Priority
+
+
+class Kind(StrEnum):
+    MEASURED = "measured"
+    FORECAST = "forecast"
+    FAULT = "fault"
+
+
+class Cause(StrEnum):
+    BREACH = "breach"
+    FORECAST = "forecast"
+    ESTIMATE = "estimate"
+    STALE = "stale"
+    FLAT = "flat"
+    BAD_QUALITY = "bad quality"
+    FUTURE = "future"
+    """Readings or imports are dated after the PC's clock."""
+    LOST_FOLDER = "lost folder"
+
+    @property
+    def kind(self) -> Kind:
+        if self is Cause.BREACH:
+            return Kind.MEASURED
+        return Kind.FORECAST if self in (Cause.FORECAST, Cause.ESTIMATE) else Kind.FAULT
+
+
+class State(StrEnum):
+    NORMAL = "normal"
+    UNACKNOWLEDGED = "unacknowledged"
+    ACKNOWLEDGED = "acknowledged"
+    RETURNED = "returned"
+    """Back to normal, but nobody has acknowledged it."""
+    SHELVED = "shelved"
+    OUT_OF_SERVICE = "out of service"
+
+
+class Event(StrEnum):
+    HISTORY = "history"
+    """A breach that had ended before its limit was first checked."""
+    RAISED = "raised"
+    ESCALATED = "escalated"
+    REVISED = "revised"
+    """Late or corrected readings show the breach to be longer or worse than was known."""
+    RETURNED = "returned"
+    ACKNOWLEDGED = "acknowledged"
+    WITHDRAWN = "withdrawn"
+    """The readings behind it were undone or corrected."""
+    RETIRED = "retired"
+    """Its limit was changed or removed while it stood."""
+    SHELVED = "shelved"
+    UNSHELVED = "unshelved"
+    OUT_OF_SERVICE = "out of service"
+    IN_SERVICE = "in service"
+    LIMIT_SET = "limit set"
+    LIMIT_CHANGED = "limit changed"
+    LIMIT_REMOVED = "limit removed"
+
+
+@dataclass(frozen=True)
+class Spell:
+    """A stretch beyond one level of a limit, from its first reading to the first that is back inside."""
+
+    level: int
+    started: pd.Timestamp
+    ended: pd.Timestamp | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What is, or was, wrong. Its times are the readings' own."""
+
+    cause: Cause
+    subject: str
+    """The tag's name, or the source's or folder's."""
+    started: pd.Timestamp
+    ended: pd.Timestamp | None = None
+    tag_id: int = 0
+    limit: Limit | None = None
+    """As it stood when the alarm was raised."""
+    level: int = 0
+    """The furthest of the limit's levels that was passed, or is forecast to be."""
+    escalations: tuple[Spell, ...] = ()
+    value: float | None = None
+    """The worst reading or mean; for a flat line, the value that it is stuck at."""
+    value_at: pd.Timestamp | None = None
+    doubtful: bool = False
+    """Every reading beyond the limit is flagged, or a mean rests on too few."""
+    probability: float | None = None
+    likely_time: pd.Timestamp | None = None
+    usual_gap: pd.Timedelta | None = None
+    """For overdue data, the usual time between deliveries."""
+
+    @property
+    def point(self) -> str:
+        """What recurring alarms have in common, and what shelving silences."""
+        if self.limit:
+            return f"{self.cause}/limit/{self.limit.id}"
+        return f"{self.cause}/{self.equipment}"
+
+    @property
+    def equipment(self) -> str:
+        """What can be taken out of service: the tag's instrument, or a source."""
+        return tag_equipment(self.tag_id) if self.tag_id else f"source/{self.subject}"
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """A point that is shelved until a time, or equipment that is out of service until someone returns it."""
+
+    target: str
+    subject: str
+    since: pd.Timestamp
+    until: pd.Timestamp | None
+    by: str
+    comment: str = ""
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Alarm:
+    condition: Condition
+    raised_at: pd.Timestamp
+    """When the program learned of it, which for imported readings is later than `condition.started`."""
+    active: bool = False
+    acknowledged: bool = True
+    historic: bool = False
+    """It was over before its limit was first checked, so it never sounded."""
+    withdrawn: bool = False
+    suppression: Suppression | None = None
+    id: int = 0
+
+    @property
+    def kind(self) -> Kind:
+        return self.condition.cause.kind
+
+    @property
+    def is_open(self) -> bool:
+        return self.active or not self.acknowledged
+
+    @property
+    def state(self) -> State:
+        if not self.is_open:
+            return State.NORMAL
+        if self.suppression:
+            return State.OUT_OF_SERVICE if self.suppression.until is None else State.SHELVED
+        if not self.active:
+            return State.RETURNED
+        return State.ACKNOWLEDGED if self.acknowledged else State.UNACKNOWLEDGED
+
+    @property
+    def needs_acknowledging(self) -> bool:
+        return self.state in (State.UNACKNOWLEDGED, State.RETURNED)
+
+    @property
+    def priority(self) -> Priority:
+        """A breach has its limit's priority, and one more once it escalates; a warning of it has one less."""
+        condition = self.condition
+        if condition.limit is None:
+            return Priority.LOW if condition.cause in (Cause.FLAT, Cause.BAD_QUALITY) else Priority.MEDIUM
+        shift = min(condition.level, 1) if self.kind is Kind.MEASURED else -1
+        return Priority(min(max(condition.limit.priority + shift, Priority.LOW), Priority.URGENT))
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    time: pd.Timestamp
+    event: Event
+    subject: str
+    alarm_id: int = 0
+    by: str = ""
+    comment: str = ""
+    until: pd.Timestamp | None = None
+    condition: Condition | None = None
+    """As it was known at this moment, for the events that call for attention."""
+    limit: Limit | None = None
+    previous_limit: Limit | None = None
+    id: int = 0
+
+
+def tag_equipment(tag_id: int) -> str:
+    return f"tag/{tag_id}"
