@@ -1,0 +1,6 @@
+"""Which tags bear on a target: the measures of relevance, and paper C's consensus over them."""
+
+from engine.selection.inputs import choose_estimate_inputs, choose_inputs
+from engine.selection.lags import Lag, find_lag
+
+__all__ = ["Lag", "choose_estimate_inputs", "choose_inputs", "find_lag"]

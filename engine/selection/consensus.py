@@ -1,0 +1,50 @@
+"""Paper C's hybrid selection, in sequence.
+
+1. Mutual information and impurity screen the candidates down to a shortlist.
+2. Permutation importance, from trees refitted on the shortlist, confirms a tag on later data. It has the last word.
+3. SHAP drops what is confirmed but negligible, and orders the rest.
+"""
+
+import pandas as pd
+
+from engine.domain.progress import Progress
+from engine.selection.evidence import FEWEST_ROWS, Evidence
+from engine.selection.lags import Lag
+from engine.selection.measures import impurity, mutual_information, shap_values
+from engine.selection.measures.permutation import Loss, shuffle_losses
+
+_SHORTLIST = 12
+_LEAST_LOSS = 0.002
+_STEADY = 1.5
+_VERY_STEADY = 2.5
+"""A tag that does no better than a shifted copy of itself may match by chance, so it must show more."""
+_LEAST_SHAP_SHARE = 0.02
+
+
+def select(evidence: Evidence, progress: Progress) -> tuple[str, ...]:
+    """The tags that pass all three stages, the most important first."""
+    if not evidence.tags or len(evidence.outcome) < FEWEST_ROWS:
+        return ()
+    shortlist = evidence.only(screen(evidence, _SHORTLIST, progress))
+    losses = shuffle_losses(shortlist, progress.part(0.5, 1))
+    confirmed = [tag for tag in shortlist.tags if _confirms(losses[tag], evidence.lags[tag])]
+    if not confirmed:
+        return ()
+    shap = shap_values.score(shortlist, progress)
+    least = _LEAST_SHAP_SHARE * max(shap[tag] for tag in confirmed)
+    return tuple(sorted((tag for tag in confirmed if shap[tag] >= least), key=lambda tag: -shap[tag]))
+
+
+def screen(evidence: Evidence, count: int, progress: Progress) -> tuple[str, ...]:
+    """The `count` tags that either measure places highest. Neither may veto: each is blind to what the other sees."""
+    if len(evidence.tags) <= count:
+        return evidence.tags
+    scores = {"mi": mutual_information.score(evidence, progress), "mdi": impurity.score(evidence, progress)}
+    places = pd.DataFrame(scores).rank(ascending=False)
+    order = places.assign(best=places.min(axis=1)).sort_values(["best", "mdi"], kind="stable")
+    return tuple(order.index[:count])
+
+
+def _confirms(loss: Loss, lag: Lag) -> bool:
+    steady = _STEADY if lag.beats_shifted_copy else _VERY_STEADY
+    return loss.relative >= _LEAST_LOSS and loss.steadiness >= steady

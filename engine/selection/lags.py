@@ -1,0 +1,91 @@
+"""The lag at which a tag tells most about the target, and whether that is more than a shifted copy of it tells.
+
+Slowly varying series resemble each other by chance, so no fixed cut-off can say what is relevant. A copy of the tag
+moved far in time keeps its smoothness and cycles but none of its bearing on the target, which makes it the yardstick.
+
+Dependence here is the sum of squared correlations between low-order polynomials of the two series' ranks. It sees
+bends and U-shapes, and one Fourier transform gives it for every shift at once.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+_POLYNOMIAL_DEGREE = 3
+_FEWEST_PAIRS = 20
+_ROWS_PER_LAG = 12
+"""Search no more lags than leaves room for many shifted copies."""
+_AS_STRONG = 0.9
+_COPIES_TO_BEAT = 0.95
+_BEYOND_NOISE = 60
+"""Strength times readings is near chi-squared with 9 degrees of freedom for unrelated series."""
+
+
+@dataclass(frozen=True)
+class Lag:
+    steps: int = 0
+    """How long the target follows the tag; 0 where no lag stands out from noise."""
+    beats_shifted_copy: bool = False
+
+
+def find_lag(tag: pd.Series, target: pd.Series, longest: int) -> Lag:
+    """Both series lie on the same regular axis and may have gaps."""
+    rows = len(target)
+    if min(tag.count(), target.count()) < _FEWEST_PAIRS:
+        return Lag()
+    longest = min(longest, rows // _ROWS_PER_LAG)
+    shifts, strength = _strength_by_shift(tag, target)
+    near = strength[(shifts >= 0) & (shifts <= longest)]
+    far = strength[(np.abs(shifts) > max(2 * longest, rows // 20)) & (strength > 0)]
+    # Each copy gets as many lags to choose from as the tag had.
+    copies = far[: len(far) - len(far) % len(near)].reshape(-1, len(near)).max(axis=1)
+    beats = len(copies) > 0 and bool(near.max() > np.quantile(copies, _COPIES_TO_BEAT, method="higher"))
+    stands_out = beats or near.max() * min(tag.count(), target.count()) > _BEYOND_NOISE
+    return Lag(_first_peak(near) if stands_out else 0, beats)
+
+
+def _first_peak(strength: np.ndarray) -> int:
+    """A tide or a daily cycle peaks again every period; the earliest is the one meant."""
+    falls_next = strength >= np.append(strength[1:], 0)
+    return int(np.argmax(falls_next & (strength >= _AS_STRONG * strength.max())))
+
+
+def _strength_by_shift(tag: pd.Series, target: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Dependence of the target on the tag `shift` rows earlier; 0 where too few readings overlap to compare."""
+    rows = len(target)
+    tag_terms, target_terms = _rank_polynomials(tag), _rank_polynomials(target)
+    memory = _memory(target_terms[0])
+    shifts = np.arange(-(rows // 2), rows // 2 + 1)
+    size = 1 << (2 * rows).bit_length()
+
+    def products(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+        spectra = np.fft.rfft(earlier, size).conj()[:, None] * np.fft.rfft(later, size)
+        return np.fft.irfft(spectra, size)[..., shifts].reshape(-1, len(shifts))
+
+    pairs = products(tag.notna().to_numpy(float)[None], target.notna().to_numpy(float)[None])[0].round()
+    correlations = products(_news(tag_terms, memory), _news(target_terms, memory)) / np.maximum(pairs, 1)
+    comparable = pairs >= max(_FEWEST_PAIRS, pairs.max() / 2)
+    return shifts, np.where(comparable, (correlations**2).sum(axis=0), 0.0)
+
+
+def _rank_polynomials(series: pd.Series) -> np.ndarray:
+    centred = 2 * ((series.rank() - 0.5) / series.count()).to_numpy() - 1
+    return np.polynomial.legendre.legvander(centred, _POLYNOMIAL_DEGREE).T[1:]
+
+
+def _memory(term: np.ndarray) -> float:
+    """The correlation of each reading with the one before."""
+    known = term[~np.isnan(term)]
+    return max(0.0, float(known[1:] @ known[:-1]) / max(float(known @ known), 1e-12))
+
+
+def _news(terms: np.ndarray, memory: float) -> np.ndarray:
+    """What the reading before did not foretell, standardised, and 0 in gaps. It turns a broad hump into a peak."""
+    known = ~np.isnan(terms[0])
+    readings = terms[:, known]
+    fresh = readings - memory * np.column_stack([readings[:, 0], readings[:, :-1]])
+    spread = fresh.std(axis=1, keepdims=True)
+    news = np.zeros_like(terms)
+    news[:, known] = (fresh - fresh.mean(axis=1, keepdims=True)) / np.where(spread > 1e-9, spread, np.inf)
+    return news

@@ -1,0 +1,43 @@
+"""Mutual information (paper C, equation 6), in nats, between equally filled bins."""
+
+import numpy as np
+
+from engine.domain.progress import Progress
+from engine.selection.evidence import Evidence, complete_pairs
+
+_MOST_BINS = 16
+_ROWS_PER_CELL = 10
+
+
+def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+    """A tag scores as its most telling feature does."""
+    scores = {}
+    for tag, features in evidence.features.items():
+        progress.check()
+        scores[tag] = max(mutual_information(column, evidence.outcome) for column in features.T)
+    return scores
+
+
+def mutual_information(x: np.ndarray, y: np.ndarray) -> float:
+    """Less what chance alone would put in that many cells (Miller and Madow), so sparse tags are not flattered."""
+    x, y = complete_pairs(x, y)
+    if not len(x):
+        return 0.0
+    bins = int(np.clip(np.sqrt(len(x) / _ROWS_PER_CELL), 2, _MOST_BINS))
+    x_bin, y_bin = _bin(x, bins), _bin(y, bins)
+    information = _entropy(x_bin) + _entropy(y_bin) - _entropy(x_bin * 2 * bins + y_bin)
+    chance = (len(np.unique(x_bin)) - 1) * (len(np.unique(y_bin)) - 1) / (2 * len(x))
+    return max(0.0, information - chance)
+
+
+def _bin(values: np.ndarray, bins: int) -> np.ndarray:
+    """Numbers below `2 * bins`. A value that fills a bin by itself, such as a pump's 0, is kept apart from the rest."""
+    edges = np.quantile(values, np.arange(bins + 1) / bins)
+    first, last = np.searchsorted(edges, values, "left"), np.searchsorted(edges, values, "right")
+    return np.where(last - first > 1, bins + first, np.clip(first - 1, 0, bins - 1))
+
+
+def _entropy(labels: np.ndarray) -> float:
+    counts = np.bincount(labels)
+    shares = counts[counts > 0] / len(labels)
+    return float(-shares @ np.log(shares))

@@ -1,0 +1,74 @@
+"""Permutation importance (paper C, equation 5): how much the MAE on later data grows when a tag is shuffled.
+
+Near-duplicate tags are shuffled together and share one score, since each would otherwise stand in for the other.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.progress import Progress
+from engine.selection.evidence import FEWEST_ROWS, Evidence
+
+_NEAR_DUPLICATE = 0.95
+_SHUFFLES = 3
+_STRETCHES = 10
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What shuffling cost."""
+
+    increase: float
+    """Of the MAE, in the target's unit."""
+    relative: float
+    steadiness: float
+    """The increase over its standard error between stretches of time; neighbouring rows are not independent."""
+
+
+def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+    return {tag: loss.increase for tag, loss in shuffle_losses(evidence, progress).items()}
+
+
+def shuffle_losses(evidence: Evidence, progress: Progress) -> dict[str, Loss]:
+    matrix = evidence.matrix.copy()
+    later = np.arange(evidence.folds[0].later.start, len(matrix))
+    random = np.random.default_rng(0)
+    orders = [random.permutation(later) for _ in range(_SHUFFLES)]
+    intact = _later_errors(evidence, matrix)
+    groups = near_duplicates(evidence)
+    losses = {}
+    for done, group in enumerate(groups):
+        progress.report(done / len(groups))
+        columns = np.concatenate([evidence.columns[tag] for tag in group])
+        shuffled = []
+        for order in orders:
+            matrix[np.ix_(later, columns)] = evidence.matrix[np.ix_(order, columns)]
+            shuffled.append(_later_errors(evidence, matrix))
+        matrix[:, columns] = evidence.matrix[:, columns]
+        losses |= dict.fromkeys(group, _loss(np.mean(shuffled, axis=0) - intact, float(intact.mean())))
+    return losses
+
+
+def near_duplicates(evidence: Evidence) -> list[tuple[str, ...]]:
+    """Every tag in one group, with those whose rank correlation with the group's first is 0.95 or more."""
+    ranks = pd.DataFrame({tag: features[:, 0] for tag, features in evidence.features.items()}).rank()
+    alike = ranks.corr(min_periods=FEWEST_ROWS).abs() >= _NEAR_DUPLICATE
+    groups: dict[str, list[str]] = {}
+    for tag in evidence.tags:
+        first = next((other for other in groups if alike.at[tag, other]), tag)
+        groups.setdefault(first, []).append(tag)
+    return [tuple(group) for group in groups.values()]
+
+
+def _later_errors(evidence: Evidence, matrix: np.ndarray) -> np.ndarray:
+    errors = [fold.trees.inplace_predict(matrix[fold.later]) - evidence.outcome[fold.later] for fold in evidence.folds]
+    return np.abs(np.concatenate(errors))
+
+
+def _loss(added_errors: np.ndarray, intact_mae: float) -> Loss:
+    increase = float(added_errors.mean())
+    stretches = [stretch.mean() for stretch in np.array_split(added_errors, _STRETCHES)]
+    standard_error = float(np.std(stretches, ddof=1)) / _STRETCHES**0.5
+    return Loss(increase, increase / (intact_mae or np.inf), increase / (standard_error or np.inf))

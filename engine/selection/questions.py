@@ -1,0 +1,111 @@
+"""The two things that can be asked of a grid, each turned into evidence.
+
+Level: which tags go with the target's value now? This is the papers' question, and the one behind an estimate.
+Change: which tags help forecast where the target goes next, beyond what its own past tells?
+"""
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.selection.evidence import Evidence
+from engine.selection.lags import Lag, find_lag
+
+_LATEST_STEPS = 20_000
+_MOST_ROWS = 4_000
+_FEWEST_READINGS = 10
+_HELD_INTERVALS = 3
+_DAY = pd.Timedelta(days=1)
+
+
+def level_evidence(grid: Grid, progress: Progress) -> Evidence:
+    """Each tag is read at the lag where it tells most."""
+    target, candidates = _recent_series(grid)
+    lags = _find_lags(candidates, target, _longest_lag(grid), progress)
+    rows = _sample_rows(target)
+    features = {tag: _table([series.shift(lags[tag].steps)], rows) for tag, series in candidates.items()}
+    return Evidence(target.to_numpy()[rows], features, np.empty((len(rows), 0)), lags)
+
+
+def change_evidence(grid: Grid, steps: int, progress: Progress) -> Evidence:
+    """The outcome is the target's mean over the next `steps`, less its last reading."""
+    target, candidates = _recent_series(grid)
+    lags = _find_lags(candidates, target, max(_longest_lag(grid), steps), progress)
+    change = _mean_ahead(target, steps) - target
+    rows = _sample_rows(change)
+    features = {}
+    for tag, series in candidates.items():
+        progress.check()
+        columns = _movements(series, steps, lags[tag])
+        if tag in grid.ahead:
+            columns.insert(0, _mean_ahead(grid.ahead[tag], steps).reindex(series.index) - series)
+        features[tag] = _table(columns, rows)
+    # A few spikes would otherwise decide every split.
+    outcome = change.clip(change.quantile(0.01), change.quantile(0.99)).to_numpy()[rows]
+    return Evidence(outcome, features, _table(_own_past(target, change, steps, grid.step), rows), lags, steps)
+
+
+def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:
+    """The target, and each other tag that has readings and varies."""
+    values = grid.values.iloc[-_LATEST_STEPS:]
+    candidates = {
+        tag: _held(series)
+        for tag, series in values.items()
+        if tag != grid.target and series.count() >= _FEWEST_READINGS and series.min() < series.max()
+    }
+    return values[grid.target], candidates
+
+
+def _held(series: pd.Series) -> pd.Series:
+    """A lab result stands until the next is due, and a while longer; a dead sensor's last reading does not."""
+    interval = int(np.median(np.diff(np.flatnonzero(series.notna()))))
+    return series.ffill(limit=_HELD_INTERVALS * interval)
+
+
+def _longest_lag(grid: Grid) -> int:
+    return int(np.clip(3 * _DAY // grid.step, 30, 360))
+
+
+def _find_lags(candidates: dict[str, pd.Series], target: pd.Series, longest: int, progress: Progress) -> dict[str, Lag]:
+    lags = {}
+    for done, (tag, series) in enumerate(candidates.items()):
+        progress.report(done / len(candidates))
+        lags[tag] = find_lag(series, target, longest)
+    return lags
+
+
+def _sample_rows(outcome: pd.Series) -> np.ndarray:
+    """At random rather than by stride, which could land on the same hour of every day."""
+    known = np.flatnonzero(outcome.notna())
+    return np.sort(np.random.default_rng(0).permutation(known)[:_MOST_ROWS])
+
+
+def _table(columns: list[pd.Series], rows: np.ndarray) -> np.ndarray:
+    return np.column_stack([column.to_numpy(float)[rows] for column in columns])
+
+
+def _mean_ahead(series: pd.Series, steps: int) -> pd.Series:
+    return series.rolling(steps, min_periods=1).mean().shift(-steps)
+
+
+def _movements(series: pd.Series, steps: int, lag: Lag) -> list[pd.Series]:
+    columns = [series - series.rolling(max(4 * steps, 12), min_periods=1).mean(), series.diff(), series.diff(steps + 1)]
+    if lag.steps:
+        # What the tag has already done and the target has yet to follow.
+        span = min(steps, lag.steps)
+        columns.append(series.rolling(span, min_periods=1).mean().shift(lag.steps - span) - series.shift(lag.steps))
+    return columns
+
+
+def _own_past(target: pd.Series, change: pd.Series, steps: int, step: pd.Timedelta) -> list[pd.Series]:
+    held = target.ffill()
+    columns = [held.shift(back) - target for back in sorted({1, 2, 3, steps, 2 * steps})]
+    columns += [target.rolling(span, min_periods=1).median() - target for span in (5, 4 * steps + 4, 16 * steps + 16)]
+    columns.append(held.diff().abs().ewm(span=4 * steps + 4).mean())
+    columns.append(pd.Series(target.index.hour + target.index.minute / 60))
+    if day := _DAY // step:
+        known_after = day * -(-steps // day)
+        earlier_days = pd.concat([change.shift(known_after + day * back) for back in range(7)], axis=1)
+        columns += [change.shift(known_after), earlier_days.mean(axis=1)]
+    return columns
