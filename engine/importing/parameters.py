@@ -1,0 +1,81 @@
+"""What a heading measures, and where, from its English or Chinese words."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from engine.domain.tags import Place
+from engine.importing.units import can_convert, tidy_unit
+from engine.importing.vocabulary import phrase_pattern, resource, squeezed, words_of
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    unit: str
+    other_units: tuple[str, ...]
+    signed: bool
+    names: re.Pattern[str]
+    whole_names: frozenset[str]
+    unless: re.Pattern[str]
+
+    def match_length(self, words: str, unit: str) -> int:
+        if self.unless.search(words) or (unit and unit not in self.other_units and not can_convert(unit, self.unit)):
+            return 0
+        if re.sub(r"[\d ]", "", without_place(words)) in self.whole_names:
+            return 1
+        return max((len(found.replace(" ", "")) for found in self.names.findall(words)), default=0)
+
+
+def parameter_codes() -> tuple[str, ...]:
+    return tuple(_parameters())
+
+
+def usual_unit(parameter: str) -> str:
+    return _parameters()[parameter].unit if parameter in _parameters() else ""
+
+
+def is_never_negative(parameter: str) -> bool:
+    return parameter in _parameters() and not _parameters()[parameter].signed
+
+
+def recognise_parameter(name: str, unit: str = "") -> str:
+    """A code such as TN, or "" if the name says none or the unit rules it out: DO in % is DOsat, TN in kg/d nothing."""
+    words, unit = words_of(name), tidy_unit(unit)
+    lengths = {code: parameter.match_length(words, unit) for code, parameter in _parameters().items()}
+    best = max(lengths, key=lengths.__getitem__)
+    return best if lengths[best] else ""
+
+
+def recognise_place(name: str) -> Place:
+    """A tank's outlet lies within the process; a name with both inlet and outlet says nothing."""
+    found = {place for place, pattern in _places().items() if pattern.search(words_of(name))}
+    if Place.PROCESS in found:
+        return Place.PROCESS
+    return found.pop() if len(found) == 1 else Place.UNKNOWN
+
+
+def without_place(name: str) -> str:
+    for pattern in _places().values():
+        name = pattern.sub("", name)
+    return " ".join(name.split()).strip(" -_/,")
+
+
+@cache
+def _places() -> dict[Place, re.Pattern[str]]:
+    return {Place(place): phrase_pattern(words) for place, words in resource("parameters")["places"].items()}
+
+
+@cache
+def _parameters() -> dict[str, _Parameter]:
+    data = resource("parameters")
+    return {
+        code: _Parameter(
+            unit=entry["unit"],
+            other_units=tuple(entry.get("also", ())),
+            signed=entry.get("signed", False),
+            names=phrase_pattern(entry["names"]),
+            whole_names=frozenset(map(squeezed, entry.get("alone", ()))),
+            unless=phrase_pattern([*data["unless"], *entry.get("unless", ())]),
+        )
+        for code, entry in data["parameters"].items()
+    }

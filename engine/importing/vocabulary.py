@@ -1,0 +1,39 @@
+"""The words that exports use, which are data in `resources/importing`, and how text is compared with them."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+CHINESE = re.compile(r"[一-鿿]")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+@cache
+def resource(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("resources") / "importing" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=65_536)
+def words_of(text: str) -> str:
+    """Lower-case words with single spaces: "WaterTemp_1" becomes "water temp 1"."""
+    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text))
+    return _NOT_A_WORD.sub(" ", spaced).strip().lower()
+
+
+def squeezed(text: str) -> str:
+    """Letters and digits alone, so that "Tag Name", "TAGNAME" and "tag_name" are equal."""
+    return words_of(text).replace(" ", "")
+
+
+def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the phrases as whole words, the longest first. Chinese has no word boundaries to respect."""
+    forms = [
+        words if CHINESE.search(words) else rf"(?<![a-z]){words.replace(' ', '[ _]?')}(?![a-z])"
+        for words in sorted(map(words_of, phrases), key=len, reverse=True)
+    ]
+    return re.compile("|".join(forms) or r"(?!)", re.IGNORECASE)
