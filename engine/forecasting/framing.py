@@ -1,7 +1,10 @@
 """How a grid becomes a model's inputs, and a model's answer becomes a forecast."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, Self
+
+import numpy as np
 
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
@@ -52,3 +55,19 @@ class Framing(Protocol):
 
     def lessons(self, grid: Grid) -> Array:
         """The target as models should learn it, for each row; NaN where there is nothing to learn."""
+
+
+def without(inputs: Inputs, sources: Sources, usual: Inputs, absent: Mapping[str, Array]) -> Inputs:
+    """`inputs` with a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
+
+    def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
+        gone = np.zeros((len(part), part.shape[-1]), bool)
+        for column, tag in enumerate(tags):
+            gone[:, column] = absent.get(tag, False)
+        return np.where(gone if part.ndim == 2 else gone[:, None], stand_in, part)
+
+    return Inputs(
+        swap(inputs.table, sources.table, usual.table),
+        swap(inputs.by_step, sources.by_step, usual.by_step),
+        swap(inputs.window, sources.window, usual.window),
+    )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
 from engine.models.protocol import Model, Settings
 
@@ -22,6 +23,9 @@ class Entry:
 
 MODELS: dict[str, Entry] = {
     "persistence": Entry("persistence:Persistence"),
+    "seasonal": Entry("seasonal:Seasonal"),
+    "linear": Entry("linear:Linear"),
+    "xgboost": Entry("boosting:Boosting"),
 }
 
 
@@ -39,3 +43,9 @@ def find_model(name: str) -> Entry:
 
 def make_model(name: str, settings: Settings) -> Model:
     return resolve_name(f"engine.models.{find_model(name).path}")(settings)
+
+
+def window_rows(choice: ModelChoice) -> int:
+    """How many rows of `Inputs.window` the chosen model reads."""
+    usual = 0 if choice.name == AUTO else find_model(choice.name).window
+    return max(1, int(choice.settings.get("window", usual))) if usual else 0

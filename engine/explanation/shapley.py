@@ -1,0 +1,68 @@
+"""SHAP values for a few players, each a whole tag with all the columns made from it.
+
+A tag that is left out of a coalition takes its usual values. Up to `MOST_EXACT` players every coalition is
+evaluated, so the values are exact; beyond that Kernel SHAP samples them, and they still add up.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from engine.models.protocol import SEED, Array
+
+MOST_EXACT = 9
+
+
+@dataclass(frozen=True)
+class Game:
+    """Kernel SHAP is linear in the coalitions' worths, so one solution serves every origin and step ahead."""
+
+    coalitions: Array
+    """(coalitions, players) of bool. The first is empty and the second holds everyone."""
+    shares: Array
+    """(players, coalitions): multiply by the coalitions' worths to get the SHAP values."""
+
+
+@cache
+def game_of(players: int) -> Game:
+    import shap
+
+    seen: dict[bytes, int] = {}
+    most = 2 ** min(players, MOST_EXACT)
+    worth = _one_hot_worth(seen, most + 2)
+    worth(np.array([[0] * players, [1] * players]))
+    # The library draws its samples from NumPy's global generator.
+    np.random.seed(SEED)  # noqa: NPY002
+    explainer = shap.KernelExplainer(worth, np.zeros((1, players)))
+    shares = explainer.shap_values(np.ones(players), nsamples=most, l1_reg=False, silent=True)
+    return Game(np.array([np.frombuffer(key, bool) for key in seen]), shares[:, : len(seen)])
+
+
+def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Array]:
+    """A game with one output for each coalition, worth 1 to that coalition alone."""
+
+    def worth(members: Array) -> Array:
+        return np.eye(outputs)[[seen.setdefault(row.tobytes(), len(seen)) for row in members.astype(bool)]]
+
+    return worth
+
+
+def interactions(game: Game, worths: Array) -> Array:
+    """(players, players, ...): SHAP interaction values from (coalitions, ...) worths. Row i sums to player i's value.
+
+    What i gains from j is its value with j always present less its value with j always absent.
+    """
+    players = game.coalitions.shape[1]
+    position = {row.tobytes(): index for index, row in enumerate(game.coalitions)}
+    result = np.zeros((players, players, *worths.shape[1:]))
+    for other in range(players):
+        present, absent = (
+            [position[row.tobytes()] for row in np.where(np.arange(players) == other, state, game.coalitions)]
+            for state in (True, False)
+        )
+        result[:, other] = np.tensordot(game.shares, worths[present] - worths[absent], 1) / 2
+    own = np.arange(players)
+    result[own, own] = np.tensordot(game.shares, worths, 1) - result.sum(axis=1)
+    return result

@@ -1,0 +1,100 @@
+"""SHAP values of the blend itself, by tag and in the target's unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.forecasts import Contribution, Explanation, Role
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.explanation.shapley import Game, game_of, interactions
+from engine.forecasting import series
+from engine.forecasting.framing import CALENDAR, Framed, without
+from engine.forecasting.outlook import frame_at, look_ahead
+from engine.forecasting.track import forecasts_of
+from engine.forecasting.trained import TrainedForecaster
+from engine.models.protocol import Array
+
+_BATCH_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """SHAP values for many origins. `base` plus the sum of `values` over tags is the forecast."""
+
+    origins: pd.DatetimeIndex
+    tags: tuple[str, ...]
+    roles: tuple[Role, ...]
+    """For each tag. The calendar's name is empty."""
+    base: Array
+    """(origins, steps)."""
+    values: Array
+    """(origins, steps, tags)."""
+    interactions: Array | None
+    """(origins, steps, tags, tags), summing to `values` over the last axis; None with too many tags to be exact."""
+    levels: Array
+    """(origins, tags): each tag's latest value in its own unit, and for the calendar the hour of the day."""
+
+
+def attribute(trained: TrainedForecaster, grid: Grid, count: int, progress: Progress) -> Attribution:
+    """Explain the forecasts from up to `count` origins, spread evenly over the rows at which the target has a value."""
+    rows = np.flatnonzero(grid.values[grid.target].notna())
+    origins = rows[np.unique(np.linspace(len(rows) - 1, 0, count).round().astype(int))]
+    weights = look_ahead(trained, grid, len(grid.values) - 1).weights[:, 0]
+    tags, game, worths = _play(trained, grid, origins, weights, progress)
+    pairs = interactions(game, worths).transpose(2, 3, 0, 1) if len(game.coalitions) == 2 ** len(tags) else None
+    times = grid.values.index[origins]
+    latest = grid.values[[tag for tag in tags if tag != CALENDAR]].ffill().iloc[origins]
+    levels = np.column_stack([times.hour + times.minute / 60 if tag == CALENDAR else latest[tag] for tag in tags])
+    values = np.einsum("tc,cos->ost", game.shares, worths)
+    return Attribution(times, tags, tuple(_role(grid, tag) for tag in tags), worths[0], values, pairs, levels)
+
+
+def explain(trained: TrainedForecaster, grid: Grid, weights: Array, progress: Progress) -> Explanation:
+    """Explain the forecast from the last row, whose members have these weights."""
+    tags, game, worths = _play(trained, grid, np.array([len(grid.values) - 1]), weights, progress)
+    return explanation_of(grid, tags, worths[0, 0], game.shares @ worths[:, 0], trained.facts.task.steps)
+
+
+def explanation_of(grid: Grid, tags: tuple[str, ...], base: Array, values: Array, rows_back: int) -> Explanation:
+    """Largest first, each with how far its tag has moved over the last `rows_back` rows."""
+    contributions = [
+        Contribution(tag, _role(grid, tag), tuple(row.tolist()), *_movement(grid, tag, rows_back))
+        for tag, row in zip(tags, values, strict=True)
+    ]
+    contributions.sort(key=lambda contribution: -np.abs(contribution.values).sum())
+    return Explanation(tuple(base.tolist()), tuple(contributions))
+
+
+def _play(
+    trained: TrainedForecaster, grid: Grid, origins: Array, weights: Array, progress: Progress
+) -> tuple[tuple[str, ...], Game, Array]:
+    """The players, their game, and the (coalitions, origins, steps) forecasts that each coalition alone would give."""
+    framed = frame_at(trained, grid, origins)
+    sources = framed.sources
+    tags = tuple(dict.fromkeys((*sources.table, *sources.by_step, *sources.window)))
+    game = game_of(len(tags))
+    coalition, origin = np.divmod(np.arange(len(game.coalitions) * len(origins)), len(origins))
+    worths = []
+    for start in range(0, len(origin), _BATCH_ROWS):
+        progress.report(start / len(origin))
+        batch = slice(start, start + _BATCH_ROWS)
+        rows, absent = origin[batch], dict(zip(tags, ~game.coalitions[coalition[batch]].T, strict=True))
+        inputs = without(framed.inputs.take(rows), sources, trained.usual, absent)
+        forecasts = forecasts_of(trained.members, Framed(inputs, sources, framed.anchor[rows], framed.scale[rows]))
+        worths.append(np.clip(np.tensordot(weights, forecasts, 1), *grid.possible))
+    return tags, game, np.concatenate(worths).reshape(len(game.coalitions), len(origins), -1)
+
+
+def _role(grid: Grid, tag: str) -> Role:
+    return {CALENDAR: Role.CALENDAR, grid.target: Role.OWN_PAST}.get(tag, Role.OTHER_TAG)
+
+
+def _movement(grid: Grid, tag: str, rows_back: int) -> tuple[float, pd.Timestamp | None]:
+    if tag == CALENDAR:
+        return 0.0, None
+    values = grid.values[tag].to_numpy(float)
+    known = series.last_known_row(values)
+    then, now = known[max(0, len(values) - 1 - rows_back)], known[-1]
+    return (float(values[now] - values[then]), grid.values.index[then]) if 0 <= then < now else (0.0, None)

@@ -1,0 +1,41 @@
+"""One forecast, with its explanation and its risks."""
+
+from collections.abc import Sequence
+
+from engine.domain.errors import NotEnoughHistoryError
+from engine.domain.forecasts import BreachRisk, Forecast, Threshold
+from engine.domain.grid import Grid
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.forecasting.attribution import explain
+from engine.forecasting.outlook import look_ahead, missing_inputs, times_ahead
+from engine.forecasting.risks import breach_chances, likely_step
+from engine.forecasting.trained import TrainedForecaster
+
+
+def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:
+    """The forecast from the grid's last row. The last `trained.rows_needed` rows are enough."""
+    if not grid.observed["mean"].count():
+        raise NotEnoughHistoryError(tr("{tag} has no recent reading to forecast from.", tag=grid.target))
+    outlook = look_ahead(trained, grid, len(grid.values) - 1)
+    times = times_ahead(grid, outlook.origins, trained.facts.task.steps)
+    risks = []
+    for threshold in thresholds:
+        chances = breach_chances(grid, outlook, trained.calibration.paths, threshold)[0]
+        step = likely_step(chances)
+        risks.append(BreachRisk(threshold, min(float(chances.sum()), 1.0), None if step is None else times[step]))
+    return Forecast(
+        tag=grid.target,
+        unit=grid.tags[grid.target].unit,
+        model=trained.facts.task.model.name,
+        origin=grid.values.index[-1],
+        last_value=float(grid.observed["mean"].dropna().iloc[-1]),
+        times=tuple(times),
+        median=tuple(outlook.median[0].tolist()),
+        lower=tuple(outlook.lower[0].tolist()),
+        upper=tuple(outlook.upper[0].tolist()),
+        explanation=explain(trained, grid, outlook.weights[:, 0], progress),
+        risks=tuple(risks),
+        missing_inputs=tuple(tag for tag, gone in missing_inputs(trained, grid, outlook.origins).items() if gone[0]),
+        fell_back=trained.facts.fell_back,
+    )

@@ -1,0 +1,124 @@
+"""A fitted forecaster, and its stored form: JSON and plain arrays, so that opening one can run no code."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+from cattrs.preconf.json import make_converter
+
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import ForecastTask
+from engine.domain.language import tr
+from engine.forecasting.framing import Framing
+from engine.forecasting.intervals import MEMORY, Calibration
+from engine.models.protocol import Array, Inputs, Model, State
+from engine.models.registry import make_model
+
+FORMAT = 1
+"""Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
+
+_converter = make_converter()
+_converter.register_unstructure_hook(pd.Timestamp, lambda time: time.isoformat())
+_converter.register_structure_hook(pd.Timestamp, lambda text, _: pd.Timestamp(text))
+_converter.register_unstructure_hook(pd.Timedelta, lambda span: span.isoformat())
+_converter.register_structure_hook(pd.Timedelta, lambda text, _: pd.Timedelta(text))
+
+
+class UnreadableModelError(ClearwellError):
+    """A stored model is damaged or from another version. Models are a cache: train it again."""
+
+
+@dataclass(frozen=True)
+class InputTag:
+    patience: int
+    """After this many rows with no value, it counts as missing."""
+    widening: float
+    """By how much the interval grows while it is missing."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    target: str
+    step: pd.Timedelta
+    task: ForecastTask
+    members: tuple[str, ...]
+    inputs: Mapping[str, InputTag]
+    readings: int
+    """How many of the target's values it learnt from."""
+    trained_until: pd.Timestamp
+    refit_due: pd.Timestamp
+    fell_back: bool
+
+
+@dataclass(frozen=True)
+class TrainedForecaster:
+    facts: Facts
+    framing: Framing
+    members: tuple[Model, ...]
+    usual: Inputs
+    """One origin of average inputs: what SHAP values are measured from, and what stands in for a missing tag."""
+    calibration: Calibration
+    rehearsal: Array
+    """(members, origins, steps): forecasts for the rows just before `trained_until`, by models blind to them."""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """The other tags that it reads."""
+        return self.framing.tags
+
+    @property
+    def rows_needed(self) -> int:
+        """A grid of this many last rows gives the same forecast as the whole history."""
+        return self.framing.rows_needed + track_rows(self.facts.task.steps)
+
+    def to_bytes(self) -> bytes:
+        header = {"format": FORMAT, "facts": self.facts, "framing": self.framing}
+        parts = {
+            "usual": vars(self.usual),
+            "calibration": vars(self.calibration),
+            **{name: member.state() for name, member in zip(self.facts.members, self.members, strict=True)},
+        }
+        arrays = {f"{part}/{name}": array for part, state in parts.items() for name, array in state.items()}
+        text = np.frombuffer(_converter.dumps(header).encode(), np.uint8)
+        buffer = io.BytesIO()
+        np.savez(buffer, allow_pickle=False, header=text, rehearsal=self.rehearsal, **arrays)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            return cls._from_arrays(dict(np.load(io.BytesIO(data), allow_pickle=False)))
+        except (BadZipFile, EOFError, ExceptionGroup, KeyError, TypeError, ValueError) as error:
+            raise UnreadableModelError(tr("The stored model cannot be read. Train it again.")) from error
+
+    @classmethod
+    def _from_arrays(cls, arrays: State) -> Self:
+        def part(name: str) -> State:
+            return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
+
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError(f"format {header['format']}")
+        facts = _converter.structure(header["facts"], Facts)
+        members = tuple(make_model(name, facts.task.model.settings) for name in facts.members)
+        for name, member in zip(facts.members, members, strict=True):
+            member.restore(part(name))
+        framing = _converter.structure(header["framing"], framing_class(facts.task))
+        calibration = Calibration(**part("calibration"))
+        return cls(facts, framing, members, Inputs(**part("usual")), calibration, arrays["rehearsal"])
+
+
+def framing_class(task: ForecastTask) -> type[Framing]:
+    name = "recipes:RecipeFraming" if task.model.recipe else "features:ProductFraming"
+    return resolve_name(f"engine.forecasting.{name}")
+
+
+def track_rows(steps: int) -> int:
+    """How many earlier origins a forecast's blend and interval look back on."""
+    return MEMORY + 2 * steps

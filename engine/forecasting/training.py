@@ -1,0 +1,169 @@
+"""Fit a forecaster to a grid, and say when it should be fitted again."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.domain.durations import describe_duration
+from engine.domain.errors import ClearwellError, NotEnoughHistoryError
+from engine.domain.forecasts import ForecastTask, ModelChoice
+from engine.domain.grid import Grid
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.forecasting import series
+from engine.forecasting.blending import MEMBERS, blend
+from engine.forecasting.framing import Framing
+from engine.forecasting.intervals import calibrate
+from engine.forecasting.track import forecasts_of, track_of
+from engine.forecasting.trained import Facts, InputTag, TrainedForecaster, framing_class, track_rows
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model
+from engine.models.registry import AUTO, find_model, make_model
+
+MOST_STEPS = 400
+MOST_ROWS = 30_000
+"""Training reads no further back than this, so a longer grid need not be loaded."""
+
+_FEWEST_READINGS = 30
+_MOST_OUTCOMES = 300_000
+_MOST_HELD_OUT = 3000
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """A grid's history as examples. The latest part is held out to judge models by."""
+
+    grid: Grid
+    framing: Framing
+    origins: Array
+    examples: Examples
+    held_out_from: int
+
+    def before(self, row: int) -> Examples:
+        """The examples as they stood at `row`, with later outcomes unknown."""
+        count = int(np.searchsorted(self.origins, row))
+        examples = self.examples.take(slice(count))
+        known = self.origins[:count, None] + np.arange(1, examples.inputs.steps + 1) <= row
+        return Examples(examples.inputs, examples.outcomes * known, examples.weights * known)
+
+    @property
+    def training(self) -> Examples:
+        return self.before(self.held_out_from)
+
+    @property
+    def validation(self) -> Examples:
+        return self.examples.take(self.origins >= self.held_out_from)
+
+
+def prepare(grid: Grid, task: ForecastTask, progress: Progress) -> Lessons:
+    """Choose inputs and build the examples; all that tuning needs to try one model after another."""
+    grid = replace(grid, values=grid.values.iloc[-MOST_ROWS:], observed=grid.observed.iloc[-MOST_ROWS:])
+    _check(grid, task)
+    framing = framing_class(task).learn(grid, task, progress)
+    origins = _teachable(grid, task.steps)
+    held_out = min(len(origins) // (3 if task.model.name == AUTO else 5), _MOST_HELD_OUT)
+    held_out_from = int(origins[-held_out])
+    origins = np.sort(np.random.default_rng(SEED).permutation(origins)[: _MOST_OUTCOMES // task.steps])
+    framed = framing.frame(grid, origins)
+    outcomes = (series.ahead_of(framing.lessons(grid), origins, task.steps) - framed.anchor[:, None]) / framed.scale[
+        :, None
+    ]
+    weights = np.sqrt(framed.scale)[:, None] * ~np.isnan(outcomes)
+    weights /= weights[weights > 0].mean()
+    examples = Examples(framed.inputs, np.nan_to_num(outcomes).astype(np.float32), weights.astype(np.float32))
+    return Lessons(grid, framing, origins, examples, held_out_from)
+
+
+def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecaster:
+    """Select inputs, fit, and calibrate on later data that the models had not seen."""
+    auto = task.model.name == AUTO
+    names = MEMBERS if auto else (task.model.name,)
+    progress.report(0, tr("Choosing inputs"))
+    lessons = prepare(grid, task, progress.part(0, 0.2))
+    grid, first = lessons.grid, lessons.held_out_from
+    nothing = lessons.examples.take(slice(0))
+
+    progress.report(0.2, tr("Learning from the history"))
+    validation = nothing if auto else lessons.validation
+    members = _fit(names, task.model, lessons.training, validation, progress.part(0.2, 0.55 if auto else 0.95))
+    framed = lessons.framing.frame(grid, np.arange(first, len(grid.values)))
+    track = track_of(grid, first, forecasts_of(members, framed))
+    _, median = blend(track)
+    if auto and not _beats_last_reading(median, track.values, track.outcomes):
+        fallback = train(grid, ForecastTask(task.steps, ModelChoice("persistence"), inputs=()), progress.part(0.55, 1))
+        return replace(fallback, facts=replace(fallback.facts, task=task, fell_back=True))
+    if auto:
+        members = _fit(names, task.model, lessons.examples, nothing, progress.part(0.55, 0.95))
+
+    until = grid.values.index[-1]
+    readings = int(grid.values[grid.target].count())
+    inputs = {
+        tag: InputTag(3 * series.usual_gap(grid.values[tag].to_numpy(float)), 1.1) for tag in lessons.framing.tags
+    }
+    due = until + grid.step * refit_rows(grid, task)
+    facts = Facts(grid.target, grid.step, task, names, inputs, readings, until, due, fell_back=False)
+    usual = Inputs(*(part.mean(axis=0, keepdims=True) for part in vars(lessons.examples.inputs).values()))
+    rehearsal = track.forecasts[:, -track_rows(task.steps) - 1 : -1]
+    progress.report(1)
+    return TrainedForecaster(facts, lessons.framing, members, usual, calibrate(track, median), rehearsal)
+
+
+def refit_rows(grid: Grid, task: ForecastTask) -> int:
+    """How many rows a forecaster trained on `grid` serves for: until its history has grown by a set share."""
+    costly = task.model.name != AUTO and find_model(task.model.name).costly
+    readings = grid.values[grid.target].iloc[-MOST_ROWS:].count()
+    return max(7, round(readings * (0.5 if costly else 0.1)))
+
+
+def needs_refit(trained: TrainedForecaster, grid: Grid) -> bool:
+    """True once enough has arrived since training, or when the grid is no longer the one it learnt from."""
+    facts = trained.facts
+    if (grid.target, grid.step) != (facts.target, facts.step) or not set(trained.tags) <= set(grid.values):
+        return True
+    history = grid.values[grid.target].loc[: facts.trained_until].iloc[-MOST_ROWS:]
+    back_filled = history.count() > 1.2 * facts.readings
+    return back_filled or not facts.trained_until <= grid.values.index[-1] < facts.refit_due
+
+
+def _check(grid: Grid, task: ForecastTask) -> None:
+    if not 1 <= task.steps <= MOST_STEPS:
+        raise ClearwellError(
+            tr(
+                "The horizon is {steps} steps, and it must be 1 to {most}. Change the horizon or the step.",
+                steps=task.steps,
+                most=MOST_STEPS,
+            )
+        )
+    needed = max(_FEWEST_READINGS, 4 * task.steps)
+    usable = len(_teachable(grid, task.steps))
+    if usable < needed:
+        raise NotEnoughHistoryError(
+            tr(
+                "{tag} has too little history to forecast: {have} usable steps of {step}, where {needed} are needed "
+                "({span} without gaps). Import earlier readings, or choose a shorter horizon.",
+                tag=grid.target,
+                have=usable,
+                step=describe_duration(grid.step),
+                needed=needed,
+                span=describe_duration(grid.step * (needed + 1)),
+            )
+        )
+
+
+def _teachable(grid: Grid, steps: int) -> Array:
+    """The rows that have a value, and another within the horizon."""
+    rows = np.flatnonzero(grid.values[grid.target].notna())
+    return rows[:-1][np.diff(rows) <= steps]
+
+
+def _fit(
+    names: tuple[str, ...], choice: ModelChoice, training: Examples, validation: Examples, progress: Progress
+) -> tuple[Model, ...]:
+    members = tuple(make_model(name, choice.settings) for name in names)
+    for index, member in enumerate(members):
+        member.fit(training, validation, progress.share(index, len(members)))
+    return members
+
+
+def _beats_last_reading(median: Array, values: Array, outcomes: Array) -> bool:
+    naive = np.abs(outcomes - values[:, None])
+    return bool(np.abs(outcomes - median)[~np.isnan(naive)].sum() < 0.99 * np.nansum(naive))

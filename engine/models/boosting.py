@@ -1,0 +1,79 @@
+"""One XGBoost model for all steps ahead, with the step as an input."""
+
+import numpy as np
+import xgboost
+
+from engine.domain.progress import Progress
+from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Settings, State
+
+_MOST_ROWS = 40_000
+_PATIENCE = 20
+_SMALL_ERROR = 0.2
+
+
+class Boosting:
+    def __init__(self, settings: Settings) -> None:
+        self._trees = int(settings.get("trees", 120))
+        self._parameters = {
+            "max_depth": int(settings.get("depth", 5)),
+            "eta": settings.get("learning_rate", 0.1),
+            "min_child_weight": settings.get("min_child_weight", 30),
+            "subsample": settings.get("subsample", 1.0),
+            "colsample_bytree": settings.get("colsample", 0.4),
+            "lambda": settings.get("l2", 30),
+            "max_bin": 64,
+            "base_score": 0,
+            "seed": SEED,
+            "nthread": 1,
+        }
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        lesson = _Lesson(training)
+        check = _Lesson(validation) if len(validation) else None
+        booster = xgboost.Booster(self._parameters, [part.matrix for part in (lesson, check) if part])
+        losses: list[float] = []
+        errors = lesson.errors(booster)
+        for tree in range(self._trees):
+            # Reweighted least squares: each leaf takes a safe step towards its weighted median.
+            curvature = lesson.weights / np.maximum(np.abs(errors), _SMALL_ERROR)
+            booster.boost(lesson.matrix, tree, grad=errors * curvature, hess=curvature)
+            errors = lesson.errors(booster)
+            loss = None
+            if check:
+                losses.append(check.loss(check.errors(booster)))
+                loss = EpochLoss(tree + 1, lesson.loss(errors), losses[-1])
+            progress.report((tree + 1) / self._trees, partial=loss)
+            if losses and tree - np.argmin(losses) >= _PATIENCE:
+                break
+        self._booster = booster[: int(np.argmin(losses)) + 1 if losses else self._trees]
+
+    def predict(self, inputs: Inputs) -> Array:
+        origins, steps = np.divmod(np.arange(len(inputs) * inputs.steps), inputs.steps)
+        return self._booster.inplace_predict(_rows(inputs, origins, steps)).reshape(len(inputs), inputs.steps)
+
+    def state(self) -> State:
+        return {"booster": np.frombuffer(self._booster.save_raw("ubj"), np.uint8)}
+
+    def restore(self, state: State) -> None:
+        self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(state["booster"]))
+
+
+class _Lesson:
+    """A sample of the known outcomes, one to a row: neighbouring ones say much the same."""
+
+    def __init__(self, examples: Examples) -> None:
+        known = np.argwhere(examples.weights > 0)
+        origins, steps = np.random.default_rng(SEED).permutation(known)[:_MOST_ROWS].T
+        self.matrix = xgboost.DMatrix(_rows(examples.inputs, origins, steps), nthread=1)
+        self.outcomes = examples.outcomes[origins, steps]
+        self.weights = examples.weights[origins, steps]
+
+    def errors(self, booster: xgboost.Booster) -> Array:
+        return booster.predict(self.matrix, output_margin=True) - self.outcomes
+
+    def loss(self, errors: Array) -> float:
+        return float(np.average(np.abs(errors), weights=self.weights))
+
+
+def _rows(inputs: Inputs, origins: Array, steps: Array) -> Array:
+    return np.hstack([inputs.table[origins], inputs.by_step[origins, steps], steps[:, None]], dtype=np.float32)

@@ -1,0 +1,45 @@
+"""A ridge regression for each step ahead, under an almost absolute loss."""
+
+import numpy as np
+
+from engine.domain.progress import Progress
+from engine.models.protocol import Array, Examples, Inputs, Settings, State
+
+_ROUNDS = 5
+_SMALL_ERROR = 0.2
+"""Errors below this count squared, and larger ones by their size (Huber's loss)."""
+
+
+class Linear:
+    def __init__(self, settings: Settings) -> None:
+        self._penalty = settings.get("penalty", 30.0)
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        steps = training.inputs.steps
+        fitted = []
+        for step in range(steps):
+            progress.report(step / steps)
+            columns = training.inputs.at_step(step)
+            fitted.append(robust_ridge(columns, training.outcomes[:, step], training.weights[:, step], self._penalty))
+        self._coefficients = np.array(fitted)
+
+    def predict(self, inputs: Inputs) -> Array:
+        shared, own = np.split(self._coefficients, [inputs.table.shape[1]], axis=1)
+        return inputs.table @ shared.T + np.einsum("osc,sc->os", inputs.by_step, own)
+
+    def state(self) -> State:
+        return {"coefficients": self._coefficients}
+
+    def restore(self, state: State) -> None:
+        self._coefficients = state["coefficients"]
+
+
+def robust_ridge(columns: Array, outcomes: Array, weights: Array, penalty: float | Array) -> Array:
+    """Coefficients by iteratively reweighted least squares, starting from "no change"."""
+    coefficients = np.zeros(columns.shape[1], np.float32)
+    ridge = np.eye(columns.shape[1]) * penalty
+    for _ in range(_ROUNDS):
+        root = np.sqrt(weights / np.maximum(np.abs(outcomes - columns @ coefficients), _SMALL_ERROR))
+        weighted = columns * root[:, None]
+        coefficients = np.linalg.solve(weighted.T @ weighted + ridge, weighted.T @ (outcomes * root)).astype(np.float32)
+    return coefficients
