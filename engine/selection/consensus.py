@@ -25,7 +25,7 @@ def select(evidence: Evidence, progress: Progress) -> tuple[str, ...]:
     """The tags that pass all three stages, the most important first."""
     if not evidence.tags or len(evidence.outcome) < FEWEST_ROWS:
         return ()
-    shortlist = evidence.only(screen(evidence, _SHORTLIST, progress))
+    shortlist = evidence.only(screen(evidence, _SHORTLIST, progress.part(0, 0.5)))
     losses = shuffle_losses(shortlist, progress.part(0.5, 1))
     confirmed = [tag for tag in shortlist.tags if _confirms(losses[tag], evidence.lags[tag])]
     if not confirmed:

@@ -1,15 +1,18 @@
 """The table that every measure of relevance reads."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from engine.domain.progress import Progress
 from engine.selection.lags import Lag
 from engine.selection.trees import Fold, fit_folds
 
 FEWEST_ROWS = 30
+
+PairMeasure = Callable[[np.ndarray, np.ndarray], float]
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,19 @@ class Evidence:
             return self
         return replace(self, features={tag: block for tag, block in self.features.items() if tag in tags})
 
+    def score_pairs(self, measure: PairMeasure, progress: Progress) -> dict[str, float]:
+        """A tag scores as its most telling feature does."""
+        scores = {}
+        for done, (tag, features) in enumerate(self.features.items()):
+            progress.report(done / len(self.features))
+            scores[tag] = max(score_pair(measure, column, self.outcome) for column in features.T)
+        return scores
+
     def sum_by_tag(self, by_column: np.ndarray) -> dict[str, np.ndarray]:
         return {tag: by_column[..., columns].sum(axis=-1) for tag, columns in self.columns.items()}
 
 
-def complete_pairs(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def score_pair(measure: PairMeasure, x: np.ndarray, y: np.ndarray) -> float:
+    """On the rows where both are known. A handful of points always looks related, so too few score 0."""
     known = np.isfinite(x) & np.isfinite(y)
-    return x[known], y[known]
+    return measure(x[known], y[known]) if known.sum() >= FEWEST_ROWS else 0.0

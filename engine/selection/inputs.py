@@ -22,7 +22,7 @@ def choose_estimate_inputs(grid: Grid, pinned: Sequence[str], progress: Progress
     evidence = level_evidence(grid, progress.part(0, 0.4))
     chosen = select(evidence, progress.part(0.4, 1))
     if len(chosen) < _FEWEST_ESTIMATE_INPUTS and len(evidence.outcome) >= FEWEST_ROWS:
-        chosen += screen(evidence, _FEWEST_ESTIMATE_INPUTS, progress)
+        chosen += screen(evidence, _FEWEST_ESTIMATE_INPUTS, progress.part(1, 1))
     return _after_pinned(grid, pinned, chosen)
 
 

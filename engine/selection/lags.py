@@ -14,6 +14,7 @@ import pandas as pd
 
 _POLYNOMIAL_DEGREE = 3
 _FEWEST_PAIRS = 20
+_FEWEST_DAYS = 7
 _ROWS_PER_LAG = 12
 """Search no more lags than leaves room for many shifted copies."""
 _AS_STRONG = 0.9
@@ -29,32 +30,34 @@ class Lag:
     beats_shifted_copy: bool = False
 
 
-def find_lag(tag: pd.Series, target: pd.Series, longest: int) -> Lag:
-    """Both series lie on the same regular axis and may have gaps."""
+def find_lag(tag: pd.Series, target: pd.Series, longest: int, day: int = 1) -> Lag:
+    """Both series lie on the same regular axis, of `day` steps a day, and may have gaps."""
     rows = len(target)
     if min(tag.count(), target.count()) < _FEWEST_PAIRS:
         return Lag()
     longest = min(longest, rows // _ROWS_PER_LAG)
-    shifts, strength = _strength_by_shift(tag, target)
+    shifts, strength = _strength_by_shift(tag, target, day if rows >= _FEWEST_DAYS * day else 1)
     near = strength[(shifts >= 0) & (shifts <= longest)]
     far = strength[(np.abs(shifts) > max(2 * longest, rows // 20)) & (strength > 0)]
     # Each copy gets as many lags to choose from as the tag had.
     copies = far[: len(far) - len(far) % len(near)].reshape(-1, len(near)).max(axis=1)
-    beats = len(copies) > 0 and bool(near.max() > np.quantile(copies, _COPIES_TO_BEAT, method="higher"))
-    stands_out = beats or near.max() * min(tag.count(), target.count()) > _BEYOND_NOISE
-    return Lag(_first_peak(near) if stands_out else 0, beats)
+    if len(copies) and near.max() > np.quantile(copies, _COPIES_TO_BEAT, method="higher"):
+        return Lag(_first_peak(near), beats_shifted_copy=True)
+    # A tide matches its own copies, yet has a lag. Any later than this, it is only cycles lining up again.
+    soon = near[: day // 2 + 1]
+    return Lag(_first_peak(soon) if soon.max() * min(tag.count(), target.count()) > _BEYOND_NOISE else 0)
 
 
 def _first_peak(strength: np.ndarray) -> int:
-    """A tide or a daily cycle peaks again every period; the earliest is the one meant."""
+    """A tide peaks again every period; the earliest is the one meant."""
     falls_next = strength >= np.append(strength[1:], 0)
     return int(np.argmax(falls_next & (strength >= _AS_STRONG * strength.max())))
 
 
-def _strength_by_shift(tag: pd.Series, target: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+def _strength_by_shift(tag: pd.Series, target: pd.Series, day: int) -> tuple[np.ndarray, np.ndarray]:
     """Dependence of the target on the tag `shift` rows earlier; 0 where too few readings overlap to compare."""
     rows = len(target)
-    tag_terms, target_terms = _rank_polynomials(tag), _rank_polynomials(target)
+    tag_terms, target_terms = _rank_polynomials(tag, day), _rank_polynomials(target, day)
     memory = _memory(target_terms[0])
     shifts = np.arange(-(rows // 2), rows // 2 + 1)
     size = 1 << (2 * rows).bit_length()
@@ -69,9 +72,11 @@ def _strength_by_shift(tag: pd.Series, target: pd.Series) -> tuple[np.ndarray, n
     return shifts, np.where(comparable, (correlations**2).sum(axis=0), 0.0)
 
 
-def _rank_polynomials(series: pd.Series) -> np.ndarray:
+def _rank_polynomials(series: pd.Series, day: int) -> np.ndarray:
+    """Less their usual daily course: any two daily cycles line up at some lag, which says nothing."""
     centred = 2 * ((series.rank() - 0.5) / series.count()).to_numpy() - 1
-    return np.polynomial.legendre.legvander(centred, _POLYNOMIAL_DEGREE).T[1:]
+    terms = pd.DataFrame(np.polynomial.legendre.legvander(centred, _POLYNOMIAL_DEGREE)[:, 1:])
+    return (terms - terms.groupby(np.arange(len(terms)) % day).transform("mean")).to_numpy().T
 
 
 def _memory(term: np.ndarray) -> float:

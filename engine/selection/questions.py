@@ -16,13 +16,23 @@ _LATEST_STEPS = 20_000
 _MOST_ROWS = 4_000
 _FEWEST_READINGS = 10
 _HELD_INTERVALS = 3
+_LAG_DAYS = 3
+_LAG_STEPS = (30, 360)
+"""Lags are searched over three days, but over no fewer and no more steps than these."""
 _DAY = pd.Timedelta(days=1)
+
+
+def present_evidence(values: pd.DataFrame, target: str) -> Evidence:
+    """Each tag as it stands beside the target, with no lag and nothing held, as papers A and B compare them."""
+    rows = _sample_rows(values[target])
+    features = {tag: _table([series], rows) for tag, series in values.items() if tag != target}
+    return Evidence(values[target].to_numpy()[rows], features, np.empty((len(rows), 0)), dict.fromkeys(features, Lag()))
 
 
 def level_evidence(grid: Grid, progress: Progress) -> Evidence:
     """Each tag is read at the lag where it tells most."""
     target, candidates = _recent_series(grid)
-    lags = _find_lags(candidates, target, _longest_lag(grid), progress)
+    lags = _find_lags(candidates, target, grid.step, 0, progress)
     rows = _sample_rows(target)
     features = {tag: _table([series.shift(lags[tag].steps)], rows) for tag, series in candidates.items()}
     return Evidence(target.to_numpy()[rows], features, np.empty((len(rows), 0)), lags)
@@ -31,7 +41,7 @@ def level_evidence(grid: Grid, progress: Progress) -> Evidence:
 def change_evidence(grid: Grid, steps: int, progress: Progress) -> Evidence:
     """The outcome is the target's mean over the next `steps`, less its last reading."""
     target, candidates = _recent_series(grid)
-    lags = _find_lags(candidates, target, max(_longest_lag(grid), steps), progress)
+    lags = _find_lags(candidates, target, grid.step, steps, progress)
     change = _mean_ahead(target, steps) - target
     rows = _sample_rows(change)
     features = {}
@@ -63,15 +73,15 @@ def _held(series: pd.Series) -> pd.Series:
     return series.ffill(limit=_HELD_INTERVALS * interval)
 
 
-def _longest_lag(grid: Grid) -> int:
-    return int(np.clip(3 * _DAY // grid.step, 30, 360))
-
-
-def _find_lags(candidates: dict[str, pd.Series], target: pd.Series, longest: int, progress: Progress) -> dict[str, Lag]:
+def _find_lags(
+    candidates: dict[str, pd.Series], target: pd.Series, step: pd.Timedelta, steps_ahead: int, progress: Progress
+) -> dict[str, Lag]:
+    day = max(1, _DAY // step)
+    longest = max(steps_ahead, int(np.clip(_LAG_DAYS * day, *_LAG_STEPS)))
     lags = {}
     for done, (tag, series) in enumerate(candidates.items()):
         progress.report(done / len(candidates))
-        lags[tag] = find_lag(series, target, longest)
+        lags[tag] = find_lag(series, target, longest, day)
     return lags
 
 

@@ -3,26 +3,18 @@
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence, complete_pairs
+from engine.selection.evidence import Evidence
 
 _MOST_BINS = 16
 _ROWS_PER_CELL = 10
 
 
 def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
-    """A tag scores as its most telling feature does."""
-    scores = {}
-    for tag, features in evidence.features.items():
-        progress.check()
-        scores[tag] = max(mutual_information(column, evidence.outcome) for column in features.T)
-    return scores
+    return evidence.score_pairs(mutual_information, progress)
 
 
 def mutual_information(x: np.ndarray, y: np.ndarray) -> float:
     """Less what chance alone would put in that many cells (Miller and Madow), so sparse tags are not flattered."""
-    x, y = complete_pairs(x, y)
-    if not len(x):
-        return 0.0
     bins = int(np.clip(np.sqrt(len(x) / _ROWS_PER_CELL), 2, _MOST_BINS))
     x_bin, y_bin = _bin(x, bins), _bin(y, bins)
     information = _entropy(x_bin) + _entropy(y_bin) - _entropy(x_bin * 2 * bins + y_bin)
