@@ -1,0 +1,79 @@
+"""The simulated plant's Excel exports, laid out as a SCADA system and a laboratory would write them.
+
+Their headings are data, not messages, so they are not translated: a change of language must not rename the tags.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from engine.domain.progress import Progress
+from engine.example.instruments import ANALYSES, SENSORS, Instrument, lab_results, scada_readings
+from engine.example.scenario import Scenario
+
+_NOTICE = "Simulated data: these are not measurements of any real plant."
+_ROWS_BETWEEN_REPORTS = 1000
+
+
+def write_exports(
+    scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp, folder: Path, progress: Progress
+) -> list[Path]:
+    """Write what became known in this period. A source with nothing new writes no file."""
+    stamp = until.strftime("%Y-%m-%d %H%M")
+    scada, lab = scada_readings(scenario, after, until), lab_results(scenario, after, until)
+    written = []
+    if len(lab):
+        written.append(folder / f"Simulated lab {stamp}.xlsx")
+        rows = _rows(lab.index.date, lab, ANALYSES)
+        _save(written[-1], "Laboratory results", "Date", ANALYSES, rows, progress.part(0, 0.02))
+    if len(scada):
+        written.append(folder / f"Simulated SCADA {stamp}.xlsx")
+        rows = _rows(scada.index.to_pydatetime(), scada, SENSORS)
+        _save(written[-1], "SCADA trend export", "Time", SENSORS, rows, progress.part(0.02, 1))
+    return written
+
+
+def _rows(times: Iterable[date], values: pd.DataFrame, instruments: Sequence[Instrument]) -> list[list[object]]:
+    return [[time, *map(_cell, row, instruments)] for time, row in zip(times, values.to_numpy().tolist(), strict=True)]
+
+
+def _cell(value: float, instrument: Instrument) -> float | str | None:
+    if instrument.detection_limit and value < instrument.detection_limit:
+        return f"<{instrument.detection_limit}"
+    return None if math.isnan(value) else value
+
+
+def _save(
+    path: Path,
+    title: str,
+    time_heading: str,
+    instruments: Sequence[Instrument],
+    rows: list[list[object]],
+    progress: Progress,
+) -> None:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet(title)
+    headings = [time_heading, *(f"{each.name} ({each.unit})" if each.unit else each.name for each in instruments)]
+    for column, heading in enumerate(headings, start=1):
+        sheet.column_dimensions[get_column_letter(column)].width = max(len(heading) + 3, 20)
+    sheet.freeze_panes = "B5"
+
+    def bold(text: str) -> WriteOnlyCell:
+        cell = WriteOnlyCell(sheet, text)
+        cell.font = Font(bold=True)
+        return cell
+
+    for line in ([bold(f"Example Waterworks: {title}")], [_NOTICE], [], [bold(heading) for heading in headings]):
+        sheet.append(line)
+    for number, row in enumerate(rows):
+        if number % _ROWS_BETWEEN_REPORTS == 0:
+            progress.report(number / len(rows))
+        sheet.append(row)
+    book.save(path)
