@@ -24,6 +24,8 @@ class Cause(StrEnum):
     FUTURE = "future"
     """Readings or imports are dated after the PC's clock."""
     LOST_FOLDER = "lost folder"
+    WRONG_UNIT = "wrong unit"
+    """The tag's unit has become one that its limit cannot be converted to."""
 
     @property
     def kind(self) -> Kind:

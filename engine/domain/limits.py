@@ -57,6 +57,8 @@ class Limit:
     basis: Basis = Basis.OWN
     name: str = ""
     """The plant's own name for it, or the standard's number."""
+    profile_row: str = ""
+    """The row of a profile that it was taken from, if any."""
     averaging: pd.Timedelta | None = None
     day_starts: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
     cold_water: ColdWater | None = None

@@ -1,0 +1,106 @@
+"""Checking a limit against new readings, without reading the whole history again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from engine.alarms.averages import period_bounds
+from engine.alarms.episodes import Delays, delays_for, find_breaches, is_worse
+from engine.alarms.series import Evidence, judged_series, lead_in
+from engine.domain.alarms import Condition, Spell
+from engine.domain.limits import Limit
+
+EvidenceSince = Callable[[pd.Timestamp | None], Evidence]
+"""Loads a tag's readings from a time on; all of them for None."""
+BreachesAfter = Callable[[pd.Timestamp], Sequence[Condition]]
+"""Loads, in time order, the known breaches that had not ended by a time."""
+
+_LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (1, 8, 64, 512))
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All breaches that had not ended by `resumed`; all there ever were, if that is None."""
+
+    breaches: list[Condition]
+    resumed: pd.Timestamp | None = None
+
+
+def check_all(evidence: Evidence, limit: Limit, subject: str, now: pd.Timestamp) -> Findings:
+    series = judged_series(evidence, limit, now)
+    return Findings(find_breaches(series, limit, subject, delays_for(limit, evidence.interval), {}))
+
+
+def check_since(
+    changed: pd.Timestamp,
+    evidence_since: EvidenceSince,
+    known_after: BreachesAfter,
+    limit: Limit,
+    subject: str,
+    now: pd.Timestamp,
+) -> Findings:
+    """Find what `check_all` would, given that no reading before `changed` is new.
+
+    It resumes from the last point whose state no later reading can alter, taking that state from what is known.
+    """
+    for look_back in _LOOK_BACKS:
+        start = changed - look_back
+        evidence = evidence_since(start)
+        settled_before = _first_affected(evidence, limit, changed)
+        delays = delays_for(limit, evidence.interval)
+        series = judged_series(evidence, limit, now)
+        series = _from_last_settled(
+            series[series["time"] >= start + lead_in(limit, evidence.interval)], settled_before, delays
+        )
+        if series is None:
+            continue
+        resumed = series["time"].iloc[0]
+        before = next((each for each in known_after(resumed) if each.started < resumed), None)
+        if before is None:
+            return Findings(find_breaches(series, limit, subject, delays, {}), resumed)
+        if before.value_at and before.value_at >= settled_before:  # its worst reading may be gone
+            return check_since(before.started, evidence_since, known_after, limit, subject, now)
+        first, *rest = find_breaches(series, limit, subject, delays, _standing_levels(before, resumed))
+        return Findings([_with_its_past(first, before, resumed), *rest], resumed)
+    return check_all(evidence_since(None), limit, subject, now)
+
+
+def _first_affected(evidence: Evidence, limit: Limit, changed: pd.Timestamp) -> pd.Timestamp:
+    """A new reading also closes the period of the reading before it."""
+    if not limit.averaging:
+        return changed
+    times = evidence.readings["time"]
+    previous = times[times < changed].max() if (times < changed).any() else changed
+    return period_bounds(previous, previous, limit)[0]
+
+
+def _from_last_settled(series: pd.DataFrame, before: pd.Timestamp, delays: Delays) -> pd.DataFrame | None:
+    """The series from the last point whose delays had run out before that time, if it has one."""
+    times = series["time"]
+    unchanged = times[times < before]
+    settled = int((unchanged <= unchanged.iloc[-1] - max(delays.on, delays.off)).sum()) if len(unchanged) else 0
+    return series.iloc[settled - 1 :] if settled else None
+
+
+def _standing_levels(breach: Condition, time: pd.Timestamp) -> dict[int, pd.Timestamp]:
+    spells = (Spell(0, breach.started, breach.ended), *breach.escalations)
+    return {each.level: each.started for each in spells if each.started < time and not _is_over(each, time)}
+
+
+def _with_its_past(breach: Condition, before: Condition, resumed: pd.Timestamp) -> Condition:
+    earlier = [spell for spell in before.escalations if _is_over(spell, resumed)]
+    escalations = tuple(sorted((*earlier, *breach.escalations), key=lambda spell: (spell.level, spell.started)))
+    worst = breach if is_worse(breach, before) else before
+    return replace(
+        breach,
+        escalations=escalations,
+        level=max((spell.level for spell in escalations), default=0),
+        value=worst.value,
+        value_at=worst.value_at,
+        doubtful=breach.doubtful and before.doubtful,
+    )
+
+
+def _is_over(spell: Spell, time: pd.Timestamp) -> bool:
+    return spell.ended is not None and spell.ended <= time

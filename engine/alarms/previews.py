@@ -1,0 +1,71 @@
+"""How a limit would have behaved over a tag's history, and what to offer when it would always be in alarm."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.alarms.episodes import delays_for, find_breaches
+from engine.alarms.series import Evidence, departures, judged_series
+from engine.domain.limits import Basis, Level, Limit, outward
+from engine.domain.readings import Quality
+
+_MOSTLY = 0.5
+_ACTION_QUANTILE = 0.95
+_UNUSUAL_QUANTILE = 0.99
+_FEWEST_TO_SUGGEST = 30
+
+
+@dataclass(frozen=True)
+class Preview:
+    limit: Limit
+    judged: int = 0
+    """How many readings, or periods, there were to judge."""
+    share_beyond: float = 0.0
+    alarms: int = 0
+    span: pd.Timedelta | None = None
+    breaks_now: bool = False
+    offers: tuple["Preview", ...] = ()
+    """Limits that would pick out real events, where this one is broken most of the time."""
+
+
+def preview(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
+    own = _tried(evidence, limit, now)
+    if own.share_beyond <= _MOSTLY or own.judged < _FEWEST_TO_SUGGEST:
+        return own
+    offers = (_action_level(evidence, limit), _unusual_rise(evidence, limit))
+    return replace(own, offers=tuple(_tried(evidence, offer, now) for offer in offers if offer))
+
+
+def _tried(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
+    series = judged_series(evidence, limit, now)
+    if series.empty:
+        return Preview(limit)
+    breaches = find_breaches(series, limit, "", delays_for(limit, evidence.interval), {})
+    beyond = outward(limit.side) * (series["value"] - limit.value) > series["allowance"]
+    span = series["time"].iloc[-1] - series["time"].iloc[0]
+    return Preview(limit, len(series), float(beyond.mean()), len(breaches), span, bool(beyond.iloc[-1]))
+
+
+def _action_level(evidence: Evidence, broken: Limit) -> Limit | None:
+    value = _seldom_passed(evidence, evidence.readings["value"].to_numpy(), broken, _ACTION_QUANTILE)
+    return None if value is None else _offer(broken, value, Basis.ACTION)
+
+
+def _unusual_rise(evidence: Evidence, broken: Limit) -> Limit | None:
+    value = _seldom_passed(evidence, departures(evidence), broken, _UNUSUAL_QUANTILE)
+    return _offer(broken, value, Basis.UNUSUAL) if value else None
+
+
+def _seldom_passed(evidence: Evidence, values: np.ndarray, limit: Limit, quantile: float) -> float | None:
+    readings, sign = evidence.readings, outward(limit.side)
+    sound = values[
+        ~np.isnan(values) & ~readings["suspect"].to_numpy() & (readings["quality"] != Quality.BAD).to_numpy()
+    ]
+    if len(sound) < _FEWEST_TO_SUGGEST:
+        return None
+    return float(f"{sign * np.quantile(sign * sound, quantile):.2g}")
+
+
+def _offer(broken: Limit, value: float, basis: Basis) -> Limit:
+    return Limit(broken.tag_id, broken.side, (Level(value),), broken.unit, basis)

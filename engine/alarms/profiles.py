@@ -1,0 +1,155 @@
+"""The standards in resources/limits, applied to a tag in its own unit."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+
+import cattrs
+
+from engine.domain.durations import parse_duration
+from engine.domain.forecasts import Side
+from engine.domain.language import current_language
+from engine.domain.limits import Basis, ClassScale, ColdWater, Level, Limit
+from engine.domain.tags import Tag
+from engine.importing.units import can_convert, convert
+
+Words = Mapping[str, str]
+"""One text, by language."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    use: Words = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Row:
+    parameter: str
+    unit: str
+    side: Side
+    values: tuple[float, ...]
+    cold_values: tuple[float, ...] = ()
+    water: Words = field(default_factory=dict)
+
+    @property
+    def is_graded(self) -> bool:
+        return len(set(self.values)) > 1
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    basis: Basis
+    title: Words
+    source: str
+    grades: tuple[Grade, ...]
+    rows: tuple[Row, ...]
+    averaging: str = ""
+    cold_up_to_celsius: float = 0.0
+
+    def key(self, row: Row) -> str:
+        return "/".join((self.name, row.parameter, row.side, row.water.get("en", "")))
+
+
+@dataclass(frozen=True)
+class StandardLimit:
+    """One grade of one standard, as a choice for a tag. A range such as pH's is two limits."""
+
+    limits: tuple[Limit, ...]
+    profile: str
+    water: str
+    use: str
+    source: str
+
+
+@cache
+def profiles() -> tuple[Profile, ...]:
+    """Classes first."""
+    paths = (path for path in (files("resources") / "limits").iterdir() if path.name.endswith(".toml"))
+    found = (cattrs.structure(tomllib.loads(path.read_text(encoding="utf-8")), Profile) for path in paths)
+    return tuple(sorted(found, key=lambda profile: (profile.basis is not Basis.CLASS, profile.name)))
+
+
+def graded_parameters() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(row.parameter for profile in profiles() for row in profile.rows))
+
+
+def standard_limits(tag: Tag) -> list[StandardLimit]:
+    """Every class and permit grade that the tag's parameter and unit allow."""
+    return [choice for profile in profiles() for choice in _choices(profile, tag)]
+
+
+def class_scale(limit: Limit, tag: Tag) -> ClassScale | None:
+    """All the classes of the standard that a class limit was taken from."""
+    for profile in profiles():
+        for row in profile.rows:
+            if profile.basis is Basis.CLASS and row.is_graded and profile.key(row) == limit.profile_row:
+                whole = in_unit_of(tag, _limit(profile, row, 0, tag))
+                uses = tuple(_said(grade.use) for grade in profile.grades)
+                return ClassScale(row.side, whole.levels, uses) if whole else None
+    return None
+
+
+def in_unit_of(tag: Tag, limit: Limit) -> Limit | None:
+    """The limit as it applies to the tag's readings, or None where the units do not certainly convert.
+
+    A tag that states no unit is taken to be in the limit's, since a person chose that limit for it.
+    """
+    if tag.parameter == "DOsat" and can_convert(limit.unit, "mg/L"):
+        return None
+    if not tag.unit or not limit.unit or limit.unit == tag.unit:
+        return limit
+    if not can_convert(limit.unit, tag.unit):
+        return None
+
+    def value(number: float) -> float:
+        return float(convert(number, limit.unit, tag.unit))
+
+    def distance(number: float) -> float:
+        return round(value(number) - value(0.0), 12)
+
+    level_value = distance if limit.basis is Basis.UNUSUAL else value
+    return replace(
+        limit,
+        unit=tag.unit,
+        levels=tuple(replace(level, value=level_value(level.value)) for level in limit.levels),
+        deadband=limit.deadband and distance(limit.deadband),
+        cold_water=limit.cold_water and replace(limit.cold_water, value=value(limit.cold_water.value)),
+    )
+
+
+def _choices(profile: Profile, tag: Tag) -> Iterator[StandardLimit]:
+    rows = [row for row in profile.rows if row.parameter == tag.parameter]
+    groups = [[row] for row in rows if row.is_graded] or [rows]
+    for group in filter(None, groups):
+        is_graded = group[0].is_graded
+        for index, grade in enumerate(profile.grades if is_graded else profile.grades[:1]):
+            limits = tuple(filter(None, (in_unit_of(tag, _limit(profile, row, index, tag)) for row in group)))
+            if limits:
+                use = _said(grade.use) if is_graded else ""
+                yield StandardLimit(limits, _said(profile.title), _said(group[0].water), use, profile.source)
+
+
+def _limit(profile: Profile, row: Row, grade: int, tag: Tag) -> Limit:
+    """A class limit escalates through the classes after it; a permit has its one value."""
+    levels = [Level(value, each.name) for value, each in zip(row.values, profile.grades, strict=True)][grade:]
+    if not row.is_graded:
+        levels = [Level(row.values[0])]
+    return Limit(
+        tag.id,
+        row.side,
+        tuple(levels if profile.basis is Basis.CLASS else levels[:1]),
+        row.unit,
+        profile.basis,
+        profile.name,
+        profile.key(row),
+        averaging=parse_duration(profile.averaging) if profile.averaging else None,
+        cold_water=ColdWater(row.cold_values[grade], profile.cold_up_to_celsius) if row.cold_values else None,
+    )
+
+
+def _said(words: Words) -> str:
+    return words.get(current_language(), words.get("en", ""))
