@@ -69,6 +69,8 @@ class Contribution:
     change: float = 0.0
     """How far that tag has moved, in its own unit, since `since`."""
     since: pd.Timestamp | None = None
+    standing: float = 0.5
+    """Where its latest value lies among its recent ones: near 0 the lowest, near 1 the highest."""
 
 
 @dataclass(frozen=True)
