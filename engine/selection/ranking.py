@@ -66,8 +66,7 @@ def rank(grid: Grid, question: Question, steps: int, progress: Progress) -> Rank
     )
     _require_enough(grid, evidence)
     ranking = _unscored(grid, question, evidence, select(evidence, progress.part(0.1, 0.2)))
-    # DCC is listed first but has by far the slowest library to load.
-    names = sorted(reversed(MEASURES), key=lambda name: MEASURES[name].slow)
+    names = sorted(MEASURES, key=lambda name: MEASURES[name].slowness)
     for done, name in enumerate(names):
         scoring = progress.part(0.2, 1).share(done, len(names))
         scoring.report(0, tr("Scoring tags: {measure}", measure=tr(MEASURES[name].title)), ranking)

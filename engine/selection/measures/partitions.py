@@ -6,7 +6,7 @@ from numba import njit
 
 @njit(cache=True)
 def equal_parts(sizes: np.ndarray, parts: int) -> np.ndarray:
-    """Deal runs of the given sizes, in order and unbroken, into parts as near equal as can be. Gives each run's part."""
+    """The part that each run goes to, when runs are dealt in order and unbroken into parts of near equal size."""
     part_of = np.empty(len(sizes), np.int64)
     left = sizes.sum()
     part, filled, wanted = 0, 0, left / parts

@@ -24,8 +24,8 @@ class Measure:
     votes: int = 0
     """Its weight in the overall rank. Paper C's four have a say, permutation the most."""
     in_target_unit: bool = False
-    slow: bool = False
-    """Scored after the others, so that a screen has something to show at once."""
+    slowness: int = 0
+    """The slowest to load are scored last, so that a screen has something to show at once."""
 
 
 MEASURES = {
@@ -33,13 +33,13 @@ MEASURES = {
         translatable("DCC"),
         translatable("Distance correlation: 0 if unrelated, 1 for a straight line."),
         distance_correlation.score,
-        slow=True,
+        slowness=2,
     ),
     "mic": Measure(
         translatable("MIC"),
         translatable("Maximal information coefficient: near 0 if unrelated, 1 for any curve without noise."),
         maximal_information.score,
-        slow=True,
+        slowness=1,
     ),
     "mi": Measure(
         translatable("Information"),

@@ -1,0 +1,79 @@
+"""One forecast point taken apart by tag, ready to draw or print."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.forecasts import Forecast, Role
+from engine.domain.language import tr
+from engine.explanation.wording import caveat, main_reason, reason, source_name
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    role: Role
+    value: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    """`base` plus the bars is `total`, the forecast shown."""
+
+    tag: str
+    unit: str
+    time: pd.Timestamp
+    base_name: str
+    base: float
+    bars: tuple[Bar, ...]
+    """The target's own past first, then the rest by size."""
+    total_name: str
+    total: float
+    sentence: str
+
+    @property
+    def decimals(self) -> int:
+        """The same for every figure, so that they visibly add up: two digits of the largest bar, within reason."""
+        size = max(abs(self.total) / 100, *(abs(bar.value) for bar in self.bars), 1e-5)
+        return max(0, 1 - math.floor(math.log10(size)))
+
+    def amount(self, value: float, *, signed: bool = False) -> str:
+        return f"{value:{'+' if signed else ''}z.{self.decimals}f} {self.unit}".strip()
+
+    @property
+    def summary(self) -> str:
+        """What the target's own past gives, told apart from what other tags add."""
+        sums = {role: [bar.value for bar in self.bars if bar.role is role] for role in Role}
+        own, others = (self.amount(sum(sums[role]), signed=True) for role in (Role.OWN_PAST, Role.OTHER_TAG))
+        if not sums[Role.OTHER_TAG]:
+            return tr("No other tag plays a part here.")
+        if not sums[Role.OWN_PAST]:
+            return tr("Other tags add {others} to the starting point. {caveat}", others=others, caveat=caveat())
+        return tr(
+            "The past of {tag} itself accounts for {own}, and other tags add {others}. {caveat}",
+            tag=self.tag,
+            own=own,
+            others=others,
+            caveat=caveat(),
+        )
+
+
+def waterfall(forecast: Forecast, step: int) -> Waterfall:
+    """`step` indexes `forecast.times`."""
+    bars = [
+        Bar(source_name(each.tag, each.role), each.role, each.values[step], reason(forecast, each, step))
+        for each in forecast.explanation.contributions
+    ]
+    return Waterfall(
+        tag=forecast.tag,
+        unit=forecast.unit,
+        time=forecast.times[step],
+        base_name=tr("Starting point"),
+        base=forecast.explanation.base[step],
+        bars=tuple(sorted(bars, key=lambda bar: (bar.role is not Role.OWN_PAST, -abs(bar.value)))),
+        total_name=tr("Estimate") if forecast.is_estimate else tr("Forecast"),
+        total=forecast.median[step],
+        sentence=main_reason(forecast, step),
+    )

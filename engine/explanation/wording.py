@@ -1,0 +1,94 @@
+"""A forecast's SHAP values in plain words. They say what went with what in the past, never what causes what."""
+
+import pandas as pd
+
+from engine.domain.durations import describe_duration
+from engine.domain.forecasts import Contribution, Forecast, Role
+from engine.domain.language import tr
+
+_HIGH, _LOW = 0.8, 0.2
+_WORTH_NAMING = 0.05
+"""Of the half-width of the forecast's interval."""
+_CLOSE_SECOND = 0.5
+
+
+def main_reason(forecast: Forecast, step: int) -> str:
+    """Such as "Mainly: turbidity up since 06:00." `step` indexes `forecast.times`."""
+    if forecast.fell_back:
+        return tr("No model did better than the last reading, so this forecast repeats it.")
+    reasons = [reason(forecast, contribution, step) for contribution in _leading(forecast, step)]
+    if not reasons:
+        return tr("No tag stands out.")
+    if len(reasons) == 1:
+        return tr("Mainly: {reason}.", reason=reasons[0])
+    return tr("Mainly: {reason}; also {second_reason}.", reason=reasons[0], second_reason=reasons[1])
+
+
+def caveat() -> str:
+    return tr("This shows what has gone together in the past. It does not prove a cause.")
+
+
+def source_name(tag: str, role: Role) -> str:
+    if role is Role.CALENDAR:
+        return tr("Time of day and week")
+    return tr("{tag}, its own past", tag=tag) if role is Role.OWN_PAST else tag
+
+
+def reason(forecast: Forecast, contribution: Contribution, step: int) -> str:
+    """What the model saw in one tag."""
+    tag = contribution.tag
+    if contribution.role is Role.CALENDAR:
+        return tr("the usual pattern for this time")
+    if contribution.role is Role.OWN_PAST:
+        return _own_past(contribution, contribution.values[step])
+    if tag in forecast.missing_inputs:
+        return tr("{tag} has no recent reading", tag=tag)
+    # An estimate rests on where tags stand, a forecast on how they move.
+    if forecast.is_estimate or not contribution.change or contribution.since is None:
+        return _level(contribution)
+    return _movement(contribution, contribution.since, forecast.origin)
+
+
+def _leading(forecast: Forecast, step: int) -> list[Contribution]:
+    """The one or two that pull hardest the way the forecast went. One that pulls against it explains nothing."""
+    contributions = forecast.explanation.contributions
+    direction = 1 if sum(contribution.values[step] for contribution in contributions) >= 0 else -1
+    pulls = sorted(((direction * each.values[step], each) for each in contributions), key=lambda pull: -pull[0])[:2]
+    noticeable = _WORTH_NAMING * (forecast.upper[step] - forecast.lower[step]) / 2
+    return [each for pull, each in pulls if pull > noticeable and pull >= _CLOSE_SECOND * pulls[0][0]]
+
+
+def _own_past(contribution: Contribution, pull: float) -> str:
+    tag, change = contribution.tag, contribution.change
+    high, low = contribution.standing >= _HIGH, contribution.standing <= _LOW
+    if pull > 0 and change > 0:
+        return tr("{tag} already high and rising", tag=tag) if high else tr("{tag} already rising", tag=tag)
+    if pull < 0 and change < 0:
+        return tr("{tag} already low and falling", tag=tag) if low else tr("{tag} already falling", tag=tag)
+    if pull < 0 and (change > 0 or high):
+        return tr("{tag} usually falls back after readings like these", tag=tag)
+    if pull > 0 and (change < 0 or low):
+        return tr("{tag} usually comes back up after readings like these", tag=tag)
+    return tr("the recent pattern of {tag} itself", tag=tag)
+
+
+def _level(contribution: Contribution) -> str:
+    if contribution.standing >= _HIGH:
+        return tr("{tag} higher than usual", tag=contribution.tag)
+    if contribution.standing <= _LOW:
+        return tr("{tag} lower than usual", tag=contribution.tag)
+    return tr("the recent readings of {tag}", tag=contribution.tag)
+
+
+def _movement(contribution: Contribution, since: pd.Timestamp, origin: pd.Timestamp) -> str:
+    """A time of day alone is clear only within the same day."""
+    tag, up = contribution.tag, contribution.change > 0
+    if since.date() == origin.date():
+        time = since.strftime("%H:%M")
+        if up:
+            return tr("{tag} up since {time}", tag=tag, time=time)
+        return tr("{tag} down since {time}", tag=tag, time=time)
+    span = describe_duration(origin - since)
+    if up:
+        return tr("{tag} up over the last {span}", tag=tag, span=span)
+    return tr("{tag} down over the last {span}", tag=tag, span=span)
