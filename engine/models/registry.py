@@ -26,6 +26,17 @@ MODELS: dict[str, Entry] = {
     "seasonal": Entry("seasonal:Seasonal"),
     "linear": Entry("linear:Linear"),
     "xgboost": Entry("boosting:Boosting"),
+    "bp": Entry("perceptron:Perceptron", costly=True),
+    "svr": Entry("support_vectors:SupportVectors", costly=True),
+    "random-forest": Entry("forest:Forest", costly=True),
+    "lstm": Entry("networks.recurrent:Lstm", window=6, costly=True),
+    "bilstm": Entry("networks.recurrent:BiLstm", window=6, costly=True),
+    "cnn-lstm": Entry("networks.recurrent:CnnLstm", window=12, costly=True),
+    "attention-lstm": Entry("networks.recurrent:AttentionLstm", window=6, costly=True),
+    "at-cbilstm": Entry("networks.recurrent:AtCBiLstm", window=12, costly=True),
+    "tcn-lstm": Entry("networks.temporal:TcnLstm", window=6, costly=True),
+    "cnn-gru-attention": Entry("networks.recurrent:CnnGruAttention", window=12, costly=True),
+    "tcn-bilstm": Entry("networks.temporal:TcnBiLstm", window=6, costly=True),
 }
 
 

@@ -1,0 +1,55 @@
+"""What every network has in common: its inputs, its output layer, and how it is trained and stored."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from engine.domain.progress import Progress
+from engine.models.networks.backend import keras
+from engine.models.networks.blocks import Tensor, correction, layers
+from engine.models.networks.training import Schedule, arrays_of, train
+from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+
+_ORIGINS_AT_ONCE = 2048
+
+
+class Network(ABC):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def summarise(self, window: Tensor) -> Tensor:
+        """The layers that set this architecture apart: from the window to one vector for each origin."""
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        inputs = training.inputs
+        self.build(np.array([*inputs.window.shape[1:], inputs.table.shape[1], *inputs.by_step.shape[1:]]))
+        train(self.graph, training, validation, Schedule.of(self.settings), progress)
+
+    def predict(self, inputs: Inputs) -> Array:
+        parts = [
+            self.graph(arrays_of(inputs.take(slice(start, start + _ORIGINS_AT_ONCE)))).numpy()
+            for start in range(0, len(inputs), _ORIGINS_AT_ONCE)
+        ]
+        return np.concatenate([np.empty((0, inputs.steps), np.float32), *parts])
+
+    def state(self) -> State:
+        weights = {f"weights{index}": values for index, values in enumerate(self.graph.get_weights())}
+        return {"sizes": self._sizes, **weights}
+
+    def restore(self, state: State) -> None:
+        self.build(state["sizes"])
+        self.graph.set_weights([state[f"weights{index}"] for index in range(len(self.graph.weights))])
+
+    def build(self, sizes: Array) -> None:
+        """Make `graph`, untrained. `sizes` are the window's rows and channels, table columns, steps and step columns."""
+        keras.utils.set_random_seed(SEED)
+        rows, channels, columns, steps, step_columns = sizes.tolist()
+        window, table, by_step = (keras.Input(shape) for shape in ((rows, channels), (columns,), (steps, step_columns)))
+        summary = layers.Dropout(self.settings.get("dropout", 0.1))(self.summarise(window))
+        # Linear, where paper A has a ReLU that can die at zero. Starting at zero, it first predicts no change.
+        output = layers.Dense(steps, kernel_initializer="zeros")(summary)
+        if columns and step_columns:
+            output += correction(summary, table, by_step)
+        self.graph = keras.Model([window, table, by_step], output)
+        self._sizes = sizes

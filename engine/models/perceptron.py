@@ -1,0 +1,61 @@
+"""BP: a multilayer perceptron trained by back-propagation, with an output for each step ahead."""
+
+import numpy as np
+from sklearn.neural_network import MLPRegressor
+
+from engine.domain.progress import Progress
+from engine.models.layouts import wide
+from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.stopping import EarlyStopping
+
+_EPOCHS = 200
+_PATIENCE = 15
+_LARGEST_PULL = 0.3
+
+
+class Perceptron:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        regressor = MLPRegressor(
+            hidden_layer_sizes=(round(self._settings.get("units", 64)), 32),
+            alpha=self._settings.get("penalty", 0.1),
+            learning_rate_init=self._settings.get("learning_rate", 0.002),
+            random_state=np.random.RandomState(SEED),
+        )
+        columns, judged = wide(training.inputs), validation if validation.weights.any() else training
+        predicted = np.zeros_like(training.outcomes)
+        stopping = EarlyStopping[State]({}, _EPOCHS, _PATIENCE, progress)
+        while not stopping.finished:
+            # The library knows only squared error with every outcome given. Aiming at the present prediction plus
+            # a capped, weighted error makes that Huber's loss, on which an unknown outcome has no pull.
+            aims = predicted + training.weights * np.clip(training.outcomes - predicted, -_LARGEST_PULL, _LARGEST_PULL)
+            regressor.partial_fit(columns, aims if aims.shape[1] > 1 else aims[:, 0])
+            self._layers = _layers_of(regressor)
+            predicted = self._forward(columns)
+            stopping.record(self._layers, training.error(predicted), judged.error(self.predict(judged.inputs)))
+        self._layers = stopping.best
+
+    def predict(self, inputs: Inputs) -> Array:
+        return self._forward(wide(inputs))
+
+    def state(self) -> State:
+        return self._layers
+
+    def restore(self, state: State) -> None:
+        self._layers = state
+
+    def _forward(self, signal: Array) -> Array:
+        for name in ("first", "second"):
+            signal = np.maximum(self._through(name, signal), 0)
+        return self._through("output", signal)
+
+    def _through(self, name: str, signal: Array) -> Array:
+        return signal @ self._layers[name][:-1] + self._layers[name][-1]
+
+
+def _layers_of(regressor: MLPRegressor) -> State:
+    """Each layer's weights, with its biases as the last row."""
+    layers = zip(("first", "second", "output"), regressor.coefs_, regressor.intercepts_, strict=True)
+    return {name: np.vstack([weights, biases]) for name, weights, biases in layers}
