@@ -4,7 +4,7 @@ Every time in the engine is aware and in `PlantClock.tz`. A plant with no zone k
 the same as calling them UTC: no clock changes, and no offset when they are shown.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -17,6 +17,8 @@ from engine.domain.language import tr
 @dataclass(frozen=True)
 class PlantClock:
     zone: str | None = None
+    ahead: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
+    """Zero, but for a simulated plant that was played faster than time passes."""
 
     def __post_init__(self) -> None:
         try:
@@ -31,9 +33,8 @@ class PlantClock:
         return ZoneInfo(self.zone or "UTC")
 
     def now(self) -> pd.Timestamp:
-        if self.zone:
-            return pd.Timestamp(datetime.now(self.tz))
-        return pd.Timestamp(datetime.now().replace(tzinfo=self.tz))
+        now = datetime.now(self.tz) if self.zone else datetime.now().replace(tzinfo=self.tz)
+        return pd.Timestamp(now) + self.ahead
 
     def parse(self, text: str) -> pd.Timestamp:
         """An ISO date or time that a user typed; the plant's own unless it states an offset."""

@@ -29,5 +29,11 @@ class Tag:
     """For a derived tag, the ids of its parts."""
     imported_as: tuple[str, ...] = ()
     """The names that exports give it, which outlive a rename or a merge."""
+    absorbed: tuple[int, ...] = ()
+    """Ids of the tags that were merged into this one. Their readings keep those ids."""
     id: int = 0
     """0 until it is stored."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name

@@ -1,0 +1,38 @@
+"""The commands, each loaded only when it is asked for."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from engine.domain.errors import ClearwellError
+
+# Command name -> its module here, whose `command` is a function or a Typer group.
+COMMANDS = {
+    "forecast": "forecast",
+    "backtest": "backtest",
+}
+
+BAD_INPUT = 2
+
+
+def run(arguments: Sequence[str]) -> int:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="Forecasts and alarms for water treatment plants. `clearwell [PLANT]` opens the window.")(
+        lambda: None
+    )
+    for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
+        command = import_module(f"engine.cli.{COMMANDS[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    try:
+        app(list(arguments), prog_name="clearwell")
+    except ClearwellError as error:
+        print(error, file=sys.stderr)
+        return BAD_INPUT
+    except SystemExit as finished:
+        return int(finished.code or 0)
+    return 0

@@ -1,0 +1,21 @@
+"""Numbers as people read them."""
+
+import math
+
+
+def format_number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, but never fewer than the whole part has."""
+    if not math.isfinite(value):
+        return "–"
+    if value == 0:
+        return "0"
+    decimals = digits - 1 - math.floor(math.log10(abs(value)))
+    return f"{value:.{max(decimals, 0)}f}" if -12 < decimals <= 8 else f"{value:.{digits - 1}e}"
+
+
+def format_value(value: float, unit: str, digits: int = 3) -> str:
+    return f"{format_number(value, digits)} {unit}".strip()
+
+
+def format_percent(fraction: float) -> str:
+    return f"{fraction * 100:.0f} %" if math.isfinite(fraction) else "–"

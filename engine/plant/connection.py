@@ -1,0 +1,86 @@
+"""Opening a DuckDB file safely, and saying in plain words why it could not be opened, read or written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "storage_compatibility_version": "v1.4.0",
+    "memory_limit": "768MB",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+
+
+class DamagedPlantError(ClearwellError):
+    """The file's bytes are not what was written."""
+
+
+def backup_folder(plant_path: Path) -> Path:
+    return plant_path.with_name(plant_path.name + ".backups")
+
+
+def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    """Files travel between people, so nothing in one may reach any other file but its own backups."""
+    with explained_failures(path):
+        connection = duckdb.connect(path.absolute(), read_only=read_only, config=_SETTINGS)
+        connection.execute("SET GLOBAL TimeZone = 'UTC'")
+        connection.execute("SET allowed_directories = ?", [[str(backup_folder(path.absolute()))]])
+        connection.execute("SET enable_external_access = false")
+    return connection
+
+
+@contextmanager
+def explained_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        duckdb.IOException,
+        duckdb.ConnectionException,
+        duckdb.TransactionException,
+        duckdb.FatalException,
+        duckdb.SerializationException,
+        duckdb.PermissionException,
+        OSError,
+    ) as failure:
+        raise _explain(path, failure) from failure
+
+
+def _explain(path: Path, failure: Exception) -> ClearwellError:
+    # DuckDB has one exception for all of these, so its wording is all there is to go by.
+    said = str(failure).lower().replace(str(path.absolute()).lower(), "")
+
+    def mentions(*phrases: str) -> bool:
+        return any(phrase in said for phrase in phrases)
+
+    if mentions("conflicting lock", "already open", "another process", "different configuration"):
+        return ClearwellError(tr("{file} is open in another program. Close it there, then try again.", file=path))
+    if mentions("no space", "not enough space", "quota", "file too large"):
+        return ClearwellError(
+            tr("The disk that holds {file} is full. Free some space, then open the plant again.", file=path)
+        )
+    if mentions("permission denied", "read-only", "access is denied"):
+        return ClearwellError(
+            tr("{file} or its folder is read-only. Move it to a folder that you may write to.", file=path)
+        )
+    if mentions("version number"):
+        return newer_version_error(path)
+    if mentions("not a valid duckdb", "extension"):
+        return not_a_plant_error(path)
+    if mentions("corrupt", "checksum", "deserialize", "could not read enough", "could not read all"):
+        return DamagedPlantError(tr("{file} is damaged. Restore a backup from the File menu.", file=path))
+    return ClearwellError(tr("{file} could not be read or written: {reason}", file=path, reason=failure))
+
+
+def not_a_plant_error(path: Path) -> ClearwellError:
+    return DamagedPlantError(tr("{file} is not a Clearwell plant file, or is damaged.", file=path))
+
+
+def newer_version_error(path: Path) -> ClearwellError:
+    return ClearwellError(tr("{file} was saved by a newer Clearwell. Install that version to open it.", file=path))

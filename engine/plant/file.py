@@ -1,0 +1,141 @@
+"""An open plant file: creating, opening with migration, reading and all-or-nothing writing."""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import pandas as pd
+
+from engine.domain.clock import PlantClock
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.plant import schema
+from engine.plant.connection import connect, explained_failures, newer_version_error, not_a_plant_error
+
+Cursor = duckdb.DuckDBPyConnection
+
+
+class PlantFile:
+    """Any thread may read at any time; one writes at a time."""
+
+    def __init__(self, path: Path, connection: Cursor, clock: PlantClock) -> None:
+        self.path = path
+        self.clock = clock
+        self._connection = connection
+        self._write_lock = threading.Lock()
+        self._this_thread = threading.local()
+
+    @classmethod
+    def create(cls, path: Path, zone: str | None = None) -> Self:
+        PlantClock(zone)
+        if path.exists():
+            raise ClearwellError(tr("{file} already exists. Choose another name.", file=path))
+        if not path.absolute().parent.is_dir():
+            raise ClearwellError(tr("The folder {folder} does not exist.", folder=path.parent))
+        # Built under another name, so that a crash never leaves half a plant.
+        draft = path.with_name(path.name + ".new")
+        with explained_failures(path):
+            remove_database(draft)
+            with connect(draft) as connection:
+                connection.execute(schema.VERSION_TABLE)
+                connection.execute("INSERT INTO plant VALUES (0, ?, 0)", [zone])
+                _migrate(connection, 0)
+            remove_database(path)  # a log left by a deleted plant of this name would be replayed into the new one
+            draft.rename(path)
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise ClearwellError(tr("There is no plant at {file}. Check the name, or import a file to it.", file=path))
+        version = _format_version(path)
+        connection = connect(path)
+        try:
+            with explained_failures(path):
+                _migrate(connection, version)
+                [(zone, ahead)] = connection.execute("SELECT zone, clock_ahead_seconds FROM plant").fetchall()
+            return cls(path, connection, PlantClock(zone, pd.Timedelta(seconds=ahead)))
+        except BaseException:
+            connection.close()
+            raise
+
+    def close(self) -> None:
+        with self._write_lock:
+            self._connection.close()
+
+    @contextmanager
+    def cursor(self) -> Iterator[Cursor]:
+        """For reading. Inside a transaction it sees that transaction's writes."""
+        with explained_failures(self.path):
+            if writing := self._open_transaction():
+                yield writing
+            else:
+                with self._connection.cursor() as cursor:
+                    yield cursor
+
+    def rows(self, query: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        with self.cursor() as cursor:
+            return cursor.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Cursor]:
+        """All that this thread writes inside is kept, or none of it. Inner transactions join the outer one."""
+        if outer := self._open_transaction():
+            yield outer
+            return
+        with self._write_lock, self.cursor() as cursor:
+            cursor.begin()
+            self._this_thread.transaction = cursor
+            try:
+                yield cursor
+            finally:
+                self._this_thread.transaction = None
+            cursor.commit()  # not reached after an error: closing the cursor rolls back
+            cursor.execute("CHECKPOINT")
+
+    def advance_clock(self, to: pd.Timestamp) -> None:
+        """Wind a simulated plant's clock forward, never back."""
+        seconds = math.ceil((to - self.clock.now() + self.clock.ahead).total_seconds())
+        if seconds > self.clock.ahead.total_seconds():
+            with self.transaction() as cursor:
+                cursor.execute("UPDATE plant SET clock_ahead_seconds = ?", [seconds])
+            self.clock = replace(self.clock, ahead=pd.Timedelta(seconds=seconds))
+
+    def _open_transaction(self) -> Cursor | None:
+        return getattr(self._this_thread, "transaction", None)
+
+
+def remove_database(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    write_ahead_log(path).unlink(missing_ok=True)
+
+
+def write_ahead_log(path: Path) -> Path:
+    return path.with_name(path.name + ".wal")
+
+
+def _format_version(path: Path) -> int:
+    """Read-only, so that a file which is refused stays untouched."""
+    try:
+        with connect(path, read_only=True) as connection, explained_failures(path):
+            [(version,)] = connection.execute("SELECT format_version FROM plant").fetchall()
+    except (duckdb.CatalogException, duckdb.BinderException, ValueError):
+        raise not_a_plant_error(path) from None
+    if version > len(schema.MIGRATIONS):
+        raise newer_version_error(path)
+    return version
+
+
+def _migrate(connection: Cursor, version: int) -> None:
+    if steps := schema.MIGRATIONS[version:]:
+        connection.begin()
+        for step in steps:
+            connection.execute(step)
+        connection.execute("UPDATE plant SET format_version = ?", [len(schema.MIGRATIONS)])
+        connection.commit()
+        connection.execute("CHECKPOINT")

@@ -1,0 +1,25 @@
+"""The plant file's tables, as the steps that lead from each format version to the next.
+
+A released step is never edited: a change of format is a new step, with a file of the old version kept in the tests.
+Times are UTC. Readings have no key or index, which would multiply the file's size and the time to write it.
+"""
+
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE records (kind VARCHAR NOT NULL, key VARCHAR NOT NULL, body VARCHAR NOT NULL);
+    CREATE TABLE readings (
+        tag_id INTEGER NOT NULL, time TIMESTAMP NOT NULL, value DOUBLE NOT NULL,
+        qualifier TINYINT NOT NULL, quality TINYINT NOT NULL, date_only BOOLEAN NOT NULL, import_id INTEGER NOT NULL
+    );
+    CREATE TABLE models (key VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, state BLOB NOT NULL);
+    CREATE TABLE forecasts (
+        number BIGINT NOT NULL, tag_id INTEGER NOT NULL, is_estimate BOOLEAN NOT NULL,
+        origin TIMESTAMP NOT NULL, issued TIMESTAMP NOT NULL, body VARCHAR NOT NULL
+    );
+    CREATE TABLE alarm_journal (number BIGINT NOT NULL, time TIMESTAMP NOT NULL, body VARCHAR NOT NULL);
+    """,
+)
+
+VERSION_TABLE = (
+    "CREATE TABLE plant (format_version INTEGER NOT NULL, zone VARCHAR, clock_ahead_seconds BIGINT NOT NULL)"
+)

@@ -1,0 +1,38 @@
+"""What every workflow is given: the open plant, and the places to compute."""
+
+from collections.abc import Callable
+from typing import Self
+
+from engine.domain.clock import PlantClock
+from engine.plant.file import PlantFile
+from engine.workflows.runner import InlineRunner, Runner
+
+
+class Workspace:
+    """Each runner is its own queue, so that no kind of work waits behind a slower kind."""
+
+    def __init__(self, plant: PlantFile, make_runner: Callable[[], Runner] = InlineRunner) -> None:
+        self.plant = plant
+        self.live = make_runner()
+        """Forecasts from models that are already trained."""
+        self.quick = make_runner()
+        """Seconds of work that a user waits for, such as parsing."""
+        self.training = make_runner()
+        """Fitting the models that are in service."""
+        self.heavy = make_runner()
+        """The engineer's rankings, backtests, studies and tuning."""
+
+    @property
+    def clock(self) -> PlantClock:
+        return self.plant.clock
+
+    def close(self) -> None:
+        for runner in (self.live, self.quick, self.training, self.heavy):
+            runner.close()
+        self.plant.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

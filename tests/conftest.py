@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from engine.domain.language import set_language
+from engine.workflows.plants import create_plant
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test reads or changes the settings, logs or example plant of whoever runs it."""
+    monkeypatch.setenv("CLEARWELL_HOME", str(tmp_path_factory.mktemp("home")))
+    yield
+    set_language("en")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """An empty plant in UTC that computes in this process."""
+    with create_plant(tmp_path / "plant.clearwell", "UTC") as opened:
+        yield opened
