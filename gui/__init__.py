@@ -1,0 +1,1 @@
+"""The window. It shows what the workflows return, and decides nothing itself."""

@@ -1,0 +1,46 @@
+"""The running jobs, each with its progress and a Cancel button."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+
+from engine.domain.language import tr
+from engine.domain.progress import Update
+from gui.jobs import Job
+from gui.widgets.basics import button, label
+
+_TICKS = 1000
+
+
+class JobBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+
+    def add(self, job: Job) -> None:
+        self._row.addWidget(JobProgress(job))
+
+
+class JobProgress(QWidget):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._title = job.title
+        self.text = label(job.title)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.bar = QProgressBar(maximum=_TICKS, textVisible=False)
+        self.bar.setFixedSize(120, 10)
+        self.cancel = button(tr("Cancel"), job.cancel)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.text, 1)
+        layout.addWidget(self.bar)
+        layout.addWidget(self.cancel)
+        job.updated.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        job.ended.connect(self.deleteLater, Qt.ConnectionType.QueuedConnection)
+
+    @Slot(object)
+    def _show(self, update: Update) -> None:
+        self.bar.setValue(round(update.fraction * _TICKS))
+        if update.message:
+            self.text.setText(f"{self._title} · {update.message}")

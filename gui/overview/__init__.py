@@ -1,0 +1,1 @@
+"""Overview: is anything about to go wrong?"""

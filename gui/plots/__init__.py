@@ -1,0 +1,1 @@
+"""Plots that several screens use."""

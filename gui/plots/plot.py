@@ -1,0 +1,27 @@
+"""A pyqtgraph plot in the theme's colours, whose labels are plain text."""
+
+import html
+
+import pyqtgraph as pg
+
+from gui.theme import colours
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, x_label: str = "", y_label: str = "", x_axis: pg.AxisItem | None = None) -> None:
+        super().__init__(background=colours().panel, enableMenu=False, axisItems={"bottom": x_axis} if x_axis else None)
+        self.hideButtons()
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(colours().border)
+            axis.setTextPen(colours().muted)
+            axis.enableAutoSIPrefix(False)
+        self.set_labels(x_label, y_label)
+
+    def set_labels(self, x_label: str = "", y_label: str = "") -> None:
+        for side, text in (("bottom", x_label), ("left", y_label)):
+            self.getAxis(side).setLabel(html.escape(text) or None, color=colours().muted)
+
+    def add_to_legend(self, item: pg.GraphicsObject, name: str) -> None:
+        legend = self.addLegend(labelTextColor=colours().text, brush=colours().panel, offset=(8, 8))
+        legend.addItem(item, html.escape(name))

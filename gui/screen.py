@@ -1,0 +1,37 @@
+"""The base of every screen and tab: it reloads when what it shows has changed, and only while it is in view."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from gui.desk import Change, Desk
+
+
+class Screen(QWidget):
+    depends_on = Change.NOTHING
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._outdated = True
+        desk.changed.connect(self._note_change)
+
+    def refresh(self) -> None:
+        """Load what the screen shows, through `desk.load`."""
+        raise NotImplementedError
+
+    def show_tag(self, tag_id: int) -> None:
+        """Another screen sent the user here to look at this tag. Screens with no choice of tag ignore it."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh_if_outdated()
+
+    def _note_change(self, change: Change) -> None:
+        self._outdated |= bool(change & self.depends_on)
+        if self.isVisible():
+            self._refresh_if_outdated()
+
+    def _refresh_if_outdated(self) -> None:
+        if self._outdated:
+            self._outdated = False
+            self.refresh()

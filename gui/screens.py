@@ -1,0 +1,21 @@
+"""The screens, in the order of the side bar. Each is imported and built when it is first shown."""
+
+from importlib import import_module
+
+from engine.domain.language import translatable
+from gui.desk import Desk
+from gui.screen import Screen
+
+# Name, which is also its folder -> title. The folder's `screen.py` holds the class `<Name>Screen`.
+SCREENS = {
+    "overview": translatable("Overview"),
+    "alarms": translatable("Alarms"),
+    "trends": translatable("Trends"),
+    "data": translatable("Data"),
+    "drivers": translatable("Drivers"),
+    "models": translatable("Models"),
+}
+
+
+def build_screen(name: str, desk: Desk) -> Screen:
+    return getattr(import_module(f"gui.{name}.screen"), f"{name.capitalize()}Screen")(desk)

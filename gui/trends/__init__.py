@@ -1,0 +1,1 @@
+"""Trends: what did these tags do?"""

@@ -1,0 +1,31 @@
+"""Message boxes that hold plain text, and never block the jobs and alarms behind them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from engine.domain.language import tr
+
+
+def tell(parent: QWidget | None, text: str, *, problem: bool = False) -> QMessageBox:
+    box = _box(parent, text, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information)
+    box.addButton(tr("OK"), QMessageBox.ButtonRole.AcceptRole)
+    box.open()
+    return box
+
+
+def confirm(parent: QWidget, text: str, action: str, on_confirmed: Callable[[], object]) -> QMessageBox:
+    box = _box(parent, text, QMessageBox.Icon.Question)
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_confirmed())
+    box.setDefaultButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.open()
+    return box
+
+
+def _box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(icon, "Clearwell", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box

@@ -1,0 +1,74 @@
+"""A read-only table of plain cells, quick at any length."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from engine.domain.clock import format_time
+from engine.domain.numbers import format_number
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class Table(QTableView):
+    """Cells are text, numbers, times, or None for nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cells = _Cells(self)
+        self.setModel(self._cells)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.horizontalHeader().setResizeContentsPrecision(50)
+
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        self._cells.replace(headings, rows)
+        self.resizeColumnsToContents()
+
+    @property
+    def rows(self) -> Sequence[Sequence[object]]:
+        return self._cells.rows
+
+    def selected_rows(self) -> list[int]:
+        return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+
+class _Cells(QAbstractTableModel):
+    headings: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+
+    def replace(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        self.beginResetModel()
+        self.headings, self.rows = headings, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.headings[section] if shown and section < len(self.headings) else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return _text(self.rows[index.row()][index.column()]) if role == Qt.ItemDataRole.DisplayRole else None
+
+
+def _text(cell: object) -> str:
+    if cell is None or cell is pd.NaT:
+        return ""
+    if isinstance(cell, pd.Timestamp):
+        return format_time(cell)
+    return format_number(cell) if isinstance(cell, float) else str(cell)
