@@ -21,9 +21,15 @@ class Grid:
     values: pd.DataFrame
     """A column for each tag, the target included: the mean of its readings, less those flagged as faults."""
     observed: pd.DataFrame
-    """The target's raw readings as `mean`, `lowest` and `highest`: what scores and limits are judged on."""
+    """The target's raw readings as `mean`, `lowest` and `highest`: what scores and limits are judged on.
+
+    Only what is no measurement at all is left out: bad quality, an impossible value, an excluded period.
+    """
     ahead: pd.DataFrame
-    """Tags known in advance, on the same axis continued past the last row. Often it has no columns."""
+    """Tags known in advance, on the same axis continued for a horizon past the last row.
+
+    Often it has no columns. Its index still gives the times ahead, which across a clock change are not evenly spaced.
+    """
     possible: tuple[float, float] = (float("-inf"), float("inf"))
     """The range that the target can physically take."""
 

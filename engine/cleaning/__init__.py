@@ -1,0 +1,1 @@
+"""Flags beside the readings, the regular grid, the papers' preprocessing and statistics. Nothing here looks ahead."""

@@ -1,0 +1,132 @@
+"""How often a tag really gets a new value, which for an analyser is far less often than it is logged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.times import DAY, LONGEST_EPISODE, LONGEST_PAUSE, microseconds
+
+SAMPLE_SPAN = 3 * DAY
+SAMPLE_COUNT = 64
+"""A sample is three days of readings, or this many where that is more."""
+_OLDEST_EVIDENCE = 10 * DAY
+_REVIEW = 7 * DAY
+_FEWEST_UPDATES = 6
+
+
+@dataclass(frozen=True)
+class Cadence:
+    """In microseconds: the usual time between readings, and between new results."""
+
+    logged: int
+    updated: int
+    jitter: float = 0.0
+    """The most that a held value wobbles from one reading to the next."""
+
+    @property
+    def is_held(self) -> bool:
+        return self.updated > self.logged
+
+
+def update_interval(readings: pd.DataFrame) -> pd.Timedelta:
+    """The time between new results, as of the last of these readings. A day, until there are two."""
+    return pd.Timedelta(microseconds=latest_cadence(readings).updated)
+
+
+def latest_cadence(readings: pd.DataFrame) -> Cadence:
+    times, values = microseconds(readings["time"]), readings["value"].to_numpy()
+    sample = slice(_sample_start(times, len(times)), None)
+    latest = cadence_of(times[sample], values[sample])
+    if not latest.is_held:  # an analyser that has stopped shows no updates, but is still an analyser
+        for stretch, earlier in _held_stretches(times, values):
+            if stretch.stop == len(times) and _has_stopped(times[sample], values[sample], earlier):
+                return earlier
+    return latest
+
+
+def cadence_of(times: np.ndarray, values: np.ndarray) -> Cadence:
+    """A tag is held if it moves in steps of varied size at regular times, and only wobbles in between."""
+    if len(times) < 2:
+        return Cadence(DAY, DAY)
+    logged = int(_ranked(np.diff(times), 0.5))
+    changes = np.abs(np.diff(values))
+    if np.count_nonzero(changes) >= _FEWEST_UPDATES:
+        digit, noise = changes[changes > 0].min(), _ranked(changes, 0.75)
+        for jitter in sorted({0.0, 1.5 * digit, 2.5 * digit, 4.5 * digit, 4.5 * noise}):
+            if period := _period(times, values, np.flatnonzero(changes > jitter) + 1, logged, jitter):
+                return Cadence(logged, period, float(jitter))
+    return Cadence(logged, logged)
+
+
+def held_values(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which readings only repeat an analyser's last result, and the jitter allowed at each reading."""
+    held, jitter = np.zeros(len(times), bool), np.zeros(len(times))
+    for stretch, cadence in _held_stretches(times, values):
+        span = slice(stretch.start - 1, stretch.stop)
+        held[stretch] = (np.abs(np.diff(values[span])) <= cadence.jitter) & (np.diff(times[span]) < cadence.updated)
+        jitter[stretch] = cadence.jitter
+    return held, jitter
+
+
+def _held_stretches(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[slice, Cadence]]:
+    """Stretches in which the tag counts as held, each judged on the readings before it."""
+    known, seen_at = None, 0
+    for start, stop in pairwise([*_reviews(times), len(times)]):
+        first = max(_sample_start(times, start), int(np.searchsorted(times, times[start] - _OLDEST_EVIDENCE)))
+        sample = times[first:start], values[first:start]
+        if start - first < 2 * _FEWEST_UPDATES:
+            known = None
+        elif (cadence := cadence_of(*sample)).is_held:
+            known, seen_at = cadence, times[start]
+        elif known and not (times[start] - seen_at <= LONGEST_EPISODE and _has_stopped(*sample, known)):
+            known = None
+        if known:
+            yield slice(start, stop), known
+
+
+def _reviews(times: np.ndarray) -> list[int]:
+    """Where the cadence is judged afresh: each week, and at doubling intervals after logging starts or resumes."""
+    if len(times) <= SAMPLE_COUNT:
+        return []
+    weekly = np.searchsorted(times, np.arange(times[0] // _REVIEW + 1, times[-1] // _REVIEW + 1) * _REVIEW)
+    resumed = np.flatnonzero(np.diff(times, prepend=times[0] - 2 * LONGEST_PAUSE) > LONGEST_PAUSE)
+    ends = np.minimum(np.searchsorted(times, times[resumed] + _REVIEW), [*resumed[1:], len(times)])
+    early = resumed[:, None] + SAMPLE_COUNT * 2 ** np.arange(14)
+    return np.union1d(weekly, early[early < ends[:, None]]).tolist()
+
+
+def _sample_start(times: np.ndarray, stop: int) -> int:
+    if stop <= SAMPLE_COUNT:
+        return 0
+    return min(stop - SAMPLE_COUNT, int(np.searchsorted(times, times[stop - 1] - SAMPLE_SPAN)))
+
+
+def _period(times: np.ndarray, values: np.ndarray, updates: np.ndarray, logged: int, jitter: float) -> int | None:
+    if not _FEWEST_UPDATES <= len(updates) <= 0.55 * len(times):
+        return None
+    waits = np.diff(times[updates])
+    shortest = _ranked(waits, 0.25)
+    if shortest < (3.9 if jitter else 1.9) * logged:
+        return None
+    period = int(_ranked(waits[waits < 1.5 * shortest], 0.5))
+    cycles = np.maximum(np.round(waits / period), 1)  # two equal results in a row hide an update
+    on_time = np.abs(waits - cycles * period) <= max(0.1 * period, logged if period >= 8 * logged else 0)
+    if on_time.mean() < 0.85 or (on_time & (cycles == 1)).mean() < 0.5:
+        return None
+    sizes = np.abs(values[updates] - values[updates - 1])
+    varied = _ranked(sizes, 0.75) > 1.5 * sizes.min()  # unlike a ramp climbing digit by digit, or a pump on a timer
+    level = _ranked(np.abs(values[updates[1:] - 1] - values[updates[:-1]]), 0.75) <= jitter
+    return period if varied and level else None
+
+
+def _has_stopped(times: np.ndarray, values: np.ndarray, cadence: Cadence) -> bool:
+    return bool(np.ptp(values[times >= times[-1] - 2 * cadence.updated]) <= 2 * cadence.jitter)
+
+
+def _ranked(values: np.ndarray, share: float) -> float:
+    """The quantile that is itself one of the values; far quicker than `np.quantile` on thousands of small samples."""
+    rank = int(share * (len(values) - 1))
+    return np.partition(values, rank)[rank]

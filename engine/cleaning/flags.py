@@ -1,0 +1,61 @@
+"""The flags that one tag's own readings give rise to. Each depends only on that reading and earlier ones."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.cadence import held_values
+from engine.cleaning.drop_outs import drop_outs, find_falls
+from engine.cleaning.flat_lines import flat_lines
+from engine.cleaning.jumps import jumps
+from engine.cleaning.nature import nature_of
+from engine.cleaning.times import microseconds
+from engine.domain.flags import Exclusion, Flag
+from engine.domain.readings import Qualifier, Quality
+from engine.domain.tags import Tag
+
+
+def flag_readings(
+    readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion] = (), *, warnings: bool = True
+) -> np.ndarray:
+    """The `Flag` bits of each reading. Without `warnings`, the rules that cannot find a fault are skipped."""
+    if readings.empty:
+        return np.zeros(0, np.uint16)
+    times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), nature_of(tag)
+    exact = readings["qualifier"].to_numpy() == Qualifier.EXACT
+    held, jitter = held_values(times, values)
+
+    flags = flat_lines(times, values, jitter, nature) * exact
+    if warnings:
+        flags |= jumps(times, values, held) | drop_outs(times, find_falls(readings, tag), tag)
+    lowest, highest = nature.possible
+    impossible = (values < lowest - nature.offset) | (values > highest) | ((values == 0) & exact & nature.never_zero)
+    quality = readings["quality"].to_numpy()
+    for flag, where in (
+        (Flag.HELD, held),
+        (Flag.IMPOSSIBLE, impossible),
+        (Flag.BAD_QUALITY, quality == Quality.BAD),
+        (Flag.UNCERTAIN, quality == Quality.UNCERTAIN),
+    ):
+        flags[where] |= np.uint16(flag)
+    return flags | excluded(readings, tag, exclusions)
+
+
+def excluded(readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion]) -> np.ndarray:
+    flags, times = np.zeros(len(readings), np.uint16), readings["time"]
+    for exclusion in exclusions:
+        if tag.id in exclusion.tag_ids:
+            flags[times.searchsorted(exclusion.start) : times.searchsorted(exclusion.end, "right")] = Flag.EXCLUDED
+    return flags
+
+
+def usable_values(readings: pd.DataFrame) -> np.ndarray:
+    """The values as models take them: a result below the detection limit counts as half that limit."""
+    values = readings["value"].to_numpy()
+    below = readings["qualifier"].to_numpy() == Qualifier.BELOW
+    return np.where(below, values / 2, values) if below.any() else values
+
+
+def has(flags: np.ndarray | pd.Series, wanted: Flag) -> np.ndarray:
+    return (np.asarray(flags) & np.uint16(wanted)) != 0

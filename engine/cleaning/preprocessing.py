@@ -1,0 +1,78 @@
+"""The papers' preprocessing, made causal: a row's result never depends on a later row.
+
+Each takes a column or a table on a regular grid, with gaps as NaN. Where a method needs statistics of the data, it
+takes them from `reference` (the training rows) if given, and otherwise from the rows up to each one.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+Table = TypeVar("Table", pd.Series, pd.DataFrame)
+
+_FEWEST_FOR_QUARTILES = 12
+
+
+def drop_iqr_outliers(values: Table, reference: Table | None = None) -> Table:
+    """Blank what lies over 1.5 interquartile ranges outside the quartiles. This removes real events too."""
+    past = values.expanding(_FEWEST_FOR_QUARTILES) if reference is None else reference
+    low, high = past.quantile(0.25), past.quantile(0.75)
+    return values.mask((values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low)))
+
+
+def fill_with_mean(values: Table, reference: Table | None = None) -> Table:
+    return values.fillna((values.expanding() if reference is None else reference).mean())
+
+
+def fill_short_gaps(values: Table, longest: int) -> Table:
+    """Fill up to `longest` rows of a gap along the line through the last two readings, levelling off after one span.
+
+    A line to the reading after the gap would use a value that was not yet known.
+    """
+    if isinstance(values, pd.DataFrame):
+        return values.apply(fill_short_gaps, longest=longest)
+    row = pd.Series(np.arange(len(values), dtype=float), values.index)
+    known = values.notna()
+    span = row[known].diff().reindex(values.index).ffill()
+    rise = values[known].diff().reindex(values.index).ffill()
+    waited = row - row.where(known).ffill()
+    line = values.ffill() + (rise * (waited / span).clip(upper=1)).fillna(0)
+    return values.fillna(line.where(waited <= longest))
+
+
+def interpolate_closed_gaps(values: Table, longest: int) -> Table:
+    """Join the readings on both sides of each gap of up to `longest` rows, as of the last row.
+
+    The one exception here: a filled row depends on the reading that closed its gap. So give this only what was known
+    at the origin, such as a model's input window.
+    """
+    if isinstance(values, pd.DataFrame):
+        return values.apply(interpolate_closed_gaps, longest=longest)
+    gap_length = values.isna().groupby(values.notna().cumsum()).transform("sum")
+    return values.fillna(values.interpolate(limit_area="inside").where(gap_length <= longest))
+
+
+def savitzky_golay(values: Table, window: int = 9, order: int = 2) -> Table:
+    """The one-sided filter: each row is the end of a polynomial fitted to the `window` rows up to it.
+
+    A row whose window has a gap is left as it is.
+    """
+    from scipy.signal import savgol_coeffs
+
+    weights = savgol_coeffs(window, order, pos=window - 1)
+    return sum(weight * values.shift(lag) for lag, weight in enumerate(weights)).fillna(values)
+
+
+def min_max(values: Table, reference: Table | None = None) -> Table:
+    past = values.expanding() if reference is None else reference
+    return _scaled(values, past.min(), past.max() - past.min())
+
+
+def z_score(values: Table, reference: Table | None = None) -> Table:
+    past = values.expanding() if reference is None else reference
+    return _scaled(values, past.mean(), past.std(ddof=0))
+
+
+def _scaled(values: Table, centre: Table | float, spread: Table | float) -> Table:
+    return (values - centre) / (spread + (spread == 0))

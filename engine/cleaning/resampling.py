@@ -1,0 +1,41 @@
+"""From a tag's flagged readings to one value for each row of the grid."""
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.flags import has, usable_values
+from engine.cleaning.times import microseconds
+from engine.domain.flags import FAULTS, NOT_MEASURED, Flag
+
+
+def step_means(readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> np.ndarray:
+    """The mean of the sound readings that became known after each edge, up to and at the next."""
+    return _means(*_by_row(readings, known, edges, FAULTS), len(edges) - 1)
+
+
+def step_observations(readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> pd.DataFrame:
+    """The mean, lowest and highest of what was measured in each step, doubtful or not."""
+    rows, values = _by_row(readings, known, edges, NOT_MEASURED)
+    lowest, highest = np.full((2, len(edges) - 1), np.nan)
+    np.fmin.at(lowest, rows, values)
+    np.fmax.at(highest, rows, values)
+    return pd.DataFrame({"mean": _means(rows, values, len(lowest)), "lowest": lowest, "highest": highest}, edges[1:])
+
+
+def _by_row(
+    readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex, unwanted: Flag
+) -> tuple[np.ndarray, np.ndarray]:
+    """The row and value of each reading that counts. Held values count only in a step with no new result."""
+    rows = np.searchsorted(microseconds(edges), microseconds(known)) - 1
+    counted = (rows >= 0) & (rows < len(edges) - 1) & ~has(readings["flags"], unwanted)
+    held = has(readings["flags"], Flag.HELD)
+    if held.any():
+        renewed = np.zeros(len(edges), bool)
+        renewed[rows[counted & ~held]] = True
+        counted &= ~(held & renewed[rows])
+    return rows[counted], usable_values(readings)[counted]
+
+
+def _means(rows: np.ndarray, values: np.ndarray, length: int) -> np.ndarray:
+    counts = np.bincount(rows, minlength=length)
+    return np.divide(np.bincount(rows, values, length), counts, out=np.full(length, np.nan), where=counts > 0)

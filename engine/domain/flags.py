@@ -1,0 +1,78 @@
+"""What cleaning says about a reading. The reading itself is never changed."""
+
+from dataclasses import dataclass
+from enum import IntFlag
+
+import pandas as pd
+
+from engine.domain.language import tr, translatable
+
+
+class Flag(IntFlag):
+    BAD_QUALITY = 1
+    EXCLUDED = 2
+    IMPOSSIBLE = 4
+    COMMUNICATIONS = 8
+    STUCK = 16
+    PINNED = 32
+    DROP_OUT = 64
+    SPIKE = 128
+    RATE = 256
+    COPY = 512
+    ABOVE_WHOLE = 1024
+    UNCERTAIN = 2048
+    HELD = 4096
+
+
+NOT_MEASURED = Flag.BAD_QUALITY | Flag.EXCLUDED | Flag.IMPOSSIBLE
+"""Readings that say nothing about the water, so no forecast is scored against them."""
+FAULTS = NOT_MEASURED | Flag.COMMUNICATIONS | Flag.STUCK
+"""Readings that models do not learn from."""
+FLAT_LINE = Flag.STUCK | Flag.PINNED
+DOUBTFUL = ~Flag.HELD
+"""Readings whose alarm is raised all the same, but marked."""
+
+_WORDING = {
+    Flag.BAD_QUALITY: (translatable("Bad quality"), translatable("The export marks it as bad.")),
+    Flag.EXCLUDED: (translatable("Excluded"), translatable("It lies in a period that was excluded.")),
+    Flag.IMPOSSIBLE: (translatable("Impossible value"), translatable("This parameter cannot take such a value.")),
+    Flag.COMMUNICATIONS: (
+        translatable("Communications fault"),
+        translatable("Several tags fell to exactly zero at once."),
+    ),
+    Flag.STUCK: (translatable("Flat line"), translatable("It has not changed for far longer than usual.")),
+    Flag.PINNED: (
+        translatable("Flat at its peak"),
+        translatable("It rests at its highest recent value, and may be past the instrument's range."),
+    ),
+    Flag.DROP_OUT: (translatable("Drop to zero"), translatable("It fell to exactly zero in one step.")),
+    Flag.SPIKE: (translatable("Spike"), translatable("It leapt far outside its recent range.")),
+    Flag.RATE: (translatable("Fast change"), translatable("It changed far faster than usual.")),
+    Flag.COPY: (translatable("Copy of another tag"), translatable("It follows another tag digit for digit.")),
+    Flag.ABOVE_WHOLE: (translatable("Part above its whole"), translatable("It exceeds the total that includes it.")),
+    Flag.UNCERTAIN: (translatable("Uncertain quality"), translatable("The export marks it as uncertain.")),
+    Flag.HELD: (translatable("Held value"), translatable("It repeats the analyser's last result.")),
+}
+
+
+def flag_title(flags: int) -> str:
+    """The name of the gravest of these flags."""
+    return tr(_WORDING[gravest(flags)][0])
+
+
+def flag_reason(flags: int) -> str:
+    return tr(_WORDING[gravest(flags)][1])
+
+
+def gravest(flags: int) -> Flag:
+    return next(iter(Flag(int(flags))))
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """A period, such as a calibration, whose readings the operator has set aside. Both ends are included."""
+
+    tag_ids: tuple[int, ...]
+    start: pd.Timestamp
+    end: pd.Timestamp
+    note: str
