@@ -16,7 +16,15 @@ MIGRATIONS: tuple[str, ...] = (
         number BIGINT NOT NULL, tag_id INTEGER NOT NULL, is_estimate BOOLEAN NOT NULL,
         origin TIMESTAMP NOT NULL, issued TIMESTAMP NOT NULL, body VARCHAR NOT NULL
     );
-    CREATE TABLE alarm_journal (number BIGINT NOT NULL, time TIMESTAMP NOT NULL, body VARCHAR NOT NULL);
+    CREATE TABLE alarms (
+        id BIGINT NOT NULL, limit_id INTEGER NOT NULL, tag_id INTEGER NOT NULL, cause VARCHAR NOT NULL,
+        is_open BOOLEAN NOT NULL, historic BOOLEAN NOT NULL, withdrawn BOOLEAN NOT NULL,
+        started TIMESTAMP NOT NULL, ended TIMESTAMP, raised TIMESTAMP NOT NULL, body VARCHAR NOT NULL
+    );
+    CREATE TABLE alarm_journal (
+        number BIGINT NOT NULL, time TIMESTAMP NOT NULL, alarm_id BIGINT NOT NULL, event VARCHAR NOT NULL,
+        body VARCHAR NOT NULL
+    );
     """,
 )
 
