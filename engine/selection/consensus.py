@@ -14,11 +14,8 @@ from engine.selection.measures import impurity, mutual_information, shap_values
 from engine.selection.measures.permutation import Loss, shuffle_losses
 
 _SHORTLIST = 12
-_LEAST_LOSS = 0.002
-_STEADY = 1.5
-_VERY_STEADY = 2.5
-"""A tag that does no better than a shifted copy of itself may match by chance, so it must show more."""
-_LEAST_SHAP_SHARE = 0.02
+_LEAST_SHAP_SHARE = 0.05
+"""Of the leading tag's."""
 
 
 def select(evidence: Evidence, progress: Progress) -> tuple[str, ...]:
@@ -46,5 +43,6 @@ def screen(evidence: Evidence, count: int, progress: Progress) -> tuple[str, ...
 
 
 def _confirms(loss: Loss, lag: Lag) -> bool:
-    steady = _STEADY if lag.beats_shifted_copy else _VERY_STEADY
-    return loss.relative >= _LEAST_LOSS and loss.steadiness >= steady
+    """A tag that does no better than a shifted copy of itself may match by chance, so it must show more."""
+    least_relative, least_steadiness = (0.002, 1.5) if lag.beats_shifted_copy else (0.02, 2.5)
+    return loss.relative >= least_relative and loss.steadiness >= least_steadiness

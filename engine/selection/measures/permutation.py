@@ -42,12 +42,12 @@ def shuffle_losses(evidence: Evidence, progress: Progress) -> dict[str, Loss]:
     for done, group in enumerate(groups):
         progress.report(done / len(groups))
         columns = np.concatenate([evidence.columns[tag] for tag in group])
-        shuffled = []
+        added = []
         for order in orders:
             matrix[np.ix_(later, columns)] = evidence.matrix[np.ix_(order, columns)]
-            shuffled.append(_later_errors(evidence, matrix))
+            added.append(_later_errors(evidence, matrix) - intact)
         matrix[:, columns] = evidence.matrix[:, columns]
-        losses |= dict.fromkeys(group, _loss(np.mean(shuffled, axis=0) - intact, float(intact.mean())))
+        losses |= dict.fromkeys(group, _loss(np.mean(added, axis=0), float(intact.mean())))
     return losses
 
 
