@@ -1,6 +1,7 @@
 """What each parameter can physically do. A tag whose parameter is unknown gets the benefit of every doubt."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from math import inf
 
 from engine.domain.tags import Tag
@@ -43,6 +44,7 @@ _HIGHEST = {
 }
 
 
+@cache
 def nature_of(tag: Tag) -> Nature:
     nature = _NATURES.get(tag.parameter, _CONCENTRATION if is_never_negative(tag.parameter) else Nature())
     if (tag.parameter, tag.unit) in {("pH", "mV"), ("temperature", "K"), ("air_temperature", "K")}:

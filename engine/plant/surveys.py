@@ -45,7 +45,7 @@ def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestam
     [(count,)] = plant.rows(f"SELECT count(*) FROM readings WHERE {within}", bounds)
     query = f"""
         WITH marks AS (
-            SELECT tag_id, hash(time, value, lag(value, 1) OVER past, lag(value, 2) OVER past, lag(value, 3) OVER past) AS mark
+            SELECT tag_id, hash(time, list(value) OVER (past ROWS 3 PRECEDING)) AS mark
             FROM readings WHERE {within} AND hash(time) % ? = 0
             WINDOW past AS (PARTITION BY tag_id ORDER BY time)
             QUALIFY value <> lag(value, 1) OVER past AND value <> lag(value, 3) OVER past AND value <> 0

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.cleaning.cadence import SAMPLE_COUNT, update_interval
 from engine.cleaning.comparisons import above_whole, copies, is_part_of
-from engine.cleaning.drop_outs import Falls, communications_faults, find_falls
+from engine.cleaning.drop_outs import NO_FALLS, Falls, communications_faults, find_falls
 from engine.cleaning.flags import excluded, flag_readings, has
 from engine.cleaning.sums import sum_readings
 from engine.cleaning.times import LOOKBACK, microseconds
@@ -80,10 +80,12 @@ class Flagger:
         readings = self._load(tag)
         flags = flag_readings(readings, tag, self._exclusions, warnings=warnings)
         falls = self._falls[tag.id] = find_falls(readings, tag)
-        if len(falls) and (self._start is None or falls.last[-1] >= self._start.value // 1000) and not tag.delay:
-            site = [other for other in self._tags.values() if on_site_of(tag, other) and not other.sum_of]
-            others = {other: self._falls_of(other) for other in site if other.id != tag.id and self._may_fall(other)}
-            flags |= communications_faults(microseconds(readings["time"]), tag, falls, others, len(site))
+        if self._start is not None:
+            falls = falls.since(self._start.value // 1000)
+        if len(falls) and not tag.delay:
+            site = [other for other in self._tags.values() if on_site_of(tag, other) and other.id != tag.id]
+            logged = [other for other in site if not other.sum_of and not other.delay]
+            flags |= communications_faults(microseconds(readings["time"]), tag, falls, logged, self._falls_of)
         return readings.assign(flags=flags)
 
     def _derived(self, tag: Tag, warnings: bool) -> pd.DataFrame:
@@ -110,12 +112,10 @@ class Flagger:
         kind = (tag.parameter, tag.site, tag.place)
         return sum((other.parameter, other.site, other.place) == kind for other in self._tags.values()) == 1
 
-    def _may_fall(self, tag: Tag) -> bool:
-        return not tag.delay and not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
-
     def _falls_of(self, tag: Tag) -> Falls:
         if tag.id not in self._falls:
-            self._falls[tag.id] = find_falls(self._load(tag), tag)
+            has_zeros = not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
+            self._falls[tag.id] = find_falls(self._load(tag), tag) if has_zeros else NO_FALLS
         return self._falls[tag.id]
 
     def _load(self, tag: Tag) -> pd.DataFrame:
