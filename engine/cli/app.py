@@ -12,6 +12,8 @@ from engine.domain.errors import ClearwellError
 COMMANDS = {
     "forecast": "forecast",
     "backtest": "backtest",
+    "rank": "rank",
+    "explain": "explain",
 }
 
 BAD_INPUT = 2

@@ -9,6 +9,8 @@ from engine.domain.forecasts import Forecast, Role
 from engine.domain.language import tr
 from engine.explanation.wording import caveat, main_reason, reason, source_name
 
+_SMALLEST_SHOWN = 1e-4
+
 
 @dataclass(frozen=True)
 class Bar:
@@ -36,8 +38,7 @@ class Waterfall:
     @property
     def decimals(self) -> int:
         """The same for every figure, so that they visibly add up: two digits of the largest bar, within reason."""
-        size = max(abs(self.total) / 100, *(abs(bar.value) for bar in self.bars), 1e-5)
-        return max(0, 1 - math.floor(math.log10(size)))
+        return decimals_for(max([abs(self.total) / 100, *(abs(bar.value) for bar in self.bars)]))
 
     def amount(self, value: float, *, signed: bool = False) -> str:
         return f"{value:{'+' if signed else ''}z.{self.decimals}f} {self.unit}".strip()
@@ -77,3 +78,8 @@ def waterfall(forecast: Forecast, step: int) -> Waterfall:
         total=forecast.median[step],
         sentence=main_reason(forecast, step),
     )
+
+
+def decimals_for(largest: float) -> int:
+    """Enough to give `largest` two digits."""
+    return max(0, 1 - math.floor(math.log10(max(largest, _SMALLEST_SHOWN))))

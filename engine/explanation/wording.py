@@ -15,7 +15,7 @@ _CLOSE_SECOND = 0.5
 def main_reason(forecast: Forecast, step: int) -> str:
     """Such as "Mainly: turbidity up since 06:00." `step` indexes `forecast.times`."""
     if forecast.fell_back:
-        return tr("No model did better than the last reading, so this forecast repeats it.")
+        return tr("Mainly: the last reading, repeated.")
     reasons = [reason(forecast, contribution, step) for contribution in _leading(forecast, step)]
     if not reasons:
         return tr("No tag stands out.")

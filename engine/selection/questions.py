@@ -12,7 +12,7 @@ from engine.domain.progress import Progress
 from engine.selection.evidence import Evidence
 from engine.selection.lags import Lag, find_lag
 
-_LATEST_STEPS = 20_000
+LATEST_STEPS = 20_000
 _MOST_ROWS = 4_000
 _FEWEST_READINGS = 10
 _HELD_INTERVALS = 3
@@ -58,7 +58,7 @@ def change_evidence(grid: Grid, steps: int, progress: Progress) -> Evidence:
 
 def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:
     """The target, and each other tag that has readings and varies."""
-    values = grid.values.iloc[-_LATEST_STEPS:]
+    values = grid.values.iloc[-LATEST_STEPS:]
     candidates = {
         tag: _held(series)
         for tag, series in values.items()

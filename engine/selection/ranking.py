@@ -64,7 +64,7 @@ def rank(grid: Grid, question: Question, steps: int, progress: Progress) -> Rank
     evidence = (
         level_evidence(grid, gathering) if question is Question.LEVEL else change_evidence(grid, steps, gathering)
     )
-    _require_enough(grid, evidence)
+    require_enough(grid, evidence)
     ranking = _unscored(grid, question, evidence, select(evidence, progress.part(0.1, 0.2)))
     names = sorted(MEASURES, key=lambda name: MEASURES[name].slowness)
     for done, name in enumerate(names):
@@ -80,7 +80,7 @@ def rank_by(measure: str, values: pd.DataFrame, target: str, progress: Progress)
     return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
 
 
-def _require_enough(grid: Grid, evidence: Evidence) -> None:
+def require_enough(grid: Grid, evidence: Evidence) -> None:
     if len(evidence.outcome) < FEWEST_ROWS:
         raise NotEnoughHistoryError(
             tr(

@@ -1,6 +1,6 @@
 """How a few tags relate to the target and to each other: the papers' heat maps and scatter plots."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,6 +14,9 @@ from engine.selection.evidence import PairMeasure, score_pair
 from engine.selection.measures.distance_correlation import distance_correlation
 from engine.selection.measures.maximal_information import mic
 from engine.selection.questions import present_evidence
+from engine.selection.ranking import rank_by, require_enough
+
+_MOST_TAGS = 11
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,12 @@ class Relations:
     mic: pd.DataFrame
 
 
-def relate(grid: Grid, tags: Sequence[str], progress: Progress) -> Relations:
+def relate(grid: Grid, progress: Progress) -> Relations:
+    """For the target and the tags that share most information with it; more would not fit on a screen."""
     progress.report(0, tr("Comparing each pair of tags"))
-    evidence = present_evidence(grid.values[[grid.target, *tags]], grid.target)
+    evidence = present_evidence(grid.values, grid.target)
+    require_enough(grid, evidence)
+    tags = rank_by("mi", grid.values, grid.target, progress.part(0, 0)).index[:_MOST_TAGS]
     sample = pd.DataFrame({grid.target: evidence.outcome} | {tag: evidence.features[tag][:, 0] for tag in tags})
     return Relations(
         sample,

@@ -23,6 +23,7 @@ class Measure:
     score: Callable[[Evidence, Progress], dict[str, float]]
     votes: int = 0
     """Its weight in the overall rank. Paper C's four have a say, permutation the most."""
+    unit: str = translatable("0 to 1")
     in_target_unit: bool = False
     slowness: int = 0
     """The slowest to load are scored last, so that a screen has something to show at once."""
@@ -43,9 +44,10 @@ MEASURES = {
     ),
     "mi": Measure(
         translatable("Information"),
-        translatable("Mutual information, in nats: how much the tag alone tells."),
+        translatable("Mutual information: how much the tag alone tells."),
         mutual_information.score,
         votes=1,
+        unit=translatable("nats"),
     ),
     "mdi": Measure(
         translatable("Impurity"),

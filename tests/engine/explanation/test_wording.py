@@ -33,7 +33,7 @@ def test_each_step_ahead_has_its_own_reason():
 
 def test_no_reason_is_made_up():
     assert main_reason(forecast_with(pull("pH", 0.001)), 0) == "No tag stands out."
-    assert "repeats" in main_reason(forecast_with(pull("pH", 0.0), fell_back=True), 0)
+    assert "repeated" in main_reason(forecast_with(pull("pH", 0.0), fell_back=True), 0)
     assert "no recent reading" in main_reason(forecast_with(pull("pH", 0.3), missing_inputs=("pH",)), 0)
 
 

@@ -43,10 +43,10 @@ def test_too_little_is_refused_with_what_is_needed():
 
 
 def test_relations_compare_each_pair():
-    columns = planted(300, noise_tags=1)
+    columns = planted(300, lag=0, noise_tags=1)
     grid = grid_of(columns | {"double": 2 * columns["driver"]})
-    relations = relate(grid, ["double", "noise 0", "driver"], Progress())
+    relations = relate(grid, Progress())
     for matrix in (relations.dcc, relations.mic):
-        assert list(matrix) == ["TN", "double", "noise 0", "driver"]
+        assert list(matrix) == ["TN", "driver", "double", "noise 0"]
         assert matrix.at["driver", "double"] == matrix.at["double", "driver"] == pytest.approx(1)
         assert matrix.at["driver", "noise 0"] < 0.5

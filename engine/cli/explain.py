@@ -1,0 +1,62 @@
+"""clearwell explain"""
+
+from typing import Annotated
+
+import typer
+
+from engine.cli.common import (
+    HorizonOption,
+    ModelOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    chosen_watch,
+    note,
+    output_csv,
+    print_table,
+    progress_bar,
+)
+from engine.domain.clock import format_time
+from engine.domain.durations import parse_duration
+from engine.domain.language import tr
+from engine.workflows.explaining import Waterfall, explanation_table, step_at, waterfall
+from engine.workflows.forecasting import Forecaster
+from engine.workflows.outlooks import cautions
+from engine.workflows.plants import open_plant
+
+AheadOption = Annotated[
+    str | None, typer.Option(metavar="D", help="The point to explain, such as 4h; the last if left out.")
+]
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    step: StepOption = None,
+    horizon: HorizonOption = None,
+    model: ModelOption = None,
+    ahead: AheadOption = None,
+    out: OutOption = None,
+) -> None:
+    """Say why the forecast is what it is, tag by tag. --out also gets the SHAP values of every point."""
+    wanted = None if ahead is None else parse_duration(ahead)
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step, horizon, model)
+        with progress_bar() as progress:
+            forecast = Forecaster(workspace, watch).forecast(progress)
+        _print(waterfall(forecast, len(forecast.times) - 1 if wanted is None else step_at(forecast, wanted)))
+        if out:
+            output_csv(workspace, explanation_table(forecast), out)
+        for caution in cautions(forecast, workspace.clock.now()):
+            note(caution)
+
+
+def _print(shown: Waterfall) -> None:
+    print(tr("{tag} at {time}", tag=shown.tag, time=format_time(shown.time)), shown.sentence, "", sep="\n")
+    bars = [(bar.name, shown.amount(bar.value, signed=True), bar.reason) for bar in shown.bars]
+    print_table(
+        (tr("Source"), tr("Amount"), tr("What the model saw")),
+        [(shown.base_name, shown.amount(shown.base), ""), *bars, (shown.total_name, shown.amount(shown.total), "")],
+    )
+    print(f"\n{shown.summary}")

@@ -1,0 +1,28 @@
+"""clearwell rank"""
+
+from engine.cli.common import (
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    chosen_watch,
+    note,
+    output_csv,
+    progress_bar,
+)
+from engine.domain.durations import format_duration
+from engine.domain.language import tr
+from engine.workflows.plants import open_plant
+from engine.workflows.ranking import Question, rank_tags, ranking_table
+
+
+def command(plant: PlantArgument, target: TargetOption, step: StepOption = None, out: OutOption = None) -> None:
+    """Score every other tag by how much it tells of the target's level, each at its best lag."""
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step)
+        with progress_bar() as progress:
+            ranking = rank_tags(workspace, watch, Question.LEVEL, progress)
+        output_csv(workspace, ranking_table(ranking), out)
+        for tag in ranking.tags:
+            if tag.lag and (tag.selected or tag.beats_shifted_copy):
+                note(tr("{tag} tells most at a lag of {lag}.", tag=tag.name, lag=format_duration(tag.lag)))

@@ -1,0 +1,1 @@
+"""What moves a tag, and why this forecast."""

@@ -1,0 +1,61 @@
+"""What the plots of this screen have in common: named rows, and a scale from low to high."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QBrush
+
+from gui.plots.plot import Plot
+from gui.theme import colours, translucent
+
+_LONGEST_NAME = 28
+_SHADES = 16
+
+
+def shorten(name: str, longest: int = _LONGEST_NAME) -> str:
+    """From the middle, since tags often differ only in their site or their last word."""
+    half = (longest - 1) // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"
+
+
+class StillPlot(Plot):
+    """A figure that always shows all of itself."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMouseEnabled(x=False, y=False)
+        self.getPlotItem().layout.setContentsMargins(6, 6, 10, 4)
+
+    def name_rows(self, names: Sequence[str]) -> None:
+        """Row 0 is at the top."""
+        self.invertY(True)
+        self.name_ticks("left", [shorten(name) for name in names])
+        self.setYRange(-0.6, len(names) - 0.4, padding=0)
+
+    def name_ticks(self, side: str, names: Sequence[str]) -> None:
+        self.showAxis(side)
+        axis = self.getAxis(side)
+        axis.setTicks([list(enumerate(names))])
+        axis.setStyle(tickLength=0, hideOverlappingLabels=False)
+        axis.setPen(colours().border)
+        axis.setTextPen(colours().text)
+        if side != "bottom":
+            axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, names), default=0) + 14)
+
+    def write(self, text: str, x: float, y: float, anchor: tuple[float, float] = (0.5, 0.5), colour: str = "") -> None:
+        item = pg.TextItem(text, color=colour or colours().text, anchor=anchor)
+        item.setPos(x, y)
+        self.addItem(item, ignoreBounds=True)
+
+
+def low_to_high(levels: np.ndarray) -> list[QBrush]:
+    """Pale for a tag's lowest levels and strong for its highest, so that it reads without colour too."""
+    known = np.sort(levels[np.isfinite(levels)])
+    standing = np.searchsorted(known, levels) / (len(known) + 1)
+    shades = [pg.mkBrush(translucent(colours().accent, opacity)) for opacity in np.linspace(0.08, 1, _SHADES)]
+    return [shades[shade] for shade in np.where(np.isfinite(levels), standing * _SHADES, 0).astype(int)]
+
+
+def with_unit(text: str, unit: str) -> str:
+    return f"{text} ({unit})" if unit else text

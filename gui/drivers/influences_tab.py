@@ -1,0 +1,85 @@
+"""What the model in service leans on, over many forecasts."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QComboBox, QGridLayout
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.workflows.explaining import Influences, caveat, decimals_for, explain_many
+from gui.desk import Desk
+from gui.drivers.charts import shorten, with_unit
+from gui.drivers.heat_map import HeatMap
+from gui.drivers.shap_plots import Beeswarm, Dependence, MeanBars
+from gui.drivers.tab import CalculatedTab
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+
+
+class InfluencesTab(CalculatedTab):
+    _influences: Influences
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.steps, self.sources, self.partners = QComboBox(), QComboBox(), QComboBox()
+        for box in (self.steps, self.sources, self.partners):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.activated.connect(lambda: self._draw())
+        self.bars, self.beeswarm, self.dependence, self.interactions = MeanBars(), Beeswarm(), Dependence(), HeatMap()
+        self.interactions.cell_clicked.connect(self._show_pair)
+        self._interactions_page = ContentOrAdvice(self.interactions)
+        self._interactions_title = label()
+        self.basis = label(look="muted")
+
+        layout = QGridLayout(self.content)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row(self.steps, self.basis, STRETCH, button(tr("Update"), self.refresh)), 0, 0, 1, 2)
+        layout.addWidget(label(tr("What it leans on most")), 1, 0)
+        layout.addWidget(label(tr("A dot for each forecast: the stronger, the higher that tag stood")), 1, 1)
+        layout.addWidget(self.bars, 2, 0)
+        layout.addWidget(self.beeswarm, 2, 1)
+        layout.addWidget(self._interactions_title, 3, 0)
+        layout.addLayout(row(label(tr("Tag:")), self.sources, label(tr("Shade by:")), self.partners, STRETCH), 3, 1)
+        layout.addWidget(self._interactions_page, 4, 0)
+        layout.addWidget(self.dependence, 4, 1)
+        for half in (0, 1):
+            layout.setColumnStretch(half, 1)
+            layout.setRowStretch(2 + 2 * half, 1)
+
+    def refresh(self) -> None:
+        self.calculate(tr("Explaining the model"), partial(explain_many, self.desk.workspace), self._show)
+
+    def _show(self, influences: Influences) -> None:
+        self._influences = influences
+        aheads = [describe_duration(influences.step * (step + 1)) for step in range(influences.steps)]
+        self.steps.clear()
+        self.steps.addItems([tr("{span} ahead", span=ahead) for ahead in aheads])
+        self.steps.setCurrentIndex(influences.steps - 1)
+        for box in (self.sources, self.partners):
+            box.clear()
+            box.addItems([shorten(name) for name in influences.names])
+        count = len(influences.shap.origins)
+        self.basis.setText(tr("Over {count} past forecasts. {caveat}", count=count, caveat=caveat()))
+        self._interactions_title.setText(with_unit(tr("What each pair adds only together"), influences.unit))
+        leading = influences.by_size(influences.steps - 1)[:2]
+        self._show_pair(leading[0], leading[-1])
+        self.pages.show_content()
+
+    def _show_pair(self, source: int, partner: int) -> None:
+        self.sources.setCurrentIndex(source)
+        self.partners.setCurrentIndex(partner)
+        self._draw()
+
+    def _draw(self) -> None:
+        influences, step = self._influences, self.steps.currentIndex()
+        self.bars.show_influences(influences, step)
+        self.beeswarm.show_influences(influences, step)
+        self.dependence.show_influences(influences, step, self.sources.currentIndex(), self.partners.currentIndex())
+        pairs = influences.mean_interactions(step)
+        if pairs is None:
+            self._interactions_page.show_advice(tr("Too many inputs to work out every pair. Bar some to see this."))
+            return
+        largest = float(np.nanmax(pairs, initial=0))
+        self.interactions.show_values(influences.names, pairs, largest, decimals_for(largest))
+        self._interactions_page.show_content()

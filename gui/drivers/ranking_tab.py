@@ -1,0 +1,119 @@
+"""The engineer's ranking of candidate tags, where they can be pinned or barred."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+
+from engine.domain.clock import format_time
+from engine.domain.durations import format_duration
+from engine.domain.language import tr
+from engine.domain.tags import Tag
+from engine.domain.watches import Watch
+from engine.workflows.ranking import MEASURES, Question, Ranking, Use, last_ranking, rank_tags, set_use, use_of
+from engine.workflows.watches import list_tags, list_watches
+from gui.desk import Change, Desk
+from gui.drivers.agreement import Radar, RankCounts
+from gui.drivers.score_table import ScoreTable
+from gui.drivers.tab import CalculatedTab
+from gui.widgets.basics import STRETCH, button, label, row
+
+
+class RankingTab(CalculatedTab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._others: dict[str, Tag] = {}
+        self._watch: Watch | None = None
+        self.questions = QComboBox()
+        self.questions.addItem(tr("Which tags go with its level?"), Question.LEVEL.value)
+        self.questions.addItem(tr("Which tags help forecast its change?"), Question.CHANGE.value)
+        self.questions.activated.connect(lambda: self.refresh())
+        self.rank_again = button(tr("Rank again"), self._rank)
+        self.basis = label(look="muted")
+        self.column.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
+
+        self.table, self.radar, self.counts = ScoreTable(), Radar(), RankCounts()
+        self.views = QTabWidget()
+        self.views.setDocumentMode(True)
+        self.views.addTab(self._build_scores(), tr("Scores"))
+        agreement = QWidget()
+        side_by_side = QHBoxLayout(agreement)
+        side_by_side.addWidget(self.radar, stretch=1)
+        side_by_side.addWidget(self.counts, stretch=1)
+        self.views.addTab(agreement, tr("Agreement"))
+        layout = QVBoxLayout(self.content)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.views)
+
+    def refresh(self) -> None:
+        workspace, tag_id, question = self.desk.workspace, self.tag_id, self._question
+
+        def load() -> tuple[dict[str, Tag], Watch | None, Ranking | None]:
+            others = {tag.name: tag for tag in list_tags(workspace) if tag.id != tag_id}
+            watch = next((watch for tag, watch in list_watches(workspace) if tag.id == tag_id), None)
+            return others, watch, last_ranking(workspace, tag_id, question)
+
+        self.desk.load(self, load, lambda loaded: self._show_loaded(*loaded))
+
+    @property
+    def _question(self) -> Question:
+        return Question(self.questions.currentData())
+
+    def _build_scores(self) -> QWidget:
+        titles = {Use.PINNED: tr("Pin: always use"), Use.BARRED: tr("Bar: never use"), Use.AUTOMATIC: tr("Automatic")}
+        self.use_buttons = {use: button(title, partial(self._set_use, use)) for use, title in titles.items()}
+        self.hint = label(look="muted", wrap=True)
+        self.table.selectionModel().selectionChanged.connect(lambda: self._offer_uses())
+        self.table.setMouseTracking(True)
+        self.table.entered.connect(lambda index: self._show_hint(self.table.measure_at(index.column())))
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.addWidget(self.table, stretch=1)
+        footer = row(*self.use_buttons.values())
+        footer.addWidget(self.hint, stretch=1)
+        layout.addLayout(footer)
+        return page
+
+    def _show_loaded(self, others: dict[str, Tag], watch: Watch | None, ranking: Ranking | None) -> None:
+        self._others, self._watch = others, watch
+        if ranking:
+            self._show(ranking)
+        else:
+            self._rank()
+
+    def _rank(self) -> None:
+        workspace, question = self.desk.workspace, self._question
+        self.basis.clear()
+        self.calculate(
+            tr("Ranking tags"),
+            lambda watch, progress: rank_tags(workspace, watch, question, progress),
+            self._show,
+            on_partial=self._show,
+        )
+
+    def _show(self, ranking: Ranking) -> None:
+        watch = self._watch or Watch(self.tag_id)
+        self.table.show_ranking(ranking, {name: use_of(watch, tag.id) for name, tag in self._others.items()})
+        self.radar.show_ranking(ranking)
+        self.counts.show_ranking(ranking)
+        step, until = format_duration(ranking.step), format_time(ranking.until)
+        self.basis.setText(tr("From {count} steps of {step}, up to {time}.", count=ranking.rows, step=step, time=until))
+        self._offer_uses()
+        self._show_hint("")
+        self.pages.show_content()
+
+    def _offer_uses(self) -> None:
+        tag = self._others.get(self.table.chosen or "")
+        for use, widget in self.use_buttons.items():
+            widget.setEnabled(bool(tag and self._watch and use_of(self._watch, tag.id) is not use))
+
+    def _show_hint(self, measure: str) -> None:
+        if measure:
+            self.hint.setText(tr(MEASURES[measure].meaning))
+        elif self._watch:
+            self.hint.setText(tr("Choose a row to overrule the selection. The model is then trained again."))
+        else:
+            self.hint.setText(tr("Watch this tag before you pin or bar its inputs."))
+
+    def _set_use(self, use: Use) -> None:
+        tag = self._others[self.table.chosen or ""]
+        self.desk.save(partial(set_use, self.desk.workspace, self.tag_id, tag.id, use), Change.WATCHES)

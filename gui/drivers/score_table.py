@@ -1,0 +1,100 @@
+"""Every measure side by side, as bars."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.domain.durations import format_duration
+from engine.domain.language import tr
+from engine.workflows.ranking import MEASURES, RankedTag, Ranking, Use, describe_band
+from gui.drivers.charts import shorten
+from gui.theme import colours
+from gui.widgets.table import Index, Table
+
+_FIRST_SCORE = 5
+
+
+class ScoreTable(Table):
+    """A click on a measure's heading sorts by it; on any other heading, by rank."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ranking: Ranking | None = None
+        self._uses: Mapping[str, Use] = {}
+        self._sorted_by = ""
+        self.names: list[str] = []
+        self.setItemDelegate(_Bars(self))
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().sectionClicked.connect(self._sort)
+
+    @property
+    def chosen(self) -> str | None:
+        return next((self.names[row] for row in self.selected_rows()), None)
+
+    def show_ranking(self, ranking: Ranking, uses: Mapping[str, Use]) -> None:
+        """`uses` names every tag of the plant, so that those left out of the ranking can be pinned or let back in."""
+        self._ranking, self._uses, chosen = ranking, uses, self.chosen
+        ranked = sorted(enumerate(ranking.tags, 1), key=lambda each: -each[1].scores.get(self._sorted_by, 0))
+        rows = {tag.name: _row(place, tag, uses.get(tag.name)) for place, tag in ranked}
+        blanks = [None] * (len(MEASURES) + 3)
+        unranked = {name: use for name, use in uses.items() if name not in rows}
+        rows |= {name: [None, shorten(name), _verdict(None, use), *blanks] for name, use in unranked.items()}
+        self.names = list(rows)
+        self.show_rows(_headings(ranking.unit), list(rows.values()))
+        for column in range(len(MEASURES)):
+            self.horizontalHeader().setSectionResizeMode(_FIRST_SCORE + column, QHeaderView.ResizeMode.Stretch)
+        if chosen in rows:
+            self.selectRow(self.names.index(chosen))
+
+    def measure_at(self, column: int) -> str:
+        return dict(enumerate(MEASURES, _FIRST_SCORE)).get(column, "")
+
+    def _sort(self, column: int) -> None:
+        self._sorted_by = self.measure_at(column)
+        if self._ranking:
+            self.show_ranking(self._ranking, self._uses)
+
+
+def _headings(unit: str) -> list[str]:
+    measures = [f"{tr(each.title)}\n{unit if each.in_target_unit else tr(each.unit)}" for each in MEASURES.values()]
+    return [tr("Rank"), tr("Tag"), tr("Verdict"), tr("Lag"), tr("Beats its\nshifted copy"), *measures, tr("DCC band")]
+
+
+def _row(place: int, tag: RankedTag, use: Use | None) -> list[object]:
+    lag = format_duration(tag.lag) if tag.lag else "0"
+    beats = tr("Yes") if tag.beats_shifted_copy else tr("No")
+    band = describe_band(tag.scores["dcc"]) if "dcc" in tag.scores else None
+    return [place, shorten(tag.name), _verdict(tag, use), lag, beats, *map(tag.scores.get, MEASURES), band]
+
+
+def _verdict(tag: RankedTag | None, use: Use | None) -> str:
+    if use is Use.PINNED:
+        return tr("Pinned")
+    if use is Use.BARRED:
+        return tr("Barred")
+    if tag is None:
+        return tr("Not ranked")
+    if not tag.usable:
+        return tr("Flat or empty")
+    return tr("Selected") if tag.selected else "–"
+
+
+class _Bars(QStyledItemDelegate):
+    """Under each score, a bar as long as its share of the column's best."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        column = [row[index.column()] for row in self._table.rows]
+        score = column[index.row()]
+        if isinstance(score, float) and score > 0:
+            cell = QRectF(option.rect).adjusted(3, option.rect.height() - 6, -8, -2)
+            cell.setWidth(cell.width() * score / max(each for each in column if isinstance(each, float)))
+            selected = index.row() in self._table.selected_rows()
+            painter.fillRect(cell, colours().on_strong if selected else colours().accent)

@@ -1,0 +1,42 @@
+"""From the starting point, tag by tag, to the forecast."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from engine.workflows.explaining import Waterfall
+from gui.drivers.charts import StillPlot, shorten, with_unit
+from gui.theme import colours
+
+_ROOM_FOR_AMOUNTS = 0.35
+_LONGEST_REASON = 54
+
+
+class WaterfallPlot(StillPlot):
+    def show_waterfall(self, shown: Waterfall) -> None:
+        self.clear()
+        changes = np.array([bar.value for bar in shown.bars])
+        levels = shown.base + np.concatenate([[0], changes.cumsum()])
+        rows = np.arange(1, len(levels))
+        self.name_rows([shown.base_name, *(bar.name for bar in shown.bars), shown.total_name])
+        self.name_ticks("right", ["", *(shorten(bar.reason, _LONGEST_REASON) for bar in shown.bars), ""])
+        self.getAxis("right").setTextPen(colours().muted)
+        self.set_labels(with_unit(shown.tag, shown.unit))
+
+        link = pg.mkPen(colours().muted, style=Qt.PenStyle.DotLine)
+        self.plot(np.repeat(levels, 2), np.column_stack([np.r_[0, rows], np.r_[rows, len(levels)]]).ravel(), pen=link)
+        fills = [colours().accent if change > 0 else colours().series[2] for change in changes]
+        self.bars = pg.BarGraphItem(x0=levels[:-1], x1=levels[1:], y=rows, height=0.55, brushes=fills, pens=fills)
+        self.addItem(self.bars)
+        for row, change in zip(rows, changes, strict=True):
+            self._write_beside(shown.amount(change, signed=True), levels[row - 1 : row + 1].max(), row)
+        for row, level in ((0, shown.base), (len(levels), shown.total)):
+            self.addItem(pg.ScatterPlotItem([level], [row], symbol="d", size=13, pen=None, brush=colours().reading))
+            self._write_beside(shown.amount(level), level, row)
+
+        # Never so narrow that rounding dust looks like a reason.
+        span = max(np.ptp(levels), 10.0 ** (1 - shown.decimals))
+        self.setXRange(levels.min() - 0.08 * span, levels.min() + (1 + _ROOM_FOR_AMOUNTS) * span, padding=0)
+
+    def _write_beside(self, amount: str, x: float, row: int) -> None:
+        self.write(f" {amount}", x, row, anchor=(0, 0.5))

@@ -1,0 +1,84 @@
+"""Why this forecast: the sentence and the waterfall, for whichever point is chosen."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+
+from engine.domain.clock import format_time
+from engine.domain.durations import describe_duration
+from engine.domain.forecasts import Forecast
+from engine.domain.language import tr
+from engine.domain.numbers import format_number, format_value
+from engine.workflows.explaining import waterfall
+from gui.drivers.waterfall_plot import WaterfallPlot
+from gui.plots.forecast_band import ForecastBand
+from gui.plots.plot import Plot
+from gui.plots.time_axis import TimeAxis, time_to_axis
+from gui.theme import colours
+from gui.widgets.basics import STRETCH, label, row
+
+_STRIP_HEIGHT = 120
+
+
+class WhyPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.forecast: Forecast | None = None
+        self.points = QComboBox()
+        self.points.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.points.activated.connect(self._show_point)
+        self.figures = label()
+        self.sentence = label(look="heading", wrap=True)
+        self.summary = label(look="muted", wrap=True)
+        self.waterfall = WaterfallPlot()
+        self.strip = Plot(x_axis=TimeAxis())
+        self.strip.setFixedHeight(_STRIP_HEIGHT)
+        self.strip.setMouseEnabled(x=False, y=False)
+        self.strip.setToolTip(tr("Click a point to see why."))
+        self.band = ForecastBand(self.strip, lambda _, step: self._show_point(step))
+        self._ring = pg.ScatterPlotItem(size=15, pen=pg.mkPen(colours().text, width=2), brush=None)
+        self.strip.addItem(self._ring)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.sentence)
+        layout.addLayout(row(self.points, self.figures, STRETCH))
+        layout.addWidget(self.strip)
+        layout.addWidget(self.waterfall, stretch=1)
+        layout.addWidget(self.summary)
+
+    def show_forecast(self, forecast: Forecast, step: int) -> None:
+        self.forecast = forecast
+        self.points.clear()
+        for time in forecast.times:
+            ahead = tr("{time}, {span} ahead", time=format_time(time), span=describe_duration(time - forecast.origin))
+            self.points.addItem(format_time(time) if forecast.is_estimate else ahead)
+        self.strip.setVisible(len(forecast.times) > 1)
+        self.band.show(forecast, None)
+        self.strip.set_labels(y_label=forecast.unit)
+        self.strip.setXRange(time_to_axis(forecast.origin), time_to_axis(forecast.times[-1]), padding=0.03)
+        extent = np.array([*forecast.lower, *forecast.upper, forecast.last_value])
+        self.strip.setYRange(np.nanmin(extent), np.nanmax(extent), padding=0.1)
+        self._show_point(step)
+
+    def _show_point(self, step: int) -> None:
+        assert self.forecast is not None
+        shown = waterfall(self.forecast, step)
+        self.points.setCurrentIndex(step)
+        self._ring.setData([time_to_axis(shown.time)], [shown.total])
+        self.figures.setText(_figures(self.forecast, step))
+        self.sentence.setText(shown.sentence)
+        self.summary.setText(shown.summary)
+        self.waterfall.show_waterfall(shown)
+
+
+def _figures(forecast: Forecast, step: int) -> str:
+    values = {
+        "value": format_value(forecast.median[step], forecast.unit),
+        "lower": format_number(forecast.lower[step]),
+        "upper": format_number(forecast.upper[step]),
+    }
+    if forecast.is_estimate:
+        return tr("Estimate {value} ({lower} to {upper}), not a measurement.", **values)
+    last = format_value(forecast.last_value, forecast.unit)
+    return tr("Forecast {value} ({lower} to {upper}), from a last reading of {last}.", last=last, **values)

@@ -1,0 +1,53 @@
+"""The operator's question: why this forecast?"""
+
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.explaining import Current, current_explanations
+from gui.desk import Change, Desk
+from gui.drivers.tab import TagTab
+from gui.drivers.why_panel import WhyPanel
+from gui.widgets.basics import button, label
+from gui.widgets.empty_state import ContentOrAdvice
+
+
+class WhyTab(TagTab):
+    depends_on = TagTab.depends_on | Change.FORECASTS
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.panel = WhyPanel()
+        self.cautions = label(look="fault", wrap=True)
+        self.estimate = QCheckBox(tr("Explain the estimate of its value now instead"))
+        self.estimate.clicked.connect(lambda: self.refresh())
+        content = QWidget()
+        layout = QVBoxLayout(content)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.cautions, self.panel, self.estimate):
+            layout.addWidget(widget)
+        overview = button(tr("Go to Overview"), lambda: desk.screen_wanted.emit("overview", None))
+        self.pages = ContentOrAdvice(content, overview)
+        QVBoxLayout(self).addWidget(self.pages)
+
+    def refresh(self) -> None:
+        workspace, tag_id = self.desk.workspace, self.tag_id
+        self.desk.load(self, lambda: current_explanations(workspace, tag_id), self._show)
+
+    def _show(self, current: list[Current]) -> None:
+        if not current:
+            self.pages.show_advice(
+                tr("This tag has no forecast yet. Watch it on the Overview, or see there what it is waiting for.")
+            )
+            return
+        self.estimate.setVisible(len(current) > 1)
+        shown = current[-1 if self.estimate.isChecked() else 0]
+        self.cautions.setText(" ".join(shown.cautions))
+        self.cautions.setVisible(bool(shown.cautions))
+        self.panel.show_forecast(shown.forecast, self._step_to_show(shown))
+        self.pages.show_content()
+
+    def _step_to_show(self, shown: Current) -> int:
+        """A new forecast does not take the operator away from the time that they were looking at."""
+        before, after = self.panel.forecast, shown.forecast
+        time = before.times[self.panel.points.currentIndex()] if before and before.tag == after.tag else None
+        return after.times.index(time) if time in after.times else shown.step
