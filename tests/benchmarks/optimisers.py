@@ -35,7 +35,7 @@ def rastrigin(x):
 
 
 def ackley(x):
-    return 20 + np.e - 20 * np.exp(-0.2 * np.sqrt((x**2).mean(-1))) - np.exp(np.cos(2 * np.pi * x).mean(-1))
+    return 20 * (1 - np.exp(-0.2 * np.sqrt((x**2).mean(-1)))) + (np.e - np.exp(np.cos(2 * np.pi * x).mean(-1)))
 
 
 def griewank(x):

@@ -21,4 +21,7 @@ class Particles(Swarm):
         pull = own * (self.position - self._here) + shared * (self.best - self._here)
         top_speed = _TOP_SPEED * self.problem.bound
         self._velocity = np.clip(inertia * self._velocity + _ATTRACTION * pull, -top_speed, top_speed)
-        self._here = self.visit(self._here + self._velocity)
+        aimed_at = self._here + self._velocity
+        self._here = self.visit(aimed_at)
+        # Without a bounce the whole swarm can come to rest against a bound.
+        self._velocity[self._here != aimed_at] *= -1
