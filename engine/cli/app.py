@@ -14,6 +14,8 @@ COMMANDS = {
     "backtest": "backtest",
     "rank": "rank",
     "explain": "explain",
+    "compare": "compare",
+    "tune": "tune",
 }
 
 BAD_INPUT = 2

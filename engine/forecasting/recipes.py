@@ -21,7 +21,7 @@ from engine.forecasting.framing import Framed, Sources
 from engine.models.protocol import Array, Inputs, Settings
 from engine.models.registry import AUTO, MODELS, find_model, window_rows
 
-_LONGEST_WINDOW = 72
+LONGEST_WINDOW = 72
 _PERCENTILES = np.linspace(0, 1, 401)
 _SHORT_GAP = pd.Timedelta(hours=3)
 _SMOOTHING_ORDER = 2
@@ -33,8 +33,8 @@ class Recipe:
     model: str
     settings: Settings
     """The model's, and `top` (how many tags; 0 for all), `window` in rows or `window_days`, and `smoothing` in rows."""
-    measure: str = ""
-    """What ranks the other tags; with none, paper C's consensus chooses among them."""
+    measure: str
+    """What ranks the other tags for `top`. With no `top`, paper C's consensus chooses among them."""
     own_past: bool = False
     drops_outliers: bool = False
     joins_gaps: bool = False
@@ -57,7 +57,12 @@ RECIPES = {
         own_past=True,
         joins_gaps=True,
     ),
-    "paper-c": Recipe("xgboost", {"window": 1, "trees": 300, "colsample": 1, "squared_loss": 1}, z_scores=True),
+    "paper-c": Recipe(
+        "xgboost",
+        {"window": 1, "trees": 150, "colsample": 1, "squared_loss": 1},
+        measure="permutation",
+        z_scores=True,
+    ),
 }
 
 
@@ -74,6 +79,15 @@ def choice_named(name: str) -> ModelChoice:
             tr('There is no model "{name}". Choose one of: {names}.', name=name, names=", ".join(choice_names()))
         )
     return ModelChoice(name)
+
+
+def describe_choice(choice: ModelChoice) -> str:
+    """Its name, and how it departs from what that name gives."""
+    name = choice.recipe or choice.name
+    usual = choice_named(name)
+    departures = [choice.name] if choice.name != usual.name else []
+    departures += [f"{key} {value:g}" for key, value in choice.settings.items() if value != usual.settings.get(key)]
+    return f"{name} ({', '.join(departures)})" if departures else name
 
 
 @dataclass(frozen=True)
@@ -171,10 +185,10 @@ def choose_tags(grid: Grid, task: ForecastTask, progress: Progress) -> tuple[str
     from engine import selection
 
     recipe = RECIPES[task.model.recipe]
-    if not recipe.measure:
+    if "top" not in task.model.settings:
         return selection.choose_estimate_inputs(grid, task.pinned, progress)
     values = grid.values.loc[:, (grid.values.nunique() > 1) | (grid.values.columns == grid.target)]
-    top = int(task.model.settings.get("top", 0))
+    top = int(task.model.settings["top"])
     if not top:
         return tuple(values.columns.drop(grid.target))
     if recipe.drops_outliers:
@@ -188,4 +202,4 @@ def _window(choice: ModelChoice, step: pd.Timedelta) -> int:
         rows = round(pd.Timedelta(days=choice.settings["window_days"]) / step)
     else:
         rows = int(choice.settings.get("window", window_rows(choice)))
-    return min(max(rows, 1), _LONGEST_WINDOW)
+    return min(max(rows, 1), LONGEST_WINDOW)

@@ -38,7 +38,9 @@ def arrays_of(inputs: Inputs) -> list[Array]:
     return [inputs.window, inputs.table, inputs.by_step]
 
 
-def train(network: keras.Model, training: Examples, validation: Examples, schedule: Schedule, progress: Progress) -> None:
+def train(
+    network: keras.Model, training: Examples, validation: Examples, schedule: Schedule, progress: Progress
+) -> None:
     """Leaves `network` with the weights that did best on `validation`, or on `training` if that is empty."""
     judged = validation if validation.weights.any() else training
     judged = judged.take(np.sort(np.random.default_rng(SEED).permutation(len(judged))[:_MOST_JUDGED]))

@@ -1,0 +1,102 @@
+"""clearwell compare"""
+
+from typing import Annotated, Literal
+
+import typer
+
+from engine.cli.common import (
+    HorizonOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    TestFromOption,
+    chosen_watch,
+    note,
+    output_csv,
+    print_table,
+    progress_bar,
+)
+from engine.domain.clock import format_time
+from engine.domain.durations import describe_duration
+from engine.domain.forecasts import ModelChoice
+from engine.domain.numbers import format_number
+from engine.domain.watches import Watch
+from engine.workflows.models import describe_choice, put_in_service, restore_previous, usual_rivals
+from engine.workflows.plants import open_plant
+from engine.workflows.studies import Study, StudyKind, open_study, run_study
+from engine.workflows.watches import choice_named
+from engine.workflows.workspace import Workspace
+
+_PRINTED = {
+    "relative_mae": "× last",
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "mape": "MAPE %",
+    "r2": "R²",
+    "coverage": "Held",
+    "seconds": "Time s",
+}
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    study: Annotated[
+        Literal["leaderboard", "schemes", "windows", "ablation", "reduced"], typer.Option(help="Which study.")
+    ] = "leaderboard",
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A model to take part; repeat it, or use commas.")
+    ] = None,
+    step: StepOption = None,
+    horizon: HorizonOption = None,
+    test_from: TestFromOption = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start again instead of resuming.")] = False,
+    use: Annotated[str | None, typer.Option(metavar="NAME", help="Only put this model in service.")] = None,
+    restore: Annotated[bool, typer.Option("--restore", help="Only put the previous model back in service.")] = False,
+    out: OutOption = None,
+) -> None:
+    """Backtest several models beside the simple rules, or run a paper's study. --out writes every measure."""
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step, horizon)
+        if use or restore:
+            _change_service(workspace, watch, use)
+            return
+        kind = StudyKind(study)
+        models = [_named(watch, name.strip()) for names in model or () for name in names.split(",")]
+        if kind is StudyKind.LEADERBOARD and not models:
+            models = usual_rivals(workspace, watch.tag_id)
+        start = None if test_from is None else workspace.clock.parse(test_from)
+        with progress_bar() as progress:
+            opened = open_study(workspace, watch, kind, models, progress.part(0, 0), test_from=start, fresh=fresh)
+        if opened.waiting:
+            duration = describe_duration(opened.expected_duration)
+            note(f"{len(opened.waiting)} of {len(opened.entrants)} rows to run, about {duration}. Each is kept.")
+        with progress_bar() as progress:
+            finished = run_study(workspace, opened, progress)
+        for entrant, problem in finished.problems:
+            note(f"{finished.label(entrant)}: {problem}")
+        if not finished.results:
+            raise typer.Exit(2)
+        if out is not None:
+            output_csv(workspace, finished.scoreboard, out)
+    _print(finished)
+
+
+def _named(watch: Watch, name: str) -> ModelChoice:
+    return watch.model if name == (watch.model.recipe or watch.model.name) else choice_named(name)
+
+
+def _change_service(workspace: Workspace, watch: Watch, name: str | None) -> None:
+    choice = choice_named(name) if name else restore_previous(workspace, watch.tag_id)
+    put_in_service(workspace, watch.tag_id, choice)
+    print(f"{describe_choice(choice)} is in service.")
+
+
+def _print(study: Study) -> None:
+    overall = study.results[0].overall
+    print(f"{study.tag.label}, tested from {format_time(study.period.test_from)} against {overall.count} readings")
+    rows = study.scoreboard[["model", *_PRINTED]].itertuples(index=False)
+    print_table(["", *_PRINTED.values()], [(name, *map(format_number, numbers)) for name, *numbers in rows])
+    if not overall.enough:
+        print("That is too few readings to judge by.")

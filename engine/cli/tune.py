@@ -1,0 +1,70 @@
+"""clearwell tune"""
+
+import signal
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from engine.cli.common import (
+    HorizonOption,
+    ModelOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    TestFromOption,
+    chosen_watch,
+    output_csv,
+    progress_bar,
+)
+from engine.domain.durations import parse_duration
+from engine.domain.errors import CancelledError
+from engine.workflows.models import describe_choice, put_in_service
+from engine.workflows.plants import open_plant
+from engine.workflows.tuning import Budget, Tuning, describe_tuning, tune
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    model: ModelOption = None,
+    optimiser: Annotated[
+        str | None, typer.Option(metavar="NAME", help="issa, ssa, pso, woa, boa, random; or grid, usual for trees.")
+    ] = None,
+    budget: Annotated[str, typer.Option(metavar="D", help="How long to search.")] = "5min",
+    trials: Annotated[int | None, typer.Option(min=1, metavar="N", help="Also stop after this many trials.")] = None,
+    step: StepOption = None,
+    horizon: HorizonOption = None,
+    test_from: TestFromOption = None,
+    use: Annotated[bool, typer.Option("--use", help="Put the tuned model in service.")] = False,
+    out: OutOption = None,
+) -> None:
+    """Search for a model's best settings, never seeing the test period. Ctrl+C keeps the best so far."""
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step, horizon, model)
+        start = None if test_from is None else workspace.clock.parse(test_from)
+        limit = Budget(trials, parse_duration(budget).total_seconds())
+        with progress_bar() as progress:
+            usual_handler = signal.signal(signal.SIGINT, lambda *_: progress.cancel())
+            try:
+                tuning = tune(workspace, watch, limit, progress, optimiser=optimiser, test_from=start)
+            except CancelledError:
+                raise typer.Abort from None
+            finally:
+                signal.signal(signal.SIGINT, usual_handler)
+        print(describe_tuning(tuning))
+        if use:
+            put_in_service(workspace, watch.tag_id, tuning.best)
+            print(f"{describe_choice(tuning.best)} is in service.")
+        if out is not None:
+            output_csv(workspace, _trials(tuning), out)
+
+
+def _trials(tuning: Tuning) -> pd.DataFrame:
+    """The first row has the starting settings, and so no values of its own."""
+    rows = zip(tuning.search.trials, tuning.errors, strict=True)
+    return pd.DataFrame(
+        {"trial": number, "seconds": trial.seconds, "relative_error": error, **trial.settings}
+        for number, (trial, error) in enumerate(rows, 1)
+    )

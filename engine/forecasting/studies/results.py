@@ -1,0 +1,114 @@
+"""One row of a study: an entrant's backtest, scored, with enough of its forecasts to plot."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.forecasts import ForecastTask, ModelChoice
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.forecasting.backtests import backtest
+from engine.forecasting.recipes import choose_tags
+from engine.forecasting.scores import Score, Scorecard, score, with_outcomes
+from engine.forecasting.searches import tune, with_settings
+from engine.forecasting.studies.plans import TRIALS_IN_ABLATION, Entrant
+from engine.models.registry import AUTO, make_model
+from engine.tuning.trials import Budget
+
+_MOST_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Points:
+    """The latest forecasts made `ahead` of their time, with what came true."""
+
+    ahead: pd.Timedelta
+    epoch_seconds: tuple[int, ...]
+    observed: tuple[float, ...]
+    forecast: tuple[float, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+
+    @property
+    def times(self) -> pd.DatetimeIndex:
+        return pd.to_datetime(np.array(self.epoch_seconds, np.int64), unit="s", utc=True)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return np.subtract(self.forecast, self.observed)
+
+    @property
+    def residual_band(self) -> tuple[float, float]:
+        """What holds the central 95 % of the residuals."""
+        low, high = np.quantile(self.residuals, [0.025, 0.975])
+        return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Result:
+    entrant: Entrant
+    choice: ModelChoice
+    """As it ran: the entrant's, after any tuning."""
+    inputs: tuple[str, ...]
+    """The other tags that a recipe chose."""
+    overall: Score
+    by_horizon: tuple[tuple[pd.Timedelta, Score], ...]
+    correlation: float
+    spread_ratio: float
+    """The forecasts' standard deviation over the readings': with `correlation`, a place on a Taylor diagram."""
+    seconds: float
+    """To tune, train and forecast, once the libraries are loaded."""
+    points: Points
+
+    @property
+    def card(self) -> Scorecard:
+        return Scorecard(self.overall, dict(self.by_horizon))
+
+
+def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Timestamp, progress: Progress) -> Result:
+    task, history = replace(task, model=entrant.choice), grid.until(test_from)
+    if task.model.name != AUTO:
+        make_model(task.model.name, {})
+    if task.model.recipe and len(history.values):
+        task = replace(task, inputs=choose_tags(history, task, progress.part(0, 0)))
+    started = time.perf_counter()
+    if entrant.optimiser:
+        found = tune(history, task, entrant.optimiser, Budget(trials=TRIALS_IN_ABLATION), progress.part(0, 0.9))
+        progress.check()  # a search that was cut short is not this row
+        task, progress = replace(task, model=with_settings(task.model, found.best.settings)), progress.part(0.9, 1)
+    forecasts = backtest(grid, task, test_from, progress)
+    seconds = time.perf_counter() - started
+
+    card, table = score(forecasts, grid), with_outcomes(forecasts, grid)
+    spread, forecast_spread = (float(table[name].std(ddof=0)) for name in ("observed", "forecast"))
+    return Result(
+        entrant,
+        task.model,
+        task.inputs or (),
+        card.overall,
+        tuple(card.by_horizon.items()),
+        float(table["forecast"].corr(table["observed"])) if spread > 0 and forecast_spread > 0 else 0.0,
+        forecast_spread / spread if spread else np.nan,
+        seconds,
+        _points(table, card, grid.step),
+    )
+
+
+def as_estimate(grid: Grid) -> Grid:
+    """The other tags moved one row earlier: forecasting one step then estimates the target from their present values."""
+    values = grid.values.shift(-1)
+    values[grid.target] = grid.values[grid.target]
+    return replace(grid, values=values)
+
+
+def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> Points:
+    horizons = sorted(card.by_horizon) or [step]
+    ahead = horizons[(len(horizons) - 1) // 2]
+    rows = table[((table["time"] - table["origin"]) / step).round() == ahead / step].tail(_MOST_POINTS)
+    seconds = pd.DatetimeIndex(rows["time"]).as_unit("s").asi8
+    columns = (
+        tuple(float(f"{value:.5g}") for value in rows[name]) for name in ("observed", "forecast", "lower", "upper")
+    )
+    return Points(ahead, tuple(seconds.tolist()), *columns)

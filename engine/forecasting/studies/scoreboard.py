@@ -1,0 +1,49 @@
+"""A study's results as one table."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.durations import format_duration
+from engine.domain.language import tr, translatable
+from engine.forecasting.scores import Errors, Rule
+from engine.forecasting.studies.plans import StudyKind, describe_entrant
+from engine.forecasting.studies.results import Result
+
+RULE_TITLES = {
+    Rule.PERSISTENCE: translatable("The last reading"),
+    Rule.YESTERDAY: translatable("The same time yesterday"),
+    Rule.RUNNING_MEDIAN: translatable("The running median"),
+}
+
+
+def scoreboard(kind: StudyKind, results: Sequence[Result]) -> pd.DataFrame:
+    """A row for each result, in order, then one for each simple rule. Errors are in the tag's unit, MAPE in per cent."""
+    if not results:
+        return pd.DataFrame()
+    first = results[0]
+    persistence = first.overall.rules[Rule.PERSISTENCE].mae or np.nan
+
+    def row(name: str, errors: Errors, by_horizon: dict[pd.Timedelta, Errors], **more: object) -> dict[str, object]:
+        each = {f"mae_{format_duration(ahead)}": scored.mae for ahead, scored in by_horizon.items()}
+        relative = errors.mae / persistence
+        return {"model": name, "relative_mae": relative, **asdict(errors), "count": first.overall.count, **more, **each}
+
+    models = [
+        row(
+            describe_entrant(kind, result.entrant),
+            result.overall.errors,
+            {ahead: score.errors for ahead, score in result.by_horizon},
+            coverage=result.overall.coverage,
+            seconds=result.seconds,
+            inputs=", ".join(result.inputs),
+        )
+        for result in results
+    ]
+    rules = [
+        row(tr(RULE_TITLES[rule]), errors, {ahead: score.rules[rule] for ahead, score in first.by_horizon}, inputs="")
+        for rule, errors in first.overall.rules.items()
+    ]
+    return pd.DataFrame([*models, *rules])

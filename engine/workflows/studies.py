@@ -1,0 +1,182 @@
+"""Running studies a row at a time, and keeping each so that a study can resume."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError, NotEnoughHistoryError
+from engine.domain.forecasts import ForecastTask, ModelChoice
+from engine.domain.grid import Grid
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.domain.watches import Watch
+from engine.forecasting.backtests import default_test_from
+from engine.forecasting.studies.plans import STUDY_TITLES, Entrant, StudyKind, describe_entrant, plan, usual_seconds
+from engine.forecasting.studies.results import Points, Result, as_estimate, evaluate
+from engine.forecasting.studies.scoreboard import RULE_TITLES, scoreboard
+from engine.forecasting.training import MOST_ROWS
+from engine.plant.encoding import to_json
+from engine.plant.records import Records
+from engine.workflows.forecasting import forecast_task
+from engine.workflows.grids import load_grid, resolve_timing
+from engine.workflows.workspace import Workspace
+
+__all__ = [
+    "RULE_TITLES",
+    "STUDY_TITLES",
+    "Entrant",
+    "Points",
+    "Result",
+    "Study",
+    "StudyKind",
+    "open_study",
+    "run_study",
+]
+
+_GROWTH_BEFORE_STALE = 1.1
+
+
+@dataclass(frozen=True)
+class Period:
+    """What all of a study's rows are judged on. It stays fixed as readings arrive, so that the rows compare."""
+
+    test_from: pd.Timestamp
+    until: pd.Timestamp
+    digest: str
+    """Of the target's values up to `until`, the other tags' names, and the task."""
+
+
+_PERIODS = Records("study period", Period)
+_RESULTS = Records("study result", Result)
+
+
+@dataclass(frozen=True)
+class Study:
+    kind: StudyKind
+    key: str
+    grid: Grid
+    task: ForecastTask
+    period: Period
+    entrants: tuple[Entrant, ...]
+    results: tuple[Result, ...]
+    problems: tuple[tuple[Entrant, str], ...] = ()
+    """Why a row could not be run. It is tried again when the study resumes."""
+
+    @property
+    def tag(self) -> Tag:
+        return self.grid.tags[self.grid.target]
+
+    @property
+    def waiting(self) -> list[Entrant]:
+        done = [result.entrant for result in self.results]
+        return [entrant for entrant in self.entrants if entrant not in done]
+
+    @property
+    def expected_duration(self) -> pd.Timedelta:
+        """Of the rows still waiting."""
+        readings = int(self.grid.values[self.grid.target].count())
+        # Until there are rows to go by, the first guess stands as if it had been proved over this long.
+        guessed = taken = 20.0
+        for result in self.results:
+            guessed, taken = guessed + usual_seconds(result.entrant, readings), taken + result.seconds
+        return pd.Timedelta(seconds=sum(usual_seconds(entrant, readings) for entrant in self.waiting) * taken / guessed)
+
+    @property
+    def scoreboard(self) -> pd.DataFrame:
+        return scoreboard(self.kind, self.results)
+
+    def label(self, entrant: Entrant) -> str:
+        return describe_entrant(self.kind, entrant)
+
+
+def open_study(
+    workspace: Workspace,
+    watch: Watch,
+    kind: StudyKind,
+    models: Sequence[ModelChoice],
+    progress: Progress,
+    *,
+    test_from: pd.Timestamp | None = None,
+    fresh: bool = False,
+) -> Study:
+    """The study as far as it has got; nothing is run or changed.
+
+    It starts anew if the target's readings were changed, or the history has since grown by a tenth.
+    """
+    grid, task = _grid_and_task(workspace, watch, kind, progress)
+    key = f"{watch.tag_id}/{kind}/{grid.step.total_seconds():g}/{task.steps}/"
+    period = None if fresh else _PERIODS.get(workspace.plant, key)
+    if period and test_from in (None, period.test_from) and _still_holds(period, grid, task):
+        kept = _RESULTS.all(workspace.plant, key)
+    else:
+        start = default_test_from(grid) if test_from is None else test_from
+        period, kept = Period(start, grid.values.index[-1], _digest(grid, task)), []
+    grid = grid.until(period.until)
+    entrants = plan(kind, grid.until(period.test_from), models)
+    results = tuple(result for entrant in entrants for result in kept if result.entrant == entrant)
+    return Study(kind, key, as_estimate(grid) if kind is StudyKind.REDUCED else grid, task, period, entrants, results)
+
+
+def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
+    """Run the waiting rows. Each is stored as it finishes, and the study so far is reported as a partial."""
+    waiting = study.waiting
+    study = replace(study, problems=())
+    for index, entrant in enumerate(waiting):
+        stage = progress.share(index, len(waiting))
+        stage.report(0, study.label(entrant))
+        try:
+            arguments = study.grid, study.task, entrant, study.period.test_from
+            result = workspace.heavy.run(evaluate, *arguments, progress=stage)
+        except ClearwellError as problem:
+            if isinstance(problem, NotEnoughHistoryError) or len(study.entrants) == 1:
+                raise
+            study = replace(study, problems=(*study.problems, (entrant, str(problem))))
+        else:
+            _keep(workspace, study, result)
+            study = replace(study, results=(*study.results, result))
+        stage.report(1, partial=study)
+    return study
+
+
+def _keep(workspace: Workspace, study: Study, result: Result) -> None:
+    plant = workspace.plant
+    with plant.transaction():
+        if _PERIODS.get(plant, study.key) != study.period:
+            for outdated in _RESULTS.all(plant, study.key):
+                _RESULTS.remove(plant, _row_key(study, outdated.entrant))
+            _PERIODS.put(plant, study.key, study.period)
+        _RESULTS.put(plant, _row_key(study, result.entrant), result)
+
+
+def _row_key(study: Study, entrant: Entrant) -> str:
+    choice = entrant.choice
+    settings = sorted((name, float(value)) for name, value in choice.settings.items())
+    return f"{study.key}{choice.recipe}/{choice.name}/{entrant.optimiser}/{settings}"
+
+
+def _grid_and_task(
+    workspace: Workspace, watch: Watch, kind: StudyKind, progress: Progress
+) -> tuple[Grid, ForecastTask]:
+    task = replace(forecast_task(workspace, watch), model=ModelChoice())
+    if kind is StudyKind.REDUCED:
+        at_own_step = replace(watch, step=resolve_timing(workspace, watch).step)
+        grid, task = load_grid(workspace, at_own_step, for_estimate=True, progress=progress), replace(task, steps=1)
+    else:
+        grid = load_grid(workspace, watch, progress=progress)
+    if not grid.observed["mean"].count():
+        raise NotEnoughHistoryError(tr("{tag} has no sound readings to test on. Import some first.", tag=grid.target))
+    return grid, task
+
+
+def _still_holds(period: Period, grid: Grid, task: ForecastTask) -> bool:
+    then = grid.until(period.until)
+    return len(grid.values) <= _GROWTH_BEFORE_STALE * len(then.values) and _digest(then, task) == period.digest
+
+
+def _digest(grid: Grid, task: ForecastTask) -> str:
+    # The target's alone: a late lab result for some other tag is no reason to throw away hours of rows.
+    rows = pd.util.hash_pandas_object(grid.values[grid.target].iloc[-MOST_ROWS:]).to_numpy().tobytes()
+    return hashlib.sha256(rows + to_json([task, *grid.values]).encode()).hexdigest()
