@@ -57,6 +57,10 @@ def _print(shown: Waterfall) -> None:
     bars = [(bar.name, shown.amount(bar.value, signed=True), bar.reason) for bar in shown.bars]
     print_table(
         (tr("Source"), tr("Amount"), tr("What the model saw")),
-        [(shown.base_name, shown.amount(shown.base), ""), *bars, (shown.total_name, shown.amount(shown.total), "")],
+        [
+            (shown.base_name, shown.amount(shown.base), shown.base_reason),
+            *bars,
+            (shown.total_name, shown.amount(shown.total), ""),
+        ],
     )
     print(f"\n{shown.summary}")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.domain.forecasts import Forecast, Role
 from engine.domain.language import tr
-from engine.explanation.wording import caveat, main_reason, reason, source_name
+from engine.explanation.wording import caveat, describe_base, main_reason, noticeable, reason, source_name
 
 _SMALLEST_SHOWN = 1e-4
 
@@ -29,11 +29,14 @@ class Waterfall:
     time: pd.Timestamp
     base_name: str
     base: float
+    base_reason: str
     bars: tuple[Bar, ...]
     """The target's own past first, then the rest by size."""
     total_name: str
     total: float
     sentence: str
+    noticeable: float
+    """The smallest bar that means anything."""
 
     @property
     def decimals(self) -> int:
@@ -73,10 +76,12 @@ def waterfall(forecast: Forecast, step: int) -> Waterfall:
         time=forecast.times[step],
         base_name=tr("Starting point"),
         base=forecast.explanation.base[step],
+        base_reason=describe_base(forecast, step),
         bars=tuple(sorted(bars, key=lambda bar: (bar.role is not Role.OWN_PAST, -abs(bar.value)))),
         total_name=tr("Estimate") if forecast.is_estimate else tr("Forecast"),
         total=forecast.median[step],
         sentence=main_reason(forecast, step),
+        noticeable=noticeable(forecast, step),
     )
 
 

@@ -9,6 +9,8 @@ from engine.domain.language import tr
 _HIGH, _LOW = 0.8, 0.2
 _WORTH_NAMING = 0.05
 """Of the half-width of the forecast's interval."""
+_LITTLE_CHANGE = 4
+"""Times what is worth naming."""
 _CLOSE_SECOND = 0.5
 
 
@@ -18,7 +20,7 @@ def main_reason(forecast: Forecast, step: int) -> str:
         return tr("Mainly: the last reading, repeated.")
     reasons = [reason(forecast, contribution, step) for contribution in _leading(forecast, step)]
     if not reasons:
-        return tr("No tag stands out.")
+        return _without_a_leader(forecast, step)
     if len(reasons) == 1:
         return tr("Mainly: {reason}.", reason=reasons[0])
     return tr("Mainly: {reason}; also {second_reason}.", reason=reasons[0], second_reason=reasons[1])
@@ -26,6 +28,17 @@ def main_reason(forecast: Forecast, step: int) -> str:
 
 def caveat() -> str:
     return tr("This shows what has gone together in the past. It does not prove a cause.")
+
+
+def describe_base(forecast: Forecast, step: int) -> str:
+    if _near_last_reading(forecast, step, forecast.explanation.base[step]):
+        return tr("close to the last reading")
+    return tr("the answer with every input as usual")
+
+
+def noticeable(forecast: Forecast, step: int) -> float:
+    """A pull smaller than this is lost in the forecast's own uncertainty."""
+    return _WORTH_NAMING * (forecast.upper[step] - forecast.lower[step]) / 2
 
 
 def source_name(tag: str, role: Role) -> str:
@@ -54,8 +67,23 @@ def _leading(forecast: Forecast, step: int) -> list[Contribution]:
     contributions = forecast.explanation.contributions
     direction = 1 if sum(contribution.values[step] for contribution in contributions) >= 0 else -1
     pulls = sorted(((direction * each.values[step], each) for each in contributions), key=lambda pull: -pull[0])[:2]
-    noticeable = _WORTH_NAMING * (forecast.upper[step] - forecast.lower[step]) / 2
-    return [each for pull, each in pulls if pull > noticeable and pull >= _CLOSE_SECOND * pulls[0][0]]
+    return [each for pull, each in pulls if pull > noticeable(forecast, step) and pull >= _CLOSE_SECOND * pulls[0][0]]
+
+
+def _without_a_leader(forecast: Forecast, step: int) -> str:
+    """The reason for a warning can simply be where the tag already is."""
+    if not _near_last_reading(forecast, step, forecast.median[step]):
+        return tr("No tag stands out.")
+    standing = next((each.standing for each in forecast.explanation.contributions if each.role is Role.OWN_PAST), 0.5)
+    if standing >= _HIGH:
+        return tr("Mainly: {tag} already high, with little change expected.", tag=forecast.tag)
+    if standing <= _LOW:
+        return tr("Mainly: {tag} already low, with little change expected.", tag=forecast.tag)
+    return tr("Mainly: the last reading, with little change expected.")
+
+
+def _near_last_reading(forecast: Forecast, step: int, value: float) -> bool:
+    return not forecast.is_estimate and abs(value - forecast.last_value) <= _LITTLE_CHANGE * noticeable(forecast, step)
 
 
 def _own_past(contribution: Contribution, pull: float) -> str:

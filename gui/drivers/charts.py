@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QBrush
 
 from gui.plots.plot import Plot
-from gui.theme import colours, translucent
+from gui.theme import colours
 
 _LONGEST_NAME = 28
 _SHADES = 16
@@ -53,7 +53,8 @@ def low_to_high(levels: np.ndarray) -> list[QBrush]:
     """Pale for a tag's lowest levels and strong for its highest, so that it reads without colour too."""
     known = np.sort(levels[np.isfinite(levels)])
     standing = np.searchsorted(known, levels) / (len(known) + 1)
-    shades = [pg.mkBrush(translucent(colours().accent, opacity)) for opacity in np.linspace(0.08, 1, _SHADES)]
+    scale = pg.ColorMap(None, [colours().panel, colours().accent])  # opaque, or a pile of pale dots would look strong
+    shades = [pg.mkBrush(colour) for colour in scale.getLookupTable(nPts=_SHADES, mode="qcolor")]
     return [shades[shade] for shade in np.where(np.isfinite(levels), standing * _SHADES, 0).astype(int)]
 
 

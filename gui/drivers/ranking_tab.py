@@ -19,6 +19,8 @@ from gui.widgets.basics import STRETCH, button, label, row
 
 
 class RankingTab(CalculatedTab):
+    depends_on = Change.TAGS | Change.WATCHES
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._others: dict[str, Tag] = {}
@@ -26,7 +28,7 @@ class RankingTab(CalculatedTab):
         self.questions = QComboBox()
         self.questions.addItem(tr("Which tags go with its level?"), Question.LEVEL.value)
         self.questions.addItem(tr("Which tags help forecast its change?"), Question.CHANGE.value)
-        self.questions.activated.connect(lambda: self.refresh())
+        self.questions.activated.connect(lambda: self._change_question())
         self.rank_again = button(tr("Rank again"), self._rank)
         self.basis = label(look="muted")
         self.column.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
@@ -52,11 +54,15 @@ class RankingTab(CalculatedTab):
             watch = next((watch for tag, watch in list_watches(workspace) if tag.id == tag_id), None)
             return others, watch, last_ranking(workspace, tag_id, question)
 
-        self.desk.load(self, load, lambda loaded: self._show_loaded(*loaded))
+        self.desk.load((self, "stored"), load, lambda loaded: self._show_loaded(*loaded))
 
     @property
     def _question(self) -> Question:
         return Question(self.questions.currentData())
+
+    def _change_question(self) -> None:
+        self.abandon()
+        self.refresh()
 
     def _build_scores(self) -> QWidget:
         titles = {Use.PINNED: tr("Pin: always use"), Use.BARRED: tr("Bar: never use"), Use.AUTOMATIC: tr("Automatic")}
@@ -75,6 +81,8 @@ class RankingTab(CalculatedTab):
 
     def _show_loaded(self, others: dict[str, Tag], watch: Watch | None, ranking: Ranking | None) -> None:
         self._others, self._watch = others, watch
+        if self.calculating:
+            return
         if ranking:
             self._show(ranking)
         else:
@@ -110,7 +118,7 @@ class RankingTab(CalculatedTab):
         if measure:
             self.hint.setText(tr(MEASURES[measure].meaning))
         elif self._watch:
-            self.hint.setText(tr("Choose a row to overrule the selection. The model is then trained again."))
+            self.hint.setText(tr("Choose a tag to pin or bar it as an input of the forecast."))
         else:
             self.hint.setText(tr("Watch this tag before you pin or bar its inputs."))
 

@@ -27,12 +27,19 @@ class TagTab(Screen):
     def show_tag(self, tag_id: int) -> None:
         if tag_id != self.tag_id:
             self.tag_id = tag_id
-            self.desk.abandon(self)
-            self._note_change(Change.TAGS)
+            self.abandon()
+            self._note_change(self.depends_on)
+
+    def abandon(self) -> None:
+        """Drop what is still being loaded or worked out."""
+        self.desk.abandon(self)
 
 
 class CalculatedTab(TagTab):
     """Its content takes seconds to work out, so new readings do not disturb it."""
+
+    depends_on = Change.WATCHES
+    calculating = False
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -50,6 +57,7 @@ class CalculatedTab(TagTab):
         on_partial: Callable[[T], object] | None = None,
     ) -> None:
         workspace, tag_id = self.desk.workspace, self.tag_id
+        self.calculating = True
         self._again.hide()
         self.pages.show_advice(tr("Working it out. The first time can take a minute."))
         self.desk.run(
@@ -62,8 +70,13 @@ class CalculatedTab(TagTab):
             on_end=self._show_stopped,
         )
 
+    def abandon(self) -> None:
+        super().abandon()
+        self.calculating = False
+
     def _show_stopped(self) -> None:
         """What stands unless a result or a failure follows."""
+        self.calculating = False
         self._again.show()
         self.pages.show_advice(tr("Stopped before it was done."))
 

@@ -19,7 +19,7 @@ class WaterfallPlot(StillPlot):
         levels = shown.base + np.concatenate([[0], changes.cumsum()])
         rows = np.arange(1, len(levels))
         self.name_rows([shown.base_name, *(bar.name for bar in shown.bars), shown.total_name])
-        self.name_ticks("right", ["", *(shorten(bar.reason, _LONGEST_REASON) for bar in shown.bars), ""])
+        self.name_ticks("right", [shown.base_reason, *(shorten(bar.reason, _LONGEST_REASON) for bar in shown.bars), ""])
         self.getAxis("right").setTextPen(colours().muted)
         self.set_labels(with_unit(shown.tag, shown.unit))
 
@@ -34,8 +34,8 @@ class WaterfallPlot(StillPlot):
             self.addItem(pg.ScatterPlotItem([level], [row], symbol="d", size=13, pen=None, brush=colours().reading))
             self._write_beside(shown.amount(level), level, row)
 
-        # Never so narrow that rounding dust looks like a reason.
-        span = max(np.ptp(levels), 10.0 ** (1 - shown.decimals))
+        # Never so narrow that a trifle looks like a reason.
+        span = max(np.ptp(levels), 8 * shown.noticeable, 10.0 ** (1 - shown.decimals))
         self.setXRange(levels.min() - 0.08 * span, levels.min() + (1 + _ROOM_FOR_AMOUNTS) * span, padding=0)
 
     def _write_beside(self, amount: str, x: float, row: int) -> None:

@@ -17,6 +17,8 @@ from tests.engine.explanation.forecasts import forecast_with, pull
         ([pull("TN", -0.3, change=-1, standing=0.1)], "TN already low and falling"),
         ([pull("TN", -0.3)], "TN usually falls back after readings like these"),
         ([pull("TN", 0.3, change=-1)], "TN usually comes back up after readings like these"),
+        ([pull("pH", 0.001)], "the last reading, with little change expected"),
+        ([pull("TN", 0.001, standing=0.9)], "TN already high, with little change expected"),
         ([pull("", 0.3)], "the usual pattern for this time"),
         ([pull("pH", 0.2), pull("TN", 0.3)], "TN already rising; also pH up since 06:00"),
         ([pull("pH", -0.5), pull("flow", 0.45), pull("TN", 0.15)], "flow up since 06:00"),
@@ -32,7 +34,7 @@ def test_each_step_ahead_has_its_own_reason():
 
 
 def test_no_reason_is_made_up():
-    assert main_reason(forecast_with(pull("pH", 0.001)), 0) == "No tag stands out."
+    assert main_reason(forecast_with(pull("pH", 0.001), is_estimate=True), 0) == "No tag stands out."
     assert "repeated" in main_reason(forecast_with(pull("pH", 0.0), fell_back=True), 0)
     assert "no recent reading" in main_reason(forecast_with(pull("pH", 0.3), missing_inputs=("pH",)), 0)
 

@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+
+from engine.cli.app import run
+from engine.workflows.plants import create_plant, open_plant
+from engine.workflows.ranking import Question, last_ranking
+from tests.engine.selection.plants import store
+from tests.engine.selection.series import frame_of, planted
+
+
+@pytest.fixture(scope="module")
+def plant(tmp_path_factory):
+    path = tmp_path_factory.mktemp("drivers") / "plant.clearwell"
+    columns = planted(500, lag=3, noise_tags=1)
+    columns["TN"] += 2
+    columns["=[b]flow"] = columns.pop("noise 0")
+    with create_plant(path, "UTC") as workspace:
+        store(workspace, frame_of(columns) + 10)
+    return str(path)
+
+
+def test_rank_writes_a_row_for_each_candidate_and_keeps_the_ranking(plant, tmp_path, capsys):
+    assert run(["rank", plant, "--target", "TN", "--out", str(tmp_path / "rank.csv")]) == 0
+    table = pd.read_csv(tmp_path / "rank.csv")
+    assert ",".join(table) == "tag,dcc,mic,mi,mdi,permutation,shap,rank,selected"
+    assert table[["tag", "rank", "selected"]].values.tolist() == [["driver", 1, True], ["'=[b]flow", 2, False]]
+    assert "driver tells most at a lag of 3h." in capsys.readouterr().err
+    with open_plant(tmp_path / plant) as workspace:
+        kept = last_ranking(workspace, 1, Question.LEVEL)
+    assert kept.scores.to_numpy() == pytest.approx(table.iloc[:, 1:7].to_numpy())
+
+
+def test_explain_names_the_driver_and_adds_up_to_the_forecast(plant, tmp_path, capsys):
+    options = [plant, "--target", "TN", "--horizon", "3h", "--model", "linear", "--out"]
+    assert run(["explain", *options, str(tmp_path / "why.csv"), "--ahead", "2h"]) == 0
+    printed = capsys.readouterr().out
+    assert run(["forecast", *options, str(tmp_path / "forecast.csv")]) == 0
+    why, forecast = pd.read_csv(tmp_path / "why.csv"), pd.read_csv(tmp_path / "forecast.csv")
+    assert why.groupby("time")["value"].sum().tolist() == pytest.approx(forecast["forecast"].tolist())
+    assert printed.startswith(f"TN at {pd.Timestamp(forecast['time'][1]):%Y-%m-%d %H:%M}")
+    assert "driver" in printed
+
+    assert run(["explain", *options[:-1], "--ahead", "1d"]) == 2
+    assert "runs from 1h to 3h ahead" in capsys.readouterr().err
