@@ -10,6 +10,8 @@ from engine.domain.errors import ClearwellError
 
 # Command name -> its module here, whose `command` is a function or a Typer group.
 COMMANDS = {
+    "import": "import_files",
+    "export": "export",
     "forecast": "forecast",
     "backtest": "backtest",
     "rank": "rank",

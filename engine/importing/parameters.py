@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from engine.domain.tags import Place
 from engine.importing.units import can_convert, tidy_unit
@@ -21,7 +21,7 @@ class _Parameter:
     def match_length(self, words: str, unit: str) -> int:
         if self.unless.search(words) or (unit and unit not in self.other_units and not can_convert(unit, self.unit)):
             return 0
-        if re.sub(r"[\d ]", "", without_place(words)) in self.whole_names:
+        if self.whole_names and re.sub(r"[\d ]", "", without_place(words)) in self.whole_names:
             return 1
         return max((len(found.replace(" ", "")) for found in self.names.findall(words)), default=0)
 
@@ -38,6 +38,7 @@ def is_never_negative(parameter: str) -> bool:
     return parameter in _parameters() and not _parameters()[parameter].signed
 
 
+@lru_cache(maxsize=4096)
 def recognise_parameter(name: str, unit: str = "") -> str:
     """A code such as TN, or "" if the name says none or the unit rules it out: DO in % is DOsat, TN in kg/d nothing."""
     words, unit = words_of(name), tidy_unit(unit)
@@ -46,18 +47,22 @@ def recognise_parameter(name: str, unit: str = "") -> str:
     return best if lengths[best] else ""
 
 
+@lru_cache(maxsize=4096)
 def recognise_place(name: str) -> Place:
     """A tank's outlet lies within the process; a name with both inlet and outlet says nothing."""
     found = {place for place, pattern in _places().items() if pattern.search(words_of(name))}
     if Place.PROCESS in found:
         return Place.PROCESS
+    if not found:
+        return Place(resource("parameters")["leading_places"].get(words_of(name).partition(" ")[0], ""))
     return found.pop() if len(found) == 1 else Place.UNKNOWN
 
 
 def without_place(name: str) -> str:
     for pattern in _places().values():
         name = pattern.sub("", name)
-    return " ".join(name.split()).strip(" -_/,")
+    name = " ".join(name.split()).strip(" -_/,")
+    return "" if name.lower() in resource("parameters")["leading_places"] else name
 
 
 @cache

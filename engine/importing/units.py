@@ -13,11 +13,17 @@ from engine.importing.vocabulary import resource, squeezed
 Values = TypeVar("Values", float, np.ndarray, pd.Series)
 
 _BRACKETS = re.compile(r"[(\[{（【]([^()\[\]{}（）【】]*)[)\]}）】]")
-_UNIT_LIKE = re.compile(r"^[^\s/]{1,8} ?/ ?\S{1,12}(?: \S+){0,2}$|[a-zL]-[123]\b|^[%°]|^m[3³]\b")
+# Units that are not listed are told by their form: an amount per some volume, mass, area or time.
+_AMOUNT = r"(?:[µμumnkc万] ?)?(?:g|l|mol|equ?|s|n?m[23³]?|wh?|j|bq|cells|cfu|mpn|lbs?|tons?|t|gal|ft3?|个|吨)"
+_PER = r"\d* ?(?:[mcdk]?[lmg]|s|sec|min|h|hr|d|day|yr|a|ft|ha)"
+_UNIT_LIKE = re.compile(
+    rf"{_AMOUNT}(?:[ -]?(?-i:[A-Z][A-Za-z\d]{{0,4}}))? ?(?:/ ?{_PER}(?![a-z])|[ .]{_PER}-[123])|[%°]|m[3³]\b",
+    re.IGNORECASE,
+)
 _NO_UNIT = {"", "none", "na", "unitless", "dimensionless", "无量纲", "无"}
 _SEPARATOR = re.compile(r"[\s_,/]+|(?<=[一-鿿])(?=[^一-鿿])")
 # Without brackets these are more often part of a name, as in "Pump A", "Flow in" and "TN min".
-_NEEDS_BRACKETS = {"a", "c", "f", "k", "t", "s", "h", "d", "m", "v", "in", "min", "ft", "su", "ma", "oc", "of"}
+_NEEDS_BRACKETS = {"a", "c", "f", "k", "t", "s", "h", "d", "in", "min", "ft", "su", "ma", "oc", "of"}
 _NEEDS_BRACKETS |= {"bar", "deg", "sec", "hours", "days", "minutes", "seconds", "percent", "pct", "度", "米"}
 
 
@@ -36,7 +42,7 @@ def tidy_unit(text: str) -> str:
 
 def looks_like_unit(text: str) -> bool:
     unit = tidy_unit(text)
-    return bool(known_unit(unit) or (len(unit) <= 20 and _UNIT_LIKE.search(unit) and not _is_a_path(unit)))
+    return bool(known_unit(unit) or (len(unit) <= 20 and _UNIT_LIKE.match(unit)))
 
 
 def split_unit(heading: str) -> tuple[str, str]:
@@ -70,12 +76,6 @@ def convert(values: Values, unit: str, to: str) -> Values:
     scaled = (values + source.get("shift", 0)) * source["factor"] / target["factor"] - target.get("shift", 0)
     # Rounded, so that 1500 µg/L is exactly 1.5 mg/L when it meets a limit.
     return np.round(scaled, 12)
-
-
-def _is_a_path(text: str) -> bool:
-    """ "Basin/DO" and "C/N" have a slash too, but a unit is per some volume, mass, area or time."""
-    per = text.partition("/")[2].lower()
-    return "/" in text and not re.match(r" ?\d* ?(?:[mcdk]?[lmg]|s|sec|min|h|hr|d|day|yr|a|ft|ha)(?![a-z])", per)
 
 
 def _key(text: str) -> str:

@@ -37,3 +37,13 @@ def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
         for words in sorted(map(words_of, phrases), key=len, reverse=True)
     ]
     return re.compile("|".join(forms) or r"(?!)", re.IGNORECASE)
+
+
+@cache
+def whole_pattern(section: str, name: str) -> re.Pattern[str]:
+    """One of the expressions in words.toml, to be matched against the whole of `squeezed` text."""
+    return re.compile(resource("words")[section][name].replace("\n", ""))
+
+
+def is_word(kind: str, text: str) -> bool:
+    return len(text) < 200 and whole_pattern("cells", kind).fullmatch(squeezed(text)) is not None

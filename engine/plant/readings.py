@@ -1,5 +1,7 @@
 """Readings, which are only ever appended. Where a time has several, the latest import's is the one that counts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,34 +10,71 @@ from engine.domain.tags import Tag
 from engine.plant.encoding import from_stored_times, to_stored_time
 from engine.plant.file import PlantFile
 
+_FIELDS = ("value", "qualifier", "quality", "date_only")
+
 
 def append_readings(plant: PlantFile, tag: Tag, readings: pd.DataFrame, import_id: int) -> None:
+    append_many(plant, [(tag, readings)], import_id)
+
+
+def append_many(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
+    """One statement for all the tags, as a statement costs as much as thousands of readings."""
+    frames = [readings for _, readings in arriving]
+    columns = {
+        "tag_id": np.repeat(np.array([tag.id for tag, _ in arriving], np.int32), [len(frame) for frame in frames]),
+        "time": np.concatenate([frame["time"].to_numpy("datetime64[us]") for frame in frames]),
+        **{name: np.concatenate([frame[name].to_numpy() for frame in frames]) for name in _FIELDS},
+    }
     with plant.transaction() as cursor:
-        cursor.register("arriving", readings.assign(time=readings["time"].dt.tz_convert(None)))
-        cursor.execute(
-            "INSERT INTO readings SELECT ?, time, value, qualifier, quality, date_only, ? FROM arriving",
-            [tag.id, import_id],
-        )
+        cursor.register("arriving", pd.DataFrame(columns, copy=False))
+        cursor.execute(f"INSERT INTO readings SELECT *, {import_id:d} FROM arriving")
         cursor.unregister("arriving")
 
 
 def load_readings(
-    plant: PlantFile, tag: Tag, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+    plant: PlantFile,
+    tag: Tag,
+    start: pd.Timestamp | None = None,
+    end: pd.Timestamp | None = None,
+    up_to_import: int | None = None,
 ) -> pd.DataFrame:
-    """The tag's readings from `start` to `end`, both included."""
-    query = "SELECT * EXCLUDE (tag_id) FROM readings WHERE tag_id IN ?"
-    parameters: list[object] = [[tag.id, *tag.absorbed]]
-    for comparison, bound in ((">=", start), ("<=", end)):
-        if bound is not None:
-            query += f" AND time {comparison} ?"
-            parameters.append(to_stored_time(bound))
-    with plant.cursor() as cursor:
-        stored = cursor.execute(query, parameters).fetchnumpy()
-    current = _current_rows(np.asarray(stored["time"]), np.asarray(stored["import_id"]))
+    """The tag's readings from `start` to `end`, both included; with `up_to_import`, as they stood after that one."""
+    stored = _select(plant, [tag.id, *tag.absorbed], start, end, up_to_import, "* EXCLUDE (tag_id)")
+    current = _current_rows(stored["time"], stored["import_id"])
     return make_readings(
-        from_stored_times(np.asarray(stored["time"])[current], plant.clock.tz),
-        *(np.asarray(stored[column])[current] for column in ("value", "qualifier", "quality", "date_only")),
+        from_stored_times(stored["time"][current], plant.clock.tz), *(stored[name][current] for name in _FIELDS)
     )
+
+
+def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp) -> list[pd.DataFrame]:
+    """For each tag, all that is on record, replaced readings included, in order of time and then of import."""
+    owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in (tag.id, *tag.absorbed)}
+    stored = _select(plant, list(owners), start, end, None, "*")
+    owner = pd.Series(owners).reindex(stored.pop("tag_id")).to_numpy()
+    order = np.lexsort((stored["import_id"], stored["time"], owner))
+    versions = pd.DataFrame({name: column[order] for name, column in stored.items()}, copy=False)
+    versions["time"] = from_stored_times(versions["time"].to_numpy(), plant.clock.tz)
+    edges = np.searchsorted(owner[order], np.arange(len(tags) + 1))
+    return [versions.iloc[edges[index] : edges[index + 1]] for index in range(len(tags))]
+
+
+def _select(
+    plant: PlantFile,
+    tag_ids: list[int],
+    start: pd.Timestamp | None,
+    end: pd.Timestamp | None,
+    up_to_import: int | None,
+    columns: str,
+) -> dict[str, np.ndarray]:
+    # The ids are written out, since only then does DuckDB skip the blocks that hold none of them.
+    query = f"SELECT {columns} FROM readings WHERE tag_id IN ({', '.join(f'{tag_id:d}' for tag_id in tag_ids)})"
+    parameters: list[object] = []
+    for condition, bound in (("time >= ?", start), ("time <= ?", end), ("import_id <= ?", up_to_import)):
+        if bound is not None:
+            query += f" AND {condition}"
+            parameters.append(to_stored_time(bound) if isinstance(bound, pd.Timestamp) else bound)
+    with plant.cursor() as cursor:
+        return {name: np.asarray(column) for name, column in cursor.execute(query, parameters).fetchnumpy().items()}
 
 
 def _current_rows(times: np.ndarray, import_ids: np.ndarray) -> np.ndarray | slice:

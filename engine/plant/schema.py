@@ -11,6 +11,17 @@ MIGRATIONS: tuple[str, ...] = (
         tag_id INTEGER NOT NULL, time TIMESTAMP NOT NULL, value DOUBLE NOT NULL,
         qualifier TINYINT NOT NULL, quality TINYINT NOT NULL, date_only BOOLEAN NOT NULL, import_id INTEGER NOT NULL
     );
+    CREATE TABLE imports (
+        id INTEGER NOT NULL, imported_at TIMESTAMP NOT NULL, file VARCHAR NOT NULL, folder VARCHAR NOT NULL,
+        source VARCHAR NOT NULL, source_label VARCHAR NOT NULL, undone BOOLEAN NOT NULL
+    );
+    CREATE TABLE import_tags (
+        import_id INTEGER NOT NULL, tag_id INTEGER NOT NULL, earliest TIMESTAMP NOT NULL, latest TIMESTAMP NOT NULL,
+        added BIGINT NOT NULL, corrected BIGINT NOT NULL
+    );
+    CREATE TABLE import_overlaps (
+        import_id INTEGER NOT NULL, tag_id INTEGER NOT NULL, earliest TIMESTAMP NOT NULL, latest TIMESTAMP NOT NULL
+    );
     CREATE TABLE models (key VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, state BLOB NOT NULL);
     CREATE TABLE forecasts (
         number BIGINT NOT NULL, tag_id INTEGER NOT NULL, is_estimate BOOLEAN NOT NULL,

@@ -1,0 +1,18 @@
+"""clearwell export"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.common import PlantArgument, progress_bar
+from engine.workflows.exporting import export_readings
+from engine.workflows.plants import open_plant
+
+
+def command(
+    plant: PlantArgument, out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The file to write.")]
+) -> None:
+    """Write all readings as CSV: time,tag,value,unit,qualifier,quality."""
+    with open_plant(plant) as workspace, progress_bar() as progress:
+        export_readings(workspace, out, progress)

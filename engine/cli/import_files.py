@@ -1,0 +1,98 @@
+"""clearwell import"""
+
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.cli.common import PlantArgument, print_table, progress_bar
+from engine.domain.clock import format_time
+from engine.domain.durations import format_duration
+from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
+from engine.domain.language import tr
+from engine.workflows.importing import FileSummary, ImportOptions, ImportSummary, import_files
+from engine.workflows.plants import open_or_create_plant
+
+_OWN_OPTIONS = {"date-order": "dmy|mdy", "year": "N", "encoding": "E"}
+_TAGS_SHOWN = 60
+_PLACES_SHOWN = 5
+
+
+class DateOrder(StrEnum):
+    DMY = "dmy"
+    MDY = "mdy"
+    YMD = "ymd"
+
+
+def command(
+    plant: PlantArgument,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports, or folders of them.")],
+    date_order: Annotated[DateOrder | None, typer.Option(help="For dates such as 03/04/2025.")] = None,
+    year: Annotated[int | None, typer.Option(metavar="N", help="Of the earliest reading, if dates have none.")] = None,
+    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="A new plant's, such as Asia/Shanghai.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="E", help="Of text files, such as gb18030.")] = None,
+    answer: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Answers a question; may be repeated.")
+    ] = None,
+) -> None:
+    """Import exports, all or nothing. Creates the plant if need be."""
+    named = {"date-order": date_order, "year": year, "encoding": encoding}
+    answers = dict(map(_key_and_value, answer or ())) | {k: str(v) for k, v in named.items() if v is not None}
+    try:
+        with open_or_create_plant(plant, timezone) as workspace, progress_bar() as progress:
+            summary = import_files(workspace, files, ImportOptions(answers), progress)
+    except NeedsAnswerError as asked:
+        raise ClearwellError(_with_remedy(asked.question)) from None
+    _print(summary)
+
+
+def _key_and_value(answer: str) -> tuple[str, str]:
+    key, equals, value = answer.rpartition("=")
+    if not equals:
+        raise ClearwellError(tr('Write --answer as KEY=VALUE, such as header-row=3, not "{answer}".', answer=answer))
+    return key.strip(), value
+
+
+def _with_remedy(question: Question) -> str:
+    choices = "|".join(question.choices)
+    if question.key in _OWN_OPTIONS:
+        option = f"--{question.key} {choices or _OWN_OPTIONS[question.key]}"
+    else:
+        option = f'--answer "{question.key}={choices or "VALUE"}"'
+    return tr("{file}: {question} Answer with {option}", file=question.file, question=question.text, option=option)
+
+
+def _print(summary: ImportSummary) -> None:
+    print(summary.headline())
+    changes = [change for change in summary.tags if change.added or change.corrected]
+    if changes:
+        print_table(
+            (tr("Tag"), tr("Added"), tr("Corrected"), tr("From"), tr("To"), tr("Lab delay")),
+            (
+                (
+                    change.tag.label,
+                    change.added,
+                    change.corrected,
+                    format_time(change.earliest),
+                    format_time(change.latest),
+                    format_duration(change.tag.delay) if change.tag.delay else "0",
+                )
+                for change in changes[:_TAGS_SHOWN]
+            ),
+        )
+    if len(changes) > _TAGS_SHOWN:
+        print(tr("… and {count} more tags.", count=len(changes) - _TAGS_SHOWN))
+    for file in summary.files:
+        _print_skips(file)
+    for note in summary.notes():
+        print(note)
+
+
+def _print_skips(file: FileSummary) -> None:
+    for (sheet, reason), count in Counter((skip.sheet, skip.reason) for skip in file.skips).items():
+        runs = [skip for skip in file.skips if (skip.sheet, skip.reason) == (sheet, reason)][:_PLACES_SHOWN]
+        places = ", ".join(skip.describe_place() for skip in runs) + (", …" if count > len(runs) else "")
+        where = f"{file.path.name} [{sheet}]" if sheet else file.path.name
+        print(tr("{file}: skipped {places}: {reason}.", file=where, places=places, reason=tr(reason.value)))

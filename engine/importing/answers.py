@@ -1,0 +1,51 @@
+"""The answers that reading a file may need: those given now, then those remembered for its layout."""
+
+from collections.abc import Mapping
+
+from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
+from engine.domain.language import tr
+
+# These are true of one file and not of the next.
+_NEVER_REMEMBERED = ("year", "month", "date", "encoding", "changed", "name")
+
+
+class Answers:
+    def __init__(self, given: Mapping[str, str]) -> None:
+        self._given = {key: answer.strip() for key, answer in given.items()}
+        self._remembered: dict[str, str] = {}
+        self._learnt: dict[str, str] = {}
+        self.reached: tuple[int, int] | None = None
+        """The year and month of the file's last table whose year came from an answer."""
+
+    def recall(self, remembered: Mapping[str, str]) -> None:
+        self._remembered = dict(remembered)
+
+    def given(self, key: str) -> str:
+        return self._given.get(key, "")
+
+    def learnt(self, key: str) -> str:
+        return self._learnt.get(key, "")
+
+    def known(self, key: str) -> str:
+        return self._given[key] if key in self._given else self.learnt(key) or self._remembered.get(key, "")
+
+    def learn(self, key: str, answer: str) -> None:
+        """Note what the file itself proves, for its other tables and for the next file of its layout."""
+        self._learnt[key] = answer
+
+    def ask(self, key: str, text: str, choices: tuple[str, ...] = (), free: bool = False) -> str:
+        """The known answer, or else the question is raised. With `free` the choices are only suggestions."""
+        answer = self.known(key)
+        if answer and (free or not choices or answer in choices):
+            return answer
+        raise NeedsAnswerError(Question(key, text, choices))
+
+    def to_remember(self) -> dict[str, str]:
+        answers = self._remembered | self._given | self._learnt
+        return {key: answer for key, answer in answers.items() if answer and key not in _NEVER_REMEMBERED}
+
+
+def bad_answer(key: str, answer: str, example: str) -> ClearwellError:
+    return ClearwellError(
+        tr('"{answer}" is no answer to "{key}". Write it like {example}.', answer=answer, key=key, example=example)
+    )

@@ -1,0 +1,170 @@
+"""A sheet's cells, column by column, whatever kind of file they came from.
+
+A cell is a number or a text. Dates and times from a workbook become ISO text, so that there is one way to read them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.importing.number_text import NumberTexts, match_number, read_numbers
+from engine.importing.shapes import Shapes
+from engine.importing.time_text import TimeTexts, has_date, match_time, read_times
+
+Span = tuple[tuple[int, int], tuple[int, int]]
+
+
+class Kind(IntEnum):
+    BLANK = 0
+    NUMBER = 1
+    DATE = 2
+    CLOCK = 3
+    TEXT = 4
+
+
+class Texts:
+    """A column's distinct texts, each interpreted once. The first is the empty text."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.values = np.array(["", *map(str.strip, texts)], object)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return np.array([kind_of(example) for example in self._shapes.examples], np.int8)[self._shapes.of_text]
+
+    @cached_property
+    def numbers(self) -> NumberTexts:
+        return read_numbers(self._shapes)
+
+    @cached_property
+    def times(self) -> TimeTexts:
+        return read_times(self._shapes)
+
+    @cached_property
+    def _shapes(self) -> Shapes:
+        return Shapes(self.values.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    numbers: np.ndarray
+    """NaN where the cell is not a number that the file itself typed as one."""
+    codes: np.ndarray
+    """Each cell's position in `texts`."""
+    texts: Texts
+
+    @classmethod
+    def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
+        cells = np.asarray(cells, object)
+        numbers = np.full(len(cells), np.nan)
+        if pd.api.types.infer_dtype(cells) == "string":
+            return cls.of_parts(numbers, slice(None), cells)
+        types = np.fromiter(map(type, cells), object, len(cells))
+        is_number = np.equal(types, float) | np.equal(types, int)
+        numbers[is_number] = cells[is_number]
+        return cls.of_parts(numbers, ~is_number, np.array([str(cell) for cell in cells[~is_number]], object))
+
+    @classmethod
+    def of_parts(cls, numbers: np.ndarray, where: np.ndarray | slice, texts: np.ndarray) -> "Column":
+        codes = np.zeros(len(numbers), np.int32)
+        positions, distinct = pd.factorize(texts)
+        codes[where] = positions + 1
+        return cls(numbers, codes, Texts(text.replace("\0", "") for text in distinct))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        return Column(self.numbers[rows], self.codes[rows], self.texts)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return self.texts.kinds[self.codes] | ~np.isnan(self.numbers)
+
+    def text(self, row: int) -> str:
+        number = self.numbers[row]
+        return self.texts.values[self.codes[row]] if np.isnan(number) else _number_text(number)
+
+    def plain_numbers(self) -> np.ndarray:
+        """Every cell that reads as a number, with no regard for qualifiers or thousands separators."""
+        return np.where(self.codes > 0, self.texts.numbers.value[self.codes], self.numbers)
+
+    def labels(self) -> tuple[np.ndarray, list[str]]:
+        """Each cell's position among the distinct labels, and those labels, whether they are texts or numbers."""
+        number_codes, numbers = pd.factorize(self.numbers)
+        codes, used = pd.factorize(np.where(number_codes < 0, self.codes, -1 - number_codes))
+        names = [
+            " ".join(self.texts.values[code].split()) if code >= 0 else _number_text(numbers[-1 - code])
+            for code in used
+        ]
+        merged, distinct = pd.factorize(np.array(names, object))
+        return merged[codes], list(distinct)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    columns: list[Column]
+    merged: list[Span] = field(default_factory=list)
+    separator: str = ""
+    """Of delimited text; empty for a workbook."""
+    turned: bool = False
+    """Its rows are the file's columns."""
+
+    @classmethod
+    def of(
+        cls, name: str, rows: Sequence[Sequence[object]], merged: Sequence[Span] = (), separator: str = ""
+    ) -> "Sheet":
+        """Text in a merged range is repeated across it. A number is not, as it is one reading."""
+        width = max(map(len, rows), default=0)
+        cells = np.full((len(rows), width), "", object)
+        for index, row in enumerate(rows):
+            cells[index, : len(row)] = row
+        inside = [((top, left), end) for (top, left), end in merged if top < len(rows) and left < width]
+        for (top, left), (bottom, right) in inside:
+            if kind_of(str(cells[top, left])) != Kind.NUMBER:
+                cells[top : bottom + 1, left : right + 1] = cells[top, left]
+        return cls(name, [Column.of(column) for column in cells.T], inside, separator)
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """Indexed by column, then row."""
+        return np.array([column.kinds for column in self.columns], np.int8).reshape(len(self.columns), self.height)
+
+    def row(self, index: int) -> list[str]:
+        return [column.text(index) for column in self.columns]
+
+    def turn(self) -> "Sheet":
+        lines = [np.where(np.isnan(c.numbers), c.texts.values[c.codes], c.numbers.astype(object)) for c in self.columns]
+        merged = [((left, top), (right, bottom)) for (top, left), (bottom, right) in self.merged]
+        return Sheet(self.name, [Column.of(row) for row in np.array(lines).T], merged, self.separator, turned=True)
+
+
+def kind_of(text: str) -> Kind:
+    if not text:
+        return Kind.BLANK
+    if match_number(text):
+        return Kind.NUMBER
+    if match := match_time(text):
+        return Kind.DATE if has_date(match) else Kind.CLOCK
+    return Kind.TEXT
+
+
+def column_letters(index: int) -> str:
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def column_index(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _number_text(number: float) -> str:
+    return f"{number:.15g}"

@@ -1,0 +1,159 @@
+"""Columns of quality codes, statuses and qualifiers: which results each speaks of, and what its codes mean."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.domain.language import tr
+from engine.domain.readings import Qualifier, Quality
+from engine.importing.answers import Answers
+from engine.importing.cells import Kind
+from engine.importing.layout import Field, Layout
+from engine.importing.roles import FLAG_ROLES, Role, bare_word, role_of
+from engine.importing.skips import describe_cell
+from engine.importing.vocabulary import is_word, resource, squeezed, words_of
+
+_MEANINGS = {
+    "good": (Quality.GOOD, Qualifier.EXACT),
+    "uncertain": (Quality.UNCERTAIN, Qualifier.EXACT),
+    "bad": (Quality.BAD, Qualifier.EXACT),
+    "below": (Quality.GOOD, Qualifier.BELOW),
+    "above": (Quality.GOOD, Qualifier.ABOVE),
+}
+_DETAILS = ("qualitydetail", "opcquality")
+
+
+@dataclass(frozen=True)
+class Flags:
+    measures: list[Field]
+    quality: np.ndarray
+    qualifier: np.ndarray
+
+
+def read_flags(layout: Layout, rows: np.ndarray, answers: Answers) -> list[Flags]:
+    """Only the codes in `rows` need a meaning."""
+    columns = [(found, role) for role in FLAG_ROLES for found in layout.by_role.get(role, ())]
+    if any(bare_word(found.heading.name) == "quality" for found, _ in columns):
+        columns = [(found, role) for found, role in columns if bare_word(found.heading.name) not in _DETAILS]
+    headings = [bare_word(found.heading.name) for fields in layout.by_role.values() for found in fields]
+    flags = []
+    for column, role in columns:
+        codes, labels = column.cells.take(rows).labels()
+        meanings = _meanings(column, role, labels, headings, layout, answers)
+        if set(meanings) - {"good"}:
+            quality, qualifier = np.zeros((2, len(column.cells)), np.int8)
+            quality[rows], qualifier[rows] = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8)[codes].T
+            flags.append(Flags(subjects_of(column, layout, answers), quality, qualifier))
+    return flags
+
+
+def subjects_of(column: Field, layout: Layout, answers: Answers) -> list[Field]:
+    """The measures that a column of flags, units or limits belongs to."""
+    measures, name = layout.measures, squeezed(column.heading.name)
+    named = [measure for measure in measures if measure.heading.measured and _mentions(column, measure)]
+    if named:
+        return [max(named, key=lambda measure: (len(measure.heading.measured), -abs(measure.at - column.at + 0.1)))]
+    alike = [found for fields in layout.by_role.values() for found in fields if _is_alike(found, column)]
+    left = [measure for measure in measures if measure.at < column.at][-1:]
+    right = [measure for measure in measures if measure.at > column.at][:1]
+    is_mark = column in layout.having(Role.QUALIFIER, Role.UNIT, Role.LIMIT) or "<" in column.words()
+    if len(measures) == 1 or layout.having(Role.TAG) or (len(alike) == 1 and not is_mark and name):
+        return measures
+    if min(found.at for found in alike) < measures[0].at:
+        return right
+    if max(found.at for found in alike) > measures[-1].at or column not in layout.having(Role.QUALIFIER):
+        return left
+    fitting = [measure for measure in left + right if _fits_marks(column, measure)]
+    if len(fitting) == 1:
+        return fitting
+    question = tr(
+        "Do the marks at {place} belong to the column on their left or on their right?",
+        place=describe_cell(column.sheet, column.first_row, column.at),
+    )
+    return left if answers.ask("marks", question, ("left", "right")) == "left" else right
+
+
+def _mentions(column: Field, measure: Field) -> bool:
+    name = words_of(measure.heading.measured)
+    return (
+        bool(name)
+        and re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", words_of(column.heading.name)) is not None
+    )
+
+
+def _is_alike(one: Field, other: Field) -> bool:
+    return (
+        one.heading.role == other.heading.role
+        and bool(one.heading.name) == bool(other.heading.name)
+        and (bool(one.heading.name) or one.is_mostly(Kind.TEXT))
+    )
+
+
+def _fits_marks(column: Field, measure: Field) -> bool:
+    """Results below a detection limit are their column's lowest."""
+    numbers = measure.cells.plain_numbers()
+    marked = column.cells.texts.values[column.cells.codes] == "<"
+    others = numbers[~marked & ~np.isnan(numbers)]
+    return bool(marked.any() and (numbers[marked] <= others.min(initial=np.inf)).all())
+
+
+def _meanings(
+    column: Field, role: Role, labels: list[str], headings: list[str], layout: Layout, answers: Answers
+) -> list[str]:
+    codes = [label.lower() for label in labels]
+    heading = bare_word(column.heading.name)
+    scheme = {} if role == Role.REMARK else _scheme(heading, headings, set(codes))
+    meanings = [_meaning(code, scheme, by_first_word=role != Role.REMARK) for code in codes]
+    if role in (Role.STATUS, Role.REMARK):
+        speaks_of_results = any(_mentions(column, measure) for measure in layout.measures) or any(
+            is_word("whole_row", heading[:cut]) and role_of(heading[cut:]) == role and len(heading) - cut <= 8
+            for cut in range(len(heading))
+            if heading[cut:] in ("status", "state", "情况", "状态") or role == Role.REMARK
+        )
+        if not speaks_of_results:
+            return ["good"]
+    is_coded = column.is_mostly(Kind.NUMBER) or any(
+        meaning for code, meaning in zip(codes, meanings, strict=True) if code
+    )
+    if role == Role.REMARK or (role == Role.STATUS and not is_coded and heading != "status"):
+        return [meaning or "good" for meaning in meanings]
+    if role == Role.QUALIFIER and not column.is_mostly(Kind.NUMBER):
+        return [meaning or "uncertain" for meaning in meanings]
+    return [meaning or _ask(column, label, answers) for meaning, label in zip(meanings, labels, strict=True)]
+
+
+def _scheme(heading: str, headings: list[str], codes: set[str]) -> dict[str, Any]:
+    for scheme in resource("quality")["schemes"]:
+        if (
+            re.fullmatch(scheme.get("heading", "(?!)"), heading)
+            or any(re.fullmatch(scheme.get("beside", "(?!)"), other) for other in headings)
+            or any(codes >= set(told) for told in scheme.get("told_by", ()))
+        ):
+            return scheme
+    return {}
+
+
+def _meaning(code: str, scheme: dict[str, Any], by_first_word: bool) -> str:
+    for table in (scheme, resource("quality")["words"]):
+        for meaning in _MEANINGS:
+            for entry in table.get(meaning, ()):
+                if code == entry or (
+                    isinstance(entry, list) and code.isdecimal() and entry[0] <= float(code) <= entry[1]
+                ):
+                    return meaning
+    pieces = [piece for piece in re.split(r"[\s:,;_/()]+", code) if piece]
+    if by_first_word and len(pieces) > 1:
+        meanings = [_meaning(piece, scheme, by_first_word=False) for piece in pieces]
+        return meanings[0] and next((m for m in ("bad", "below", "above", "uncertain") if m in meanings), "good")
+    return ""
+
+
+def _ask(column: Field, code: str, answers: Answers) -> str:
+    question = tr(
+        'What does the quality code "{code}" in the column "{column}" say of a reading?',
+        code=code,
+        column=column.heading.name,
+    )
+    return answers.ask(f"quality:{code}", question, ("good", "uncertain", "bad"))

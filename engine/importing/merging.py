@@ -1,0 +1,98 @@
+"""How a file's tags and readings meet those that the plant already has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.tags import Tag
+from engine.importing.series import same_values
+from engine.importing.units import can_convert, convert
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Masks over the arriving readings; those in none are stored already."""
+
+    is_new: np.ndarray
+    is_changed: np.ndarray
+    is_outdated: np.ndarray
+    """Equal to a reading that has since been corrected."""
+    overlaps: pd.DataFrame
+    """The periods, as `earliest` and `latest`, in which every stored reading arrives again."""
+
+
+def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
+    """For each arriving tag the stored one that it continues, or else itself under a name that is free."""
+    by_alias: dict[str, list[Tag]] = defaultdict(list)
+    for tag in stored:
+        for alias in () if tag.sum_of else tag.imported_as or (tag.name,):
+            by_alias[_folded(alias)].append(tag)
+    taken = {_folded(tag.name) for tag in stored}
+    by_name = {_folded(tag.name): tag for tag in stored if not tag.sum_of}
+    exact = [_fitting(tag, by_alias[_folded(tag.imported_as[0])]) for tag in arriving]
+    claimed = {found.id for found in exact if found}
+    matched = []
+    for tag, found in zip(arriving, exact, strict=True):
+        namesake = by_name.get(_folded(tag.name))
+        if not found and namesake and namesake.id not in claimed and _may_be_the_same(tag, namesake):
+            found = _fitting(tag, [namesake])
+        if found is None:
+            found = replace(tag, name=_free_name(tag, taken))
+            taken.add(_folded(found.name))
+        claimed.add(found.id)
+        matched.append(found)
+    return matched
+
+
+def in_unit_of(readings: pd.DataFrame, unit: str, tag: Tag) -> pd.DataFrame:
+    if unit == tag.unit or not can_convert(unit, tag.unit):
+        return readings
+    return readings.assign(value=convert(readings["value"], unit, tag.unit))
+
+
+def compare(arriving: pd.DataFrame, versions: pd.DataFrame) -> Comparison:
+    """`versions` is all that is on record for the period, in order of time and then of import."""
+    time, stored_time = (frame["time"].to_numpy("datetime64[us]") for frame in (arriving, versions))
+    partner = np.minimum(np.searchsorted(time, stored_time), len(time) - 1)
+    same_time = time[partner] == stored_time
+    is_equal = same_time & same_values(arriving["value"].to_numpy()[partner], versions["value"].to_numpy())
+    for name in ("qualifier", "quality"):
+        is_equal &= arriving[name].to_numpy()[partner] == versions[name].to_numpy()
+    is_current = np.diff(stored_time, append=np.datetime64("9999", "us")) > np.timedelta64(0)
+    known, current, on_record = np.zeros((3, len(time)), bool)
+    known[partner[same_time]] = True
+    current[partner[is_equal & is_current]] = True
+    on_record[partner[is_equal]] = True
+    edges = np.flatnonzero(np.diff(is_equal[is_current], prepend=False, append=False))
+    times = versions["time"].array[is_current]
+    overlaps = pd.DataFrame({"earliest": times[edges[::2]], "latest": times[edges[1::2] - 1]})
+    return Comparison(~known, known & ~on_record, on_record & ~current, overlaps)
+
+
+def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:
+    """In the same unit, or one that converts. A missing unit fits, unless that makes it another parameter."""
+    fits = [other for other in candidates if other.unit == tag.unit]
+    fits += [other for other in candidates if can_convert(tag.unit, other.unit)]
+    unitless = [other for other in candidates if not (tag.unit and other.unit)]
+    fits += [other for other in unitless if not tag.unit or other.parameter == tag.parameter] * (len(candidates) == 1)
+    return fits[0] if fits else None
+
+
+def _may_be_the_same(tag: Tag, namesake: Tag) -> bool:
+    """Only one of the two says where it is measured."""
+    is_bare = _folded(tag.imported_as[0]) == _folded(tag.name)
+    return is_bare or (namesake.imported_as == (namesake.name,) and not namesake.site and not tag.place)
+
+
+def _free_name(tag: Tag, taken: set[str]) -> str:
+    full = tag.imported_as[0]
+    names = [tag.name, full, *([f"{full} ({tag.unit})"] if tag.unit else [])]
+    numbered = (f"{full} ({number})" for number in range(2, len(taken) + 3))
+    return next(name for options in (names, numbered) for name in options if _folded(name) not in taken)
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())

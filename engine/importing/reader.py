@@ -1,0 +1,193 @@
+"""Reading one export: file -> cells -> tables -> layouts -> series -> tags with their readings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from engine.domain.clock import PlantClock
+from engine.domain.errors import ClearwellError, NeedsAnswerError
+from engine.domain.imports import Source
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.importing import size_limits
+from engine.importing.answers import Answers, bad_answer
+from engine.importing.cells import Sheet, column_index
+from engine.importing.extraction import Context, Findings, extract
+from engine.importing.files import read_sheets
+from engine.importing.layout import find_layouts
+from engine.importing.naming import Block, Named, name_series
+from engine.importing.notes import describe_findings
+from engine.importing.repeats import one_reading_each
+from engine.importing.results import FileReadings, TagReadings
+from engine.importing.series import Series
+from engine.importing.skips import Reason, RowFates
+from engine.importing.sources import source_of
+from engine.importing.tables import Table, find_tables
+from engine.importing.titles import Title, read_period
+from engine.importing.vocabulary import is_word
+
+SITE_SEPARATOR = "|"
+ALL_SITES = "*"
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    zone: str | None = None
+    answers: Mapping[str, str] = field(default_factory=dict)
+    remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Earlier answers, by the key of their source."""
+    ask_for_sites: bool = False
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    request: Request
+    answers: Answers
+    source: Source
+    sheets: list[Sheet]
+    tables: list[Table]
+    time_column: int | None
+
+
+def read_file(request: Request, progress: Progress) -> FileReadings:
+    with naming_the_file(request.path):
+        return read_tables(open_file(request, progress.part(0, 0.6)), progress.part(0.6, 1))
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except NeedsAnswerError as asked:
+        raise NeedsAnswerError(replace(asked.question, file=str(path))) from None
+    except ClearwellError as error:
+        raise ClearwellError(tr("{file}: {problem}", file=path, problem=error)) from None
+
+
+def open_file(request: Request, progress: Progress) -> OpenFile:
+    """Its cells and tables, with the operator's corrections of sheet, header row and time column."""
+    answers = Answers(request.answers)
+    sheets = read_sheets(request.path, answers, progress)
+    tables = [table for sheet in sheets for table in find_tables(sheet)]
+    size_limits.check_tables(len(tables))
+    source = source_of(sheets, tables, request.path.stem)
+    answers.recall(request.remembered.get(source.key, {}))
+    chosen, header_row, time_column = _corrections(sheets, answers)
+    if chosen != sheets or header_row is not None or time_column is not None:
+        tables = [table for sheet in chosen for table in find_tables(sheet, header_row, time_column)]
+    else:
+        tables = _without_notes_sheets(tables)
+    return OpenFile(request, answers, source, sheets, tables, time_column)
+
+
+def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
+    context = Context(file.request.zone, file.answers, Findings())
+    fates = {sheet.name: RowFates(sheet) for sheet in (*file.sheets, *(table.sheet for table in file.tables))}
+    blocks = _read_blocks(file, fates, context, progress)
+    named = name_series(blocks, file.request.path.stem)
+    if not named:
+        raise ClearwellError(
+            tr(
+                "It holds no readings that can be found. A table needs a row of headings, then dates or times with "
+                "numbers beside them. If it has them, give its header row or its time column."
+            )
+        )
+    size_limits.check_tags(len(named))
+    sites = tuple(dict.fromkeys(one.tag.site for one in named if one.tag.site))
+    if file.request.ask_for_sites and len(sites) > 1:
+        file.answers.ask("sites", tr("It holds readings of {count} sites. Which are to be kept?", count=len(sites)))
+    clock = PlantClock(file.request.zone)
+    tags = [
+        TagReadings(one.tag, _frame(one_reading_each(one, file.answers), clock))
+        for one in _at_chosen_sites(named, file.answers)
+    ]
+    return FileReadings(
+        file.source,
+        tuple(tags),
+        sites,
+        skips=tuple(skip for sheet in fates.values() for skip in sheet.skips()),
+        notes=tuple(describe_findings(context.findings)),
+        answers=file.answers.to_remember(),
+    )
+
+
+def _corrections(sheets: list[Sheet], answers: Answers) -> tuple[list[Sheet], int | None, int | None]:
+    name, row, column = (answers.known(key) for key in ("sheet", "header-row", "time-column"))
+    chosen = [sheet for sheet in sheets if sheet.name == name] if name else sheets
+    if name and not chosen:
+        answers.ask(
+            "sheet",
+            tr('It has no sheet "{name}". Which one holds the readings?', name=name),
+            tuple(sheet.name for sheet in sheets),
+        )
+    if row and not re.fullmatch(r"[1-9][0-9]{0,7}", row):
+        raise bad_answer("header-row", row, "3")
+    if column and not re.fullmatch(r"[A-Za-z]{1,3}", column):
+        raise bad_answer("time-column", column, "B")
+    return chosen, int(row) - 1 if row else None, column_index(column) if column else None
+
+
+def _without_notes_sheets(tables: list[Table]) -> list[Table]:
+    """A small table on a sheet called Summary or QC is about the readings on the other sheets."""
+    main = [table for table in tables if not is_word("notes_sheet", table.sheet.name)]
+    longest = max((table.stop - table.start for table in main), default=0)
+    return [table for table in tables if table in main or table.stop - table.start > longest]
+
+
+def _read_blocks(file: OpenFile, fates: dict[str, RowFates], context: Context, progress: Progress) -> list[Block]:
+    """A table whose dates are ambiguous waits for the others, since one of them may prove the order."""
+    blocks: dict[int, Block] = {}
+    work = [(table, layout) for table in file.tables for layout in find_layouts(table, file.time_column)]
+    waiting = list(range(len(work)))
+    for may_wait in (True, False):
+        for index in list(waiting):
+            progress.report(len(blocks) / len(work))
+            table, layout = work[index]
+            title, rows = _title(table), fates[table.sheet.name]
+            try:
+                series = extract(layout, title, rows, context)
+            except NeedsAnswerError as asked:
+                if may_wait and asked.question.key == "date-order" and len(work) > 1:
+                    continue
+                raise
+            rows.mark(list(table.header.rows), None)
+            rows.mark(list(table.repeats), Reason.REPEATED_HEADER)
+            blocks[index] = Block(table.sheet.name, title, series, rows)
+            waiting.remove(index)
+    return [blocks[index] for index in sorted(blocks)]
+
+
+def _title(table: Table) -> Title:
+    """A sheet's name is trusted before its title, which is often copied from last month's sheet unchanged."""
+    title = table.title
+    year, month, day = read_period([table.sheet.name])
+    if month and title.month and month != title.month:
+        return replace(title, year=year, month=month, day=day)
+    return replace(title, year=year or title.year, month=month or title.month, day=title.day or day)
+
+
+def _at_chosen_sites(named: list[Named], answers: Answers) -> list[Named]:
+    chosen = set(filter(None, answers.known("sites").split(SITE_SEPARATOR))) - {ALL_SITES}
+    kept = [one for one in named if not chosen or not one.tag.site or one.tag.site in chosen]
+    if not kept:
+        raise ClearwellError(
+            tr(
+                "None of the sites chosen for files like this is in it. It has {sites}. Choose again.",
+                sites=", ".join(list(dict.fromkeys(one.tag.site for one in named))[:12]),
+            )
+        )
+    for one in named:
+        for series, block in one.parts if chosen and one.tag.site not in chosen | {""} else ():
+            block.fates.mark(series.rows, Reason.SITE_LEFT_OUT)
+    return kept
+
+
+def _frame(series: Series, clock: PlantClock) -> pd.DataFrame:
+    time = pd.DatetimeIndex(series.time, dtype=pd.DatetimeTZDtype("us", clock.tz), copy=False)
+    columns = ("value", "qualifier", "quality", "date_only")
+    return pd.DataFrame({"time": time, **{name: getattr(series, name) for name in columns}}, copy=False)

@@ -1,0 +1,28 @@
+"""What reading a file gives."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.imports import Source
+from engine.domain.tags import Tag
+from engine.importing.skips import Skip
+
+
+@dataclass(frozen=True, eq=False)
+class TagReadings:
+    tag: Tag
+    """Not yet stored. `imported_as` holds its name with its site or place."""
+    readings: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class FileReadings:
+    source: Source
+    tags: tuple[TagReadings, ...]
+    sites: tuple[str, ...]
+    """All that the file has, kept or not."""
+    skips: tuple[Skip, ...]
+    notes: tuple[str, ...]
+    answers: dict[str, str]
+    """To be remembered for this source."""

@@ -1,0 +1,61 @@
+"""What a heading says that its column holds, where that is not a measurement."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+
+from engine.importing.vocabulary import resource, squeezed, whole_pattern
+
+_ASIDE = re.compile(r"[(\[（].*?[)\]）]")
+
+
+class Role(StrEnum):
+    """The names are those in words.toml."""
+
+    NONE = ""
+    IGNORED = "ignored"
+    OTHER_DATE = "other_date"
+    LATER_DATE = "later_date"
+    SAMPLING_DATE = "sampling_date"
+    TIME = "time"
+    YEAR = "year"
+    MONTH = "month"
+    DAY = "day"
+    HOUR = "hour"
+    MINUTE = "minute"
+    ZONE = "zone"
+    TAG = "tag"
+    VALUE = "value"
+    UNIT = "unit"
+    LIMIT = "limit"
+    SAMPLE = "sample"
+    SITE = "site"
+    QUALIFIER = "qualifier"
+    QUALITY = "quality"
+    STATUS = "status"
+    REMARK = "remark"
+
+
+TIME_ROLES = (Role.SAMPLING_DATE, Role.TIME, Role.LATER_DATE)
+CALENDAR_ROLES = (Role.YEAR, Role.MONTH, Role.DAY, Role.HOUR, Role.MINUTE)
+FLAG_ROLES = (Role.QUALIFIER, Role.QUALITY, Role.STATUS, Role.REMARK)
+
+
+@lru_cache(maxsize=65_536)
+def role_of(heading: str) -> Role:
+    if heading == "#":
+        return Role.IGNORED
+    word = bare_word(heading)
+    if len(word) > 40:
+        return Role.NONE
+    return next(
+        (Role(name) for name in resource("words")["roles"] if whole_pattern("roles", name).fullmatch(word)), Role.NONE
+    )
+
+
+def bare_word(heading: str) -> str:
+    return squeezed(_ASIDE.sub("", heading[:200]))
+
+
+def names_a_time(heading: str) -> bool:
+    return role_of(heading) in TIME_ROLES + CALENDAR_ROLES

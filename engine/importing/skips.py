@@ -1,0 +1,85 @@
+"""Which rows gave no readings, and why."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from engine.domain.language import tr, translatable
+from engine.importing.cells import Sheet, column_letters
+
+
+class Reason(Enum):
+    NO_TABLE = translatable("not part of a table of readings")
+    REPEATED_HEADER = translatable("a title or header within the table")
+    SUMMARY = translatable("an average, total or other summary")
+    NO_TIME = translatable("no valid date or time")
+    NO_SUCH_TIME = translatable("a time that the clock change skipped")
+    NO_VALUE = translatable("no value")
+    NO_NAME = translatable("no tag or site name")
+    NOT_A_TAG = translatable("a message of the logging system")
+    QUALITY_CONTROL = translatable("a quality-control sample")
+    SHIFTED = translatable("more values than there are headings")
+    SAME_TIME = translatable("another row has a different value for the same time")
+    SITE_LEFT_OUT = translatable("a site that was left out")
+
+
+_REASONS = (None, *Reason)
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A run of rows, counted from 0. Where dates run across the sheet they are columns."""
+
+    sheet: str
+    first: int
+    last: int
+    reason: Reason
+    across: bool = False
+
+    @property
+    def count(self) -> int:
+        return self.last - self.first + 1
+
+    def describe_place(self) -> str:
+        if self.across:
+            first, last = column_letters(self.first), column_letters(self.last)
+            if first == last:
+                return tr("column {first}", first=first)
+            return tr("columns {first}–{last}", first=first, last=last)
+        if self.count == 1:
+            return tr("row {first}", first=self.first + 1)
+        return tr("rows {first}–{last}", first=self.first + 1, last=self.last + 1)
+
+
+class RowFates:
+    """Every row that holds anything starts as skipped, so that none can go missing unreported."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._filled = sheet.kinds.any(axis=0)
+        self._fates = np.full(sheet.height, _REASONS.index(Reason.NO_TABLE), np.int8)
+
+    def mark(self, rows: np.ndarray | slice | list[int], reason: Reason | None) -> None:
+        """None for rows that were used."""
+        self._fates[rows] = _REASONS.index(reason)
+
+    def skip(self, rows: np.ndarray, reason: Reason) -> None:
+        """Unless they were used, as by another of the tables that stand side by side."""
+        self.mark(rows[self._fates[rows] != 0], reason)
+
+    def skips(self) -> list[Skip]:
+        fates = self._fates * self._filled
+        edges = np.flatnonzero(np.diff(fates, prepend=-1, append=-1)).tolist()
+        return [
+            Skip(self._sheet.name, first, after - 1, reason, self._sheet.turned)
+            for first, after in zip(edges, edges[1:], strict=False)
+            if (reason := _REASONS[fates[first]])
+        ]
+
+
+def describe_cell(sheet: Sheet, row: int, column: int) -> str:
+    if sheet.turned:
+        row, column = column, row
+    place = tr("row {row}, column {column}", row=row + 1, column=column_letters(column))
+    return tr('sheet "{sheet}", {place}', sheet=sheet.name, place=place) if sheet.name else place

@@ -1,0 +1,226 @@
+"""Each row's time as it is written, from however many columns hold it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.importing.answers import Answers
+from engine.importing.cells import Kind
+from engine.importing.date_order import in_order, settle_order
+from engine.importing.layout import Field, TimeFields
+from engine.importing.numeric_times import NO_TIME, civil_days, times_from_numbers
+from engine.importing.roles import Role
+from engine.importing.skips import describe_cell
+from engine.importing.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
+from engine.importing.titles import Title
+from engine.importing.years import supply_date, supply_month, supply_years
+
+_MINUTE = 60 * SECOND
+_HOUR = 60 * _MINUTE
+
+
+@dataclass(frozen=True)
+class WrittenTimes:
+    time: np.ndarray
+    """Microseconds since 1970 by the file's own clock, or `NO_TIME`."""
+    offset: np.ndarray
+    """Seconds ahead of UTC; NaN where the file does not say."""
+    date_only: np.ndarray
+
+
+def read_written_times(fields: TimeFields, groups: np.ndarray, title: Title, answers: Answers) -> WrittenTimes:
+    """`groups` tells the rows of different tags and sites apart."""
+    clock, offset = _clock_apart(fields, len(groups))
+    has_own_clock = clock != ABSENT
+    if fields.date:
+        days, own_clock, own_offset = _dates(fields, fields.date, clock, groups, title, answers)
+        is_whole = (own_clock > 0).any()
+        clock = own_clock if is_whole or not has_own_clock.any() else clock
+        offset = np.where(np.isnan(own_offset), offset, own_offset)
+    else:
+        days = _days_from_parts(fields, clock, groups, title, answers)
+    if fields.clock:
+        days = _fill_down(days, clock, fields.date or fields.parts.get(Role.DAY))
+    valid = (days != NO_TIME) & (clock <= DAY)
+    time = np.where(valid, _without_drift(days + np.maximum(clock, 0)), NO_TIME)
+    date_only = clock == ABSENT
+    if not has_own_clock.any() and date_only[valid].any() and _is_sub_daily(time[valid]):
+        date_only = np.zeros(len(time), bool)  # a workbook does not tell midnight from a bare date
+    return WrittenTimes(time, _stated_offsets(fields, offset), date_only)
+
+
+def _dates(
+    fields: TimeFields, date: Field, clock: np.ndarray, groups: np.ndarray, title: Title, answers: Answers
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    texts = _months_not_days(date.cells.texts.times.take(date.cells.codes), date)
+    witness = (
+        times_from_numbers(fields.witness.cells.plain_numbers())[0]
+        if fields.witness and texts.order_open.any()
+        else None
+    )
+    example = date.cells.text(int(np.argmax(texts.order_open)))
+    heading = f"{date.heading.name} {date.heading.unit}"
+    order = settle_order(texts, np.maximum(np.maximum(texts.clock, clock), 0), heading, witness, example, answers)
+    _check_not_half_converted(texts, order, date)
+    days = _complete(*in_order(texts, order), fields, groups, title, answers)
+    own_clock, offset = texts.clock, texts.offset
+    if date.counts[Kind.NUMBER]:
+        times, has_clock, is_utc = times_from_numbers(date.cells.plain_numbers())
+        counted = times != NO_TIME
+        days = np.where(counted, times // DAY * DAY, days)
+        own_clock = np.where(counted & has_clock, times % DAY, own_clock)
+        offset = np.where(counted & is_utc, 0, offset)
+    return days, own_clock, offset
+
+
+def _months_not_days(texts: TimeTexts, date: Field) -> TimeTexts:
+    """Jan-25, Feb-25, Mar-25 are months of 2025, as Excel writes them."""
+    named = (texts.year == ABSENT) & (texts.day != ABSENT) & (texts.clock == ABSENT) & ~texts.order_open
+    if named.sum() < 2 or not month_number(date.cells.text(int(np.argmax(named))).partition("-")[0]):
+        return texts
+    if np.count_nonzero(np.diff(texts.month[named])) > np.count_nonzero(np.diff(texts.day[named])):
+        texts.year[named], texts.day[named] = texts.day[named], 1
+    return texts
+
+
+def _check_not_half_converted(texts: TimeTexts, order: str, date: Field) -> None:
+    """A spreadsheet set to the other date order swaps the days up to 12, and leaves the later ones as text."""
+    converted = ~texts.order_open & (texts.year > 0)
+    if date.sheet.separator or converted.sum() < 2 or not texts.order_open.any():
+        return
+    year, month, day = in_order(texts, order)
+    if (day[converted] > 12).any() or (day[texts.order_open] <= 12).any():
+        return
+    as_read = civil_days(year, month, day)
+    swapped = np.where(converted, civil_days(year, day, month), as_read)
+    travels = [np.abs(np.diff(days[days != NO_TIME])).sum() for days in (as_read, swapped)]
+    if travels[1] < travels[0]:
+        row = date.first_row + int(np.argmax(converted & (day != month)))
+        raise ClearwellError(
+            tr(
+                "At {place}, a spreadsheet has swapped day and month in some dates and not in others. "
+                "Import the original export instead.",
+                place=describe_cell(date.sheet, row, date.at),
+            )
+        )
+
+
+def _days_from_parts(
+    fields: TimeFields, clock: np.ndarray, groups: np.ndarray, title: Title, answers: Answers
+) -> np.ndarray:
+    absent = np.full(len(groups), ABSENT)
+    year, month, day = (_part(fields, role, absent) for role in (Role.YEAR, Role.MONTH, Role.DAY))
+    if Role.DAY not in fields.parts and Role.MONTH in fields.parts:
+        day = np.where(month != ABSENT, 1, ABSENT)
+    elif Role.DAY not in fields.parts:
+        date = civil_days(*(np.array([part]) for part in supply_date(title, answers)))[0]
+        timed = clock != ABSENT
+        passed_midnight = np.cumsum(np.diff(clock[timed], prepend=0) < -DAY // 2)
+        days = np.full(len(groups), NO_TIME)
+        days[timed] = date + passed_midnight * DAY * (date != NO_TIME and not groups.any())
+        return days
+    return _complete(
+        np.where((year >= 0) & (year < 100), year + 2000, year), month, day, fields, groups, title, answers
+    )
+
+
+def _complete(
+    year: np.ndarray,
+    month: np.ndarray,
+    day: np.ndarray,
+    fields: TimeFields,
+    groups: np.ndarray,
+    title: Title,
+    answers: Answers,
+) -> np.ndarray:
+    if Role.YEAR in fields.parts:
+        year = np.where(year == ABSENT, _part(fields, Role.YEAR, year), year)
+    if (day > 0).any() and (month == ABSENT).all():
+        year, month = (np.full(len(day), part) for part in supply_month(title, answers))
+    dated = (month >= 1) & (month <= 12) & (day > 0)
+    if dated.any() and (year[dated] == ABSENT).all():
+        year = year.copy()
+        year[dated] = supply_years(month[dated], day[dated], groups[dated], title, answers)
+    return civil_days(year, month, day)
+
+
+def _part(fields: TimeFields, role: Role, otherwise: np.ndarray) -> np.ndarray:
+    if role not in fields.parts:
+        return otherwise
+    cells = fields.parts[role].cells
+    numbers = cells.plain_numbers()
+    whole = np.where((numbers >= 0) & (numbers < 10_000) & (numbers == np.round(numbers)), numbers, ABSENT)
+    if role == Role.MONTH:
+        named = np.array([month_number(text) for text in cells.texts.values])[cells.codes]
+        whole = np.where(named > 0, named, whole)
+    return whole.astype(np.int64)
+
+
+def _clock_apart(fields: TimeFields, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The time of day where it has a column of its own: 08:30, 830, the hour 8, or the fraction of a day 0.354."""
+    clock, offset = np.full(size, ABSENT), np.full(size, np.nan, np.float32)
+    column = fields.clock or fields.parts.get(Role.HOUR)
+    if column is None:
+        return clock, offset
+    if fields.clock:
+        texts = column.cells.texts.times.take(column.cells.codes)
+        clock, offset = texts.clock, texts.offset
+    numbers = column.cells.plain_numbers()
+    is_number = (numbers >= 0) & (numbers <= 240_000)
+    if is_number.any():
+        minutes = np.maximum(_part(fields, Role.MINUTE, np.zeros(size, np.int64)), 0)
+        clock[is_number] = _clock_from_numbers(numbers[is_number], bool(fields.clock)) + minutes[is_number] * _MINUTE
+    return clock, offset
+
+
+def _clock_from_numbers(numbers: np.ndarray, among_times: bool) -> np.ndarray:
+    if numbers.max() <= 1 and (among_times or (numbers % 1).any()):
+        return np.round(numbers * DAY / SECOND) * SECOND
+    if numbers.max() <= 24:
+        return np.where(numbers % 1 == 0, numbers * _HOUR, 2 * DAY)  # 8.30 might be half past or 18 minutes past
+    digits = numbers if numbers.max() > 2400 else numbers * 100
+    hour, minute, second = digits // 10_000, digits // 100 % 100, digits % 100
+    return np.where((minute < 60) & (second < 60), (hour * 3600 + minute * 60 + second) * SECOND, 2 * DAY)
+
+
+def _fill_down(days: np.ndarray, clock: np.ndarray, date: Field | None) -> np.ndarray:
+    """A date that is written once holds for the rows under it, for as long as their times of day go forward."""
+    if date is None:
+        return days
+    follows_on = (date.cells.kinds == Kind.BLANK) & (clock != ABSENT) & (np.diff(clock, prepend=DAY) >= 0)
+    return days[np.maximum.accumulate(np.where(follows_on, 0, np.arange(len(days))))]
+
+
+def _without_drift(time: np.ndarray) -> np.ndarray:
+    """Filling down in a spreadsheet drifts: 09:59:59.996 is 10:00."""
+    for unit, slack in ((_MINUTE, SECOND // 2), (SECOND, SECOND // 100)):
+        if (time % SECOND).any():
+            nearest = (time + unit // 2) // unit * unit
+            time = np.where(np.abs(time - nearest) < slack, nearest, time)
+    return time
+
+
+def _is_sub_daily(time: np.ndarray) -> bool:
+    if not (time % DAY).any():
+        return False
+    distinct = np.unique(time)
+    return len(distinct) >= 1.5 * len(np.unique(distinct // DAY))
+
+
+def _stated_offsets(fields: TimeFields, offset: np.ndarray) -> np.ndarray:
+    if fields.zone:
+        codes, names = fields.zone.cells.labels()
+        stated = [stated_offset(f"UTC{name}" if name[:1] in ("+", "-") else name) for name in names]
+        offset = np.where(np.isnan(offset), np.array(stated)[codes], offset)
+    if not np.isnan(offset).all() and len(np.unique(offset[~np.isnan(offset)])) > 3:
+        first = fields.fields[0]
+        raise ClearwellError(
+            tr(
+                "The times from {place} on are periods such as 08:00-09:00. Give each row the end of its period.",
+                place=describe_cell(first.sheet, first.first_row, first.at),
+            )
+        )
+    headings = " ".join(f"{found.heading.name} {found.heading.unit}" for found in fields.fields)
+    return np.where(np.isnan(offset), stated_offset(headings), offset)

@@ -1,0 +1,76 @@
+"""A column's results as numbers: decimal marks, detection limits and sentinels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.readings import Qualifier
+from engine.importing.cells import Column
+from engine.importing.parameters import is_never_negative
+from engine.importing.vocabulary import resource
+
+_HUGE = 1e30
+
+
+@dataclass(frozen=True)
+class Results:
+    value: np.ndarray
+    qualifier: np.ndarray
+    quality: np.ndarray
+
+
+def proven_mark(columns: list[Column]) -> str:
+    """The decimal mark that some cell proves and none contradicts; "" if there is none, "?" if both are."""
+    marks = set()
+    for column in columns:
+        numbers = column.texts.numbers
+        used = np.zeros(len(numbers.mark), bool)
+        used[column.codes] = True
+        marks |= set(np.unique(numbers.mark[used & ~numbers.in_doubt])) - {""}
+    return "?" if len(marks) > 1 else "".join(marks)
+
+
+def read_results(column: Column, mark: str) -> Results:
+    """`mark` decides whether 1,234 is a little over one or over a thousand."""
+    numbers, size = column.texts.numbers, len(column)
+    results = Results(column.numbers.copy(), np.zeros(size, np.int8), np.zeros(size, np.int8))
+    rows = np.flatnonzero(column.codes)
+    codes = column.codes[rows]
+    is_grouped = numbers.in_doubt & (numbers.mark != mark)
+    with np.errstate(over="ignore"):
+        results.value[rows] = np.where(is_grouped, np.round(numbers.value * 1000), numbers.value)[codes]
+    results.qualifier[rows] = numbers.qualifier[codes]
+    results.quality[rows] = numbers.quality[codes]
+    return results
+
+
+def supply_limits(value: np.ndarray, qualifier: np.ndarray, stated: float) -> np.ndarray:
+    """A bare "ND" takes the limit that is stated for the tag, or else that of its nearest result such as <0.05."""
+    below = qualifier == Qualifier.BELOW
+    limits = pd.Series(value[below])
+    value = value.copy()
+    value[below] = limits.where(limits != 0).fillna(stated).ffill().bfill()
+    return value
+
+
+def find_sentinels(value: np.ndarray, parameter: str, minus_one_is_missing: bool) -> np.ndarray:
+    """The numbers that a logger writes for "no value"."""
+    found = np.zeros(len(value), bool)
+    if not len(value) or (value.min() > -1 and value.max() < 999):
+        return found
+    codes = resource("words")["sentinels"]
+    found |= np.isin(value, codes["always"]) | (np.abs(value) > _HUGE)
+    suspect = np.isin(value, [*codes["unless_plausible"], -1, -2])
+    others = value[~found & ~suspect]
+    for code in np.unique(value[suspect]):
+        is_code = value == code
+        if code in (-1, -2):
+            if is_never_negative(parameter) or (minus_one_is_missing and not parameter):
+                found |= is_code & ~(others < 0).any()
+            elif minus_one_is_missing:
+                found |= is_code & ~(np.abs(others - code) < 2).any()
+        else:
+            is_ceiling = is_code.sum() >= 3 and not (np.abs(others) > abs(code)).any()
+            found |= is_code & (is_ceiling or not (np.abs(others - code) < 0.3 * abs(code)).any())
+    return found

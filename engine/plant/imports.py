@@ -1,0 +1,155 @@
+"""The record of imports: what each one brought to which tags, and how to take it back.
+
+A reading is stored once, with the first import that held it. `import_overlaps` notes the periods in which a later
+import held every stored reading too, so that undoing the first hands those readings on instead of losing them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from engine.domain.imports import Coverage, Import, Source
+from engine.domain.tags import Tag
+from engine.plant.encoding import to_stored_time
+from engine.plant.file import PlantFile
+from engine.plant.records import Records, next_number
+
+_COUNTER = "import"
+
+
+@dataclass(frozen=True)
+class SourceAnswers:
+    key: str
+    answers: dict[str, str]
+
+
+ANSWERS = Records("answers", SourceAnswers)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What one import stored for one tag."""
+
+    tag_id: int
+    earliest: pd.Timestamp
+    latest: pd.Timestamp
+    added: int
+    corrected: int
+
+
+def begin_import(plant: PlantFile, file: str, folder: str, source: Source) -> int:
+    with plant.transaction() as cursor:
+        import_id = next_number(plant, _COUNTER)
+        cursor.execute(
+            "INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?, false)",
+            [import_id, to_stored_time(plant.clock.now()), file, folder, source.key, source.label],
+        )
+    return import_id
+
+
+def record_deliveries(plant: PlantFile, import_id: int, deliveries: Sequence[Delivery]) -> None:
+    _insert(plant, "import_tags", import_id, pd.DataFrame(map(vars, deliveries)))
+
+
+def record_overlaps(plant: PlantFile, import_id: int, periods: pd.DataFrame) -> None:
+    """`periods` has `tag_id`, `earliest` and `latest`."""
+    _insert(plant, "import_overlaps", import_id, periods)
+
+
+def readings_version(plant: PlantFile) -> int:
+    """A number that grows with every import that changes a reading, and with every undo."""
+    return Records("counter", int).get(plant, _COUNTER) or 0
+
+
+def load_imports(plant: PlantFile, limit: int, import_ids: Sequence[int] | None = None) -> list[Import]:
+    """Newest first."""
+    rows = plant.rows(
+        """
+        SELECT id, imported_at, file, folder, source, source_label, undone,
+            list(DISTINCT tag_id ORDER BY tag_id) FILTER (tag_id IS NOT NULL),
+            sum(added), sum(corrected), min(earliest), max(latest)
+        FROM (FROM imports WHERE $2::INTEGER[] IS NULL OR id IN $2::INTEGER[] ORDER BY id DESC LIMIT $1)
+        LEFT JOIN import_tags ON import_id = id GROUP BY ALL ORDER BY id DESC
+        """,
+        [limit, None if import_ids is None else list(import_ids)],
+    )
+    return [
+        Import(
+            number,
+            _aware(plant, at),
+            file,
+            folder,
+            Source(key, label),
+            undone,
+            tuple(tag_ids or ()),
+            added or 0,
+            corrected or 0,
+            earliest and _aware(plant, earliest),
+            latest and _aware(plant, latest),
+        )
+        for number, at, file, folder, key, label, undone, tag_ids, added, corrected, earliest, latest in rows
+    ]
+
+
+def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:
+    """By tag id, for those that have readings, without reading any. Merged tags count a shared time twice."""
+    query = "SELECT tag_id, min(earliest), max(latest), sum(added) FROM import_tags GROUP BY ALL"
+    stored = {tag_id: rest for tag_id, *rest in plant.rows(query)}
+    coverage = {}
+    for tag in tags:
+        if parts := [stored[tag_id] for tag_id in (tag.id, *tag.absorbed) if tag_id in stored]:
+            earliest, latest, counts = zip(*parts, strict=True)
+            coverage[tag.id] = Coverage(_aware(plant, min(earliest)), _aware(plant, max(latest)), sum(counts))
+    return coverage
+
+
+def remove_import(plant: PlantFile, undone: Import) -> None:
+    with plant.transaction() as cursor:
+        next_number(plant, _COUNTER)
+        cursor.execute("UPDATE imports SET undone = true WHERE id = ?", [undone.id])
+        if undone.earliest is None or undone.latest is None:
+            return
+        cursor.execute(_HAND_ON, [undone.id, to_stored_time(undone.earliest), to_stored_time(undone.latest)])
+        for table in ("readings", "import_overlaps", "import_tags"):
+            cursor.execute(f"DELETE FROM {table} WHERE import_id = ?", [undone.id])
+        for tag_id in undone.tag_ids:
+            cursor.execute("DELETE FROM import_tags WHERE tag_id = ? AND import_id > ?", [tag_id, undone.id])
+            cursor.execute(_RECOUNT, [tag_id, undone.id])
+
+
+# Each reading goes to the first later import that held it too, unless it had been corrected before that one.
+_HAND_ON = """
+    INSERT INTO readings
+    SELECT mine.* EXCLUDE (import_id), min(heir.import_id)
+    FROM readings mine
+    JOIN import_overlaps heir
+        ON heir.tag_id = mine.tag_id AND heir.import_id > $1 AND mine.time BETWEEN heir.earliest AND heir.latest
+    LEFT JOIN (
+        SELECT tag_id, time, min(import_id) AS import_id FROM readings
+        WHERE import_id > $1 AND time BETWEEN $2 AND $3 GROUP BY ALL
+    ) correction ON correction.tag_id = mine.tag_id AND correction.time = mine.time
+    WHERE mine.import_id = $1 AND (correction.import_id IS NULL OR correction.import_id > heir.import_id)
+    GROUP BY ALL ORDER BY mine.tag_id, mine.time
+"""
+_RECOUNT = """
+    INSERT INTO import_tags
+    SELECT import_id, $1, min(time), max(time), count_if(is_first), count_if(NOT is_first)
+    FROM (SELECT import_id, time, import_id = min(import_id) OVER (PARTITION BY time) AS is_first
+        FROM readings WHERE tag_id = $1)
+    WHERE import_id > $2 GROUP BY import_id
+"""
+
+
+def _insert(plant: PlantFile, table: str, import_id: int, rows: pd.DataFrame) -> None:
+    if rows.empty:
+        return
+    with plant.transaction() as cursor:
+        cursor.register("arriving", rows.assign(**{n: rows[n].dt.tz_convert(None) for n in ("earliest", "latest")}))
+        cursor.execute(f"INSERT INTO {table} SELECT ?, * FROM arriving", [import_id])
+        cursor.unregister("arriving")
+
+
+def _aware(plant: PlantFile, stored: datetime) -> pd.Timestamp:
+    return pd.Timestamp(stored, tz="UTC").tz_convert(plant.clock.tz)

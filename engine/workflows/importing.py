@@ -1,0 +1,178 @@
+"""Importing exports, looking at one first, and taking an import back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError
+from engine.domain.imports import Coverage, Import, Source
+from engine.domain.language import tr, translatable
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.importing.files import EXTENSIONS, exports_in
+from engine.importing.preview import Preview, preview_file
+from engine.importing.reader import ALL_SITES, SITE_SEPARATOR, Request, read_file
+from engine.importing.skips import Skip
+from engine.plant.imports import ANSWERS, SourceAnswers, load_coverage, load_imports, remove_import
+from engine.plant.tags import TAGS
+from engine.plant.watches import WATCHES
+from engine.workflows.storing import CHANGED, Origin, TagChange, store, store_for_tag
+from engine.workflows.workspace import Workspace
+
+__all__ = ["ALL_SITES", "EXTENSIONS", "SITE_SEPARATOR", "Preview", "Skip", "TagChange"]
+
+TYPED_IN = Source("typed", translatable("Typed in"))
+"""No deliveries are expected from it."""
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """By `Question.key`, for all the files."""
+    answers_by_file: Mapping[Path, Mapping[str, str]] = field(default_factory=dict)
+    folder: str = ""
+    """The watched folder that the files came from."""
+    ask_for_sites: bool = False
+    """Whether the first file of a layout that has several sites gets a question, instead of keeping them all."""
+
+    def answers_for(self, path: Path) -> dict[str, str]:
+        return {**self.answers, **self.answers_by_file.get(path, {})}
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    path: Path
+    import_id: int | None
+    """None if it brought nothing new."""
+    tags: tuple[TagChange, ...]
+    skips: tuple[Skip, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    files: tuple[FileSummary, ...]
+
+    @property
+    def import_ids(self) -> list[int]:
+        return [file.import_id for file in self.files if file.import_id is not None]
+
+    @property
+    def added(self) -> int:
+        return sum(change.added for file in self.files for change in file.tags)
+
+    @property
+    def corrected(self) -> int:
+        return sum(change.corrected for file in self.files for change in file.tags)
+
+    @property
+    def tags(self) -> list[TagChange]:
+        """Each tag once, over all the files."""
+        totals: dict[int, TagChange] = {}
+        for change in (change for file in self.files for change in file.tags):
+            totals[change.tag.id] = totals[change.tag.id].plus(change) if change.tag.id in totals else change
+        return list(totals.values())
+
+    def headline(self) -> str:
+        if not self.import_ids:
+            return tr("Nothing new: the plant is unchanged.")
+        changed = [change for change in self.tags if change.added or change.corrected]
+        return tr(
+            "Readings added: {added:,}. Corrected: {corrected:,}. Tags: {tags}, of which new: {new}.",
+            added=self.added,
+            corrected=self.corrected,
+            tags=len(changed),
+            new=sum(change.is_new for change in changed),
+        )
+
+    def notes(self) -> list[str]:
+        notes = [tr("{file}: {note}", file=file.path.name, note=note) for file in self.files for note in file.notes]
+        if kept := sum(change.not_applied for change in self.tags):
+            notes.append(tr("Readings that differ from stored ones, which were kept: {count:,}.", count=kept))
+        return notes
+
+
+def import_files(
+    workspace: Workspace, paths: Sequence[Path], options: ImportOptions, progress: Progress
+) -> ImportSummary:
+    """All the files and folders, or nothing. Raises `NeedsAnswerError` where a file leaves something open."""
+    files = expand_folders(paths)
+    with workspace.plant.transaction():
+        summaries = [
+            _import_file(workspace, path, options, progress.share(index, len(files)))
+            for index, path in enumerate(files)
+        ]
+        progress.check()
+    return ImportSummary(tuple(summaries))
+
+
+def preview_import(workspace: Workspace, path: Path, answers: Mapping[str, str], progress: Progress) -> Preview:
+    return workspace.quick.run(preview_file, _request(workspace, path, answers), progress=progress)
+
+
+def expand_folders(paths: Sequence[Path]) -> list[Path]:
+    files = [file for path in paths for file in (exports_in(path) if path.is_dir() else [path])]
+    if not files:
+        raise ClearwellError(
+            tr("{folder} holds no workbooks or text exports. Choose another.", folder=", ".join(map(str, paths)))
+        )
+    return list(dict.fromkeys(files))
+
+
+def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame) -> int | None:
+    """As an import of their own, which can be undone. They replace stored readings of the same times."""
+    return store_for_tag(workspace.plant, tag, readings, Origin("", "", TYPED_IN))
+
+
+def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
+    """Newest first, undone ones included."""
+    return load_imports(workspace.plant, limit)
+
+
+def tag_coverage(workspace: Workspace) -> dict[int, Coverage]:
+    """By tag id, for the tags that have readings of their own."""
+    return load_coverage(workspace.plant, TAGS.all(workspace.plant))
+
+
+def undo_import(workspace: Workspace, *import_ids: int) -> None:
+    """Corrected readings count again. The answers given for the layout are forgotten, since they may be the cause."""
+    plant = workspace.plant
+    with plant.transaction():
+        imports = [found for found in load_imports(plant, len(import_ids), import_ids) if not found.undone]
+        if len(imports) < len(set(import_ids)):
+            raise ClearwellError(tr("That import is not in the plant, or has been undone already."))
+        for undone in imports:
+            remove_import(plant, undone)
+            ANSWERS.remove(plant, undone.source.key)
+        _remove_emptied_tags(workspace, {tag_id for undone in imports for tag_id in undone.tag_ids})
+
+
+def _import_file(workspace: Workspace, path: Path, options: ImportOptions, progress: Progress) -> FileSummary:
+    progress.report(0, tr("Reading {file}", file=path.name))
+    answers = options.answers_for(path)
+    request = _request(workspace, path, answers, options.ask_for_sites)
+    read = workspace.quick.run(read_file, request, progress=progress.part(0, 0.7))
+    progress.report(0.7, tr("Storing {file}", file=path.name))
+    origin = Origin(str(path), options.folder, read.source)
+    import_id, changes = store(workspace.plant, read.tags, origin, answers.get(CHANGED, ""), progress.part(0.7, 1))
+    if read.answers != request.remembered.get(read.source.key, {}):
+        ANSWERS.put(workspace.plant, read.source.key, SourceAnswers(read.source.key, read.answers))
+    return FileSummary(path, import_id, tuple(changes), read.skips, read.notes)
+
+
+def _request(workspace: Workspace, path: Path, answers: Mapping[str, str], ask_for_sites: bool = False) -> Request:
+    remembered = {source.key: source.answers for source in ANSWERS.all(workspace.plant)}
+    return Request(path, workspace.clock.zone, answers, remembered, ask_for_sites)
+
+
+def _remove_emptied_tags(workspace: Workspace, tag_ids: set[int]) -> None:
+    """Unless the operator has built on them, by watching them or adding them up."""
+    tags = TAGS.all(workspace.plant)
+    in_use = {part for tag in tags for part in tag.sum_of} | set(load_coverage(workspace.plant, tags))
+    for watch in WATCHES.all(workspace.plant):
+        in_use |= {watch.tag_id, *watch.pinned, *watch.barred}
+    for tag in tags:
+        if tag.id in tag_ids and tag.id not in in_use:
+            TAGS.remove(workspace.plant, tag.id)
