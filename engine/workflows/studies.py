@@ -34,6 +34,7 @@ __all__ = [
     "StudyKind",
     "open_study",
     "run_study",
+    "studied_models",
 ]
 
 _GROWTH_BEFORE_STALE = 1.1
@@ -118,6 +119,11 @@ def open_study(
     entrants = plan(kind, grid.until(period.test_from), models)
     results = tuple(result for entrant in entrants for result in kept if result.entrant == entrant)
     return Study(kind, key, as_estimate(grid) if kind is StudyKind.REDUCED else grid, task, period, entrants, results)
+
+
+def studied_models(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
+    """Those that have a row on one of the tag's leaderboards."""
+    return [result.choice for result in _RESULTS.all(workspace.plant, f"{tag_id}/{StudyKind.LEADERBOARD}/")]
 
 
 def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:

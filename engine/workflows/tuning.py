@@ -8,7 +8,7 @@ import pandas as pd
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent
+from engine.domain.numbers import format_number
 from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
 from engine.forecasting import searches
@@ -97,8 +97,8 @@ def describe_tuning(tuning: Tuning) -> str:
     if tuning.best == tuning.start:
         return tr("Trials: {count}. None did better than the settings that it started from.", count=count)
     return tr(
-        "Trials: {count}. The best is {model}, with {gain} less error on the validation period.",
+        "Trials: {count}. The best is {model}, with {gain} % less error on the validation period.",
         count=count,
         model=describe_choice(tuning.best),
-        gain=format_percent(1 - min(tuning.errors)),
+        gain=format_number(100 * (1 - min(tuning.errors)), 2),
     )

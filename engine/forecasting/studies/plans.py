@@ -55,7 +55,8 @@ def plan(kind: StudyKind, grid: Grid, models: Sequence[ModelChoice]) -> tuple[En
             bases = [with_settings(base, {"window_days": 1}) for base in _under("paper-a", models, "lstm")]
             choices = [with_settings(base, {"top": top}) for base in bases for top in _input_counts(grid)]
         case StudyKind.WINDOWS:
-            choices = [choice for base in models or [choice_named("paper-a")] for choice in _windows(base, grid.step)]
+            bases = list(models) or [choice_named("paper-a"), choice_named("paper-b")]
+            choices = [choice for base in bases for choice in _windows(base, grid.step)]
         case StudyKind.REDUCED:
             bases = _under("paper-c", models, "xgboost", "random-forest")
             choices = [with_settings(base, {"top": top}) for base in bases for top in reversed(_input_counts(grid))]
@@ -114,7 +115,7 @@ def _windows(base: ModelChoice, step: pd.Timedelta) -> list[ModelChoice]:
 
 
 def _ablation() -> tuple[Entrant, ...]:
-    """Each row adds one part of paper B. Random search shows what the same number of trials gives with no cleverness."""
+    """Each row adds one part of paper B. Random search shows what as many trials give with no cleverness."""
     selected = with_settings(choice_named("paper-b"), {"kernel": 7, "learning_rate": 0.001, "epochs": 50})
     smoothed = with_settings(selected, {"top": 0})
     plain = with_settings(smoothed, {"smoothing": 0})

@@ -97,7 +97,7 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
 
 
 def as_estimate(grid: Grid) -> Grid:
-    """The other tags moved one row earlier: forecasting one step then estimates the target from their present values."""
+    """With the other tags a row earlier, a one-step forecast estimates the target from their present values."""
     values = grid.values.shift(-1)
     values[grid.target] = grid.values[grid.target]
     return replace(grid, values=values)

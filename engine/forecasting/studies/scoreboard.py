@@ -20,7 +20,7 @@ RULE_TITLES = {
 
 
 def scoreboard(kind: StudyKind, results: Sequence[Result]) -> pd.DataFrame:
-    """A row for each result, in order, then one for each simple rule. Errors are in the tag's unit, MAPE in per cent."""
+    """A row for each result, in order, then for each simple rule. Errors are in the tag's unit, MAPE in per cent."""
     if not results:
         return pd.DataFrame()
     first = results[0]

@@ -54,7 +54,7 @@ def _causal_convolution(sequence: Tensor, filters: float, kernel: float, dilatio
 
 
 def correction(summary: Tensor, table: Tensor, by_step: Tensor, units: int = 32) -> Tensor:
-    """What the columns beside the window add at each step ahead: a linear part, and a small layer shared by the steps."""
+    """What the columns beside the window add at each step ahead: a linear part, and one small hidden layer."""
     steps = by_step.shape[1]
     context = layers.Dense(units, use_bias=False)(keras.ops.concatenate([summary, table], axis=1))
     by_step_hidden = layers.EinsumDense("osc,cu->osu", (steps, units), bias_axes="su")(by_step)

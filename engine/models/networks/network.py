@@ -42,7 +42,7 @@ class Network(ABC):
         self.graph.set_weights([state[f"weights{index}"] for index in range(len(self.graph.weights))])
 
     def build(self, sizes: Array) -> None:
-        """Make `graph`, untrained. `sizes` are the window's rows and channels, table columns, steps and step columns."""
+        """Make `graph`, untrained. `sizes` are the inputs' shapes, end to end, without the number of origins."""
         keras.utils.set_random_seed(SEED)
         rows, channels, columns, steps, step_columns = sizes.tolist()
         window, table, by_step = (keras.Input(shape) for shape in ((rows, channels), (columns,), (steps, step_columns)))

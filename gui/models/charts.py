@@ -1,0 +1,77 @@
+"""What this screen's plots share."""
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import Qt
+
+from gui.plots.plot import Plot
+from gui.theme import colours
+
+_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+")
+
+
+class Chart(Plot):
+    """Drawn afresh for each result. Its legend stands above the data, where it hides nothing."""
+
+    def __init__(self, x_axis: pg.AxisItem | None = None, legend_columns: int = 4) -> None:
+        super().__init__(x_axis=x_axis)
+        self.setMouseEnabled(x=False, y=False)
+        self.setMinimumHeight(150)
+        item = self.getPlotItem()
+        item.legend = pg.LegendItem(labelTextColor=colours().text, colCount=legend_columns)
+        item.layout.removeItem(item.titleLabel)
+        item.layout.addItem(item.legend, 0, 1)
+        item.layout.setRowMaximumHeight(0, 200)
+        item.layout.setAlignment(item.legend, Qt.AlignmentFlag.AlignLeft)
+
+    def restart(self, x_label: str, y_label: str) -> None:
+        self.clear()
+        self.getPlotItem().legend.clear()
+        self.set_labels(x_label, y_label)
+        self.enableAutoRange()
+
+    def draw(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str,
+        name: str = "",
+        *,
+        dashed: bool = False,
+        symbol: str | None = None,
+    ) -> pg.PlotDataItem:
+        pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        item = self.plot(np.asarray(x, float), np.asarray(y, float), pen=pen, connect="finite", antialias=True)
+        if symbol:
+            item.setSymbol(symbol)
+            item.setSymbolSize(7)
+            item.setSymbolPen(None)
+            item.setSymbolBrush(colour)
+        if name:
+            self.add_to_legend(item, name)
+        return item
+
+    def dots(
+        self, x: ArrayLike, y: ArrayLike, colour: object, name: str = "", *, symbol: str = "o", size: int = 4
+    ) -> pg.ScatterPlotItem:
+        item = pg.ScatterPlotItem(pen=None, brush=colour, symbol=symbol, size=size)
+        item.setData(np.asarray(x, float), np.asarray(y, float))
+        self.addItem(item)
+        if name:
+            self.add_to_legend(item, name)
+        return item
+
+    def shade(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, brush: object) -> None:
+        edges = (pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), connect="finite") for y in (low, high))
+        self.addItem(pg.FillBetweenItem(*edges, brush=brush))
+
+
+def series_style(index: int) -> tuple[str, str]:
+    """A colour and a symbol, so that series are never told apart by colour alone."""
+    palette = colours().series
+    return palette[index % len(palette)], _SYMBOLS[index % len(_SYMBOLS)]
+
+
+def with_unit(text: str, unit: str) -> str:
+    return f"{text} ({unit})" if unit else text

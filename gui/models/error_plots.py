@@ -1,0 +1,75 @@
+"""Several backtests side by side: error by horizon, and the Taylor diagram."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyqtgraph as pg
+
+from engine.domain.language import tr
+from engine.workflows.studies import RULE_TITLES, Result
+from gui.models.charts import Chart, series_style, with_unit
+from gui.theme import colours
+
+Named = Sequence[tuple[str, Result]]
+
+_HOUR = pd.Timedelta(hours=1)
+_CORRELATIONS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+_LARGEST_SPREAD = 3.0
+
+
+class HorizonPlot(Chart):
+    def show_results(self, results: Named, unit: str) -> None:
+        self.restart(tr("Hours ahead"), with_unit(tr("Mean miss"), unit))
+        first = results[0][1]
+        hours = [ahead / _HOUR for ahead, _ in first.by_horizon]
+        if not hours:
+            return
+        for index, (name, result) in enumerate(results):
+            colour, symbol = series_style(index)
+            self.draw(hours, [score.errors.mae for _, score in result.by_horizon], colour, name, symbol=symbol)
+        rule = first.overall.best_rule
+        errors = [score.rules[rule].mae for _, score in first.by_horizon]
+        self.draw(hours, errors, colours().muted, tr(RULE_TITLES[rule]), dashed=True, symbol="x")
+        self.setYRange(0, self.getViewBox().childrenBounds()[1][1], padding=0.08)
+
+
+class TaylorDiagram(Chart):
+    """Distance from the origin is the spread, the angle is the correlation, and distance from the star is the error."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAspectLocked()
+        self.marks: list[pg.ScatterPlotItem] = []
+
+    def show_results(self, results: Named) -> None:
+        self.restart(tr("Standard deviation, where the readings' is 1. Dashed arcs: centred RMSE"), "")
+        placed = [(name, result) for name, result in results if np.isfinite(result.spread_ratio)]
+        reach = min(max([1.0, *(result.spread_ratio for _, result in placed)]) * 1.15, _LARGEST_SPREAD)
+        self._draw_scales(reach, any(result.correlation < 0 for _, result in placed))
+        self.dots([1], [0], colours().text, tr("Readings"), symbol="star", size=15)
+        self.marks = []
+        for index, (name, result) in enumerate(placed):
+            colour, symbol = series_style(index)
+            x, y = _position(result.spread_ratio, result.correlation)
+            self.marks.append(self.dots([x], [y], colour, name, symbol=symbol, size=10))
+
+    def _draw_scales(self, reach: float, both_signs: bool) -> None:
+        faint, angles = colours().border, np.linspace(0, np.pi, 181)
+        fan = angles if both_signs else angles[:91]
+        for radius in (*np.arange(0.5, reach - 0.1, 0.5), reach):
+            self.draw(radius * np.cos(fan), radius * np.sin(fan), faint)
+        for correlation in (0, *_CORRELATIONS, *((-0.4, -0.8) if both_signs else ())):
+            x, y = _position(reach, correlation)
+            self.draw([0, x], [0, y], faint)
+            name = pg.TextItem(f"r {correlation:g}", color=colours().muted, anchor=(float(correlation < 0), 0.8))
+            name.setPos(x, y)
+            self.addItem(name)
+        for error in (0.25, 0.5, 0.75, 1.0):
+            x, y = 1 + error * np.cos(angles), error * np.sin(angles)
+            self.draw(x, np.where(np.hypot(x, y) <= reach, y, np.nan), colours().muted, dashed=True)
+        self.setRange(xRange=(-reach * both_signs, reach), yRange=(0, reach), padding=0.08)
+
+
+def _position(spread: float, correlation: float) -> tuple[float, float]:
+    return spread * correlation, spread * max(1 - correlation**2, 0) ** 0.5

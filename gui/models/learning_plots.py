@@ -1,0 +1,35 @@
+"""Work in progress: a model's loss curve, and a search's convergence."""
+
+import numpy as np
+
+from engine.domain.language import tr
+from engine.workflows.models import EpochLoss
+from engine.workflows.tuning import Tuning
+from gui.models.charts import Chart
+from gui.theme import colours
+
+
+class LossCurve(Chart):
+    def __init__(self) -> None:
+        super().__init__()
+        self.losses: list[EpochLoss] = []
+        self.restart(tr("Epoch, or tree"), tr("Mean error, scaled"))
+        self._training = self.draw([], [], colours().muted, tr("Training period"), dashed=True)
+        self._validation = self.draw([], [], colours().accent, tr("Validation period"), symbol="o")
+
+    def add(self, loss: EpochLoss) -> None:
+        """Epoch 1 starts a new curve."""
+        self.losses = [*(self.losses if loss.epoch > 1 else ()), loss]
+        epochs = [each.epoch for each in self.losses]
+        self._training.setData(epochs, [each.training for each in self.losses])
+        self._validation.setData(epochs, [each.validation for each in self.losses])
+
+
+class ConvergencePlot(Chart):
+    def show_tuning(self, tuning: Tuning | None) -> None:
+        self.restart(tr("Trial"), tr("Validation error, % of that at the start"))
+        if tuning:
+            errors = 100 * np.array(tuning.errors)
+            trials, finite = np.arange(1, len(errors) + 1), np.isfinite(errors)
+            self.dots(trials[finite], errors[finite], colours().muted, tr("Each trial"), size=6)
+            self.draw(trials, np.minimum.accumulate(errors), colours().accent, tr("Best so far"))

@@ -1,0 +1,83 @@
+"""One backtest against what came true: over time, as a scatter, and as residuals."""
+
+from datetime import tzinfo
+
+import numpy as np
+import pyqtgraph as pg
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.domain.numbers import format_number, format_value
+from engine.domain.tags import Tag
+from engine.workflows.studies import Points
+from gui.models.charts import Chart, with_unit
+from gui.plots.time_axis import TimeAxis, to_axis
+from gui.theme import colours, translucent
+
+_POINTS_IN_VIEW = 180
+
+
+class ReplayPlot(Chart):
+    """Opens on the latest stretch; dragging goes back in time."""
+
+    def __init__(self) -> None:
+        super().__init__(TimeAxis())
+        self.setMouseEnabled(x=True)
+        self.getViewBox().setAutoVisible(y=True)
+
+    def show_points(self, points: Points, tag: Tag, zone: tzinfo) -> None:
+        self.restart("", tag.label)
+        if not points.observed:
+            return
+        seconds = to_axis(points.times.tz_convert(zone))
+        gaps = np.flatnonzero(np.diff(seconds) > 3 * np.median(np.diff(seconds))) + 1 if len(seconds) > 1 else []
+        x = np.insert(seconds, gaps, seconds[gaps])
+        observed, forecast, lower, upper = (
+            np.insert(values, gaps, np.nan) for values in (points.observed, points.forecast, points.lower, points.upper)
+        )
+        band = translucent(colours().accent, 0.18)
+        self.shade(x, lower, upper, band)
+        self.draw(x, observed, colours().reading, tr("What happened"))
+        name = tr("Forecast made {ahead} before", ahead=describe_duration(points.ahead))
+        self.draw(x, forecast, colours().accent, name, dashed=True)
+        self.dots([], [], band, tr("Its 90 % band"), symbol="s", size=12)
+        self.setXRange(seconds[-_POINTS_IN_VIEW:][0], seconds[-1], padding=0.01)
+
+
+class AgreementPlot(Chart):
+    """Predicted against observed, with the band that holds 95 % of the residuals."""
+
+    def show_points(self, points: Points, tag: Tag) -> None:
+        predicted = tr("Predicted {ahead} before", ahead=describe_duration(points.ahead))
+        self.restart(with_unit(tr("Observed"), tag.unit), with_unit(predicted, tag.unit))
+        if not points.observed:
+            return
+        low, high = points.residual_band
+        ends, band = np.array([min(points.observed), max(points.observed)]), translucent(colours().accent, 0.15)
+        self.shade(ends, ends + low, ends + high, band)
+        self.draw(ends, ends, colours().muted, tr("Perfect agreement"), dashed=True)
+        self.dots(points.observed, points.forecast, translucent(colours().reading, 0.6))
+        self.dots([], [], band, _describe_band(points, tag), symbol="s", size=12)
+
+
+class ResidualPlot(Chart):
+    def __init__(self) -> None:
+        super().__init__(TimeAxis())
+        self.setMouseEnabled(x=True)
+
+    def show_points(self, points: Points, tag: Tag, zone: tzinfo) -> None:
+        self.restart("", with_unit(tr("Predicted less observed"), tag.unit))
+        if not points.observed:
+            return
+        seconds = to_axis(points.times.tz_convert(zone))
+        (low, high), band = points.residual_band, translucent(colours().accent, 0.15)
+        self.shade(seconds[[0, -1]], [low, low], [high, high], band)
+        self.addItem(pg.InfiniteLine(0, angle=0, pen=colours().muted))
+        name = tr("{ahead} ahead", ahead=describe_duration(points.ahead))
+        self.dots(seconds, points.residuals, translucent(colours().reading, 0.7), name)
+        self.dots([], [], band, _describe_band(points, tag), symbol="s", size=12)
+
+
+def _describe_band(points: Points, tag: Tag) -> str:
+    low, high = points.residual_band
+    return tr("95 % of residuals: {low} to {high}", low=format_number(low), high=format_value(high, tag.unit))

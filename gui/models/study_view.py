@@ -1,0 +1,120 @@
+"""A study's table, and the plots of its rows."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget
+
+from engine.domain.language import tr
+from engine.domain.numbers import format_percent
+from engine.workflows.models import EpochLoss
+from engine.workflows.studies import Result, Study, StudyKind
+from gui.models.charts import with_unit
+from gui.models.error_plots import HorizonPlot, TaylorDiagram
+from gui.models.learning_plots import LossCurve
+from gui.models.replay_plots import AgreementPlot, ResidualPlot
+from gui.widgets.table import Table
+
+
+class StudyView(QSplitter):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._study: Study | None = None
+        self._results: list[Result | None] = []
+        """For each row of the table; None for a simple rule, or a row that is still to run."""
+        self.table = Table()
+        self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
+        self.by_horizon, self.taylor, self.loss = HorizonPlot(), TaylorDiagram(), LossCurve()
+        self.agreement, self.residuals = AgreementPlot(), ResidualPlot()
+        self.plots = QTabWidget()
+        self.plots.addTab(self.by_horizon, tr("Error by horizon"))
+        self.plots.addTab(self.agreement, tr("Predicted against observed"))
+        self.plots.addTab(self.residuals, tr("Residuals over time"))
+        self.plots.addTab(self.taylor, tr("Taylor diagram"))
+        self.plots.addTab(self.loss, tr("Loss curve"))
+        self.addWidget(self.table)
+        self.addWidget(self.plots)
+        self.setSizes([400, 600])
+
+    @property
+    def chosen(self) -> Result | None:
+        return next((self._results[row] for row in self.table.selected_rows()), None)
+
+    def show_study(self, study: Study | None) -> None:
+        earlier, chosen = self._study, self.chosen
+        self._study = study
+        self._fill_table(study)
+        if study is None or not study.results:
+            for plot in (self.by_horizon, self.taylor, self.agreement, self.residuals):
+                plot.restart("", "")
+            return
+        named = [(study.label(result.entrant), result) for result in study.results]
+        self.by_horizon.show_results(named, study.tag.unit)
+        self.taylor.show_results(named)
+        entrants = [result and result.entrant for result in self._results]
+        wanted = chosen.entrant if chosen and chosen.entrant in entrants else next(filter(None, entrants))
+        self.table.selectRow(entrants.index(wanted))
+        if earlier is None or earlier.kind is not study.kind:
+            self.plots.setCurrentWidget(self._usual_plot())
+
+    def show_loss(self, loss: EpochLoss) -> None:
+        if self._study and not self._study.results:
+            self.plots.setCurrentWidget(self.loss)
+        self.loss.add(loss)
+
+    def show_plots(self) -> None:
+        """Once the work is over, the loss curve gives way to the results."""
+        if self.plots.currentWidget() is self.loss:
+            self.plots.setCurrentWidget(self._usual_plot())
+
+    def _usual_plot(self) -> TaylorDiagram | HorizonPlot:
+        return self.taylor if self._study and self._study.task.steps == 1 else self.by_horizon
+
+    def _fill_table(self, study: Study | None) -> None:
+        if study is None:
+            self._results = []
+            self.table.show_rows([], [])
+            return
+        headings, board = _headings(study), study.scoreboard
+        if study.kind is StudyKind.LEADERBOARD and study.results:
+            board = board.sort_values("mae", kind="stable")
+        rows = [[_cell(name, record[name]) for name in headings] for record in board.to_dict("records")]
+        waiting = [[study.label(entrant), *[None] * (len(headings) - 1)] for entrant in study.waiting]
+        self._results = [dict(enumerate(study.results)).get(index) for index in board.index] + [None] * len(waiting)
+        self.table.show_rows(list(headings.values()), rows + waiting)
+
+    def _plot_chosen(self) -> None:
+        if self._study and (result := self.chosen):
+            self.agreement.show_points(result.points, self._study.tag)
+            self.residuals.show_points(result.points, self._study.tag, self._study.period.until.tz)
+        else:
+            self.agreement.restart("", "")
+            self.residuals.restart("", "")
+
+
+def _headings(study: Study) -> dict[str, str]:
+    unit = study.tag.unit
+    inputs = {} if study.kind is StudyKind.LEADERBOARD else {"inputs": tr("Inputs")}
+    return {
+        "model": tr("Model"),
+        "relative_mae": tr("Against last\nreading"),
+        "mae": with_unit("MAE", unit).replace(" ", "\n", 1),
+        "mse": f"MSE\n({unit})²" if unit else "MSE",
+        "rmse": with_unit("RMSE", unit).replace(" ", "\n", 1),
+        "mape": "MAPE\n(%)",
+        "r2": "R²",
+        "explained_variance": tr("Explained\nvariance"),
+        "coverage": tr("90 % band\nheld"),
+        "seconds": tr("Training\ntime (s)"),
+        **inputs,
+    }
+
+
+def _cell(name: str, value: object) -> object:
+    if not isinstance(value, float):
+        return value
+    if math.isnan(value):
+        return None
+    return {"coverage": format_percent(value), "relative_mae": f"{value:.3f} ×", "seconds": f"{value:.1f}"}.get(
+        name, value
+    )

@@ -1,0 +1,157 @@
+"""One button that searches for a model's best settings."""
+
+from dataclasses import replace
+
+import pandas as pd
+from PySide6.QtWidgets import QComboBox, QVBoxLayout
+
+from engine.domain.durations import describe_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import ModelChoice
+from engine.domain.language import tr, translatable
+from engine.domain.progress import Progress
+from engine.workflows.models import EpochLoss, describe_choice, models_on_offer, put_in_service
+from engine.workflows.tuning import Budget, Tuning, describe_tuning, optimisers_for, past_tunings, tune
+from engine.workflows.watches import watch_of
+from gui.desk import Change, Desk
+from gui.drivers.tab import TagTab
+from gui.jobs import Job
+from gui.models.learning_plots import ConvergencePlot, LossCurve
+from gui.widgets.basics import STRETCH, button, label, row
+
+_MINUTES = (1, 5, 20, 60, 240)
+_OPTIMISER_TITLES = {
+    "grid": translatable("Grid search"),
+    "issa": translatable("Improved sparrow search (ISSA)"),
+    "ssa": translatable("Sparrow search (SSA)"),
+    "pso": translatable("Particle swarm (PSO)"),
+    "woa": translatable("Whale optimisation (WOA)"),
+    "boa": translatable("Butterfly optimisation (BOA)"),
+    "random": translatable("Random search"),
+}
+
+
+class TuningTab(TagTab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._offered: list[ModelChoice] = []
+        self._past: list[Tuning] = []
+        self._tuning: Tuning | None = None
+        self._job: Job | None = None
+        self.model, self.optimiser, self.minutes = QComboBox(), QComboBox(), QComboBox()
+        self.model.setMinimumContentsLength(22)
+        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.optimiser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.model.activated.connect(lambda: self._show_model())
+        for minutes in _MINUTES:
+            self.minutes.addItem(describe_duration(pd.Timedelta(minutes=minutes)), minutes)
+        self.minutes.setCurrentIndex(1)
+        self.start = button(tr("Tune"), self._tune_or_stop, primary=True)
+        self.use = button(tr("Put in service"), self._put_in_service)
+        self.status = label(wrap=True)
+        self.convergence, self.loss = ConvergencePlot(), LossCurve()
+
+        choices = (label(tr("Model")), self.model, label(tr("Search")), self.optimiser, label(tr("For")), self.minutes)
+        layout = QVBoxLayout(self)
+        layout.addLayout(row(self.start, *choices, STRETCH, self.use))
+        layout.addWidget(self.status)
+        layout.addWidget(self.convergence, 3)
+        layout.addWidget(self.loss, 2)
+        self.loss.hide()
+        self._enable()
+
+    def abandon(self) -> None:
+        super().abandon()
+        self._offered, self._tuning = [], None
+        self._ended()
+
+    def refresh(self) -> None:
+        workspace, tag_id = self.desk.workspace, self.tag_id
+        if not self._job:
+            self.desk.load(
+                self,
+                lambda: (models_on_offer(workspace, tag_id), past_tunings(workspace, tag_id)),
+                lambda lists: self._offer(*lists),
+            )
+
+    def _offer(self, offered: list[ModelChoice], past: list[Tuning]) -> None:
+        chosen = self._offered[self.model.currentIndex()] if self._offered else None
+        self._offered = [choice for choice in offered if optimisers_for(choice)]
+        self._past = past
+        self.model.clear()
+        self.model.addItems([describe_choice(choice) for choice in self._offered])
+        self.model.setCurrentIndex(self._offered.index(chosen) if chosen in self._offered else 0)
+        self._show_model()
+
+    def _show_model(self) -> None:
+        choice = self._offered[self.model.currentIndex()]
+        self.optimiser.clear()
+        for name in optimisers_for(choice):
+            self.optimiser.addItem(tr(_OPTIMISER_TITLES[name]), name)
+        self._show(next((tuning for tuning in self._past if choice in (tuning.start, tuning.best)), None))
+
+    def _tune_or_stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+            return
+        workspace, tag_id, choice = self.desk.workspace, self.tag_id, self._offered[self.model.currentIndex()]
+        budget, optimiser = Budget(seconds=60 * self.minutes.currentData()), self.optimiser.currentData()
+
+        def work(progress: Progress) -> Tuning:
+            watch = replace(watch_of(workspace, tag_id), model=choice)
+            return tune(workspace, watch, budget, progress, optimiser=optimiser)
+
+        self._job = self.desk.run(
+            tr("Tuning"),
+            work,
+            changes=Change.WATCHES,
+            key=self,
+            on_partial=self._show_partial,
+            on_error=self._show_failure,
+            on_end=self._ended,
+        )
+        self._show(None)
+
+    def _ended(self) -> None:
+        self._job = None
+        self.loss.hide()
+        self._show(self._tuning)
+
+    def _show_partial(self, partial: object) -> None:
+        if isinstance(partial, Tuning):
+            self._show(partial)
+        elif isinstance(partial, EpochLoss):
+            self.loss.show()
+            self.loss.add(partial)
+
+    def _show(self, tuning: Tuning | None) -> None:
+        self._tuning = tuning
+        self.convergence.show_tuning(tuning)
+        if tuning:
+            self.status.setText(describe_tuning(tuning))
+        elif self._job:
+            self.status.setText(tr("Trying the present settings first. Stop whenever you like: the best is kept."))
+        else:
+            self.status.setText(
+                tr("Tune tries other settings on the first three quarters of the history. The last stays for testing.")
+            )
+        self._enable()
+
+    def _show_failure(self, failure: Exception) -> None:
+        if isinstance(failure, ClearwellError):
+            self.status.setText(str(failure))
+        else:
+            self.desk.failed.emit(failure)
+
+    def _enable(self) -> None:
+        running, tuning = self._job is not None, self._tuning
+        self.start.setText(tr("Stop") if running else tr("Tune"))
+        self.start.setEnabled(bool(self._offered))
+        self.use.setEnabled(not running and tuning is not None and tuning.best != tuning.start)
+        for choice in (self.model, self.optimiser, self.minutes):
+            choice.setEnabled(not running)
+
+    def _put_in_service(self) -> None:
+        if tuning := self._tuning:
+            tag_id = self.tag_id
+            self.desk.save(lambda: put_in_service(self.desk.workspace, tag_id, tuning.best), Change.WATCHES)
