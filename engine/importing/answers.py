@@ -6,7 +6,7 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
 
 # These are true of one file and not of the next.
-_NEVER_REMEMBERED = ("year", "month", "date", "encoding", "changed", "name")
+_NEVER_REMEMBERED = ("year", "month", "date", "encoding", "changed")
 
 
 class Answers:
@@ -19,6 +19,9 @@ class Answers:
 
     def recall(self, remembered: Mapping[str, str]) -> None:
         self._remembered = dict(remembered)
+
+    def give(self, key: str, answer: str) -> None:
+        self._given[key] = answer
 
     def given(self, key: str) -> str:
         return self._given.get(key, "")

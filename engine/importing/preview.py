@@ -8,7 +8,7 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.importing.cells import Sheet
 from engine.importing.layout import find_layouts
-from engine.importing.reader import OpenFile, Request, open_file, read_tables
+from engine.importing.reader import ALL_SITES, OpenFile, Request, open_file, read_tables
 from engine.importing.skips import Skip
 
 ROWS_SHOWN = 300
@@ -47,6 +47,7 @@ def preview_file(request: Request, progress: Progress) -> Preview:
         file = open_file(request, progress.part(0, 0.6))
         views = tuple(_view(sheet, file) for sheet in file.sheets)
         preview = Preview(views, answers=tuple(file.answers.to_remember().items()))
+        file.answers.give("sites", ALL_SITES)  # all are shown, for the operator to pick from
         read = read_tables(file, progress.part(0.6, 1))
     except NeedsAnswerError as asked:
         return replace(preview, question=asked.question)
@@ -56,7 +57,7 @@ def preview_file(request: Request, progress: Progress) -> Preview:
         (one.tag, Coverage(one.readings["time"].iloc[0], one.readings["time"].iloc[-1], len(one.readings)))
         for one in read.tags
     )
-    return Preview(views, tags, read.sites, read.skips, read.notes, tuple(read.answers.items()))
+    return Preview(views, tags, read.sites, read.skips, read.notes, preview.answers)
 
 
 def _view(sheet: Sheet, file: OpenFile) -> SheetView:

@@ -1,8 +1,7 @@
 """Reading one export: file -> cells -> tables -> layouts -> series -> tags with their readings."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -34,6 +33,17 @@ SITE_SEPARATOR = "|"
 ALL_SITES = "*"
 
 
+class LayoutError(ClearwellError):
+    """The file's cells were read but not understood, so a look at them may help."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message, path)  # both, so that it survives the trip from a child process
+        self.path = path
+
+    def __str__(self) -> str:
+        return self.args[0]
+
+
 @dataclass(frozen=True)
 class Request:
     path: Path
@@ -55,18 +65,15 @@ class OpenFile:
 
 
 def read_file(request: Request, progress: Progress) -> FileReadings:
-    with naming_the_file(request.path):
-        return read_tables(open_file(request, progress.part(0, 0.6)), progress.part(0.6, 1))
-
-
-@contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
+    file = None
     try:
-        yield
+        file = open_file(request, progress.part(0, 0.6))
+        return read_tables(file, progress.part(0.6, 1))
     except NeedsAnswerError as asked:
-        raise NeedsAnswerError(replace(asked.question, file=str(path))) from None
+        raise NeedsAnswerError(replace(asked.question, file=str(request.path))) from None
     except ClearwellError as error:
-        raise ClearwellError(tr("{file}: {problem}", file=path, problem=error)) from None
+        message = tr("{file}: {problem}", file=request.path, problem=error)
+        raise (LayoutError(message, request.path) if file else ClearwellError(message)) from None
 
 
 def open_file(request: Request, progress: Progress) -> OpenFile:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class RowFates:
         edges = np.flatnonzero(np.diff(fates, prepend=-1, append=-1)).tolist()
         return [
             Skip(self._sheet.name, first, after - 1, reason, self._sheet.turned)
-            for first, after in zip(edges, edges[1:], strict=False)
+            for first, after in pairwise(edges)
             if (reason := _REASONS[fates[first]])
         ]
 

@@ -63,7 +63,11 @@ def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None)
         header = read_header(sheet, above, columns[0], columns[1], None if position else header_row)
         if header:
             title = read_title(
-                [sheet.row(row) for row in above if (row < header.rows[0] and not is_dated[row]) or row < header.rows[0]]
+                [
+                    sheet.row(row)
+                    for row in above
+                    if (row < header.rows[0] and not is_dated[row]) or row < header.rows[0]
+                ]
             )
             _add(tables, Table(sheet, header, title, header.rows[-1] + 1, sheet.height), columns[0])
     return _without_strays(tables, is_data)

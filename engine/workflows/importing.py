@@ -1,7 +1,7 @@
 """Importing exports, looking at one first, and taking an import back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +11,10 @@ from engine.domain.imports import Coverage, Import, Source
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
+from engine.importing.cells import column_letters
 from engine.importing.files import EXTENSIONS, exports_in
-from engine.importing.preview import Preview, preview_file
-from engine.importing.reader import ALL_SITES, SITE_SEPARATOR, Request, read_file
+from engine.importing.preview import Preview, SheetView, preview_file
+from engine.importing.reader import ALL_SITES, SITE_SEPARATOR, LayoutError, Request, read_file
 from engine.importing.skips import Skip
 from engine.plant.imports import ANSWERS, SourceAnswers, load_coverage, load_imports, remove_import
 from engine.plant.tags import TAGS
@@ -21,7 +22,17 @@ from engine.plant.watches import WATCHES
 from engine.workflows.storing import CHANGED, Origin, TagChange, store, store_for_tag
 from engine.workflows.workspace import Workspace
 
-__all__ = ["ALL_SITES", "EXTENSIONS", "SITE_SEPARATOR", "Preview", "Skip", "TagChange"]
+__all__ = [
+    "ALL_SITES",
+    "EXTENSIONS",
+    "SITE_SEPARATOR",
+    "LayoutError",
+    "Preview",
+    "SheetView",
+    "Skip",
+    "TagChange",
+    "column_letters",
+]
 
 TYPED_IN = Source("typed", translatable("Typed in"))
 """No deliveries are expected from it."""
@@ -39,6 +50,12 @@ class ImportOptions:
 
     def answers_for(self, path: Path) -> dict[str, str]:
         return {**self.answers, **self.answers_by_file.get(path, {})}
+
+    def answered(self, answers: Mapping[str, str], path: Path | None) -> "ImportOptions":
+        """With more answers for one file, or for all."""
+        if path is None:
+            return replace(self, answers={**self.answers, **answers})
+        return replace(self, answers_by_file={**self.answers_by_file, path: answers})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,80 @@
+"""A sheet's first cells as they were read, with its header marked and each skipped row's reason beside it."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from engine.domain.language import tr
+from engine.workflows.importing import SheetView, Skip, column_letters
+from gui.theme import colours, translucent
+from gui.widgets.table import Index
+
+_ROOT = QModelIndex()
+_WIDEST_COLUMN = 190
+
+
+class CellGrid(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setWordWrap(False)
+        self.horizontalHeader().setMaximumSectionSize(_WIDEST_COLUMN)
+        self.horizontalHeader().setResizeContentsPrecision(40)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+
+    def show_sheet(self, sheet: SheetView, skips: tuple[Skip, ...]) -> None:
+        self._cells = _Cells(sheet, skips)
+        self.setModel(self._cells)
+        self.resizeColumnsToContents()
+        if sheet.header_rows and not sheet.dates_run_across:
+            top = self._cells.index(max(sheet.header_rows[0] - 3, 0), 0)
+            self.scrollTo(top, QAbstractItemView.ScrollHint.PositionAtTop)
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, sheet: SheetView, skips: tuple[Skip, ...]) -> None:
+        super().__init__()
+        self._sheet = sheet
+        self._reasons = {
+            line: tr(skip.reason.value)
+            for skip in skips
+            if skip.sheet == sheet.name
+            for line in range(skip.first, min(skip.last + 1, max(self.rowCount(), self.columnCount())))
+        }
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._sheet.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() or not self._sheet.rows else len(self._sheet.rows[0])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        is_row = orientation == Qt.Orientation.Vertical
+        name = str(section + 1) if is_row else column_letters(section)
+        if is_row == self._sheet.dates_run_across:
+            return tr("{name}  time", name=name) if section in self._sheet.time_columns else name
+        if section in self._sheet.header_rows:
+            return tr("{name}  header", name=name)
+        return tr("{name}  skipped", name=name) if section in self._reasons else name
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        line = index.column() if self._sheet.dates_run_across else index.row()
+        is_header = line in self._sheet.header_rows
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self._sheet.rows[index.row()][index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return self._reasons.get(line)
+        if role == Qt.ItemDataRole.BackgroundRole and is_header:
+            return translucent(colours().accent, 0.15)
+        if role == Qt.ItemDataRole.ForegroundRole and line in self._reasons and not is_header:
+            return QColor(colours().muted)
+        if role == Qt.ItemDataRole.FontRole and (is_header or line in self._reasons):
+            font = QFont()
+            font.setBold(is_header)
+            font.setItalic(not is_header)
+            return font
+        return None

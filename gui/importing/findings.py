@@ -1,0 +1,33 @@
+"""The tabs that the preview and the summary share: tags, skipped rows and notes."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
+
+from engine.domain.language import tr
+from engine.workflows.importing import Skip
+from gui.widgets.table import Table
+
+
+class Findings(QTabWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tags, self.skips, self.notes = Table(), Table(), QPlainTextEdit(readOnly=True)
+        for page in (self.tags, self.skips, self.notes):
+            self.addTab(page, "")
+        self.show_tags((), ())
+        self.show_rest((), ())
+
+    def show_tags(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        self.tags.show_rows(headings, rows)
+        self.setTabText(0, tr("Tags ({count})", count=len(rows)))
+
+    def show_rest(self, skips: Sequence[tuple[str, Skip]], notes: Sequence[str]) -> None:
+        """Each skip comes with the name of its file."""
+        rows = [(file, skip.sheet, skip.describe_place(), tr(skip.reason.value)) for file, skip in skips]
+        self.skips.show_rows((tr("File"), tr("Sheet"), tr("Where"), tr("Why")), rows)
+        self.skips.setColumnHidden(1, not any(skip.sheet for _, skip in skips))
+        self.notes.setPlainText("\n\n".join(notes))
+        self.setTabText(1, tr("Skipped rows ({count:,})", count=sum(skip.count for _, skip in skips)))
+        self.setTabText(2, tr("Notes ({count})", count=len(notes)))
+        self.setTabVisible(2, bool(notes))

@@ -1,0 +1,104 @@
+"""The steps from dropped files to the summary of what they brought."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.domain.errors import NeedsAnswerError, Question
+from engine.domain.language import tr
+from engine.workflows.importing import (
+    EXTENSIONS,
+    ImportOptions,
+    ImportSummary,
+    LayoutError,
+    expand_folders,
+    import_files,
+)
+from gui.desk import Change, Desk
+from gui.importing.preview_dialog import PreviewDialog
+from gui.importing.summary_dialog import SummaryDialog
+
+
+def import_paths(
+    desk: Desk,
+    parent: QWidget,
+    paths: Sequence[Path],
+    preview: bool = False,
+    source: str = "",
+    on_imported: Callable[[ImportSummary], object] | None = None,
+) -> None:
+    """Import files and folders. `source` is the watched folder that they came from, if any."""
+    flow = _Flow(desk, parent, paths, source, on_imported)
+    if preview:
+        # A folder's first file stands for the rest, whose layout then needs no answer.
+        desk.run("", lambda _: [expand_folders([path])[0] for path in paths], flow.preview_each)
+    else:
+        flow.run()
+
+
+def choose_files(desk: Desk, parent: QWidget) -> None:
+    names, _ = QFileDialog.getOpenFileNames(parent, tr("Import files"), "", file_filter())
+    if names:
+        import_paths(desk, parent, [Path(name) for name in names])
+
+
+def file_filter() -> str:
+    return tr("Exports ({patterns});;All files (*)", patterns=" ".join(f"*{suffix}" for suffix in EXTENSIONS))
+
+
+class _Flow:
+    """An import is all or nothing, so after each answer it simply starts again."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        parent: QWidget,
+        paths: Sequence[Path],
+        source: str,
+        on_imported: Callable[[ImportSummary], object] | None,
+    ) -> None:
+        self._desk, self._parent, self._paths = desk, parent, list(paths)
+        self._options = ImportOptions(folder=source, ask_for_sites=True)
+        self._on_imported = on_imported
+
+    def run(self) -> None:
+        workspace, paths, options = self._desk.workspace, self._paths, self._options
+        self._desk.run(
+            tr("Importing"),
+            lambda progress: import_files(workspace, paths, options, progress),
+            self._finish,
+            changes=Change.READINGS | Change.TAGS,
+            on_error=self._stopped,
+        )
+
+    def preview_each(self, files: list[Path]) -> None:
+        if files:
+            self._preview(files[0], None, lambda: self.preview_each(files[1:]))
+        else:
+            self.run()
+
+    def _stopped(self, error: Exception) -> None:
+        if isinstance(error, NeedsAnswerError):
+            self._preview(Path(error.question.file), error.question, self.run)
+        elif isinstance(error, LayoutError):
+            self._preview(error.path, None, self.run)
+        else:
+            self._desk.failed.emit(error)
+
+    def _preview(self, path: Path, question: Question | None, then: Callable[[], None]) -> None:
+        def accepted(answers: dict[str, str], for_all: bool) -> None:
+            self._options = self._options.answered(answers, None if for_all else path)
+            then()
+
+        is_one_of_several = self._paths != [path]
+        dialog = PreviewDialog(
+            self._desk, self._parent, path, self._options.answers_for(path), question, is_one_of_several
+        )
+        dialog.answered.connect(accepted)
+        dialog.open()
+
+    def _finish(self, summary: ImportSummary) -> None:
+        SummaryDialog(self._desk, self._parent, summary).show()
+        if self._on_imported:
+            self._on_imported(summary)

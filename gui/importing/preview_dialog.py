@@ -1,0 +1,165 @@
+"""One file before it is imported: its cells, what was found in them, and the operator's answers and corrections."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+
+from engine.domain.clock import format_time
+from engine.domain.errors import Question
+from engine.domain.language import tr
+from engine.workflows.importing import ALL_SITES, Preview, column_letters, preview_import
+from gui.desk import Desk
+from gui.importing.cell_grid import CellGrid
+from gui.importing.findings import Findings
+from gui.importing.questions import Questions
+from gui.importing.site_picker import SitePicker
+from gui.widgets.basics import STRETCH, button, label, row, set_look
+
+
+class PreviewDialog(QDialog):
+    answered = Signal(object, bool)
+    """The answers, and whether they are for the other files too."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        parent: QWidget,
+        path: Path,
+        answers: Mapping[str, str],
+        question: Question | None = None,
+        is_one_of_several: bool = False,
+    ) -> None:
+        super().__init__(parent)
+        self._desk, self._path, self._answers = desk, path, dict(answers)
+        self._preview: Preview | None = None
+        self._open_keys = {question.key} - {"sites"} if question else set()
+        self.setWindowTitle(tr("Import {file}", file=path.name))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1000, 660)
+        self._build()
+        self.for_all.setVisible(is_one_of_several)
+        if question and self._open_keys:
+            self.questions.ask(question)
+        self.finished.connect(lambda: desk.abandon(self))
+        self._read()
+
+    def _build(self) -> None:
+        self.status = label(wrap=True)
+        self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), Findings(), SitePicker()
+        self.sheet, self.time_column = QComboBox(minimumWidth=150), QComboBox()
+        self.header_row = QSpinBox(maximum=9999, specialValueText=tr("Automatic"), keyboardTracking=False)
+        self.only_sheet = QCheckBox(tr("Import only this sheet"))
+        self.for_all = QCheckBox(tr("Use these answers for the other files too"))
+        self.import_button = button(tr("Import"), self._accept, primary=True)
+        cancel = button(tr("Cancel"), self.reject)
+        for each in (self.import_button, cancel):
+            each.setAutoDefault(False)  # Enter ends a typed answer, and must not also import
+        self._sheet_controls = label(tr("Sheet")), self.sheet, self.only_sheet
+        found = QHBoxLayout()
+        found.addWidget(self.findings, 3)
+        found.addWidget(self.sites, 1)
+        corrections = label(tr("Header row")), self.header_row, label(tr("Time column")), self.time_column
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.status)
+        layout.addWidget(self.questions)
+        layout.addLayout(row(*self._sheet_controls, STRETCH, *corrections))
+        layout.addWidget(self.grid, 1)
+        layout.addLayout(found, 1)
+        layout.addLayout(row(self.for_all, STRETCH, cancel, self.import_button))
+        self.questions.answered.connect(self._answer)
+        self.sites.changed.connect(self._show_findings)
+        self.sheet.activated.connect(self._choose_sheet)
+        self.only_sheet.clicked.connect(self._choose_sheet)
+        self.header_row.valueChanged.connect(lambda number: self._answer("header-row", str(number or "")))
+        self.time_column.activated.connect(lambda: self._answer("time-column", self.time_column.currentData()))
+
+    def _answer(self, key: str, answer: str) -> None:
+        if self._answers.get(key) != answer:
+            self._answers[key] = answer
+            self._read()
+
+    def _choose_sheet(self) -> None:
+        self._show_cells()
+        if self.only_sheet.isChecked() or self._in_force("sheet"):
+            self._answer("sheet", self.sheet.currentText() if self.only_sheet.isChecked() else "")
+
+    def _in_force(self, key: str) -> str:
+        return self._answers.get(key, dict(self._preview.answers if self._preview else ()).get(key, ""))
+
+    def _read(self) -> None:
+        workspace, path, answers = self._desk.workspace, self._path, dict(self._answers)
+        self._say(tr("Reading {file}…", file=path.name), "muted")
+        self.import_button.setEnabled(False)
+        self._desk.run("", lambda progress: preview_import(workspace, path, answers, progress), self._show, key=self)
+
+    def _show(self, preview: Preview) -> None:
+        self._preview = preview
+        if preview.question:
+            self.questions.ask(preview.question)
+        self._show_controls(preview)
+        self._show_cells()
+        if preview.tags:
+            self.sites.show_sites(preview.sites, self._in_force("sites"))
+        self.findings.show_rest([(self._path.name, skip) for skip in preview.skips], preview.notes)
+        self._show_findings()
+
+    def _show_controls(self, preview: Preview) -> None:
+        names = [sheet.name for sheet in preview.sheets]
+        with_table = [sheet.name for sheet in preview.sheets if sheet.header_rows]
+        shown = self.sheet.currentText() or self._in_force("sheet") or "".join((with_table or names)[:1])
+        self.sheet.clear()
+        self.sheet.addItems(names)
+        self.sheet.setCurrentText(shown)
+        self.only_sheet.setChecked(bool(self._in_force("sheet")))
+        for control in self._sheet_controls:
+            control.setVisible(len(names) > 1)
+        self.header_row.blockSignals(True)
+        self.header_row.setValue(int(self._in_force("header-row") or 0))
+        self.header_row.blockSignals(False)
+        self.time_column.clear()
+        self.time_column.addItem(tr("Automatic"), "")
+        width = max((len(sheet.rows[0]) for sheet in preview.sheets if sheet.rows), default=0)
+        for letters in map(column_letters, range(width)):
+            self.time_column.addItem(letters, letters)
+        self.time_column.setCurrentIndex(self.time_column.findData(self._in_force("time-column").upper()))
+
+    def _show_cells(self) -> None:
+        if self._preview and self._preview.sheets:
+            self.grid.show_sheet(self._preview.sheets[self.sheet.currentIndex()], self._preview.skips)
+
+    def _show_findings(self) -> None:
+        if self._preview is None:
+            return
+        kept = {"", *self.sites.kept}
+        tags = [(tag, coverage) for tag, coverage in self._preview.tags if tag.site in kept]
+        self.findings.show_tags(
+            (tr("Tag"), tr("Unit"), tr("Parameter"), tr("Readings"), tr("From"), tr("To")),
+            [(tag.name, tag.unit, tag.parameter, f"{c.count:,}", c.earliest, c.latest) for tag, c in tags],
+        )
+        is_waiting = self._preview.question or any(not self._answers.get(key) for key in self._open_keys)
+        self.import_button.setEnabled(bool(tags) and not is_waiting)
+        if self._preview.problem:
+            self._say(self._preview.problem, "fault")
+        elif is_waiting:
+            self._say(tr("This file leaves something open. Nothing is imported until you answer."), "heading")
+        elif not tags:
+            self._say(tr("Tick at least one site."), "heading")
+        else:
+            found = tr(
+                "Found {count:,} readings, from {earliest} to {latest}.",
+                count=sum(coverage.count for _, coverage in tags),
+                earliest=format_time(min(coverage.earliest for _, coverage in tags)),
+                latest=format_time(max(coverage.latest for _, coverage in tags)),
+            )
+            self._say(found, "heading")
+
+    def _say(self, text: str, look: str) -> None:
+        self.status.setText(text)
+        set_look(self.status, look)
+
+    def _accept(self) -> None:
+        sites = {"sites": self.sites.answer or ALL_SITES} if self.sites.isVisibleTo(self) else {}
+        self.answered.emit(self._answers | sites, self.for_all.isChecked())
+        self.accept()

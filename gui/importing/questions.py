@@ -1,0 +1,63 @@
+"""The questions about a file, each with its place for the answer. An answer stays in view and can be changed."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QWidget
+
+from engine.domain.errors import Question
+from engine.domain.language import tr, translatable
+from gui.widgets.basics import label
+
+_CHOICES = {
+    "dmy": translatable("Day first (31/12/2025)"),
+    "mdy": translatable("Month first (12/31/2025)"),
+    "ymd": translatable("Year first (25/12/31)"),
+    "point": translatable("A point (1,234.5)"),
+    "comma": translatable("A comma (1.234,5)"),
+    "good": translatable("It is good"),
+    "uncertain": translatable("It is uncertain"),
+    "bad": translatable("It is bad"),
+    "replace": translatable("Replace the stored readings"),
+    "keep": translatable("Keep the stored readings"),
+    "separate": translatable("It is another place"),
+    "standard": translatable("Standard time all year"),
+    "local": translatable("Local time"),
+    "last": translatable("The last value"),
+    "mean": translatable("Their mean"),
+    "left": translatable("The column on the left"),
+    "right": translatable("The column on the right"),
+    "above": translatable("The name above them"),
+    "skip": translatable("Skip them"),
+}
+
+
+class Questions(QFrame):
+    answered = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.inputs: dict[str, QWidget] = {}
+        self._rows = QGridLayout(self)
+        self._rows.setColumnStretch(0, 1)
+        self.hide()
+
+    def ask(self, question: Question) -> None:
+        if question.key not in self.inputs:
+            self.inputs[question.key] = self._choices(question) if question.choices else self._line(question)
+            self._rows.addWidget(label(question.text, wrap=True), len(self.inputs), 0)
+            self._rows.addWidget(self.inputs[question.key], len(self.inputs), 1)
+        self.show()
+        self.inputs[question.key].setFocus()
+
+    def _choices(self, question: Question) -> QComboBox:
+        """None is chosen to begin with, since a default would be a guess."""
+        box = QComboBox(placeholderText=tr("Choose…"), minimumWidth=230)
+        for choice in question.choices:
+            box.addItem(tr(_CHOICES[choice]) if choice in _CHOICES else choice, choice)
+        box.currentIndexChanged.connect(lambda: self.answered.emit(question.key, box.currentData()))
+        return box
+
+    def _line(self, question: Question) -> QLineEdit:
+        line = QLineEdit(placeholderText=tr("Type it, then press Enter"), minimumWidth=230)
+        line.editingFinished.connect(lambda: self.answered.emit(question.key, line.text()))
+        return line

@@ -1,0 +1,60 @@
+"""What an import brought. It needs no answer, and leaves the window behind it usable."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.workflows.importing import ImportSummary, undo_import
+from gui.desk import Change, Desk
+from gui.importing.findings import Findings
+from gui.widgets.basics import STRETCH, button, label, row
+
+
+class SummaryDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget, summary: ImportSummary) -> None:
+        super().__init__(parent)
+        self._desk, self._summary = desk, summary
+        self.setWindowTitle(tr("Imported"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 440)
+        self.headline = label(summary.headline(), "heading", wrap=True)
+        self.findings = Findings()
+        self._show_findings()
+        self.undo = button(tr("Undo this import"), self._undo)
+        self.undo.setAutoDefault(False)
+        self.undo.setVisible(bool(summary.import_ids))
+        close = button(tr("Close"), self.accept, primary=True)
+        close.setDefault(True)
+        hint = tr("Does the laboratory report a result some time after the sample? Set that tag's lab delay in Data.")
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.headline)
+        layout.addWidget(self.findings)
+        layout.addWidget(label(hint, "muted", wrap=True))
+        layout.addLayout(row(self.undo, STRETCH, close))
+
+    def _show_findings(self) -> None:
+        headings = (tr("Tag"), tr("Unit"), tr("Added"), tr("Corrected"), tr("Had already"), tr("From"), tr("To"))
+        rows = [
+            (
+                tr("{tag} (new)", tag=change.tag.name) if change.is_new else change.tag.name,
+                change.tag.unit,
+                *(f"{count:,}" for count in (change.added, change.corrected, change.known)),
+                change.earliest,
+                change.latest,
+                describe_duration(change.tag.delay) if change.tag.delay else tr("none"),
+            )
+            for change in self._summary.tags
+        ]
+        self.findings.show_tags((*headings, tr("Lab delay")), rows)
+        skips = [(file.path.name, skip) for file in self._summary.files for skip in file.skips]
+        self.findings.show_rest(skips, self._summary.notes())
+
+    def _undo(self) -> None:
+        workspace, import_ids = self._desk.workspace, self._summary.import_ids
+        self._desk.run(
+            tr("Undoing the import"),
+            lambda _: undo_import(workspace, *import_ids),
+            changes=Change.READINGS | Change.TAGS,
+        )
+        self.accept()
