@@ -15,11 +15,10 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.domain.durations import parse_duration
-from engine.domain.forecasts import ModelChoice
 from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
 from engine.workflows.csv_output import csv_text, write_csv
-from engine.workflows.watches import find_tag, watch_of
+from engine.workflows.watches import choice_named, find_tag, watch_of
 from engine.workflows.workspace import Workspace
 
 PlantArgument = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
@@ -42,7 +41,9 @@ def chosen_watch(
         watch,
         step=watch.step if step is None else parse_duration(step),
         horizon=watch.horizon if horizon is None else parse_duration(horizon),
-        model=watch.model if model in (None, watch.model.name) else ModelChoice(str(model)),
+        model=watch.model
+        if model is None or model == (watch.model.recipe or watch.model.name)
+        else choice_named(model),
     )
 
 
@@ -65,6 +66,11 @@ def output_csv(workspace: Workspace, table: pd.DataFrame, out: Path | None) -> N
         sys.stdout.write(csv_text(table, workspace.clock))
     else:
         write_csv(workspace, [table], out)
+
+
+def note(text: str) -> None:
+    """On standard error, which keeps standard output a clean table."""
+    print(text, file=sys.stderr)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

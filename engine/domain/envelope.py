@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+_GAP_INTERVALS = 2.5
 _GROUP = 8
 _COARSEST = 500
 
@@ -62,3 +63,9 @@ class Envelope:
 def wall_seconds(times: pd.DatetimeIndex) -> np.ndarray:
     """Seconds since 1970 on the plant's wall clock, so that the PC's own zone plays no part in a plot."""
     return times.tz_localize(None).as_unit("us").asi8 / 1e6
+
+
+def longest_step(times: pd.Series, interval: pd.Timedelta) -> pd.Timedelta:
+    """Readings further apart than this have a gap between them. Older readings may be sparser than today's."""
+    usual = times.diff().iloc[1:].median() if len(times) > 1 else interval
+    return max(usual, interval) * _GAP_INTERVALS

@@ -27,6 +27,6 @@ class Trend:
     alarms: tuple[AlarmMark, ...] = ()
     forecast: Forecast | None = None
     past_forecasts: Envelope | None = None
-    """What was forecast for each time, a fixed while before it."""
+    """What was first forecast for each time."""
     estimates: Envelope | None = None
     estimate: Forecast | None = None

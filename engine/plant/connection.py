@@ -18,7 +18,11 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
-class DamagedPlantError(ClearwellError):
+class PlantFileError(ClearwellError):
+    """The file could not be opened, read or written."""
+
+
+class DamagedPlantError(PlantFileError):
     """The file's bytes are not what was written."""
 
 
@@ -40,19 +44,13 @@ def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection
 def explained_failures(path: Path) -> Iterator[None]:
     try:
         yield
-    except (
-        duckdb.IOException,
-        duckdb.ConnectionException,
-        duckdb.TransactionException,
-        duckdb.FatalException,
-        duckdb.SerializationException,
-        duckdb.PermissionException,
-        OSError,
-    ) as failure:
+    except (duckdb.ProgrammingError, duckdb.DataError):
+        raise  # a fault in a query, not in the file
+    except (duckdb.Error, OSError) as failure:
         raise _explain(path, failure) from failure
 
 
-def _explain(path: Path, failure: Exception) -> ClearwellError:
+def _explain(path: Path, failure: Exception) -> PlantFileError:
     # DuckDB has one exception for all of these, so its wording is all there is to go by.
     said = str(failure).lower().replace(str(path.absolute()).lower(), "")
 
@@ -60,13 +58,13 @@ def _explain(path: Path, failure: Exception) -> ClearwellError:
         return any(phrase in said for phrase in phrases)
 
     if mentions("conflicting lock", "already open", "another process", "different configuration"):
-        return ClearwellError(tr("{file} is open in another program. Close it there, then try again.", file=path))
+        return PlantFileError(tr("{file} is open in another program. Close it there, then try again.", file=path))
     if mentions("no space", "not enough space", "quota", "file too large"):
-        return ClearwellError(
+        return PlantFileError(
             tr("The disk that holds {file} is full. Free some space, then open the plant again.", file=path)
         )
     if mentions("permission denied", "read-only", "access is denied"):
-        return ClearwellError(
+        return PlantFileError(
             tr("{file} or its folder is read-only. Move it to a folder that you may write to.", file=path)
         )
     if mentions("version number"):
@@ -75,12 +73,12 @@ def _explain(path: Path, failure: Exception) -> ClearwellError:
         return not_a_plant_error(path)
     if mentions("corrupt", "checksum", "deserialize", "could not read enough", "could not read all"):
         return DamagedPlantError(tr("{file} is damaged. Restore a backup from the File menu.", file=path))
-    return ClearwellError(tr("{file} could not be read or written: {reason}", file=path, reason=failure))
+    return PlantFileError(tr("{file} could not be read or written: {reason}", file=path, reason=failure))
 
 
-def not_a_plant_error(path: Path) -> ClearwellError:
+def not_a_plant_error(path: Path) -> PlantFileError:
     return DamagedPlantError(tr("{file} is not a Clearwell plant file, or is damaged.", file=path))
 
 
-def newer_version_error(path: Path) -> ClearwellError:
-    return ClearwellError(tr("{file} was saved by a newer Clearwell. Install that version to open it.", file=path))
+def newer_version_error(path: Path) -> PlantFileError:
+    return PlantFileError(tr("{file} was saved by a newer Clearwell. Install that version to open it.", file=path))

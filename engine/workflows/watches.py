@@ -4,9 +4,12 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
+from engine.forecasting.recipes import choice_named
 from engine.plant.tags import TAGS, get_tag
 from engine.plant.watches import WATCHES
 from engine.workflows.workspace import Workspace
+
+__all__ = ["choice_named", "find_tag", "list_tags", "list_watches", "save_watch", "stop_watching", "watch_of"]
 
 _NAMES_SHOWN = 12
 

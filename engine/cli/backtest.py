@@ -1,0 +1,46 @@
+"""clearwell backtest"""
+
+from engine.cli.common import (
+    HorizonOption,
+    ModelOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    TestFromOption,
+    chosen_watch,
+    output_csv,
+    print_table,
+    progress_bar,
+)
+from engine.domain.clock import format_time
+from engine.domain.numbers import format_percent
+from engine.workflows.forecasting import backtest, describe_scores
+from engine.workflows.plants import open_plant
+from engine.workflows.watches import find_tag
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    step: StepOption = None,
+    horizon: HorizonOption = None,
+    model: ModelOption = None,
+    test_from: TestFromOption = None,
+    out: OutOption = None,
+) -> None:
+    """Replay live use over history, and score it beside the simple rules. --out writes every forecast."""
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step, horizon, model)
+        start = None if test_from is None else workspace.clock.parse(test_from)
+        with progress_bar() as progress:
+            result = backtest(workspace, watch, start, progress)
+        if out is not None:
+            output_csv(workspace, result.table, out)
+        tag, overall = find_tag(workspace, target), result.scores.overall
+    print(f"{tag.label}, tested from {format_time(result.test_from)}")
+    errors = {watch.model.recipe or watch.model.name: overall.errors}
+    errors |= {f"rule: {rule.replace('_', ' ')}": scored for rule, scored in overall.rules.items()}
+    print_table(["", "MAE", "RMSE", "R²"], [(name, each.mae, each.rmse, each.r2) for name, each in errors.items()])
+    print(f"The 90 % interval held {format_percent(overall.coverage)} of what came true.")
+    print(describe_scores(result.scores, tag.unit))

@@ -1,0 +1,35 @@
+"""clearwell forecast"""
+
+from engine.cli.common import (
+    HorizonOption,
+    ModelOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    chosen_watch,
+    note,
+    output_csv,
+    progress_bar,
+)
+from engine.workflows.forecasting import Forecaster
+from engine.workflows.outlooks import cautions, forecast_table
+from engine.workflows.plants import open_plant
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    step: StepOption = None,
+    horizon: HorizonOption = None,
+    model: ModelOption = None,
+    out: OutOption = None,
+) -> None:
+    """Forecast a tag from its last complete step: the median and the central 90 % interval."""
+    with open_plant(plant) as workspace:
+        watch = chosen_watch(workspace, target, step, horizon, model)
+        with progress_bar() as progress:
+            forecast = Forecaster(workspace, watch).forecast(progress)
+        output_csv(workspace, forecast_table(forecast), out)
+        for caution in cautions(forecast, workspace.clock.now()):
+            note(caution)

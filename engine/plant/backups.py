@@ -1,0 +1,98 @@
+"""Rotating copies of a plant file, made through DuckDB so that they hold exactly what is committed."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.plant.connection import DamagedPlantError, backup_folder, connect, explained_failures
+from engine.plant.file import PlantFile, remove_database, write_ahead_log
+
+BACKUPS_KEPT = 7
+_STAMP = "%Y-%m-%d %H.%M.%S"
+
+
+@dataclass(frozen=True, order=True)
+class Backup:
+    number: int
+    """Orders the backups, since the PC's clock may have jumped between them."""
+    made: datetime
+    path: Path
+
+
+def list_backups(plant_path: Path) -> list[Backup]:
+    """Newest first."""
+    backups = []
+    for path in backup_folder(plant_path).glob("*.clearwell"):
+        number, _, stamp = path.stem.partition(" ")
+        try:
+            backups.append(Backup(int(number), datetime.strptime(stamp, _STAMP), path))
+        except ValueError:
+            continue  # not ours, so never rotated away
+    return sorted(backups, reverse=True)
+
+
+def back_up(plant: PlantFile) -> Backup:
+    """Copying reads every block, so a damaged plant fails here, before any older backup is removed."""
+    earlier = list_backups(plant.path)
+    number, made = earlier[0].number + 1 if earlier else 1, datetime.now().replace(microsecond=0)
+    folder = backup_folder(plant.path.absolute())
+    backup, draft = Backup(number, made, folder / f"{number} {made:{_STAMP}}.clearwell"), folder / "unfinished"
+    with plant.cursor() as cursor:
+        folder.mkdir(exist_ok=True)
+        remove_database(draft)
+        [(source,)] = cursor.execute("SELECT current_database()").fetchall()
+        copy = _name(f"{source} backup")
+        cursor.execute(f"ATTACH {_literal(draft)} AS {copy}")
+        try:
+            cursor.execute(f"COPY FROM DATABASE {_name(source)} TO {copy}")
+        finally:
+            cursor.execute(f"DETACH {copy}")
+        draft.replace(backup.path)
+        for old in earlier[BACKUPS_KEPT - 1 :]:
+            remove_database(old.path)
+    return backup
+
+
+def restore(plant_path: Path, backup: Backup) -> Path:
+    """Put a backup in the place of a plant that is closed, and return where the replaced file now is."""
+    draft = plant_path.with_name(plant_path.name + ".new")
+    aside = backup.path.with_name(f"replaced {datetime.now():{_STAMP}.%f}.clearwell")
+    with explained_failures(plant_path):
+        _require_unused(plant_path)
+        remove_database(draft)
+        shutil.copyfile(backup.path, draft)  # a backup is closed and has no log, so a plain copy is whole
+        _require_sound(draft, backup)
+        for old, new in ((write_ahead_log(plant_path), write_ahead_log(aside)), (plant_path, aside)):
+            if old.exists():
+                old.replace(new)
+        draft.replace(plant_path)
+    return aside
+
+
+def _require_unused(plant_path: Path) -> None:
+    if plant_path.exists():
+        with suppress(DamagedPlantError):
+            PlantFile.open(plant_path).close()
+
+
+def _require_sound(copy: Path, backup: Backup) -> None:
+    try:
+        with connect(copy, read_only=True) as connection, explained_failures(copy):
+            for (table,) in connection.execute("SHOW TABLES").fetchall():
+                connection.execute("SELECT max(hash(COLUMNS(*))) FROM query_table(?)", [table]).fetchall()
+    except DamagedPlantError:
+        remove_database(copy)
+        raise ClearwellError(tr("The backup {file} is damaged too. Choose an older one.", file=backup.path)) from None
+
+
+def _name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _literal(path: Path) -> str:
+    """ATTACH takes no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"

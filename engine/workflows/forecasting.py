@@ -1,0 +1,113 @@
+"""Training a watched tag's model when it needs it, issuing forecasts, and replaying both over history."""
+
+import hashlib
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.forecasts import Forecast, ForecastTask
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.domain.watches import Watch
+from engine.forecasting import backtests, service
+from engine.forecasting.record import describe_scores
+from engine.forecasting.scores import Scorecard, score
+from engine.forecasting.trained import UnreadableModelError
+from engine.forecasting.training import MOST_ROWS
+from engine.plant.encoding import to_json
+from engine.plant.forecasts import add_forecast, latest_forecast
+from engine.plant.models import load_model, save_model
+from engine.plant.tags import get_tag
+from engine.workflows.flagging import EXCLUSIONS
+from engine.workflows.grids import candidate_tags, load_grid, resolve_timing
+from engine.workflows.limits import thresholds_for
+from engine.workflows.watches import watch_of
+from engine.workflows.workspace import Workspace
+
+__all__ = ["Backtest", "Forecaster", "backtest", "describe_scores", "forecast_task"]
+
+
+@dataclass(frozen=True)
+class Backtest:
+    table: pd.DataFrame
+    test_from: pd.Timestamp
+    scores: Scorecard
+
+
+def forecast_task(workspace: Workspace, watch: Watch, until: pd.Timestamp | None = None) -> ForecastTask:
+    pinned = tuple(tag.name for tag in candidate_tags(workspace, watch) if tag.id in watch.pinned)
+    return ForecastTask(resolve_timing(workspace, watch, until=until).steps, watch.model, pinned)
+
+
+def backtest(workspace: Workspace, watch: Watch, test_from: pd.Timestamp | None, progress: Progress) -> Backtest:
+    grid = load_grid(workspace, watch, progress=progress.part(0, 0.05))
+    test_from = backtests.default_test_from(grid) if test_from is None else test_from
+    task = forecast_task(workspace, watch)
+    table = workspace.heavy.run(backtests.backtest, grid, task, test_from, progress=progress.part(0.05, 1))
+    return Backtest(table, test_from, score(table, grid))
+
+
+class Forecaster:
+    """One watch's stored model. A watch that differs from the saved one is a trial, and disturbs nothing."""
+
+    def __init__(self, workspace: Workspace, watch: Watch) -> None:
+        self._workspace = workspace
+        self._watch = watch
+        self._in_service = watch == watch_of(workspace, watch.tag_id)
+        self._key = f"{watch.tag_id}/{'service' if self._in_service else 'trial'}"
+        self._task = forecast_task(workspace, watch)
+        self._fingerprint = _fingerprint(workspace, watch, self._task)
+        self.model = load_model(workspace.plant, self._key, self._fingerprint)
+
+    def issue(self, progress: Progress) -> Forecast | None:
+        """Forecast with the model as it is, and keep the result if it is new. None while there is no model."""
+        workspace, tag_id = self._workspace, self._watch.tag_id
+        needs = self._needs(progress.part(0, 0))
+        if needs is None:
+            return None
+        grid = self._grid(needs.tags, needs.rows, progress.part(0, 0.3))
+        thresholds = thresholds_for(workspace, tag_id)
+        forecast = workspace.live.run(service.issue_from, self.model, grid, thresholds, progress=progress.part(0.3, 1))
+        if self._in_service and forecast != latest_forecast(workspace.plant, tag_id):
+            add_forecast(workspace.plant, tag_id, forecast, workspace.clock.now())
+        return forecast
+
+    def is_due(self, progress: Progress) -> bool:
+        needs = self._needs(progress)
+        if needs is None:
+            return True
+        grid = self._grid(needs.tags, MOST_ROWS, progress)
+        return self._workspace.live.run(service.is_due, self.model, grid, progress=progress)
+
+    def train(self, progress: Progress) -> bytes:
+        grid = self._grid(None, MOST_ROWS, progress.part(0, 0.1))
+        model = self._workspace.training.run(service.train_to_bytes, grid, self._task, progress=progress.part(0.1, 1))
+        save_model(self._workspace.plant, self._key, self._fingerprint, model)
+        self.model = model
+        return model
+
+    def ready_model(self, progress: Progress) -> bytes:
+        """The stored model, trained first if it is missing or due."""
+        return self.train(progress) if self.model is None or self.is_due(progress.part(0, 0)) else self.model
+
+    def forecast(self, progress: Progress) -> Forecast:
+        self.ready_model(progress.part(0, 0.9))
+        forecast = self.issue(progress.part(0.9, 1))
+        assert forecast is not None
+        return forecast
+
+    def _needs(self, progress: Progress) -> service.Needs | None:
+        try:
+            return self._workspace.live.run(service.needs_of, self.model, progress=progress) if self.model else None
+        except UnreadableModelError:
+            return None
+
+    def _grid(self, inputs: tuple[str, ...] | None, rows: int, progress: Progress) -> Grid:
+        return load_grid(self._workspace, self._watch, last_rows=rows, inputs=inputs, progress=progress)
+
+
+def _fingerprint(workspace: Workspace, watch: Watch, task: ForecastTask) -> str:
+    """Changes with anything, other than new readings, that would make training turn out differently."""
+    tags = [get_tag(workspace.plant, watch.tag_id), *candidate_tags(workspace, watch)]
+    parts = [task, resolve_timing(workspace, watch), *tags, *EXCLUSIONS.all(workspace.plant)]
+    return hashlib.sha256("".join(map(to_json, parts)).encode()).hexdigest()

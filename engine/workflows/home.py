@@ -1,0 +1,63 @@
+"""The program's own folders on this PC, and what it keeps there: preferences, logs, caches and the example plant."""
+
+import json
+import logging
+import os
+from dataclasses import dataclass
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+import cattrs
+import platformdirs
+
+HOME_VARIABLE = "CLEARWELL_HOME"
+
+_LOG_BYTES = 1_000_000
+_OLD_LOGS = 3
+
+
+@dataclass(frozen=True)
+class Preferences:
+    language: str = ""
+    """Empty follows the PC, as does None for `dark`."""
+    dark: bool | None = None
+    recent_plants: tuple[str, ...] = ()
+    screen: str = "overview"
+    geometry: str = ""
+    advice_noted: bool = False
+    """The user has read that Clearwell advises, and does not replace the plant's own alarms."""
+
+
+def home_folder() -> Path:
+    folder = Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("Clearwell", appauthor=False))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def log_file() -> Path:
+    return home_folder() / "clearwell.log"
+
+
+def start_logging() -> None:
+    handler = RotatingFileHandler(log_file(), maxBytes=_LOG_BYTES, backupCount=_OLD_LOGS, encoding="utf-8", delay=True)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler], force=True)
+
+
+def load_preferences() -> Preferences:
+    try:
+        return cattrs.structure(json.loads(_preferences_file().read_bytes()), Preferences)
+    except (OSError, ValueError, cattrs.BaseValidationError):
+        return Preferences()
+
+
+def save_preferences(preferences: Preferences) -> None:
+    draft = _preferences_file().with_suffix(".part")
+    try:
+        draft.write_text(json.dumps(cattrs.unstructure(preferences), indent=2))
+        draft.replace(_preferences_file())
+    except OSError:
+        logging.getLogger(__name__).exception("Preferences were not saved")  # no reason to stop a shift's work
+
+
+def _preferences_file() -> Path:
+    return home_folder() / "preferences.json"
