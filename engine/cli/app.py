@@ -18,6 +18,8 @@ COMMANDS = {
     "explain": "explain",
     "compare": "compare",
     "tune": "tune",
+    "limits": "limits",
+    "alarms": "alarms",
 }
 
 BAD_INPUT = 2
