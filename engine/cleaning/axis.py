@@ -71,6 +71,11 @@ def align_axis(known: pd.Series, values: np.ndarray, step: pd.Timedelta) -> Axis
     return Axis(length, phase, known.dt.tz, int(offsets[0]), follows_wall_clock=length > HOUR)
 
 
+def midnight_axis(step: pd.Timedelta, start: pd.Timestamp) -> Axis:
+    """The axis for tags of which none is the target."""
+    return Axis(length_of(step), 0, start.tz, length_of(start.utcoffset()), follows_wall_clock=length_of(step) > HOUR)
+
+
 def first_clock_change(start: pd.Timestamp) -> pd.Timestamp | None:
     """The first hour, within a year of `start`, at which the clocks have changed."""
     hours = pd.date_range(start, periods=366 * DAY // HOUR, freq="h")

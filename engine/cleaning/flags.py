@@ -45,7 +45,7 @@ def flag_readings(
 def excluded(readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion]) -> np.ndarray:
     flags, times = np.zeros(len(readings), np.uint16), readings["time"]
     for exclusion in exclusions:
-        if tag.id in exclusion.tag_ids:
+        if exclusion.applies_to(tag):
             flags[times.searchsorted(exclusion.start) : times.searchsorted(exclusion.end, "right")] = Flag.EXCLUDED
     return flags
 

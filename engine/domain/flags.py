@@ -6,13 +6,16 @@ from enum import IntFlag
 import pandas as pd
 
 from engine.domain.language import tr, translatable
+from engine.domain.tags import Tag
 
 
 class Flag(IntFlag):
+    """The gravest first."""
+
     BAD_QUALITY = 1
     EXCLUDED = 2
-    IMPOSSIBLE = 4
-    COMMUNICATIONS = 8
+    COMMUNICATIONS = 4
+    IMPOSSIBLE = 8
     STUCK = 16
     PINNED = 32
     DROP_OUT = 64
@@ -76,3 +79,7 @@ class Exclusion:
     start: pd.Timestamp
     end: pd.Timestamp
     note: str
+    id: int = 0
+
+    def applies_to(self, tag: Tag) -> bool:
+        return not set(self.tag_ids).isdisjoint((tag.id, *tag.absorbed))

@@ -32,6 +32,12 @@ def nth_time(
     return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
 
 
+def count_readings(plant: PlantFile, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None) -> int:
+    """Of all tags, corrected values included."""
+    within, bounds = _within(start, end)
+    return plant.rows(f"SELECT count(*) FROM readings WHERE {within}", bounds)[0][0]
+
+
 def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[int]:
     within, bounds = _within(start, end)
     return {
@@ -42,7 +48,6 @@ def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timesta
 def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[tuple[int, int]]:
     """Pairs, both ways round, that share four changing values in a row at a sample of times: perhaps copies."""
     within, bounds = _within(start, end)
-    [(count,)] = plant.rows(f"SELECT count(*) FROM readings WHERE {within}", bounds)
     query = f"""
         WITH marks AS (
             SELECT tag_id, hash(time, list(value) OVER (past ROWS 3 PRECEDING)) AS mark
@@ -53,7 +58,7 @@ def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestam
         SELECT DISTINCT one.tag_id, other.tag_id FROM marks AS one JOIN marks AS other USING (mark)
         WHERE one.tag_id <> other.tag_id
     """
-    return set(plant.rows(query, [*bounds, count // _MOST_COMPARED + 1]))
+    return set(plant.rows(query, [*bounds, count_readings(plant, start, end) // _MOST_COMPARED + 1]))
 
 
 def _within(start: pd.Timestamp | None, end: pd.Timestamp | None) -> tuple[str, list[object]]:

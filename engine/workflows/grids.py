@@ -28,7 +28,7 @@ __all__ = ["Timing", "candidate_tags", "load_grid", "resolve_timing"]
 
 MOST_CELLS = 20_000_000
 """A longer history keeps its latest rows."""
-_LONGEST_DAY = pd.Timedelta(hours=25)
+LONGEST_DAY = pd.Timedelta(hours=25)
 _INSTANT = pd.Timedelta(microseconds=1)
 _PACE_SETTERS = 24
 
@@ -91,7 +91,7 @@ def load_grid(
     edges_ahead = edges.append(axis.rows_after(edges[-1], timing.steps))
 
     tags = [target, *others]
-    earliest = edges[0] - max(tag.delay for tag in tags) - _LONGEST_DAY
+    earliest = edges[0] - max(tag.delay for tag in tags) - LONGEST_DAY
     flagger = Flagger(workspace, earliest, edges_ahead[-1] if any(tag.known_ahead for tag in others) else until)
     readings = _known_by(flagger.readings(target, warnings=False), target, until)
     observed = step_observations(readings, known_from(readings, placed), edges)

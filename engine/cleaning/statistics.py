@@ -1,0 +1,104 @@
+"""Descriptive statistics, the Shapiro-Wilk test, histograms, box plots and Pearson's correlation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+
+_MOST_TESTED = 5000  # beyond this the test's p-value is not reliable
+_BINS = 40
+_MOST_OUTLIERS = 100
+_FEWEST_PAIRS = 10
+
+
+@dataclass(frozen=True)
+class Box:
+    """The whiskers reach the furthest values within 1.5 interquartile ranges of the box."""
+
+    low_whisker: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    high_whisker: float
+    outliers: np.ndarray
+    """An even sample of those beyond the whiskers, the most extreme included."""
+
+
+@dataclass(frozen=True)
+class Description:
+    tag: Tag
+    count: int
+    mean: float
+    deviation: float
+    lowest: float
+    highest: float
+    skewness: float
+    kurtosis: float
+    """Excess kurtosis: 0 for a normal distribution."""
+    box: Box
+    bin_counts: np.ndarray
+    bin_edges: np.ndarray
+    sample: np.ndarray
+    """Values evenly spread in time, for the Shapiro-Wilk test."""
+    shapiro_w: float | None = None
+    shapiro_p: float | None = None
+
+
+@dataclass(frozen=True)
+class Statistics:
+    descriptions: tuple[Description, ...]
+    pearson: pd.DataFrame
+    """By tag name; NaN for a pair with fewer than ten steps in common."""
+
+
+def describe(values: np.ndarray, tag: Tag) -> Description:
+    series, ordered = pd.Series(values), np.sort(values)
+    box = _box(ordered)
+    return Description(
+        tag,
+        len(values),
+        *map(float, (series.mean(), series.std(), ordered[0], ordered[-1], series.skew(), series.kurt())),
+        box,
+        *_histogram(ordered, box),
+        _spread_over(values, _MOST_TESTED),
+    )
+
+
+def complete_statistics(descriptions: list[Description], means: pd.DataFrame, progress: Progress) -> Statistics:
+    """The parts that need SciPy, or that would hold up the window's thread."""
+    from scipy.stats import shapiro
+
+    tested = []
+    for index, each in enumerate(descriptions):
+        progress.report(index / len(descriptions))
+        if len(each.sample) >= 3 and np.ptp(each.sample) > 0:
+            result = shapiro(each.sample)
+            each = replace(each, shapiro_w=float(result.statistic), shapiro_p=float(result.pvalue))
+        tested.append(each)
+    return Statistics(tuple(tested), means.corr(min_periods=_FEWEST_PAIRS))
+
+
+def _box(ordered: np.ndarray) -> Box:
+    lower, median, upper = map(float, np.quantile(ordered, [0.25, 0.5, 0.75]))
+    first = np.searchsorted(ordered, lower - 1.5 * (upper - lower))
+    stop = np.searchsorted(ordered, upper + 1.5 * (upper - lower), "right")
+    outliers = np.r_[_spread_over(ordered[:first], _MOST_OUTLIERS), _spread_over(ordered[stop:], _MOST_OUTLIERS)]
+    return Box(float(ordered[first]), lower, median, upper, float(ordered[stop - 1]), outliers)
+
+
+def _histogram(ordered: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+    """Leaves out values so far away that the rest would share one bar."""
+    reach = 10 * (box.upper_quartile - box.lower_quartile) or np.inf
+    low, high = max(ordered[0], box.lower_quartile - reach), min(ordered[-1], box.upper_quartile + reach)
+    rises = np.diff(ordered)
+    digit = rises[rises > 0].min() if rises.any() else 1.0
+    # Bars of whole digits, or rounded readings would make every few bars stand out.
+    width = max(np.ceil((high - low) / min(_BINS, 2 * np.sqrt(len(ordered))) / digit), 1) * digit
+    return np.histogram(ordered, low - digit / 2 + width * np.arange((high - low + digit / 2) // width + 2))
+
+
+def _spread_over(values: np.ndarray, most: int) -> np.ndarray:
+    return values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]

@@ -1,0 +1,111 @@
+"""Reviewing the data over a period: coverage, flags, and the periods that the operator excludes."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.cleaning.flags import has
+from engine.cleaning.soundness import MOST_FINDINGS, Finding, Soundness, assess, plant_findings
+from engine.domain.envelope import Envelope
+from engine.domain.errors import ClearwellError
+from engine.domain.flags import DOUBTFUL, FAULTS, Exclusion
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.domain.trends import Trend
+from engine.plant.records import next_number
+from engine.plant.surveys import count_readings, nth_time
+from engine.plant.tags import TAGS, get_tag
+from engine.workflows.flagging import EXCLUSIONS, Flagger
+from engine.workflows.workspace import Workspace
+
+__all__ = ["MOST_FINDINGS", "Finding", "Soundness"]
+
+_REVIEWED_WHOLE = 3_000_000
+
+
+@dataclass(frozen=True)
+class Period:
+    start: pd.Timestamp
+    end: pd.Timestamp
+
+
+@dataclass(frozen=True)
+class PlantReview:
+    period: Period
+    tags: tuple[Soundness, ...]
+    findings: tuple[Finding, ...] = ()
+    faults: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class TagReview:
+    period: Period
+    soundness: Soundness
+    trend: Trend
+    """Its `flagged` readings are the faults."""
+    warned: Envelope
+    exclusions: tuple[Exclusion, ...]
+
+
+def is_large(workspace: Workspace) -> bool:
+    """Whether reviewing the whole history takes more than a moment."""
+    return count_readings(workspace.plant) > _REVIEWED_WHOLE
+
+
+def latest_period(workspace: Workspace, length: pd.Timedelta | None) -> Period:
+    """So much of the plant's history, or all of it, up to its newest reading that is not dated in the future."""
+    tags, now = TAGS.all(workspace.plant), workspace.clock.now()
+    end = nth_time(workspace.plant, tags, 1, end=now, backwards=True) or now
+    start = nth_time(workspace.plant, tags, 1, None if length is None else end - length, end) or end
+    return Period(min(start, end - pd.Timedelta(hours=1)), end)
+
+
+def review_plant(workspace: Workspace, length: pd.Timedelta | None, progress: Progress) -> PlantReview:
+    """The review so far is reported as a partial after each tag."""
+    period, tags = latest_period(workspace, length), TAGS.all(workspace.plant)
+    flagger = Flagger(workspace, period.start, period.end)
+    done: list[Soundness] = []
+    for tag in tags:
+        done.append(assess(flagger.readings(tag, comparisons=True), tag, period.start, period.end))
+        progress.report(len(done) / len(tags), tag.name, PlantReview(period, tuple(done)))
+    return PlantReview(period, tuple(done), plant_findings(done, DOUBTFUL), plant_findings(done, FAULTS))
+
+
+def review_tag(workspace: Workspace, tag_id: int, length: pd.Timedelta | None) -> TagReview:
+    period, tag = latest_period(workspace, length), get_tag(workspace.plant, tag_id)
+    readings = Flagger(workspace, period.start, period.end).readings(tag, comparisons=True)
+    soundness = assess(readings, tag, period.start, period.end)
+    fault = has(readings["flags"], FAULTS)
+
+    def drawn(rows: pd.DataFrame) -> Envelope:
+        return Envelope(rows["time"], rows["value"].to_numpy(), 2.5 * (soundness.interval or pd.Timedelta(0)))
+
+    trend = Trend(tag, drawn(readings), flagged=drawn(readings[fault]))
+    warned = drawn(readings[has(readings["flags"], DOUBTFUL) & ~fault])
+    exclusions = (each for each in EXCLUSIONS.all(workspace.plant) if each.applies_to(tag))
+    return TagReview(period, soundness, trend, warned, tuple(sorted(exclusions, key=lambda each: each.start)[::-1]))
+
+
+def exclude_period(workspace: Workspace, tags: list[Tag], first: str, last: str, note: str) -> None:
+    """Models and scores then leave these readings out. They stay in the plant, and can still raise an alarm.
+
+    The times are as typed. The whole of the last minute is excluded, or the whole last day if it has no time.
+    """
+    start, end = workspace.clock.parse(first), workspace.clock.parse(last)
+    end = (end + pd.Timedelta(minutes=1) if ":" in last else end + pd.DateOffset(days=1)) - pd.Timedelta(microseconds=1)
+    if end < start:
+        raise ClearwellError(tr("The period ends before it starts. Check the two times."))
+    if not tags:
+        raise ClearwellError(tr("Tick at least one tag."))
+    if not note.strip():
+        raise ClearwellError(tr("Write a note that says why, for whoever looks at this later."))
+    with workspace.plant.transaction():
+        number = next_number(workspace.plant, "exclusion")
+        EXCLUSIONS.put(
+            workspace.plant, number, Exclusion(tuple(tag.id for tag in tags), start, end, note.strip(), number)
+        )
+
+
+def take_back_exclusion(workspace: Workspace, exclusion: Exclusion) -> None:
+    EXCLUSIONS.remove(workspace.plant, exclusion.id)

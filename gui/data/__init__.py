@@ -1,0 +1,1 @@
+"""The Data screen: what was imported, and whether it is sound."""

@@ -1,0 +1,92 @@
+"""A row for each tag, ending in a strip that shows when it has data and where the faults are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.domain.numbers import format_percent
+from engine.workflows.soundness import Period, Soundness
+from gui.theme import colours
+from gui.widgets.table import Index, Table
+
+_STRIP = 6
+_INSET = 6
+_WIDEST_NAME = 240
+_PIXELS_A_DATE = 130
+
+
+class CoverageChart(Table):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tags: Sequence[Soundness] = ()
+        self._header = _DatedHeader(self)
+        self.setHorizontalHeader(self._header)
+        self.setItemDelegateForColumn(_STRIP, _Strips(self))
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+
+    def show_coverage(self, period: Period, tags: Sequence[Soundness]) -> None:
+        self.tags, self._header.period = tags, period
+        scrolled = self.verticalScrollBar().value()
+        headings = [tr("Tag"), tr("New value every"), tr("Last reading"), tr("Covered"), tr("Faults"), tr("Warnings")]
+        self.show_rows([*headings, ""], [_cells(tag) for tag in tags])
+        self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAME))
+        self.verticalScrollBar().setValue(scrolled)
+
+
+def _cells(tag: Soundness) -> list[object]:
+    every = "" if tag.interval is None else describe_duration(tag.interval)
+    if tag.held > tag.readings / 4:
+        every = tr("{interval} (held)", interval=every)
+    covered = format_percent(float(tag.covered.mean()))
+    return [tag.tag.label, every, tag.last_time, covered, tag.faults or None, tag.warnings or None, None]
+
+
+class _Strips(QStyledItemDelegate):
+    """Data is a low grey bar; a fault is taller as well as coloured."""
+
+    def __init__(self, chart: CoverageChart) -> None:
+        super().__init__(chart)
+        self._chart = chart
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        tag, area = self._chart.tags[index.row()], QRectF(option.rect).adjusted(_INSET, 2, -_INSET, -2)
+        painter.fillRect(option.rect, QColor(colours().panel))
+        bar = area.adjusted(0, area.height() / 5, 0, -area.height() / 5)
+        for shares, colour, box in (
+            (np.where(tag.covered > 0, 0.15 + 0.45 * tag.covered, 0), colours().muted, bar),
+            (tag.faulty, colours().fault, area),
+        ):
+            pixels = (shares * 255).astype(np.uint32) << 24 | QColor(colour).rgb() & 0xFFFFFF
+            painter.drawImage(box, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_ARGB32))
+
+
+class _DatedHeader(QHeaderView):
+    def __init__(self, chart: CoverageChart) -> None:
+        super().__init__(Qt.Orientation.Horizontal, chart)
+        self.period: Period | None = None
+        self.setStretchLastSection(True)
+        self.setResizeContentsPrecision(50)
+        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+
+    def paintSection(self, painter: QPainter, rect: QRect, column: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, column)
+        painter.restore()
+        if column != _STRIP or self.period is None:
+            return
+        area, span = rect.adjusted(_INSET, 0, -_INSET, 0), self.period.end - self.period.start
+        form = "%Y-%m-%d" if span > pd.Timedelta(days=7) else "%m-%d %H:%M"
+        painter.setPen(QColor(colours().text))
+        for share in np.linspace(0, 1, max(2, area.width() // _PIXELS_A_DATE + 1)):
+            x, text = area.left() + round(share * area.width()), (self.period.start + span * share).strftime(form)
+            width = painter.fontMetrics().horizontalAdvance(text)
+            painter.drawLine(x, area.bottom() - 3, x, area.bottom())
+            left = int(np.clip(x - width // 2, area.left(), max(area.left(), area.right() - width)))
+            painter.drawText(QRect(left, area.top(), width + 2, area.height()), Qt.AlignmentFlag.AlignVCenter, text)

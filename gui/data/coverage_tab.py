@@ -1,0 +1,76 @@
+"""All tags at a glance: when each has data, and what was flagged."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.soundness import PlantReview, review_plant
+from gui.data.coverage_chart import CoverageChart
+from gui.data.findings import FindingsTable
+from gui.data.tab import DataTab
+from gui.desk import Desk
+from gui.widgets.basics import STRETCH, label, row
+
+_TAGS_A_REDRAW = 10
+
+
+class CoverageTab(DataTab):
+    about_a_period = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._review: PlantReview | None = None
+        self.summary = label(wrap=True)
+        self.chart, self.findings = CoverageChart(), FindingsTable()
+        self.with_warnings = QCheckBox(tr("Also list warnings"))
+        self.with_warnings.toggled.connect(lambda: self._list_findings())
+        self.chart.activated.connect(lambda at: self.tag_wanted.emit(self.chart.tags[at.row()].tag.id, None))
+        self.findings.activated.connect(lambda at: self._open_finding(at.row()))
+
+        below = QWidget()
+        column = QVBoxLayout(below)
+        column.setContentsMargins(0, 0, 0, 0)
+        key = tr("Grey bar: data. Blank: a gap. Tall coloured mark: a fault. Double-click any row to see its readings.")
+        column.addLayout(row(label(key, "muted"), STRETCH, self.with_warnings))
+        column.addWidget(self.findings)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.chart)
+        splitter.addWidget(below)
+        splitter.setSizes([600, 400])
+        layout = QVBoxLayout(self.content)
+        layout.addWidget(self.summary)
+        layout.addWidget(splitter, 1)
+
+    def refresh(self) -> None:
+        workspace, length = self.desk.workspace, self.scope.length
+        title = "" if self.has_content else tr("Checking the data")
+        self.calculate(title, lambda progress: review_plant(workspace, length, progress), self._show, self._show_part)
+
+    def _show_part(self, review: PlantReview) -> None:
+        done = len(review.tags)
+        if self._filling and (done < _TAGS_A_REDRAW or done % _TAGS_A_REDRAW == 0):
+            self._show(review)
+            self.summary.setText(tr("{done} of {count} tags checked.", done=done, count=len(self.scope.tags)))
+            self.pages.show_content()
+
+    def _show(self, review: PlantReview) -> None:
+        self._review = review
+        self.chart.show_coverage(review.period, review.tags)
+        self._list_findings()
+        stored = [tag for tag in review.tags if not tag.tag.sum_of]
+        counts = {name: f"{sum(getattr(tag, name) for tag in stored):,}" for name in ("readings", "faults", "warnings")}
+        self.summary.setText(
+            tr(
+                "Readings: {readings}. Faults, left out of forecasts: {faults}. Warnings, kept: {warnings}.",
+                **counts,
+            )
+        )
+
+    def _list_findings(self) -> None:
+        if self._review:
+            listed = self._review.findings if self.with_warnings.isChecked() else self._review.faults
+            self.findings.show_findings(listed, with_tags=True)
+
+    def _open_finding(self, index: int) -> None:
+        finding = self.findings.findings[index]
+        self.tag_wanted.emit(finding.tags[0].id, finding)

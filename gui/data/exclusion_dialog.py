@@ -1,0 +1,37 @@
+"""Setting a period's readings aside, with a note."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from engine.domain.clock import format_time
+from engine.domain.language import tr
+from engine.domain.tags import Tag
+from engine.workflows.soundness import exclude_period
+from gui.data.form import FormDialog, TagTicks
+from gui.desk import Change, Desk
+from gui.widgets.basics import STRETCH, button, row
+
+
+class ExclusionDialog(FormDialog):
+    changes = Change.READINGS
+
+    def __init__(
+        self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag, start: pd.Timestamp, end: pd.Timestamp
+    ) -> None:
+        super().__init__(desk, parent, tr("Exclude a period"), tr("Exclude"))
+        self.start, self.end = QLineEdit(format_time(start)), QLineEdit(format_time(end))
+        self.note = QLineEdit(placeholderText=tr("For example: probe calibrated"))
+        self.tags = TagTicks(tags, [tag])
+        self.form.addRow(tr("From"), self.start)
+        self.form.addRow(tr("To"), self.end)
+        self.form.addRow(tr("Why"), self.note)
+        self.form.addRow(tr("Tags"), self.tags)
+        self.form.addRow("", row(button(tr("Tick all"), self.tags.tick_all), STRETCH))
+        self.add_hint(tr("Forecasts will leave these readings out. They stay on record, and you can take this back."))
+
+    def work(self) -> Callable[[], object]:
+        workspace, tags = self.desk.workspace, self.tags.ticked
+        start, end, note = self.start.text(), self.end.text(), self.note.text()
+        return lambda: exclude_period(workspace, tags, start, end, note)

@@ -1,0 +1,89 @@
+"""What was imported and when, with the way to take an import back."""
+
+from pathlib import PureWindowsPath
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout
+
+from engine.domain.imports import Import
+from engine.domain.language import tr
+from engine.workflows.importing import list_imports, undo_import
+from gui.data.tab import DataTab
+from gui.desk import Change, Desk
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.messages import confirm
+from gui.widgets.table import Table
+
+_MOST_LISTED = 1000
+_WIDEST_NAME = 340
+
+
+class FilesTab(DataTab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._imports: list[Import] = []
+        self.table = Table()
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.table.selectionModel().selectionChanged.connect(lambda: self._show_choice())
+        self.undo = button(tr("Undo this import…"), self._undo)
+        self.details = label(look="muted", wrap=True)
+        self._cut_short = label(tr("The latest {count} imports are listed.", count=_MOST_LISTED), "muted")
+        layout = QVBoxLayout(self.content)
+        layout.addLayout(row(self.undo, STRETCH, self._cut_short))
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self.details)
+
+    @property
+    def chosen(self) -> Import | None:
+        return next((self._imports[at] for at in self.table.selected_rows()), None)
+
+    def refresh(self) -> None:
+        workspace = self.desk.workspace
+        self.calculate("", lambda _: list_imports(workspace, _MOST_LISTED), self._show)
+
+    def _show(self, imports: list[Import]) -> None:
+        chosen, self._imports = self.chosen, imports
+        headings = [tr("Imported"), tr("File"), tr("Tags"), tr("Added"), tr("Corrected"), tr("From"), tr("To")]
+        self.table.show_rows([*headings, tr("State")], [_cells(each) for each in imports])
+        self.table.setColumnWidth(1, min(self.table.columnWidth(1), _WIDEST_NAME))
+        self._cut_short.setVisible(len(imports) == _MOST_LISTED)
+        for at, each in enumerate(imports):
+            if chosen and each.id == chosen.id:
+                self.table.selectRow(at)
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        chosen = self.chosen
+        self.undo.setEnabled(chosen is not None and not chosen.undone)
+        self.details.setText(
+            chosen.file if chosen else tr("Choose an import to see where it came from, or to undo it.")
+        )
+
+    def _undo(self) -> None:
+        assert self.chosen is not None
+        desk, chosen = self.desk, self.chosen
+        question = tr(
+            "Undo the import of {file}? Readings to take out: {added:,}. Earlier values to bring back: {corrected:,}.",
+            file=_name(chosen),
+            added=chosen.added,
+            corrected=chosen.corrected,
+        )
+
+        def undo() -> None:
+            changes = Change.READINGS | Change.TAGS
+            desk.run(tr("Undoing the import"), lambda _: undo_import(desk.workspace, chosen.id), changes=changes)
+
+        confirm(self, question, tr("Undo import"), undo)
+
+
+def _name(each: Import) -> str:
+    """A plant file may have come from another system, so either kind of slash ends a folder."""
+    return PureWindowsPath(each.file).name or tr(each.source.label)
+
+
+def _cells(each: Import) -> list[object]:
+    if each.undone:
+        return [each.imported_at, _name(each), *[None] * 5, tr("Undone")]
+    counts = [len(each.tag_ids), f"{each.added:,}", f"{each.corrected:,}"]
+    state = tr("From a watched folder") if each.folder else tr("By hand")
+    return [each.imported_at, _name(each), *counts, each.earliest, each.latest, state]

@@ -1,0 +1,154 @@
+"""One tag's readings with their flags, and the periods excluded from it."""
+
+import pandas as pd
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.workflows.soundness import MOST_FINDINGS, Finding, TagReview, review_tag, take_back_exclusion
+from gui.data.exclusion_dialog import ExclusionDialog
+from gui.data.findings import FindingsTable
+from gui.data.tab import DataTab
+from gui.desk import Change, Desk
+from gui.plots.line import Line
+from gui.plots.time_axis import from_axis, time_to_axis, to_axis
+from gui.plots.trend_plot import TrendPlot
+from gui.theme import colours, translucent
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.table import Table
+
+_READINGS_AROUND = 24
+
+
+class FlagsTab(DataTab):
+    about_one_tag = about_a_period = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.review: TagReview | None = None
+        self._wanted: Finding | None = None
+        self._shown: object = None
+        self.summary = label(wrap=True)
+        self.plot = TrendPlot()
+        self._warned = Line(self.plot, colours().warning, mark="t1")
+        self._shades: list[pg.LinearRegionItem] = []
+        self.plot.view.sigXRangeChanged.connect(lambda: self._warned.draw(*self.plot.view.viewRange()[0]))
+        self.findings, self.exclusions = FindingsTable(), Table()
+        self.findings.selectionModel().selectionChanged.connect(lambda: self._zoom(self.findings.chosen))
+        self.exclusions.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
+        self.exclude = button(tr("Exclude a period…"), self._exclude)
+        self.take_back = button(tr("Take back the exclusion"), self._take_back)
+        self.lists = QTabWidget()
+        self.lists.addTab(self.findings, "")
+        self.lists.addTab(self.exclusions, "")
+        self.lists.currentChanged.connect(lambda: self._enable_buttons())
+        self._lay_out()
+
+    def refresh(self) -> None:
+        workspace, scope = self.desk.workspace, self.scope
+        self.calculate("", lambda _: review_tag(workspace, scope.tag.id, scope.length), self._show)
+
+    def zoom_to(self, finding: Finding | None) -> None:
+        """Now, or once the tag has loaded."""
+        self._wanted = finding
+        if self.has_content:
+            self._choose_wanted()
+
+    def _lay_out(self) -> None:
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.plot)
+        splitter.addWidget(self.lists)
+        splitter.setSizes([550, 450])
+        key = label(tr("✕ fault, left out of forecasts   ▲ warning, kept.  Both can still raise an alarm."), "muted")
+        layout = QVBoxLayout(self.content)
+        layout.addWidget(self.summary)
+        layout.addWidget(splitter, 1)
+        layout.addLayout(row(self.exclude, self.take_back, STRETCH, key, button(tr("Zoom out"), self._zoom_out)))
+
+    def _show(self, review: TagReview) -> None:
+        self.review, soundness = review, review.soundness
+        self.summary.setText(_summary(review))
+        self._warned.series = review.warned
+        self.plot.show_trend(review.trend)
+        self._shade_exclusions(review)
+        self.findings.show_findings(soundness.findings, with_tags=False)
+        names = {tag.id: tag.name for tag in self.scope.tags}
+        self.exclusions.show_rows(
+            [tr("From"), tr("To"), tr("Note"), tr("Tags")],
+            [
+                [each.start, each.end, each.note, ", ".join(filter(None, map(names.get, each.tag_ids)))]
+                for each in review.exclusions
+            ],
+        )
+        count = len(soundness.findings)
+        title = tr("Flags ({count})", count=count) if count < MOST_FINDINGS else tr("Latest {count} flags", count=count)
+        self.lists.setTabText(0, title)
+        self.lists.setTabText(1, tr("Excluded periods ({count})", count=len(review.exclusions)))
+        self._enable_buttons()
+        if self._shown != (subject := self._subject(self.scope)):
+            self._shown = subject
+            self._zoom_out()
+        self._choose_wanted()
+        self._warned.draw(*self.plot.view.viewRange()[0])
+
+    def _choose_wanted(self) -> None:
+        wanted, self._wanted = self._wanted, None
+        for at, finding in enumerate(self.findings.findings if wanted else ()):
+            if wanted and finding.start == wanted.start:
+                self.lists.setCurrentWidget(self.findings)
+                self.findings.selectRow(at)
+        self._zoom(wanted)
+
+    def _shade_exclusions(self, review: TagReview) -> None:
+        for shade in self._shades:
+            self.plot.removeItem(shade)
+        brush = translucent(colours().fault, 0.15)
+        self._shades = [
+            pg.LinearRegionItem(tuple(to_axis([each.start, each.end])), brush=brush, pen=brush, movable=False)
+            for each in review.exclusions
+        ]
+        for shade in self._shades:
+            self.plot.addItem(shade, ignoreBounds=True)
+
+    def _zoom(self, finding: Finding | None) -> None:
+        if finding and self.review:
+            interval = self.review.soundness.interval or pd.Timedelta(hours=1)
+            margin = max((finding.end - finding.start) / 2, _READINGS_AROUND * interval)
+            self.plot.show_range(time_to_axis(finding.start - margin), time_to_axis(finding.end + margin))
+
+    def _zoom_out(self) -> None:
+        if self.review:
+            period = self.review.period
+            margin = (period.end - period.start) / 100
+            self.plot.show_range(time_to_axis(period.start - margin), time_to_axis(period.end + margin))
+
+    def _enable_buttons(self) -> None:
+        self.take_back.setVisible(self.lists.currentWidget() is self.exclusions)
+        self.take_back.setEnabled(bool(self.exclusions.selected_rows()))
+
+    def _exclude(self) -> None:
+        """Suggests the chosen flag's period, or else the one in view."""
+        finding = self.findings.chosen
+        in_view = tuple(map(from_axis, self.plot.view.viewRange()[0]))
+        start, end = (finding.start, finding.end) if finding else in_view
+        ExclusionDialog(self.desk, self, self.scope.tags, self.scope.tag, start, end).open()
+
+    def _take_back(self) -> None:
+        assert self.review is not None
+        workspace, exclusion = self.desk.workspace, self.review.exclusions[self.exclusions.selected_rows()[0]]
+        self.desk.save(lambda: take_back_exclusion(workspace, exclusion), Change.READINGS)
+
+
+def _summary(review: TagReview) -> str:
+    soundness = review.soundness
+    if not soundness.readings:
+        return tr("This tag has no readings in this period. Choose a longer one above.")
+    counts = {name: f"{getattr(soundness, name):,}" for name in ("readings", "faults", "warnings", "held")}
+    sentences = [tr("Readings: {readings}. Faults: {faults}. Warnings: {warnings}.", **counts)]
+    if soundness.interval is not None:
+        sentences.append(tr("A new value comes every {interval}.", interval=describe_duration(soundness.interval)))
+    if soundness.held:
+        sentences.append(tr("Readings that only repeat the analyser's last result: {held}.", **counts))
+    return " ".join(sentences)

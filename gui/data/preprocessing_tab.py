@@ -1,0 +1,118 @@
+"""The papers' preprocessing, tried on one tag and drawn before and after."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr, translatable
+from engine.domain.trends import Trend
+from engine.workflows.analysis import GapFilling, Scaling, Treatment, TreatmentPreview, preview_treatment
+from gui.data.tab import DataTab
+from gui.desk import Desk
+from gui.plots.trend_plot import TrendPlot
+from gui.widgets.basics import label
+
+_GAP_FILLINGS = {
+    GapFilling.NONE: translatable("Leave them"),
+    GapFilling.INTERPOLATE: translatable("Line to the next reading"),
+    GapFilling.EXTEND: translatable("Line from earlier readings only"),
+}
+_SCALINGS = {
+    Scaling.NONE: translatable("None"),
+    Scaling.MIN_MAX: translatable("Min-max, 0 to 1"),
+    Scaling.Z_SCORE: translatable("z-score"),
+}
+_CHOICES_WIDTH = 270
+
+
+class PreprocessingTab(DataTab):
+    about_one_tag = about_a_period = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.preview: TreatmentPreview | None = None
+        self._shown: object = None
+        self.iqr_rule = QCheckBox(tr("Remove outliers (1.5 × IQR)"))
+        self.short_gaps, self.scaling = QComboBox(), QComboBox()
+        self.short_gaps.addItems([tr(title) for title in _GAP_FILLINGS.values()])
+        self.scaling.addItems([tr(title) for title in _SCALINGS.values()])
+        self.fill_with_mean = QCheckBox(tr("Fill other gaps with the mean"))
+        self.smooth = QCheckBox(tr("Savitzky-Golay, one-sided"))
+        self.window_steps = QSpinBox(minimum=5, maximum=99, value=9, suffix=" " + tr("steps"), enabled=False)
+        self.smooth.toggled.connect(self.window_steps.setEnabled)
+        ticks = (box.toggled for box in (self.iqr_rule, self.fill_with_mean, self.smooth))
+        for changed in (*ticks, self.short_gaps.activated, self.scaling.activated, self.window_steps.valueChanged):
+            changed.connect(lambda: self.refresh())
+        self.effect = label(wrap=True)
+        self.before, self.after = TrendPlot(), TrendPlot()
+        self.after.setXLink(self.before)
+        self._lay_out()
+
+    def refresh(self) -> None:
+        workspace, scope = self.desk.workspace, self.scope
+        treatment = Treatment(
+            self.iqr_rule.isChecked(),
+            list(_GAP_FILLINGS)[self.short_gaps.currentIndex()],
+            self.fill_with_mean.isChecked(),
+            self.window_steps.value() if self.smooth.isChecked() else 0,
+            list(_SCALINGS)[self.scaling.currentIndex()],
+        )
+        self.calculate(
+            "",
+            lambda progress: preview_treatment(workspace, scope.tag.id, scope.length, treatment, progress),
+            self._show,
+        )
+
+    def _lay_out(self) -> None:
+        choices = QWidget()
+        choices.setFixedWidth(_CHOICES_WIDTH)
+        column = QVBoxLayout(choices)
+        for widget in (
+            self.iqr_rule,
+            label(tr("Gaps of one step, or up to 3 h")),
+            self.short_gaps,
+            self.fill_with_mean,
+            self.smooth,
+            self.window_steps,
+            label(tr("Scaling")),
+            self.scaling,
+            self.effect,
+        ):
+            column.addWidget(widget)
+        column.addStretch()
+        note = tr(
+            "A trial: nothing is stored. To forecast with a paper's preprocessing, choose its recipe under Models."
+        )
+        column.addWidget(label(note, "muted", wrap=True))
+        plots = QVBoxLayout()
+        for title, plot in ((tr("Before"), self.before), (tr("After"), self.after)):
+            plots.addWidget(label(title))
+            plots.addWidget(plot, 1)
+        layout = QHBoxLayout(self.content)
+        layout.addWidget(choices)
+        layout.addLayout(plots, 1)
+
+    def _show(self, preview: TreatmentPreview) -> None:
+        if not preview.before:
+            self.show_advice(tr("This tag has no readings in this period. Choose a longer one above."))
+            return
+        self.preview = preview
+        self.before.show_trend(Trend(preview.tag, preview.before, flagged=preview.removed))
+        self.after.show_trend(Trend(preview.tag, preview.after))
+        if preview.treatment.scaling is not Scaling.NONE:
+            self.after.set_labels(y_label=tr(_SCALINGS[preview.treatment.scaling]))
+        if self._shown != (subject := self._subject(self.scope)):
+            self._shown = subject
+            self.before.show_range(preview.before.seconds[0], preview.before.seconds[-1])
+        self.effect.setText(_effect(preview))
+
+
+def _effect(preview: TreatmentPreview) -> str:
+    treated = preview.treated
+    lines = [tr("Values: {count}, one every {step}.", count=len(preview.before), step=describe_duration(preview.step))]
+    if preview.treatment.iqr_rule:
+        high = int((treated.removed > treated.before.median()).sum())
+        lines.append(tr("Removed (✕): {high} high, {low} low.", high=high, low=len(treated.removed) - high))
+        lines.append(tr("A peak or a dip may be the very event that you want forecast."))
+    if treated.filled:
+        lines.append(tr("Filled in: {count}.", count=treated.filled))
+    return "\n".join(["", *lines])

@@ -1,0 +1,116 @@
+"""The Data screen. It opens on the operator's question; the engineer's statistics are in the last two tabs."""
+
+import pandas as pd
+from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
+
+from engine.domain.language import tr, translatable
+from engine.domain.tags import Tag
+from engine.workflows.plants import plant_details
+from engine.workflows.soundness import Finding, is_large
+from engine.workflows.watches import list_tags
+from gui.data.coverage_tab import CoverageTab
+from gui.data.files_tab import FilesTab
+from gui.data.flags_tab import FlagsTab
+from gui.data.preprocessing_tab import PreprocessingTab
+from gui.data.statistics_tab import StatisticsTab
+from gui.data.tab import DataTab, Scope
+from gui.data.tags_tab import TagsTab
+from gui.desk import Change, Desk
+from gui.importing.flow import choose_files
+from gui.screen import Screen
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.tag_picker import TagPicker
+
+_PERIODS = {
+    translatable("Last 7 days of data"): pd.Timedelta(days=7),
+    translatable("Last 30 days of data"): pd.Timedelta(days=30),
+    translatable("Last year of data"): pd.Timedelta(days=365),
+    translatable("All data"): None,
+}
+_FOR_A_LARGE_PLANT = 1
+
+
+class DataScreen(Screen):
+    depends_on = Change.TAGS | Change.READINGS
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._tags: list[Tag] = []
+        self.picker, self.period = TagPicker(), QComboBox()
+        self.period.addItems([tr(title) for title in _PERIODS])
+        self.period.setCurrentIndex(-1)
+        self.coverage, self.flags = CoverageTab(desk), FlagsTab(desk)
+        self.tag_list, self.files = TagsTab(desk), FilesTab(desk)
+        self.statistics, self.preprocessing = StatisticsTab(desk), PreprocessingTab(desk)
+        self._tabs: dict[DataTab, str] = {
+            self.coverage: tr("Coverage"),
+            self.flags: tr("Flags"),
+            self.tag_list: tr("Tags"),
+            self.files: tr("Files"),
+            self.statistics: tr("Statistics"),
+            self.preprocessing: tr("Preprocessing"),
+        }
+        self.tabs = QTabWidget()
+        for tab, title in self._tabs.items():
+            self.tabs.addTab(tab, title)
+            tab.tag_wanted.connect(self._show_flags)
+        self.picker.activated.connect(lambda: self._pass_on_scope())
+        self.period.activated.connect(lambda: self._pass_on_scope())
+        self.tabs.currentChanged.connect(lambda: self._offer_choices())
+        self._import_buttons = [
+            button(tr("Import files…"), lambda: choose_files(desk, self), primary=primary) for primary in (False, True)
+        ]
+        self._lay_out()
+
+    def refresh(self) -> None:
+        workspace = self.desk.workspace
+        self.desk.load(
+            self,
+            lambda: (list_tags(workspace), is_large(workspace), plant_details(workspace).simulated),
+            lambda loaded: self._show_tags(*loaded),
+        )
+
+    def show_tag(self, tag_id: int) -> None:
+        self._show_flags(tag_id, None)
+
+    def _lay_out(self) -> None:
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(row(label(tr("Data"), "heading"), self.picker, self.period, STRETCH, self._import_buttons[0]))
+        column.addWidget(self.tabs)
+        self.pages = ContentOrAdvice(content, self._import_buttons[1])
+        QVBoxLayout(self).addWidget(self.pages)
+        self._offer_choices()
+
+    def _show_tags(self, tags: list[Tag], large: bool, simulated: bool) -> None:
+        for each in self._import_buttons:
+            each.setVisible(not simulated)  # real readings never go into the example
+        if tags != self._tags:  # or each live update would close the list under the user's hand
+            self._tags = tags
+            self.picker.set_tags(tags)
+        if not tags:
+            self.pages.show_advice(tr("There are no readings yet. Drop an export on this window to begin."))
+            return
+        if self.period.currentIndex() < 0:
+            self.period.setCurrentIndex(_FOR_A_LARGE_PLANT if large else len(_PERIODS) - 1)
+        self._pass_on_scope()
+        self.pages.show_content()
+
+    def _show_flags(self, tag_id: int, finding: Finding | None) -> None:
+        self.picker.choose(tag_id)
+        self._pass_on_scope()
+        self.flags.zoom_to(finding)
+        self.tabs.setCurrentWidget(self.flags)
+
+    def _pass_on_scope(self) -> None:
+        if self.picker.tag:
+            scope = Scope(self._tags, self.picker.tag, list(_PERIODS.values())[self.period.currentIndex()])
+            for tab in self._tabs:
+                tab.set_scope(scope)
+
+    def _offer_choices(self) -> None:
+        tab = list(self._tabs)[self.tabs.currentIndex()]
+        self.picker.setVisible(tab.about_one_tag)
+        self.period.setVisible(tab.about_a_period)

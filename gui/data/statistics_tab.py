@@ -1,0 +1,114 @@
+"""Descriptive statistics for every tag, with the chosen tag's histogram, box plots and the Pearson matrix."""
+
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from engine.domain.language import tr, translatable
+from engine.workflows.analysis import Description, Statistics, plant_statistics
+from gui.data.distribution_plots import BoxPlots, Histogram
+from gui.data.tab import DataTab
+from gui.desk import Change, Desk
+from gui.drivers.heat_map import HeatMap
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.table import Table
+
+_STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
+_MOST_DRAWN = 14
+_SIGNIFICANCE = 0.05
+
+
+class StatisticsTab(DataTab):
+    about_a_period = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.statistics: Statistics | None = None
+        self.table = Table()
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.table.selectionModel().selectionChanged.connect(lambda: self._draw())
+        self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
+        self.step = QComboBox()
+        self.step.addItems([tr(title) for title in _STEPS])
+        self.step.activated.connect(lambda: self.refresh())
+        self.plots = QTabWidget()
+        self.plots.addTab(self.histogram, tr("Histogram"))
+        self.plots.addTab(self.boxes, tr("Box plots"))
+        self.plots.addTab(self.pearson, tr("Pearson matrix"))
+        self.plots.currentChanged.connect(lambda: self._draw())
+        self.caption = label(look="muted")
+        self._lay_out()
+
+    def refresh(self) -> None:
+        workspace, length = self.desk.workspace, self.scope.length
+        step = list(_STEPS.values())[self.step.currentIndex()]
+        self.calculate(
+            tr("Working out statistics"),
+            lambda progress: plant_statistics(workspace, length, step, progress),
+            self._show,
+        )
+
+    def _note_change(self, change: Change) -> None:
+        """It takes seconds on a large plant, so new readings wait until the tab is next opened."""
+        if self.isVisible() and self.has_content:
+            self._outdated |= bool(change & self.depends_on)
+        else:
+            super()._note_change(change)
+
+    def _lay_out(self) -> None:
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(self.table)
+        splitter.addWidget(self.plots)
+        splitter.setSizes([370, 630])
+        corner = QWidget()
+        corner.setLayout(row(self.caption, self.step))
+        corner.layout().setContentsMargins(0, 0, 0, 0)
+        self.plots.setCornerWidget(corner)
+        note = tr("Without faults and held repeats. Shapiro-Wilk uses up to 5,000 readings, spread over the period.")
+        layout = QVBoxLayout(self.content)
+        layout.addLayout(row(label(note, "muted"), STRETCH, button(tr("Update"), self.refresh)))
+        layout.addWidget(splitter, 1)
+
+    def _show(self, statistics: Statistics) -> None:
+        if not statistics.descriptions:
+            self.show_advice(tr("There are no sound readings in this period. Choose a longer one above."))
+            return
+        chosen = min([*self.table.selected_rows(), len(statistics.descriptions) - 1]) if self.statistics else 0
+        self.statistics = statistics
+        headings = [tr("Tag"), tr("Count"), tr("Mean"), tr("SD"), tr("Lowest"), "25 %", tr("Median"), "75 %"]
+        headings += [tr("Highest"), tr("Skewness"), tr("Excess kurtosis"), "Shapiro-Wilk W", "p", tr("Normal?")]
+        self.table.show_rows(headings, [_cells(each) for each in statistics.descriptions])
+        self.table.selectRow(chosen)
+
+    def _draw(self) -> None:
+        if not self.statistics or not self.table.selected_rows():
+            return
+        descriptions, plot = self.statistics.descriptions, self.plots.currentWidget()
+        chosen = descriptions[self.table.selected_rows()[0]]
+        # With many tags, those that go most closely with the chosen one.
+        closeness = self.statistics.pearson[chosen.tag.name].abs().fillna(0)
+        closeness[chosen.tag.name] = 2
+        drawn = [each for each in descriptions if each.tag.name in closeness.nlargest(_MOST_DRAWN)]
+        if plot is self.histogram:
+            self.histogram.show_description(chosen)
+        elif plot is self.boxes:
+            self.boxes.show_descriptions(drawn)
+        else:
+            names = [each.tag.name for each in drawn]
+            self.pearson.show_values(names, self.statistics.pearson.loc[names, names].to_numpy(), 1, 2)
+        some = plot is not self.histogram and len(drawn) < len(descriptions)
+        self.caption.setText(tr("The chosen tag and those most correlated with it") if some else "")
+        self.step.setVisible(plot is self.pearson)
+
+
+def _cells(each: Description) -> list[object]:
+    box, p = each.box, each.shapiro_p
+    spread = [each.deviation, each.lowest, box.lower_quartile, box.median, box.upper_quartile, each.highest]
+    test: list[object] = [None] * 3
+    if p is not None:
+        test = [
+            each.shapiro_w,
+            "< 0.001" if p < 0.001 else f"{p:.3f}",
+            tr("No") if p < _SIGNIFICANCE else tr("Plausibly"),
+        ]
+    return [each.tag.label, each.count, each.mean, *spread, each.skewness, each.kurtosis, *test]

@@ -1,0 +1,90 @@
+"""The plant's tags, and what can be done to them."""
+
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.domain.tags import Tag
+from engine.workflows.tags import remove_sum, separate_tags
+from gui.data.tab import DataTab
+from gui.data.tag_dialogs import PLACES, EditTagDialog, LabResultDialog, MergeDialog, SumDialog
+from gui.desk import Change, Desk
+from gui.widgets.basics import STRETCH, button, row
+from gui.widgets.messages import confirm
+from gui.widgets.table import Table
+
+_ALL_ABOUT_A_TAG = MergeDialog.changes | Change.ALARMS
+
+
+class TagsTab(DataTab):
+    depends_on = Change.TAGS
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._listed: list[Tag] = []
+        self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True, maximumWidth=220)
+        self.search.textChanged.connect(lambda: self.refresh())
+        self.table = Table()
+        self.table.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
+        self.table.activated.connect(lambda: self.edit.click())
+        self.edit = button(tr("Edit…"), lambda: EditTagDialog(desk, self, self._tag()).open())
+        self.merge = button(tr("Merge…"), lambda: MergeDialog(desk, self, self.scope.tags, self._tag()).open())
+        self.separate = button(tr("Separate again"), self._separate)
+        self.remove = button(tr("Remove sum"), self._remove)
+        self.derive = button(tr("New sum…"), lambda: SumDialog(desk, self, self.scope.tags).open())
+        self.type_in = button(
+            tr("Type in a lab result…"), lambda: LabResultDialog(desk, self, self.scope.tags, self.chosen).open()
+        )
+        layout = QVBoxLayout(self.content)
+        for_one = self.edit, self.merge, self.separate, self.remove
+        layout.addLayout(row(self.search, *for_one, STRETCH, self.derive, self.type_in))
+        layout.addWidget(self.table)
+
+    @property
+    def chosen(self) -> Tag | None:
+        return next((self._listed[at] for at in self.table.selected_rows()), None)
+
+    def refresh(self) -> None:
+        chosen, wanted = self.chosen, self.search.text().strip().casefold()
+        self._listed = [tag for tag in self.scope.tags if wanted in f"{tag.label} {tag.parameter}".casefold()]
+        self.table.show_rows(
+            [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Known"), tr("Comes from")],
+            [self._cells(tag) for tag in self._listed],
+        )
+        self.table.setColumnHidden(4, not any(tag.site for tag in self.scope.tags))
+        ids = [tag.id for tag in self._listed]
+        self.table.selectRow(ids.index(chosen.id) if chosen and chosen.id in ids else 0)
+        self._enable_buttons()
+        self.pages.show_content()
+
+    def _cells(self, tag: Tag) -> list[object]:
+        known = tr("In advance") if tag.known_ahead else tr("At once")
+        if tag.delay:
+            known = tr("After {delay}", delay=describe_duration(tag.delay))
+        parts = " + ".join(part.name for part in self.scope.tags if part.id in tag.sum_of)
+        place = tr(PLACES[tag.place]) if tag.place else None
+        return [tag.name, tag.unit, tag.parameter, place, tag.site, known, parts or ", ".join(tag.imported_as)]
+
+    def _enable_buttons(self) -> None:
+        tag, imported = self.chosen, [tag for tag in self.scope.tags if not tag.sum_of]
+        self.edit.setEnabled(tag is not None)
+        self.merge.setEnabled(tag in imported and len(imported) > 1)
+        self.separate.setVisible(bool(tag and tag.absorbed))
+        self.remove.setVisible(bool(tag and tag.sum_of))
+
+    def _tag(self) -> Tag:
+        assert self.chosen is not None
+        return self.chosen
+
+    def _separate(self) -> None:
+        workspace, tag = self.desk.workspace, self._tag()
+        self.desk.save(lambda: separate_tags(workspace, tag.id), _ALL_ABOUT_A_TAG)
+
+    def _remove(self) -> None:
+        workspace, tag = self.desk.workspace, self._tag()
+        confirm(
+            self,
+            tr("Remove {tag}, with its limits and forecast? The tags that it adds up stay.", tag=tag.name),
+            tr("Remove"),
+            lambda: self.desk.save(lambda: remove_sum(workspace, tag.id), _ALL_ABOUT_A_TAG),
+        )
