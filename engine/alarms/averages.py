@@ -57,7 +57,7 @@ def period_means(series: pd.DataFrame, limit: Limit, interval: pd.Timedelta) -> 
     if interval >= ENOUGH_COVERAGE * limit.averaging:
         starts, stops = _each_for_its_own_period(times.asi8, bounds.asi8)
     else:
-        starts, stops = _each_until_the_next(times.asi8, interval // pd.Timedelta(microseconds=1))
+        starts, stops = each_until_the_next(times.asi8, interval // pd.Timedelta(microseconds=1))
 
     def integral(values: np.ndarray) -> np.ndarray:
         whole = np.concatenate([[0], np.cumsum(values * (stops - starts), dtype=np.longdouble)])
@@ -121,7 +121,7 @@ def _is_lost(means: pd.DataFrame, limit: Limit) -> pd.Series:
     return (_rest_must_average(means, limit) < 0) & (limit.side is Side.ABOVE and limit.value > 0)
 
 
-def _each_until_the_next(times: np.ndarray, interval: int) -> tuple[np.ndarray, np.ndarray]:
+def each_until_the_next(times: np.ndarray, interval: int) -> tuple[np.ndarray, np.ndarray]:
     gaps = np.diff(times)
     return times, times + np.append(np.where(gaps <= _HOLD_UPDATES * interval, gaps, interval), interval)
 

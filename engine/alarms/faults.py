@@ -24,12 +24,20 @@ _ONE_BURST = pd.Timedelta(seconds=30)
 
 @dataclass(frozen=True)
 class Source:
-    """A watched folder, or one kind of export that people import by hand."""
+    """One kind of export, from a watched folder or imported by hand."""
 
-    name: str
-    by_hand: bool
+    label: str
+    folder: str
     deliveries: Sequence[pd.Timestamp]
     """When it brought new readings, in the order that it did."""
+
+    @property
+    def by_hand(self) -> bool:
+        return not self.folder
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} ({self.folder})" if self.folder else self.label
 
 
 def usual_gap(source: Source) -> pd.Timedelta | None:

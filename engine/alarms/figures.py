@@ -28,24 +28,24 @@ class AlarmFigures:
 
 
 def measure(
-    alarms: Sequence[Alarm], entries: Sequence[JournalEntry], start: pd.Timestamp | None, now: pd.Timestamp
+    alarms: Sequence[Alarm], entries: Sequence[JournalEntry], start: pd.Timestamp | None, end: pd.Timestamp
 ) -> AlarmFigures:
-    """Figures from `start`, or the first alarm, until now. History that never sounded is left out."""
-    sounded = [each for each in alarms if not each.historic and (start is None or each.raised_at >= start)]
+    """Figures from `start`, or the first alarm, until `end`. History that never sounded is left out."""
+    sounded = [each for each in alarms if not each.historic and (start or each.raised_at) <= each.raised_at <= end]
     sounded.sort(key=lambda alarm: alarm.raised_at)
-    first = start or (sounded[0].raised_at if sounded else now)
+    first = start or (sounded[0].raised_at if sounded else end)
     latest = {alarm.condition.point: alarm for alarm in sounded}
     frequent = Counter(alarm.condition.point for alarm in sounded).most_common(_MOST_FREQUENT)
     days = pd.DataFrame([(alarm.raised_at.date(), alarm.kind) for alarm in sounded], columns=["day", "kind"])
     waits = pd.Series(_waits(entries, {alarm.id for alarm in sounded}), dtype="timedelta64[us]")
     return AlarmFigures(
         count=len(sounded),
-        per_day=len(sounded) / max((now - first) / _DAY, 1),
+        per_day=len(sounded) / max((end - first) / _DAY, 1),
         by_day=pd.crosstab(days["day"], days["kind"]).reindex(columns=list(Kind), fill_value=0),
         most_frequent=tuple((latest[point], count) for point, count in frequent),
         median_to_acknowledge=waits.median() if len(waits) else None,
         longest_to_acknowledge=waits.max() if len(waits) else None,
-        standing=tuple(alarm for alarm in alarms if alarm.active and now - alarm.raised_at > STANDING_AFTER),
+        standing=tuple(alarm for alarm in alarms if alarm.active and end - alarm.raised_at > STANDING_AFTER),
     )
 
 

@@ -59,6 +59,8 @@ class StandardLimit:
     """One grade of one standard, as a choice for a tag. A range such as pH's is two limits."""
 
     limits: tuple[Limit, ...]
+    grades: tuple[str, ...]
+    """Its one grade; all of them where they do not differ."""
     profile: str
     water: str
     use: str
@@ -130,7 +132,8 @@ def _choices(profile: Profile, tag: Tag) -> Iterator[StandardLimit]:
             limits = tuple(filter(None, (in_unit_of(tag, _limit(profile, row, index, tag)) for row in group)))
             if limits:
                 use = _said(grade.use) if is_graded else ""
-                yield StandardLimit(limits, _said(profile.title), _said(group[0].water), use, profile.source)
+                names = (grade.name,) if is_graded else tuple(each.name for each in profile.grades)
+                yield StandardLimit(limits, names, _said(profile.title), _said(group[0].water), use, profile.source)
 
 
 def _limit(profile: Profile, row: Row, grade: int, tag: Tag) -> Limit:

@@ -15,11 +15,16 @@ CLOCK_TOLERANCE = pd.Timedelta(minutes=15)
 
 
 def reconcile_breaches(
-    known: Sequence[Alarm], found: Sequence[Condition], now: pd.Timestamp, first_check: bool
+    known: Sequence[Alarm],
+    found: Sequence[Condition],
+    now: pd.Timestamp,
+    first_check: bool,
+    nothing_new_before: pd.Timestamp | None = None,
 ) -> list[Change]:
     """What must change so that each breach found has one alarm, and no alarm is left without a breach.
 
-    Both are one limit's, over the same stretch and in time order.
+    Both are one limit's, over the same stretch and in time order. Before `nothing_new_before` no reading was added,
+    so a known breach that comes out split or joined differently there is no news.
     """
     changes = []
     unmatched = {alarm.id: alarm for alarm in known}
@@ -27,11 +32,12 @@ def reconcile_breaches(
     for breach in found:
         first = max(bisect_right(starts, breach.started) - 1, 0)
         last = len(known) if breach.ended is None else bisect_right(starts, breach.ended)
-        near = [alarm for alarm in known[first:last] if alarm.id in unmatched]
-        same = [unmatched.pop(alarm.id) for alarm in near if _overlap(alarm.condition, breach)]
+        overlapping = [alarm for alarm in known[first:last] if _overlap(alarm.condition, breach)]
+        same = [unmatched.pop(alarm.id) for alarm in overlapping if alarm.id in unmatched]
+        is_old = bool(overlapping and breach.ended and nothing_new_before and breach.ended < nothing_new_before)
         if same:
-            changes.extend(_carried_on(same, breach, now))
-        elif first_check and not stands(breach, now):
+            changes.extend(_carried_on(same, breach, now, is_old))
+        elif (first_check or is_old) and not stands(breach, now):
             changes.append(Change(Alarm(breach, now)).then(Event.HISTORY))
         else:
             changes.append(_settled(Change(Alarm(breach, now)).then(Event.RAISED), now))
@@ -43,7 +49,7 @@ def reconcile_present(active: Sequence[Alarm], present: Sequence[Condition], now
     """The same for warnings and data faults, which either hold now or do not."""
     changes = []
     unmatched = {alarm.condition.point: alarm for alarm in active}
-    for condition in present:
+    for condition in {each.point: each for each in present}.values():
         alarm = unmatched.pop(condition.point, None)
         if alarm is None:
             changes.append(Change(Alarm(condition, now)).then(Event.RAISED))
@@ -64,20 +70,23 @@ def stands(breach: Condition, now: pd.Timestamp) -> bool:
     return breach.ended is None or breach.ended > now + CLOCK_TOLERANCE
 
 
-def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp) -> Iterator[Change]:
+def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_old: bool) -> Iterator[Change]:
     """One alarm carries the breach on. Others, which it has turned out to join up, hand over to it."""
     kept = max(same, key=lambda alarm: (not alarm.acknowledged, alarm.active))
-    before = kept.condition
     change = Change(replace(kept, condition=breach))
-    known_spells = [spell for alarm in same for spell in alarm.condition.escalations]
-    if any(_is_new(spell, known_spells) for spell in set(breach.escalations).difference(known_spells)):
-        change = change.then(Event.ESCALATED)
-    elif len(same) > 1 or _has_grown(before, breach):
-        change = change.then(Event.REVISED)
+    if not is_old and (news := _news(same, breach)):
+        change = change.then(news)
     change = _settled(change, now)
     if change.events or change.alarm != kept:
         yield change
     yield from (Change(alarm).then(Event.WITHDRAWN) for alarm in same if alarm is not kept)
+
+
+def _news(same: Sequence[Alarm], breach: Condition) -> Event | None:
+    known_spells = [spell for alarm in same for spell in alarm.condition.escalations]
+    if any(_is_new(spell, known_spells) for spell in set(breach.escalations).difference(known_spells)):
+        return Event.ESCALATED
+    return Event.REVISED if len(same) > 1 or _has_grown(same[0].condition, breach) else None
 
 
 def _settled(change: Change, now: pd.Timestamp) -> Change:

@@ -25,7 +25,7 @@ def advance(alarm: Alarm, event: Event) -> Alarm:
     """The alarm after an event. Only a person, or the loss of what it rested on, settles an alarm."""
     match event:
         case Event.RAISED | Event.ESCALATED | Event.REVISED:
-            return replace(alarm, active=True, acknowledged=False, historic=False, withdrawn=False)
+            return replace(alarm, active=True, acknowledged=False, historic=False, calls=alarm.calls + 1)
         case Event.RETURNED:
             return replace(alarm, active=False)
         case Event.ACKNOWLEDGED:
@@ -37,7 +37,7 @@ def advance(alarm: Alarm, event: Event) -> Alarm:
         case Event.RETIRED:
             return replace(alarm, active=False, acknowledged=True)
         case Event.UNSHELVED | Event.IN_SERVICE if alarm.active:
-            return replace(alarm, acknowledged=False)
+            return replace(alarm, acknowledged=False, calls=alarm.calls + 1)
     return alarm
 
 

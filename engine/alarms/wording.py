@@ -4,7 +4,9 @@ import pandas as pd
 
 from engine.alarms.averages import PeriodSoFar, Verdict
 from engine.alarms.previews import Preview
-from engine.domain.alarms import Cause, Condition, Event, JournalEntry, Kind, State
+from engine.alarms.profiles import StandardLimit
+from engine.alarms.replay import Replay
+from engine.domain.alarms import Alarm, Cause, Condition, Event, JournalEntry, Kind, State
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration, format_duration
 from engine.domain.forecasts import Side
@@ -38,6 +40,7 @@ _EVENTS = {
     Event.REVISED: translatable("Revised by late or corrected readings"),
     Event.RETURNED: translatable("Returned to normal"),
     Event.ACKNOWLEDGED: translatable("Acknowledged"),
+    Event.COMMENTED: translatable("Comment"),
     Event.WITHDRAWN: translatable("Withdrawn, as its readings were undone or corrected"),
     Event.RETIRED: translatable("Closed, as its limit was changed or removed"),
     Event.SHELVED: translatable("Shelved"),
@@ -86,6 +89,14 @@ _FAULTS = {
     Cause.LOST_FOLDER: translatable("The folder {subject} cannot be read since {since}. Check the drive or network."),
     Cause.WRONG_UNIT: translatable("A limit on {subject} is not being checked, as the units differ. Set it again."),
 }
+_FAULT_NAMES = {
+    Cause.STALE: translatable("Overdue data"),
+    Cause.FLAT: translatable("Flat line"),
+    Cause.BAD_QUALITY: translatable("Bad quality"),
+    Cause.FUTURE: translatable("Dated in the future"),
+    Cause.LOST_FOLDER: translatable("Lost folder"),
+    Cause.WRONG_UNIT: translatable("Limit in another unit"),
+}
 
 
 def name_of(member: Kind | Priority | State | Event | Verdict) -> str:
@@ -111,6 +122,43 @@ def describe_condition(condition: Condition, now: pd.Timestamp | None = None) ->
     return " ".join(_warning_sentences(condition, condition.limit, now))
 
 
+def describe_with_note(condition: Condition, now: pd.Timestamp | None = None) -> str:
+    note = condition.limit.note if condition.limit else ""
+    return describe_condition(condition, now) + ("\n" + tr("What to do: {note}", note=note) if note else "")
+
+
+def describe_state(alarm: Alarm) -> str:
+    if alarm.withdrawn:
+        return tr("Withdrawn")
+    return tr("History") if alarm.historic else name_of(alarm.state)
+
+
+def describe_particulars(alarm: Alarm) -> str:
+    """When it began, was at its worst and was learned of, and whether it has eased."""
+    condition = alarm.condition
+    parts = [tr("Alarm {number}", number=alarm.id), tr("began {time}", time=format_time(condition.started))]
+    if alarm.kind is Kind.MEASURED and condition.value_at:
+        parts.append(tr("worst {time}", time=format_time(condition.value_at)))
+    if condition.escalations:
+        parts.append(tr("last escalated {time}", time=format_time(max(each.started for each in condition.escalations))))
+    if condition.ended and not alarm.active:
+        parts.append(tr("ended {time}", time=format_time(condition.ended)))
+    if not alarm.historic:
+        parts.append(tr("raised {time}", time=format_time(alarm.raised_at)))
+    return " · ".join(parts)
+
+
+def describe_point(condition: Condition) -> str:
+    """What recurring alarms have in common."""
+    what = describe_limit(condition.limit) if condition.limit else tr(_FAULT_NAMES[condition.cause])
+    return f"{condition.subject} · {name_of(condition.cause.kind)} · {what}"
+
+
+def describe_standard(standard: StandardLimit) -> str:
+    profile = f"{standard.profile}, {standard.water}" if standard.water else standard.profile
+    return " · ".join(filter(None, (profile, "; ".join(map(describe_limit, standard.limits)), standard.use)))
+
+
 def describe_limit(limit: Limit) -> str:
     """Such as "Class III: at most 1 mg/L"."""
     if limit.basis is Basis.UNUSUAL:
@@ -128,7 +176,7 @@ def describe_limit(limit: Limit) -> str:
     return tr("{limit}: {bound}", limit=limit.title(), bound=bound)
 
 
-def describe_settings(limit: Limit) -> list[str]:
+def describe_settings(limit: Limit) -> str:
     """Everything about a limit that `describe_limit` leaves out and the plant has chosen."""
     parts = [
         tr("priority {priority}", priority=name_of(limit.priority)),
@@ -148,7 +196,7 @@ def describe_settings(limit: Limit) -> list[str]:
         parts.append(tr("off delay {delay}", delay=format_duration(limit.off_delay)))
     if limit.note:
         parts.append(tr("note: {note}", note=limit.note))
-    return [part for part in parts if part]
+    return "; ".join(filter(None, parts))
 
 
 def describe_entry(entry: JournalEntry) -> str:
@@ -195,12 +243,24 @@ def describe_preview(preview: Preview) -> str:
     )
 
 
+def describe_replay(replay: Replay) -> str:
+    origins = replay.probabilities.index
+    return tr(
+        "{count} forecasts from {start} to {end}, each made from earlier readings only and looking {horizon} ahead. "
+        "A lower probability misses fewer breaches and gives more false warnings.",
+        count=f"{len(origins):,}",
+        start=format_time(origins[0]),
+        end=format_time(origins[-1]),
+        horizon=describe_duration(replay.horizon),
+    )
+
+
 def format_day_start(day_starts: pd.Timedelta) -> str:
     return (pd.Timestamp(0) + day_starts).strftime("%H:%M")
 
 
 def _in_full(limit: Limit) -> str:
-    return "; ".join([describe_limit(limit), *describe_settings(limit)])
+    return f"{describe_limit(limit)}; {describe_settings(limit)}"
 
 
 def _breach_sentences(breach: Condition, limit: Limit) -> list[str]:

@@ -53,6 +53,7 @@ class Event(StrEnum):
     """Late or corrected readings show the breach to be longer or worse than was known."""
     RETURNED = "returned"
     ACKNOWLEDGED = "acknowledged"
+    COMMENTED = "commented"
     WITHDRAWN = "withdrawn"
     """The readings behind it were undone or corrected."""
     RETIRED = "retired"
@@ -86,7 +87,6 @@ class Condition:
     ended: pd.Timestamp | None = None
     tag_id: int = 0
     limit: Limit | None = None
-    """As it stood when the alarm was raised."""
     level: int = 0
     """The furthest of the limit's levels that was passed, or is forecast to be."""
     escalations: tuple[Spell, ...] = ()
@@ -99,6 +99,10 @@ class Condition:
     likely_time: pd.Timestamp | None = None
     usual_gap: pd.Timedelta | None = None
     """For overdue data, the usual time between deliveries."""
+
+    @property
+    def limit_id(self) -> int:
+        return self.limit.id if self.limit else 0
 
     @property
     def point(self) -> str:
@@ -123,7 +127,6 @@ class Suppression:
     until: pd.Timestamp | None
     by: str
     comment: str = ""
-    id: int = 0
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,8 @@ class Alarm:
     historic: bool = False
     """It was over before its limit was first checked, so it never sounded."""
     withdrawn: bool = False
+    calls: int = 0
+    """How often it has called for attention."""
     suppression: Suppression | None = None
     id: int = 0
 
@@ -184,7 +189,9 @@ class JournalEntry:
     """As it was known at this moment, for the events that call for attention."""
     limit: Limit | None = None
     previous_limit: Limit | None = None
-    id: int = 0
+    last_import: int = 0
+    last_forecast: int = 0
+    """With `last_import`, how much the plant file held at this moment, so that it can be shown as it was."""
 
 
 def tag_equipment(tag_id: int) -> str:

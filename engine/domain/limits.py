@@ -84,6 +84,11 @@ class Limit:
             return ()
         return tuple(Threshold(level.value, self.side, self.averaging, self.day_starts) for level in self.levels)
 
+    @property
+    def line(self) -> "LimitLine":
+        label = tr("{limit}, on the mean", limit=self.title()) if self.averaging else self.title()
+        return LimitLine(self.value, self.side, label)
+
     def title(self, level: int = 0) -> str:
         """A short name, such as "Class III"."""
         grade = self.levels[level].grade

@@ -27,12 +27,12 @@ MONDAY = START + 9 * HOUR
 )
 def test_a_source_is_overdue_against_its_own_rhythm(by_hand, gap, count, quiet_for, overdue):
     deliveries = list(pd.date_range(MONDAY, periods=count, freq=gap))
-    fault = source_fault(Source("SCADA", by_hand, deliveries), deliveries[-1] + quiet_for)
+    fault = source_fault(Source("SCADA", "" if by_hand else "exports", deliveries), deliveries[-1] + quiet_for)
     assert (fault and fault.cause) == (Cause.STALE if overdue else None)
 
 
 def test_a_clock_set_back_is_a_fault_rather_than_an_excuse_for_silence():
-    assert source_fault(Source("SCADA", False, [MONDAY]), MONDAY - 30 * DAY).cause is Cause.FUTURE
+    assert source_fault(Source("SCADA", "exports", [MONDAY]), MONDAY - 30 * DAY).cause is Cause.FUTURE
 
 
 def faults(readings, source_reaches, now):

@@ -1,0 +1,167 @@
+"""clearwell alarms: list, acknowledge, shelve, and look back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from engine.cli.common import OutOption, PlantArgument, TestFromOption, output_csv, print_table, progress_bar
+from engine.cli.limits import ByOption, CommentOption
+from engine.domain.clock import format_time
+from engine.domain.durations import describe_duration, parse_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.numbers import format_percent
+from engine.workflows import alarms, shelving
+from engine.workflows.alarm_review import USUAL_PROBABILITIES, describe_replay, replay_warnings
+from engine.workflows.limits import describe_limit, get_limit
+from engine.workflows.plants import open_plant
+from engine.workflows.workspace import Workspace
+
+command = typer.Typer(help="List, acknowledge, shelve and replay alarms.", no_args_is_help=True, rich_markup_mode=None)
+
+Numbers = Annotated[list[int], typer.Argument(metavar="NUMBER...", help="As `alarms list` shows them.")]
+SinceOption = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out what is older.")]
+
+
+@command.command("list")
+def list_alarms(
+    plant: PlantArgument,
+    history: Annotated[bool, typer.Option("--history", help="Include those that are over.")] = False,
+    since: SinceOption = None,
+    out: OutOption = None,
+) -> None:
+    """Show the alarms that stand or wait to be acknowledged."""
+    with _checked(plant) as workspace:
+        found, now = alarms.open_alarms(workspace), workspace.clock.now()
+        if history or since:
+            found = [record.alarm for record in alarms.alarm_history(workspace, _time(workspace, since))]
+        rows = [
+            (
+                alarm.id,
+                alarms.name_of(alarm.kind),
+                alarms.name_of(alarm.priority),
+                alarms.describe_state(alarm),
+                alarm.condition.started,
+                alarms.describe_with_note(alarm.condition, now),
+            )
+            for alarm in found
+        ]
+        if out:
+            output_csv(
+                workspace, pd.DataFrame(rows, columns=["number", "kind", "priority", "state", "began", "alarm"]), out
+            )
+        elif rows:
+            headings = [tr("Number"), tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Alarm")]
+            print_table(headings, [(*cells, format_time(began), text) for *cells, began, text in rows])
+        else:
+            print(tr("No alarms."))
+
+
+@command.command()
+def acknowledge(
+    plant: PlantArgument,
+    numbers: Annotated[
+        list[int] | None, typer.Argument(metavar="NUMBER...", help="As `alarms list` shows them.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="All that were waiting when they were last listed.")] = False,
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Acknowledge alarms, with a name and a comment."""
+    if not numbers and not every:
+        raise ClearwellError(tr("Give the numbers of the alarms, or --all."))
+    with open_plant(plant) as workspace:
+        numbers = numbers or [alarm.id for alarm in alarms.open_alarms(workspace) if alarm.needs_acknowledging]
+        alarms.acknowledge(workspace, numbers, by, comment)
+    print(tr("Acknowledged: {count}.", count=len(set(numbers))))
+
+
+@command.command()
+def shelve(
+    plant: PlantArgument,
+    numbers: Numbers,
+    duration: Annotated[str, typer.Option("--for", metavar="D", help="How long, such as 8h.")],
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Silence alarms, and their recurrences, for a while."""
+    with open_plant(plant) as workspace:
+        span = parse_duration(duration)
+        shelving.shelve(workspace, numbers, span, by, comment)
+        print(tr("Shelved until {time}.", time=format_time(workspace.clock.now() + span)))
+
+
+@command.command("out-of-service")
+def out_of_service(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: CommentOption = "") -> None:
+    """Silence the tags or sources behind these alarms until they are restored."""
+    with open_plant(plant) as workspace:
+        shelving.take_out_of_service(workspace, numbers, by, comment)
+    print(tr("Taken out of service"))
+
+
+@command.command()
+def restore(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: CommentOption = "") -> None:
+    """Unshelve alarms, or return their tags or sources to service."""
+    with open_plant(plant) as workspace:
+        for number in numbers:
+            while suppression := alarms.alarm_record(workspace, number).alarm.suppression:
+                shelving.end_suppression(workspace, suppression.target, by, comment)
+    print(tr("They can sound again."))
+
+
+@command.command()
+def journal(plant: PlantArgument, since: SinceOption = None, out: OutOption = None) -> None:
+    """Write the journal as CSV: what happened to alarms and limits, and who did it."""
+    with _checked(plant) as workspace:
+        rows = [
+            (each.time, each.event, each.alarm_id, each.subject, each.by, each.comment, alarms.describe_entry(each))
+            for each in alarms.journal_entries(workspace, _time(workspace, since))
+        ]
+        columns = ["time", "event", "alarm", "subject", "name", "comment", "details"]
+        output_csv(workspace, pd.DataFrame(rows, columns=columns), out)
+
+
+@command.command()
+def replay(
+    plant: PlantArgument,
+    number: Annotated[int, typer.Argument(metavar="LIMIT", help="The limit's number, as `limits list` shows it.")],
+    warn_at: Annotated[
+        list[int] | None, typer.Option(metavar="PERCENT", min=1, max=99, help="A warning probability to score.")
+    ] = None,
+    test_from: TestFromOption = None,
+) -> None:
+    """Count the past breaches that forecasts would have warned of or missed, and the false warnings."""
+    with open_plant(plant) as workspace, progress_bar() as progress:
+        limit = get_limit(workspace, number)
+        past = replay_warnings(workspace, limit, _time(workspace, test_from), progress)
+    scores = map(past.score, [percent / 100 for percent in warn_at] if warn_at else USUAL_PROBABILITIES)
+    print(f"{describe_limit(limit)}\n{describe_replay(past)}")
+    print_table(
+        [tr("Warn at"), tr("Breaches warned of"), tr("Breaches missed"), tr("False warnings"), tr("Median lead time")],
+        [
+            (
+                format_percent(score.warn_probability),
+                score.warned,
+                score.missed,
+                tr("{count} of {total}", count=score.false_warnings, total=score.warnings),
+                describe_duration(score.median_lead) if score.median_lead else "–",
+            )
+            for score in scores
+        ],
+    )
+
+
+@contextmanager
+def _checked(plant: Path) -> Iterator[Workspace]:
+    with open_plant(plant) as workspace:
+        with progress_bar() as progress:
+            alarms.evaluate_alarms(workspace, progress)
+        yield workspace
+
+
+def _time(workspace: Workspace, text: str | None) -> pd.Timestamp | None:
+    return workspace.clock.parse(text) if text else None

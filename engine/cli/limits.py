@@ -1,0 +1,177 @@
+"""clearwell limits: list, set and remove limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import time
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from engine.cli.common import PlantArgument, TargetOption, print_table, progress_bar
+from engine.domain.durations import parse_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Side
+from engine.domain.language import tr
+from engine.domain.limits import Basis, Level, Limit, Priority
+from engine.domain.tags import Tag
+from engine.workflows import limits
+from engine.workflows.alarms import evaluate_alarms
+from engine.workflows.plants import open_plant
+from engine.workflows.watches import find_tag
+from engine.workflows.workspace import Workspace
+
+command = typer.Typer(help="List, set and remove limits.", no_args_is_help=True, rich_markup_mode=None)
+
+ByOption = Annotated[str, typer.Option(metavar="NAME", help="Who does it, for the journal.")]
+CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
+
+
+def _number(about: str) -> object:
+    return typer.Option(metavar="VALUE", help=about)
+
+
+def _duration(about: str) -> object:
+    return typer.Option(metavar="D", help=about)
+
+
+@command.command("list")
+def list_limits(plant: PlantArgument) -> None:
+    """Show the plant's limits, and how each averaged one stands."""
+    with open_plant(plant) as workspace:
+        found = limits.all_limits(workspace)
+        if not found:
+            print(tr("No limits are set. Add one with `clearwell limits set`."))
+            return
+        print_table(
+            [tr("Number"), tr("Tag"), tr("Limit"), tr("Settings")],
+            [(each.id, tag.name, limits.describe_limit(each), limits.describe_settings(each)) for tag, each in found],
+        )
+        for tag in dict.fromkeys(tag for tag, _ in found):
+            for period in limits.periods_so_far(workspace, tag):
+                print(f"{tag.name} · {limits.describe_period(period)}")
+
+
+@command.command("set")
+def set_limit(
+    plant: PlantArgument,
+    target: TargetOption,
+    grade: Annotated[
+        str | None, typer.Option("--class", "--grade", metavar="GRADE", help="A class, I to V, or a grade, 1A or 1B.")
+    ] = None,
+    lakes: Annotated[bool, typer.Option("--lakes", help="Take the class values for lakes, where they differ.")] = False,
+    above: Annotated[float | None, _number("Alarm above this.")] = None,
+    below: Annotated[float | None, _number("Alarm below this.")] = None,
+    rise: Annotated[float | None, _number("Alarm this far above the recent median.")] = None,
+    fall: Annotated[float | None, _number("Alarm this far below the recent median.")] = None,
+    unit: Annotated[str, typer.Option(help="The unit of these values, if not the tag's.")] = "",
+    average: Annotated[str | None, _duration("Judge the mean over this period, such as 1d.")] = None,
+    day_starts: Annotated[str, typer.Option(metavar="HH:MM", help="When the averaging day starts.")] = "00:00",
+    temperature: Annotated[str, typer.Option(metavar="TAG", help="For a permit that eases in cold water.")] = "",
+    deadband: Annotated[float | None, _number("How far back inside ends an alarm.")] = None,
+    on_delay: Annotated[str, _duration("How long a breach must last to alarm.")] = "0s",
+    off_delay: Annotated[str | None, _duration("How long a return must last to end it.")] = None,
+    priority: Annotated[str, typer.Option(metavar="LEVEL", help="low, medium, high or urgent.")] = "high",
+    warn_at: Annotated[int, typer.Option(metavar="PERCENT", help="Warn when a breach is this likely.")] = 50,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What to do when it alarms.")] = "",
+    replaces: Annotated[int, typer.Option(metavar="NUMBER", help="The limit that this one takes the place of.")] = 0,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show how often history would have alarmed.")] = False,
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Give a tag a class, a permit grade or a limit of the plant's own."""
+    with open_plant(plant) as workspace:
+        tag = find_tag(workspace, target)
+        own = (
+            (Side.ABOVE, Basis.OWN, above),
+            (Side.BELOW, Basis.OWN, below),
+            (Side.ABOVE, Basis.UNUSUAL, rise),
+            (Side.BELOW, Basis.UNUSUAL, fall and -fall),
+        )
+        wanted = [
+            *(_standard(tag, grade, lakes) if grade else ()),
+            *(Limit(tag.id, side, (Level(at),), unit, basis) for side, basis, at in own if at is not None),
+        ]
+        if not wanted:
+            raise ClearwellError(
+                tr("Say what {tag} must meet: --class, --above, --below, --rise or --fall.", tag=tag.name)
+            )
+        thermometer = find_tag(workspace, temperature).id if temperature else 0
+        wanted = [
+            replace(
+                limit,
+                averaging=parse_duration(average) if average else limit.averaging,
+                day_starts=_time_of_day(day_starts),
+                cold_water=limit.cold_water and replace(limit.cold_water, temperature_tag_id=thermometer),
+                deadband=deadband,
+                on_delay=parse_duration(on_delay),
+                off_delay=parse_duration(off_delay) if off_delay else None,
+                priority=_priority(priority),
+                warn_probability=warn_at / 100,
+                note=note,
+                id=0 if index else replaces,
+            )
+            for index, limit in enumerate(wanted)
+        ]
+        _print_previews(workspace, tag, wanted)
+        if not dry_run:
+            for stored in limits.set_limits(workspace, wanted, by, comment):
+                print(tr("Set as limit {number}.", number=stored.id))
+            with progress_bar() as progress:
+                evaluate_alarms(workspace, progress)
+
+
+@command.command("remove")
+def remove_limit(
+    plant: PlantArgument,
+    number: Annotated[int, typer.Argument(help="As `limits list` shows it.")],
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Remove a limit. The journal keeps it, and its alarms."""
+    with open_plant(plant) as workspace:
+        limits.remove_limit(workspace, number, by, comment)
+    print(tr("Limit {number} is removed.", number=number))
+
+
+def _standard(tag: Tag, grade: str, lakes: bool) -> Sequence[Limit]:
+    standards = limits.standard_limits(tag)
+    if not standards:
+        raise ClearwellError(tr("No class or permit applies to {tag}. Use --above or --below.", tag=tag.label))
+    matches = [each for each in standards if grade.upper() in each.grades]
+    if not matches:
+        grades = ", ".join(dict.fromkeys(name for each in standards for name in each.grades))
+        raise ClearwellError(
+            tr('{tag} has no grade "{grade}". Choose from {grades}.', tag=tag.name, grade=grade, grades=grades)
+        )
+    return matches[-1 if lakes else 0].limits
+
+
+def _print_previews(workspace: Workspace, tag: Tag, wanted: Sequence[Limit]) -> None:
+    for preview in limits.preview_limits(workspace, wanted):
+        print(f"{tag.name} · {limits.describe_limit(preview.limit)}\n{limits.describe_preview(preview)}")
+        if preview.offers:
+            print(tr("This limit is broken most of the time, and one standing alarm can hide real events."))
+        for offer in preview.offers:
+            print(f"  {_option_for(offer.limit)}: {limits.describe_limit(offer.limit)}")
+            print(f"    {limits.describe_preview(offer)}")
+
+
+def _option_for(limit: Limit) -> str:
+    if limit.basis is Basis.UNUSUAL:
+        return f"--{'rise' if limit.side is Side.ABOVE else 'fall'} {abs(limit.value):g}"
+    return f"--{limit.side} {limit.value:g}"
+
+
+def _time_of_day(text: str) -> pd.Timedelta:
+    try:
+        start = time.fromisoformat(text.zfill(5))
+    except ValueError:
+        raise ClearwellError(tr('"{text}" is not a time of day. Write it like 08:00.', text=text)) from None
+    return pd.Timedelta(hours=start.hour, minutes=start.minute)
+
+
+def _priority(text: str) -> Priority:
+    if text.upper() not in Priority.__members__:
+        raise ClearwellError(tr('"{text}" is not a priority. Use low, medium, high or urgent.', text=text))
+    return Priority[text.upper()]

@@ -1,0 +1,164 @@
+"""Limits, alarms as they now stand, and the journal of what happened to both, which only grows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from engine.alarms.states import CALLS_FOR_ATTENTION, Change
+from engine.domain.alarms import Alarm, Cause, Condition, Event, JournalEntry, Suppression
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Forecast
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.plant.encoding import from_json, to_json, to_stored_time
+from engine.plant.file import PlantFile
+from engine.plant.records import Records, next_number
+
+LIMITS = Records("limit", Limit)
+SUPPRESSIONS = Records("suppression", Suppression)
+
+
+def record_changes(plant: PlantFile, changes: Sequence[Change], by: str = "", comment: str = "") -> None:
+    """Store alarms, numbering the new ones, with a journal entry for each of their events."""
+    if not changes:
+        return
+    with plant.transaction() as cursor:
+        new = sum(not change.alarm.id for change in changes)
+        first = next_number(plant, "alarm", new) if new else 0
+        numbers = iter(range(first, first + new))
+        alarms = [replace(change.alarm, id=change.alarm.id or next(numbers), suppression=None) for change in changes]
+        if known := [change.alarm.id for change in changes if change.alarm.id]:
+            cursor.execute("DELETE FROM alarms WHERE id IN ?", [known])
+        _insert(plant, "alarms", [_alarm_row(alarm) for alarm in alarms])
+
+        [(last_import, last_forecast)] = plant.rows(
+            "SELECT (SELECT max(import_id) FROM readings), (SELECT max(number) FROM forecasts)"
+        )
+        now = plant.clock.now()
+        entries = [
+            JournalEntry(
+                now,
+                event,
+                alarm.condition.subject,
+                alarm.id,
+                by,
+                comment,
+                condition=_at_its_latest(alarm) if event in CALLS_FOR_ATTENTION else None,
+                last_import=last_import or 0,
+                last_forecast=last_forecast or 0,
+            )
+            for alarm, change in zip(alarms, changes, strict=True)
+            for event in change.events
+        ]
+        add_entries(plant, entries)
+
+
+def add_entries(plant: PlantFile, entries: Sequence[JournalEntry]) -> None:
+    if not entries:
+        return
+    with plant.transaction():
+        first = next_number(plant, "journal", len(entries))
+        rows = [
+            (number, to_stored_time(entry.time), entry.alarm_id, str(entry.event), to_json(entry))
+            for number, entry in enumerate(entries, first)
+        ]
+        _insert(plant, "alarm_journal", rows)
+
+
+def open_alarms(plant: PlantFile) -> list[Alarm]:
+    return _alarms(plant, "is_open", [])
+
+
+def alarms_numbered(plant: PlantFile, ids: Sequence[int]) -> list[Alarm]:
+    alarms = _alarms(plant, "id IN ?", [list(ids)]) if ids else []
+    if missing := set(ids).difference(alarm.id for alarm in alarms):
+        raise ClearwellError(tr("There is no alarm number {number}.", number=min(missing)))
+    return alarms
+
+
+def breach_alarms(plant: PlantFile, limit_id: int, not_ended_by: pd.Timestamp | None) -> list[Alarm]:
+    where = "limit_id = $1 AND cause = $2 AND NOT withdrawn AND ($3 IS NULL OR ended IS NULL OR ended > $3)"
+    return _alarms(plant, where, [limit_id, str(Cause.BREACH), _stored(not_ended_by)])
+
+
+def alarms_during(
+    plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None, tag_id: int | None = None
+) -> list[Alarm]:
+    """Those whose condition held, or that sounded, in that time. History counts only while its limit is in force."""
+    where = """
+        (NOT historic OR (NOT withdrawn AND limit_id IN (SELECT key::INTEGER FROM records WHERE kind = $4)))
+        AND tag_id = coalesce($3, tag_id)
+        AND (
+            started <= coalesce($2, started)
+            AND ((ended IS NULL AND is_open) OR coalesce(ended, started) >= coalesce($1, started))
+            OR NOT historic AND raised BETWEEN coalesce($1, raised) AND coalesce($2, raised)
+        )
+    """
+    return _alarms(plant, where, [_stored(start), _stored(end), tag_id, LIMITS.kind])
+
+
+def entries_between(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> list[JournalEntry]:
+    """In the order written, without the entries that only file a breach as history."""
+    where = "time BETWEEN coalesce(?, time) AND coalesce(?, time) AND event <> ?"
+    return _entries(plant, where, [_stored(start), _stored(end), str(Event.HISTORY)])
+
+
+def entries_of(plant: PlantFile, alarm_ids: Sequence[int]) -> list[JournalEntry]:
+    return _entries(plant, "alarm_id IN (SELECT unnest(?))", [list(alarm_ids)]) if alarm_ids else []
+
+
+def forecast_known_at(
+    plant: PlantFile, entry: JournalEntry, tag_id: int, *, estimate: bool, origin_before: pd.Timestamp | None = None
+) -> Forecast | None:
+    """The tag's latest forecast when the entry was written."""
+    rows = plant.rows(
+        """
+        SELECT body FROM forecasts WHERE number = (
+            SELECT max(number) FROM forecasts
+            WHERE number <= $1 AND tag_id = $2 AND is_estimate = $3 AND ($4 IS NULL OR origin < $4)
+        )
+        """,
+        [entry.last_forecast, tag_id, estimate, _stored(origin_before)],
+    )
+    return from_json(rows[0][0], Forecast, plant.clock.tz) if rows else None
+
+
+def _alarms(plant: PlantFile, where: str, parameters: Sequence[object]) -> list[Alarm]:
+    rows = plant.rows(f"SELECT body FROM alarms WHERE {where} ORDER BY started, id", parameters)
+    return [from_json(body, Alarm, plant.clock.tz) for (body,) in rows]
+
+
+def _entries(plant: PlantFile, where: str, parameters: Sequence[object]) -> list[JournalEntry]:
+    rows = plant.rows(f"SELECT body FROM alarm_journal WHERE {where} ORDER BY number", parameters)
+    return [from_json(body, JournalEntry, plant.clock.tz) for (body,) in rows]
+
+
+def _alarm_row(alarm: Alarm) -> tuple[object, ...]:
+    condition = alarm.condition
+    return (
+        alarm.id,
+        condition.limit_id,
+        condition.tag_id,
+        str(condition.cause),
+        alarm.is_open,
+        alarm.historic,
+        alarm.withdrawn,
+        *(_stored(time) for time in (condition.started, condition.ended, alarm.raised_at)),
+        to_json(alarm),
+    )
+
+
+def _at_its_latest(alarm: Alarm) -> Condition:
+    """An alarm that has stood for years has many escalations, of which an entry needs only the last."""
+    escalations = sorted(alarm.condition.escalations, key=lambda spell: (spell.started, spell.level))
+    return replace(alarm.condition, escalations=tuple(escalations[-1:]))
+
+
+def _insert(plant: PlantFile, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+    with plant.transaction() as cursor:
+        cursor.from_df(pd.DataFrame(rows, dtype=object)).insert_into(table)
+
+
+def _stored(time: pd.Timestamp | None) -> object:
+    return None if time is None else to_stored_time(time)

@@ -1,0 +1,145 @@
+"""What an operator does with alarms: see them, acknowledge them, and look back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.alarms.figures import AlarmFigures, measure
+from engine.alarms.states import Change, with_suppression
+from engine.alarms.wording import (
+    describe_condition,
+    describe_entry,
+    describe_particulars,
+    describe_point,
+    describe_state,
+    describe_with_note,
+    name_of,
+)
+from engine.domain.alarms import Alarm, Event, JournalEntry, Kind, Suppression
+from engine.domain.trends import AlarmMark
+from engine.plant import journal
+from engine.plant.journal import SUPPRESSIONS
+from engine.workflows.alarm_checks import evaluate_alarms, forget_folder, report_folder
+from engine.workflows.limits import all_limits
+from engine.workflows.shelving import list_suppressions, signed
+from engine.workflows.workspace import Workspace
+
+__all__ = [
+    "AlarmFigures",
+    "AlarmRecord",
+    "AlarmSummary",
+    "acknowledge",
+    "alarm_figures",
+    "alarm_history",
+    "alarm_marks",
+    "alarm_record",
+    "alarm_summary",
+    "describe_condition",
+    "describe_entry",
+    "describe_particulars",
+    "describe_point",
+    "describe_state",
+    "describe_with_note",
+    "evaluate_alarms",
+    "forget_folder",
+    "journal_entries",
+    "name_of",
+    "open_alarms",
+    "report_folder",
+]
+
+
+@dataclass(frozen=True)
+class AlarmRecord:
+    alarm: Alarm
+    entries: tuple[JournalEntry, ...]
+
+    @property
+    def remarks(self) -> str:
+        """Who dealt with it, and what they said."""
+        said = (f"{entry.by}: {entry.comment}" if entry.comment else entry.by for entry in self.entries if entry.by)
+        return "; ".join(dict.fromkeys(said))
+
+    @property
+    def searchable(self) -> str:
+        """All that a search looks through, case-folded."""
+        return " ".join((describe_with_note(self.alarm.condition), describe_state(self.alarm), self.remarks)).casefold()
+
+
+@dataclass(frozen=True)
+class AlarmSummary:
+    now: pd.Timestamp
+    alarms: list[Alarm]
+    suppressions: list[Suppression]
+    has_limits: bool
+
+
+def alarm_summary(workspace: Workspace) -> AlarmSummary:
+    limits = all_limits(workspace)
+    return AlarmSummary(workspace.clock.now(), open_alarms(workspace), list_suppressions(workspace), bool(limits))
+
+
+def alarm_record(workspace: Workspace, alarm_id: int) -> AlarmRecord:
+    [alarm] = _under_suppression(workspace, journal.alarms_numbered(workspace.plant, [alarm_id]))
+    return AlarmRecord(alarm, tuple(journal.entries_of(workspace.plant, [alarm_id])))
+
+
+def open_alarms(workspace: Workspace) -> list[Alarm]:
+    """Those that stand or wait to be acknowledged, the most pressing first."""
+    alarms = _under_suppression(workspace, journal.open_alarms(workspace.plant))
+    return sorted(alarms, key=_calmness)
+
+
+def acknowledge(workspace: Workspace, alarm_ids: Sequence[int], by: str, comment: str = "") -> None:
+    """An alarm that is acknowledged already takes only a comment."""
+    by = signed(by)
+    with workspace.plant.transaction():
+        alarms = [
+            alarm for alarm in journal.alarms_numbered(workspace.plant, alarm_ids) if comment or not alarm.acknowledged
+        ]
+        changes = [Change(each).then(Event.COMMENTED if each.acknowledged else Event.ACKNOWLEDGED) for each in alarms]
+        journal.record_changes(workspace.plant, changes, by, comment)
+
+
+def alarm_history(
+    workspace: Workspace, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None, tag_id: int | None = None
+) -> list[AlarmRecord]:
+    """Alarms that held or sounded in that time, newest first, each with its journal entries."""
+    alarms = _under_suppression(workspace, journal.alarms_during(workspace.plant, start, end, tag_id))
+    entries: dict[int, list[JournalEntry]] = {alarm.id: [] for alarm in alarms}
+    for entry in journal.entries_of(workspace.plant, [alarm.id for alarm in alarms if not alarm.historic]):
+        entries[entry.alarm_id].append(entry)
+    return [AlarmRecord(alarm, tuple(entries[alarm.id])) for alarm in reversed(alarms)]
+
+
+def alarm_marks(
+    workspace: Workspace, tag_id: int, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+) -> tuple[AlarmMark, ...]:
+    """Where a tag's breaches and warnings began, for its trend."""
+    alarms = journal.alarms_during(workspace.plant, start, end, tag_id)
+    shown = (alarm for alarm in alarms if alarm.kind is not Kind.FAULT and not alarm.withdrawn)
+    return tuple(AlarmMark(alarm.condition.started, alarm.kind is Kind.MEASURED) for alarm in shown)
+
+
+def journal_entries(
+    workspace: Workspace, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+) -> list[JournalEntry]:
+    return journal.entries_between(workspace.plant, start, end)
+
+
+def alarm_figures(
+    workspace: Workspace, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+) -> AlarmFigures:
+    records = alarm_history(workspace, start, end)
+    entries = [entry for record in records for entry in record.entries]
+    return measure([record.alarm for record in records], entries, start, end or workspace.clock.now())
+
+
+def _under_suppression(workspace: Workspace, alarms: Sequence[Alarm]) -> list[Alarm]:
+    suppressions, now = SUPPRESSIONS.all(workspace.plant), workspace.clock.now()
+    return [with_suppression(alarm, suppressions, now) if suppressions else alarm for alarm in alarms]
+
+
+def _calmness(alarm: Alarm) -> tuple[int, ...]:
+    return alarm.suppression is not None, alarm.acknowledged, not alarm.active, -alarm.priority, -alarm.id

@@ -1,0 +1,71 @@
+"""Alarms as rows, told apart at a glance."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.domain.alarms import Alarm
+from engine.domain.language import tr
+from engine.workflows.alarms import describe_condition, describe_state, name_of
+from gui.alarms.symbols import alarm_symbol
+from gui.widgets.table import Index, Table
+
+Row = tuple[object, ...]
+
+
+def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
+    """Made off the GUI thread, since a history can hold thousands."""
+    condition = alarm.condition
+    return (
+        name_of(alarm.kind),
+        name_of(alarm.priority),
+        describe_state(alarm),
+        condition.started,
+        None if alarm.active else condition.ended,
+        describe_condition(condition, now),
+    )
+
+
+class AlarmTable(Table):
+    selection_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.alarms: Sequence[Alarm] = ()
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setItemDelegate(_Emphasis(self))
+        self.selectionModel().selectionChanged.connect(self.selection_changed)
+
+    @property
+    def chosen(self) -> list[Alarm]:
+        return [self.alarms[index] for index in self.selected_rows()]
+
+    def show_alarms(self, alarms: Sequence[Alarm], rows: Sequence[Row]) -> None:
+        """The same alarms stay selected, wherever they have moved."""
+        chosen, scrolled = {alarm.id for alarm in self.chosen}, self.verticalScrollBar().value()
+        self.alarms = alarms
+        self.show_rows([tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Ended"), tr("Alarm")], rows)
+        self.horizontalHeader().setSectionResizeMode(self.model().columnCount() - 1, QHeaderView.ResizeMode.Stretch)
+        selection = QItemSelection()
+        for at in (self.model().index(row, 0) for row, alarm in enumerate(alarms) if alarm.id in chosen):
+            selection.select(at, at)
+        flags = QItemSelectionModel.SelectionFlag
+        self.selectionModel().select(selection, flags.Select | flags.Rows)
+        self.verticalScrollBar().setValue(scrolled)
+        self.selection_changed.emit()
+
+
+class _Emphasis(QStyledItemDelegate):
+    def __init__(self, table: AlarmTable) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        alarm = self._table.alarms[index.row()]
+        option.font.setBold(alarm.needs_acknowledging)
+        if index.column() == 0:
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+            option.icon = alarm_symbol(alarm)

@@ -1,0 +1,115 @@
+"""The strip above every screen that shows the most pressing alarm."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from engine.domain.alarms import Alarm, Kind, State
+from engine.domain.clock import format_time
+from engine.domain.language import tr
+from engine.workflows.alarms import AlarmSummary, alarm_summary, describe_condition, name_of
+from gui.alarms.annunciator import Annunciator
+from gui.alarms.signing import ask_to_acknowledge
+from gui.alarms.symbols import kind_colour, symbol
+from gui.desk import Change, Desk
+from gui.theme import colours
+from gui.widgets.basics import button, label, row
+
+_HEIGHT = 38
+_SYMBOL_SIZE = 18
+_TIME_LEFT_MS = 60_000
+
+
+class AlarmBanner(QFrame):
+    """Always the same height, so that an alarm moves nothing under the pointer."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.alarm: Alarm | None = None
+        self.annunciator = Annunciator(self)
+        self._symbol, self.message, self.counts = label(), label(), label()
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.silence_button = button(tr("Silence"), self._silence)
+        self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge)
+        self._show_button = button(
+            tr("Show alarms"),
+            lambda: desk.screen_wanted.emit("alarms", self.alarm.condition.tag_id if self.alarm else 0),
+        )
+        buttons = self.silence_button, self.acknowledge_button, self._show_button
+        layout = row(self._symbol, self.message, self.counts, *buttons)
+        layout.setStretchFactor(self.message, 1)
+        layout.setContentsMargins(10, 0, 10, 0)
+        self.setLayout(layout)
+        self.setObjectName("banner")
+        self.setFixedHeight(_HEIGHT)
+        for each in buttons:
+            each.hide()
+        desk.changed.connect(self._follow)
+        self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
+        self._ticks.timeout.connect(self.refresh)
+        self._ticks.start()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.desk.load("alarm banner", partial(alarm_summary, self.desk.workspace), self._show)
+
+    def _follow(self, change: Change) -> None:
+        if change & (Change.ALARMS | Change.LIMITS):
+            self.refresh()
+
+    def _show(self, summary: AlarmSummary) -> None:
+        live = [alarm for alarm in summary.alarms if alarm.suppression is None]
+        waiting = [alarm for alarm in live if alarm.needs_acknowledging]
+        self.alarm = live[0] if live else None
+        self.annunciator.follow(waiting)
+        self.message.setText(self._message(summary))
+        self.counts.setText(_counts(live, len(waiting), len(summary.suppressions)))
+        self.silence_button.setVisible(self.annunciator.sounding)
+        self.acknowledge_button.setVisible(bool(waiting))
+        self._show_button.setVisible(bool(live or summary.suppressions))
+        self._colour(strong=bool(waiting))
+
+    def _message(self, summary: AlarmSummary) -> str:
+        if self.alarm is None:
+            return (
+                tr("No alarms.") if summary.has_limits else tr("No limits are set, so no reading can raise an alarm.")
+            )
+        condition = self.alarm.condition
+        values = {"kind": name_of(self.alarm.kind), "text": describe_condition(condition, summary.now)}
+        if self.alarm.state is State.RETURNED and condition.ended:
+            return tr("{kind}, ended {time}: {text}", time=format_time(condition.ended), **values)
+        if self.alarm.kind is Kind.MEASURED:
+            return tr("{kind}, since {time}: {text}", time=format_time(condition.started), **values)
+        return tr("{kind}: {text}", **values)
+
+    def _colour(self, *, strong: bool) -> None:
+        accent = kind_colour(self.alarm.kind) if self.alarm else colours().muted
+        ground, ink = (accent, colours().on_strong) if strong else (colours().panel, accent)
+        self.setStyleSheet(
+            f"#banner {{ background: {ground}; border-bottom: 1px solid {colours().border}; }}"
+            f"#banner > QLabel {{ color: {ink}; font-weight: {600 if strong else 400}; }}"
+        )
+        self._symbol.setVisible(self.alarm is not None)
+        if self.alarm:
+            self._symbol.setPixmap(symbol(self.alarm.kind, ink, strong).pixmap(_SYMBOL_SIZE))
+
+    def _silence(self) -> None:
+        self.annunciator.silence()
+        self.silence_button.hide()
+
+    def _acknowledge(self) -> None:
+        if self.alarm:
+            self._silence()
+            ask_to_acknowledge(self.desk, self.window(), [self.alarm])
+
+
+def _counts(live: Sequence[Alarm], waiting: int, suppressed: int) -> str:
+    parts = [
+        tr("{count} to acknowledge", count=waiting) if waiting else "",
+        tr("{count} standing", count=len(live) - waiting) if len(live) > waiting else "",
+        tr("{count} shelved or out of service", count=suppressed) if suppressed else "",
+    ]
+    return " · ".join(filter(None, parts))

@@ -1,0 +1,136 @@
+"""The alarms that stand or wait to be acknowledged, and what is silenced."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.domain.alarms import Suppression
+from engine.domain.language import tr
+from engine.workflows.alarms import AlarmSummary, alarm_summary
+from engine.workflows.shelving import end_suppression
+from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
+from gui.alarms.details import AlarmDetails
+from gui.alarms.review_dialog import ReviewDialog
+from gui.alarms.signing import ShelvingDialog, SigningDialog, ask_to_acknowledge, ask_to_take_out_of_service
+from gui.desk import Change, Desk
+from gui.screen import Screen
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.table import Table
+
+_TIME_LEFT_MS = 60_000
+
+
+class NowTab(Screen):
+    depends_on = Change.ALARMS | Change.LIMITS
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._wanted_tag: int | None = None
+        self.table, self.details, self.silenced = AlarmTable(), AlarmDetails(), SilencedList(desk)
+        self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge, primary=True)
+        self.acknowledge_all_button = button(tr("Acknowledge all…"), self._acknowledge_all)
+        self.shelve_button = button(tr("Shelve…"), lambda: ShelvingDialog(desk, self, self.table.chosen).open())
+        self.service_button = button(
+            tr("Take out of service…"), lambda: ask_to_take_out_of_service(desk, self, self.table.chosen)
+        )
+        self.review_button = button(tr("Review…"), self._review)
+        self.table.selection_changed.connect(self._show_chosen)
+        self.table.doubleClicked.connect(self._review)
+        self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
+        self._ticks.timeout.connect(lambda: self.isVisible() and self.refresh())
+        self._ticks.start()
+
+        content = QWidget()
+        inner = QVBoxLayout(content)
+        inner.setContentsMargins(0, 0, 0, 0)
+        chosen = self.acknowledge_button, self.shelve_button, self.service_button, self.review_button
+        inner.addLayout(row(*chosen, STRETCH, self.acknowledge_all_button))
+        inner.addWidget(self.table, 1)
+        inner.addWidget(self.details)
+        self.body = ContentOrAdvice(content)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.body, 1)
+        layout.addWidget(self.silenced)
+
+    def refresh(self) -> None:
+        def load() -> tuple[AlarmSummary, list[Row]]:
+            summary = alarm_summary(self.desk.workspace)
+            return summary, [alarm_row(alarm, summary.now) for alarm in summary.alarms]
+
+        self.desk.load("open alarms", load, lambda loaded: self._show(*loaded))
+
+    def show_tag(self, tag_id: int) -> None:
+        self._wanted_tag = tag_id
+        self.refresh()
+
+    def _show(self, summary: AlarmSummary, rows: Sequence[Row]) -> None:
+        self.table.show_alarms(summary.alarms, rows)
+        wanted = [at for at, alarm in enumerate(summary.alarms) if alarm.condition.tag_id == self._wanted_tag]
+        self._wanted_tag = None
+        if wanted or not self.table.chosen:
+            self.table.selectRow(min(wanted, default=0))
+        self.silenced.show_suppressions(summary.suppressions)
+        self.acknowledge_all_button.setEnabled(any(alarm.needs_acknowledging for alarm in summary.alarms))
+        if summary.alarms:
+            self.body.show_content()
+        elif summary.has_limits:
+            self.body.show_advice(tr("Nothing needs you now. Earlier alarms are under History."))
+        else:
+            self.body.show_advice(tr("No limits are set. Watch a tag on the Overview, or add one under Limits."))
+
+    def _show_chosen(self) -> None:
+        chosen = self.table.chosen
+        for each in (self.acknowledge_button, self.shelve_button, self.service_button):
+            each.setEnabled(bool(chosen))
+        settled = chosen and all(alarm.acknowledged for alarm in chosen)
+        self.acknowledge_button.setText(tr("Add comment…") if settled else tr("Acknowledge…"))
+        self.review_button.setEnabled(len(chosen) == 1)
+        self.details.show_alarm(chosen[0] if len(chosen) == 1 else None)
+
+    def _acknowledge(self) -> None:
+        ask_to_acknowledge(self.desk, self, self.table.chosen)
+
+    def _acknowledge_all(self) -> None:
+        ask_to_acknowledge(self.desk, self, [alarm for alarm in self.table.alarms if alarm.needs_acknowledging])
+
+    def _review(self) -> None:
+        if self.table.chosen:
+            ReviewDialog(self.desk, self, self.table.chosen[0].id).open()
+
+
+class SilencedList(QWidget):
+    """Out of sight while nothing is shelved or out of service."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._suppressions: Sequence[Suppression] = ()
+        self.table = Table()
+        self.table.setMaximumHeight(120)
+        self.end_button = button(tr("Let it sound again…"), self._end)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row(label(tr("Shelved or out of service"), "heading"), STRETCH, self.end_button))
+        layout.addWidget(self.table)
+        self.hide()
+
+    def show_suppressions(self, suppressions: Sequence[Suppression]) -> None:
+        if suppressions == self._suppressions:
+            return
+        self._suppressions = suppressions
+        self.setVisible(bool(suppressions))
+        self.table.show_rows(
+            [tr("Tag or source"), tr("Since"), tr("Until"), tr("Name"), tr("Comment")],
+            [(s.subject, s.since, s.until or tr("Returned to service"), s.by, s.comment) for s in suppressions],
+        )
+        self.table.selectRow(0)
+
+    def _end(self) -> None:
+        for chosen in (self._suppressions[at] for at in self.table.selected_rows()):
+            about = tr("Alarms from {subject} that still stand will need acknowledging.", subject=chosen.subject)
+            action = tr("Unshelve") if chosen.until else tr("Return to service")
+            end = partial(end_suppression, self._desk.workspace, chosen.target)
+            SigningDialog(self._desk, self.window(), action, about, end).open()

@@ -1,0 +1,80 @@
+"""Acknowledging, shelving and the like, each with a name and a comment for the journal."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pandas as pd
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from engine.domain.alarms import Alarm
+from engine.domain.durations import describe_duration
+from engine.domain.language import tr
+from engine.workflows.alarms import acknowledge, describe_with_note
+from engine.workflows.shelving import shelve, signed, take_out_of_service
+from gui.alarms.dialog import SavingDialog
+from gui.desk import Change, Desk
+from gui.widgets.basics import label
+
+_SHELF_HOURS = (1, 2, 4, 8, 12, 24, 72, 168)
+_ALARMS_SPELLED_OUT = 3
+
+
+class SigningDialog(SavingDialog):
+    """`act` is called with the name and the comment."""
+
+    changes = Change.ALARMS
+
+    def __init__(self, desk: Desk, parent: QWidget, action: str, about: str, act: Callable[[str, str], object]) -> None:
+        super().__init__(desk, parent, action, action)
+        self._act = act
+        self.comment = QLineEdit()
+        self.form = QFormLayout()
+        self.form.addRow(label(about, wrap=True))
+        self.form.addRow(tr("Your name"), self.name)
+        self.form.addRow(tr("Comment"), self.comment)
+        self.lay_out(self.form)
+        self.setMinimumWidth(520)
+        (self.comment if self.name.text() else self.name).setFocus()
+
+    def work(self) -> Callable[[], object]:
+        return partial(self._act, signed(self.name.text()), self.comment.text().strip())
+
+
+class ShelvingDialog(SigningDialog):
+    def __init__(self, desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+        about = tr("It will not sound until the time is up, even if it gets worse. It is still recorded.")
+        super().__init__(desk, parent, tr("Shelve"), f"{_summary(alarms)}\n\n{about}", self._shelve)
+        self._ids = [alarm.id for alarm in alarms]
+        self.span = QComboBox()
+        self.span.addItems([describe_duration(pd.Timedelta(hours=hours)) for hours in _SHELF_HOURS])
+        self.form.insertRow(1, tr("Shelve for"), self.span)
+
+    def work(self) -> Callable[[], object]:
+        self._duration = pd.Timedelta(hours=_SHELF_HOURS[self.span.currentIndex()])
+        return super().work()
+
+    def _shelve(self, by: str, comment: str) -> None:
+        shelve(self.desk.workspace, self._ids, self._duration, by, comment)
+
+
+def ask_to_acknowledge(desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+    action = tr("Add comment") if all(alarm.acknowledged for alarm in alarms) else tr("Acknowledge")
+    act = partial(acknowledge, desk.workspace, [alarm.id for alarm in alarms])
+    SigningDialog(desk, parent, action, _summary(alarms), act).open()
+
+
+def ask_to_take_out_of_service(desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+    subjects = ", ".join(dict.fromkeys(alarm.condition.subject for alarm in alarms))
+    act = partial(take_out_of_service, desk.workspace, [alarm.id for alarm in alarms])
+    SigningDialog(desk, parent, tr("Take out of service"), out_of_service_notice(subjects), act).open()
+
+
+def out_of_service_notice(subject: str) -> str:
+    return tr("No alarm of any kind from {subject} will sound until someone returns it to service.", subject=subject)
+
+
+def _summary(alarms: Sequence[Alarm]) -> str:
+    lines = [describe_with_note(alarm.condition) for alarm in alarms[:_ALARMS_SPELLED_OUT]]
+    if len(alarms) > _ALARMS_SPELLED_OUT:
+        lines.append(tr("And {count} more.", count=len(alarms) - _ALARMS_SPELLED_OUT))
+    return "\n".join(lines)

@@ -1,0 +1,37 @@
+"""Each kind of alarm has a shape as well as a colour, filled while it waits to be acknowledged."""
+
+from functools import cache
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+
+from engine.domain.alarms import Alarm, Kind
+from gui.theme import colours
+
+_SIZE = 48
+_SHAPES = {
+    Kind.MEASURED: ((24, 6), (44, 42), (4, 42)),
+    Kind.FORECAST: ((24, 4), (44, 24), (24, 44), (4, 24)),
+    Kind.FAULT: ((8, 8), (40, 8), (40, 40), (8, 40)),
+}
+
+
+def kind_colour(kind: Kind) -> str:
+    return {Kind.MEASURED: colours().alarm, Kind.FORECAST: colours().warning, Kind.FAULT: colours().fault}[kind]
+
+
+def alarm_symbol(alarm: Alarm) -> QIcon:
+    is_live = alarm.is_open and alarm.suppression is None
+    return symbol(alarm.kind, kind_colour(alarm.kind) if is_live else colours().muted, alarm.needs_acknowledging)
+
+
+@cache
+def symbol(kind: Kind, colour: str, filled: bool) -> QIcon:
+    picture = QPixmap(_SIZE, _SIZE)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colour), 5))
+        painter.setBrush(QColor(colour if filled else "transparent"))
+        painter.drawPolygon([QPointF(*corner) for corner in _SHAPES[kind]])
+    return QIcon(picture)
