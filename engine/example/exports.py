@@ -35,7 +35,7 @@ def write_exports(
         _save(written[-1], "Laboratory results", "Date", ANALYSES, rows, progress.part(0, 0.02))
     if len(scada):
         written.append(folder / f"Simulated SCADA {stamp}.xlsx")
-        rows = _rows(scada.index.to_pydatetime(), scada, SENSORS)
+        rows = _rows(scada.index.tz_localize(None).to_pydatetime(), scada, SENSORS)
         _save(written[-1], "SCADA trend export", "Time", SENSORS, rows, progress.part(0.02, 1))
     return written
 

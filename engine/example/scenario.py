@@ -1,7 +1,7 @@
 """What decides the simulation: a seed, and the spells in which chance is overruled.
 
-Times here are naive, as an export writes them. Chance is drawn for each calendar day from that day's own generator,
-so any period comes out the same whenever, and in however many pieces, it is simulated.
+Chance is drawn for each calendar day from that day's own generator, so any period comes out the same whenever, and
+in however many pieces, it is simulated. The plant has no time zone, so every day has the same number of steps.
 """
 
 from dataclasses import dataclass, replace

@@ -1,0 +1,12 @@
+"""`clearwell example`"""
+
+from engine.cli.common import PlantArgument, progress_bar
+from engine.domain.language import tr
+from engine.workflows.example import create_example
+
+
+def command(plant: PlantArgument) -> None:
+    """Write a simulated example plant, and its Excel exports beside it. Nothing is overwritten."""
+    with progress_bar() as progress:
+        exports = create_example(plant, progress)
+    print(tr("Wrote the simulated plant {file}. Its exports are in {folder}.", file=plant, folder=exports))
