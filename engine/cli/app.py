@@ -10,6 +10,7 @@ from engine.domain.errors import ClearwellError
 
 # Command name -> its module here, whose `command` is a function or a Typer group.
 COMMANDS = {
+    "example": "example",
     "import": "import_files",
     "export": "export",
     "forecast": "forecast",
@@ -20,6 +21,7 @@ COMMANDS = {
     "tune": "tune",
     "limits": "limits",
     "alarms": "alarms",
+    "report": "report",
 }
 
 BAD_INPUT = 2

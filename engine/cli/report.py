@@ -1,0 +1,64 @@
+"""`clearwell report`"""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from engine.cli.common import PlantArgument, progress_bar
+from engine.domain.durations import parse_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.workflows import reports
+from engine.workflows.alarms import evaluate_alarms
+from engine.workflows.monitoring import refit_models
+from engine.workflows.plants import open_plant
+from engine.workflows.reports import Period, Shifts, Span
+from engine.workflows.watches import find_tag
+from engine.workflows.workspace import Workspace
+
+
+def command(
+    plant: PlantArgument,
+    out: Annotated[list[Path], typer.Option(metavar="FILE", help="F.pdf or F.xlsx. Repeat it for both.")],
+    period: Annotated[
+        Span | None, typer.Option(help="If left out, latest: the seven days up to the newest reading.")
+    ] = None,
+    start: Annotated[str | None, typer.Option("--from", metavar="TIME", help="Instead of --period.")] = None,
+    end: Annotated[str | None, typer.Option("--to", metavar="TIME", help="Not included; now if left out.")] = None,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Repeat it for several; the watched tags if left out.")
+    ] = None,
+    shift_starts: Annotated[
+        datetime | None, typer.Option(formats=["%H:%M"], metavar="HH:MM", help="When a shift starts. It is remembered.")
+    ] = None,
+    shift_length: Annotated[str | None, typer.Option(metavar="D", help="Such as 8h. It is remembered.")] = None,
+) -> None:
+    """Write a shift or period report as PDF or Excel, after bringing forecasts and alarms up to date."""
+    for path in out:
+        reports.check_report_path(path)
+    if (end and not start) or (start and period):
+        raise ClearwellError(tr("Give either --period, or --from with or without --to."))
+    with open_plant(plant) as workspace, progress_bar() as progress:
+        tags = [find_tag(workspace, name) for name in target or ()]
+        shifts, clock = _shifts(workspace, shift_starts, shift_length), workspace.clock
+        if start:
+            chosen = Period(clock.parse(start), clock.parse(end) if end else clock.now())
+        else:
+            chosen = reports.period_of(period or Span.LATEST, clock.now(), shifts, reports.newest_reading(workspace))
+        refit_models(workspace, progress.part(0, 0.6))
+        evaluate_alarms(workspace, progress.part(0.6, 0.7))
+        reports.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
+        reports.save_shifts(workspace, shifts)
+    for path in out:
+        print(tr("Wrote {file}.", file=path))
+
+
+def _shifts(workspace: Workspace, starts: datetime | None, length: str | None) -> Shifts:
+    shifts = reports.plant_shifts(workspace)
+    if starts:
+        shifts = replace(shifts, first_starts=pd.Timedelta(hours=starts.hour, minutes=starts.minute))
+    return replace(shifts, length=parse_duration(length)) if length else shifts

@@ -1,0 +1,73 @@
+"""From a period's facts to the document: what the next shift needs first, then each tag in turn."""
+
+import pandas as pd
+
+from engine.domain.clock import format_time
+from engine.domain.language import tr
+from engine.reports.alarm_section import alarm_section, alarm_tally
+from engine.reports.document import Block, Column, Document, Section, Table, Text
+from engine.reports.facts import Facts, TagFacts
+from engine.reports.tag_section import tag_section
+
+_HOUR = pd.Timedelta(hours=1)
+_MOST_GAPS = 100
+_MOST_NAMES = 8
+
+
+def compose(facts: Facts) -> Document:
+    start, end = format_time(facts.period.start), format_time(facts.period.end)
+    title = tr("{plant}: shift report") if facts.period.is_shift else tr("{plant}: period report")
+    subtitle = (
+        tr("{start} to {end}, {zone} time. Made on {made}.") if facts.zone else tr("{start} to {end}. Made on {made}.")
+    )
+    tags = (tag_section(tag, facts.period) for tag in facts.tags)
+    return Document(
+        title.format(plant=facts.plant),
+        subtitle.format(start=start, end=end, zone=facts.zone, made=format_time(facts.made)),
+        tr("Simulated data: these are not measurements of any real plant.") if facts.simulated else "",
+        (_summary(facts), alarm_section(facts), *tags, _gaps(facts)),
+    )
+
+
+def _summary(facts: Facts) -> Section:
+    columns = (
+        Column(tr("Tag"), 22),
+        Column(tr("Unit"), 8),
+        *(Column(heading, 8) for heading in (tr("Lowest"), tr("Mean"), tr("Highest"), tr("Last"))),
+        *(Column(heading, 9, decimals=0) for heading in (tr("Readings"), tr("Doubtful"), tr("Covered (%)"))),
+    )
+
+    def row(each: TagFacts) -> tuple[str | float | None, ...]:
+        figures = each.figures
+        covered = int(100 * (figures.covered / (facts.period.end - facts.period.start)))
+        values = (figures.lowest, figures.mean, figures.highest, figures.last)
+        return each.tag.name, each.tag.unit, *values, figures.count, figures.doubtful, covered
+
+    blocks: list[Block] = [Text(alarm_tally(facts))]
+    blocks += [Text(" ".join(each.outlook.sentences)) for each in facts.tags if each.outlook]
+    return Section(tr("Summary"), (*blocks, Table("", columns, tuple(map(row, facts.tags)))))
+
+
+def _gaps(facts: Facts) -> Section:
+    title = tr("Data gaps")
+    if not facts.gaps:
+        return Section(title, (Text(tr("No tag had a gap in this period.")),))
+    longest = sorted(facts.gaps, key=lambda gap: gap.start - gap.end)[:_MOST_GAPS]
+    columns = (Column(tr("From"), 15), Column(tr("To"), 15), Column(tr("Hours"), 8, decimals=1), Column(tr("Tags"), 52))
+    rows = tuple(
+        (gap.start, gap.end, (gap.end - gap.start) / _HOUR, _names(facts.gaps[gap]))
+        for gap in sorted(longest, key=lambda gap: gap.start)
+    )
+    blocks: list[Block] = [Table("", columns, rows)]
+    if len(longest) < len(facts.gaps):
+        blocks.append(
+            Text(tr("These are the {shown} longest of {count} gaps.", shown=_MOST_GAPS, count=len(facts.gaps)))
+        )
+    return Section(title, tuple(blocks))
+
+
+def _names(tags: list[str]) -> str:
+    shown = ", ".join(tags[:_MOST_NAMES])
+    return (
+        tr("{tags} and {count} more", tags=shown, count=len(tags) - _MOST_NAMES) if len(tags) > _MOST_NAMES else shown
+    )

@@ -1,0 +1,63 @@
+"""A report as both writers see it. Every string is plain text, already in the reader's language."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.limits import LimitLine
+
+Cell = str | int | float | pd.Timestamp | None
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    width: int = 12
+    """In characters, roughly."""
+    decimals: int | None = None
+    """None shows a measurement's significant digits."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Its times are naive, as the plant's clocks show them. It has readings, a forecast or both."""
+
+    title: str
+    unit: str
+    start: pd.Timestamp
+    end: pd.Timestamp
+    readings: pd.Series
+    """By time. A NaN breaks the line."""
+    forecast: pd.DataFrame
+    """By time: `median`, `lower` and `upper`. It may have no rows."""
+    limits: tuple[LimitLine, ...]
+
+
+Block = Text | Table | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    notice: str
+    """Shown on every page and sheet, unless empty."""
+    sections: tuple[Section, ...]

@@ -1,0 +1,171 @@
+"""A document as a workbook: a sheet for each section, with real dates and numbers, and Excel's own charts."""
+
+import math
+import re
+from io import BytesIO
+
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.cell.cell import Cell as SheetCell
+from openpyxl.chart import Reference, ScatterChart, Series
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.drawing.line import LineProperties
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils.datetime import to_excel
+from openpyxl.worksheet.worksheet import Worksheet
+
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.reports import colours
+from engine.reports.axes import time_ticks, value_ticks
+from engine.reports.document import Cell, Chart, Column, Document, Table, Text
+
+_TIME_FORMAT = "yyyy-mm-dd hh:mm"
+_CHART_ROWS = 19
+_LONGEST_SHEET_NAME = 31
+_NOT_IN_SHEET_NAMES = re.compile(r"[\\/*?:\[\]'\x00-\x1f]")
+_EMU_A_POINT = 12_700
+
+
+def write_excel(document: Document, progress: Progress) -> bytes:
+    book = Workbook()
+    book.remove(book.active)
+    book.properties.creator, book.properties.title = "Clearwell", _legal(document.title)
+    pages = [_Page(book, section.title, document) for section in document.sections]
+    for index, (page, section) in enumerate(zip(pages, document.sections, strict=True)):
+        progress.report(index / len(pages))
+        for block in section.blocks:
+            match block:
+                case Text():
+                    page.add_line(block.text)
+                case Table():
+                    page.add_table(block)
+                case Chart():
+                    data = _Page(book, tr("Data for {chart}", chart=block.title), document)
+                    page.add_chart(_native_chart(block, data))
+    output = BytesIO()
+    book.save(output)
+    return output.getvalue()
+
+
+class _Page:
+    """A sheet that is filled from the top down."""
+
+    def __init__(self, book: Workbook, title: str, document: Document) -> None:
+        self.sheet: Worksheet = book.create_sheet(_sheet_name(title, book.sheetnames))
+        self.sheet.sheet_view.showGridLines = False
+        self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0
+        self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        self.row = 1
+        self.add_line(document.title, Font(bold=True, size=14))
+        self.add_line(document.subtitle)
+        if document.notice:
+            self.add_line(document.notice, Font(bold=True, color=colours.LIMIT))
+        self.row += 1
+        self.add_line(title, Font(bold=True, size=12))
+
+    def add_line(self, text: str, font: Font | None = None) -> None:
+        cell = self._put(1, text)
+        if font:
+            cell.font = font
+        self.row += 1
+
+    def add_table(self, table: Table) -> range:
+        """Returns the rows that it takes, from the headings on."""
+        if table.title:
+            self.add_line(table.title, Font(bold=True))
+        first = self.row
+        for number, column in enumerate(table.columns, start=1):
+            cell = self._put(number, column.heading)
+            cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor=colours.HEADING_FILL)
+            cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="center")
+            dimension = self.sheet.column_dimensions[cell.column_letter]
+            dimension.width = max(dimension.width, column.width + 3)
+        wrapped = Alignment(wrap_text=True, vertical="top")
+        for values in table.rows:
+            self.row += 1
+            for number, (column, value) in enumerate(zip(table.columns, values, strict=True), start=1):
+                self._put(number, value, column.decimals).alignment = wrapped
+        self.row += 2
+        return range(first, self.row - 1)
+
+    def add_chart(self, chart: ScatterChart) -> None:
+        self.sheet.add_chart(chart, f"A{self.row}")
+        self.row += _CHART_ROWS
+
+    def _put(self, column: int, value: Cell, decimals: int | None = None) -> SheetCell:
+        cell = self.sheet.cell(self.row, column)
+        if isinstance(value, str):
+            cell.value = _legal(value)
+            # openpyxl takes "=..." for a formula, and without the prefix so would Excel once the cell is edited.
+            cell.data_type, cell.quotePrefix = "s", True
+        elif isinstance(value, pd.Timestamp):
+            cell.value, cell.number_format = value.tz_localize(None).to_pydatetime(), _TIME_FORMAT
+        elif value is not None and math.isfinite(value):
+            cell.value, cell.number_format = value, "0.0##" if decimals is None else f"{0:.{decimals}f}"
+        return cell
+
+
+def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
+    native = ScatterChart()
+    native.width, native.height, native.legend.position, native.display_blanks = 26, 9, "b", "gap"
+    _set_axes(native, chart)
+
+    def plot(rows: range, column: int, colour: str, dash: str = "solid") -> Series:
+        times = Reference(data.sheet, min_col=1, min_row=rows[0] + 1, max_row=rows[-1])
+        values = Reference(data.sheet, min_col=column, min_row=rows[0], max_row=rows[-1])
+        series = Series(values, times, title_from_data=True)
+        series.smooth, series.marker.symbol = False, "none"
+        series.graphicalProperties.line = LineProperties(solidFill=colour, w=_EMU_A_POINT * 5 // 4, prstDash=dash)
+        native.series.append(series)
+        return series
+
+    def tabulate(headings: list[str], frame: pd.DataFrame) -> range:
+        columns = (Column(tr("Time"), 16), *(Column(heading, 16) for heading in headings))
+        return data.add_table(Table("", columns, tuple(frame.itertuples(name=None))))
+
+    if chart.limits:
+        levels = pd.DataFrame([[line.value for line in chart.limits]] * 2, [chart.start, chart.end])
+        rows = tabulate([f"{line.label} ({line.value:g})" for line in chart.limits], levels)
+        for column in range(2, len(chart.limits) + 2):
+            plot(rows, column, colours.LIMIT, "dash" if column == 2 else "sysDot")
+    if len(chart.forecast):
+        rows = tabulate([tr("Forecast"), tr("90 % from"), tr("90 % to")], chart.forecast[["median", "lower", "upper"]])
+        for column, dash in ((2, "solid"), (3, "sysDot"), (4, "sysDot")):
+            plot(rows, column, colours.FORECAST, dash)
+    if len(chart.readings):
+        series = plot(tabulate([tr("Readings")], chart.readings.to_frame()), 2, colours.INK)
+        # A reading with a gap on both sides has no line.
+        series.marker.symbol, series.marker.size = "circle", 2
+        series.marker.graphicalProperties = GraphicalProperties(
+            solidFill=colours.INK, ln=LineProperties(solidFill=colours.INK)
+        )
+    return native
+
+
+def _set_axes(native: ScatterChart, chart: Chart) -> None:
+    times, values = native.x_axis, native.y_axis
+    times.scaling.min, times.scaling.max = to_excel(chart.start), to_excel(chart.end)
+    times.majorUnit = time_ticks(chart)[1] / pd.Timedelta(days=1)
+    times.number_format = "mm-dd hh:mm" if times.majorUnit < 1 else "yyyy-mm-dd"
+    times.majorGridlines, times.tickLblPos = None, "low"
+    values.scaling.min, *_, values.scaling.max = value_ticks(chart)
+    values.number_format = "General"
+    values.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=colours.RULE))
+    native.title = _legal(f"{chart.title} ({chart.unit})" if chart.unit else chart.title)
+    native.title.overlay = times.delete = values.delete = False
+
+
+def _legal(text: str) -> str:
+    """A workbook cannot hold control characters."""
+    return ILLEGAL_CHARACTERS_RE.sub(" ", text)
+
+
+def _sheet_name(title: str, taken: list[str]) -> str:
+    name = _NOT_IN_SHEET_NAMES.sub(" ", title)[:_LONGEST_SHEET_NAME].strip()
+    # Excel keeps "History" for itself.
+    if not name or name.casefold() in ("history", *(other.casefold() for other in taken)):
+        suffix = f" ({len(taken) + 1})"
+        return name[: _LONGEST_SHEET_NAME - len(suffix)] + suffix
+    return name

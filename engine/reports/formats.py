@@ -1,0 +1,16 @@
+"""The kinds of file that a report can be. A writer's library is loaded only when it is needed."""
+
+from engine.domain.progress import Progress
+from engine.reports.document import Document
+
+SUFFIXES = (".pdf", ".xlsx")
+
+
+def render(document: Document, suffix: str, progress: Progress) -> bytes:
+    if suffix == ".pdf":
+        from engine.reports.pdf import write_pdf
+
+        return write_pdf(document, progress)
+    from engine.reports.excel import write_excel
+
+    return write_excel(document, progress)

@@ -1,0 +1,79 @@
+"""The stretch of time that a report covers."""
+
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from enum import StrEnum
+
+import pandas as pd
+
+from engine.domain.clock import format_time
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+
+_DAY = pd.Timedelta(days=1)
+_LONGEST = 3_660 * _DAY
+
+
+class Span(StrEnum):
+    THIS_SHIFT = "this-shift"
+    LAST_SHIFT = "last-shift"
+    DAY = "day"
+    WEEK = "week"
+    LATEST = "latest"
+    """The seven days up to that of the newest reading, however long ago that is."""
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `start` up to, but not including, `end`."""
+
+    start: pd.Timestamp
+    end: pd.Timestamp
+    is_shift: bool = False
+
+    def __post_init__(self) -> None:
+        if self.end <= self.start:
+            times = {"start": format_time(self.start), "end": format_time(self.end)}
+            raise ClearwellError(tr("A report cannot run from {start} to {end}. Choose an earlier start.", **times))
+        if self.end - self.start > _LONGEST:
+            raise ClearwellError(tr("A report covers ten years at most. Choose a shorter period."))
+
+
+@dataclass(frozen=True)
+class Shifts:
+    """Equal shifts that follow the wall clock, so the night on which it changes is an hour longer or shorter."""
+
+    first_starts: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(hours=6))
+    length: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(hours=8))
+
+    def __post_init__(self) -> None:
+        if self.length < pd.Timedelta(hours=1) or _DAY % self.length:
+            raise ClearwellError(tr("Shifts must fill the day evenly. Choose a length such as 8h or 12h."))
+
+
+def period_of(span: Span, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None) -> Period:
+    match span:
+        case Span.THIS_SHIFT:
+            return Period(_handovers(now, shifts)[-1], now, is_shift=True)
+        case Span.LAST_SHIFT:
+            return Period(*_handovers(now, shifts)[-2:], is_shift=True)
+        case Span.DAY:
+            return Period(now - _DAY, now)
+        case Span.WEEK:
+            return Period(now - 7 * _DAY, now)
+        case Span.LATEST:
+            last_day = (newest_reading or now).tz_localize(None).normalize()
+            start, end = (on_the_clock(last_day + days * _DAY, now.tz) for days in (-6, 1))
+            return Period(start, min(end, now))
+
+
+def on_the_clock(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:
+    """The first moment at which the plant's clocks show this time, or a later one if they skip it."""
+    return wall.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+
+
+def _handovers(now: pd.Timestamp, shifts: Shifts) -> list[pd.Timestamp]:
+    """Those of the last few days, earliest first."""
+    first = now.tz_localize(None).normalize() - 3 * _DAY + shifts.first_starts
+    times = {on_the_clock(wall, now.tz) for wall in pd.date_range(first, first + 4 * _DAY, freq=shifts.length)}
+    return sorted(time for time in times if time < now)

@@ -1,0 +1,120 @@
+"""One tag's pages: its trend, how it stood against its limits, its forecast and what drove that."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from engine.alarms.averages import PeriodSoFar
+from engine.alarms.wording import describe_limit, name_of
+from engine.domain.clock import format_time
+from engine.domain.language import tr
+from engine.domain.limits import Basis, ClassBand, LimitLine
+from engine.domain.tags import Tag
+from engine.explanation.waterfall import waterfall
+from engine.reports.document import Block, Cell, Chart, Column, Section, Table, Text
+from engine.reports.facts import Outlook, TagFacts
+from engine.reports.periods import Period
+
+_HOUR = pd.Timedelta(hours=1)
+_FORECAST_ROWS = 6
+
+
+def tag_section(facts: TagFacts, period: Period) -> Section:
+    return Section(facts.tag.name, tuple(_blocks(facts, period)))
+
+
+def _blocks(facts: TagFacts, period: Period) -> Iterator[Block]:
+    if len(facts.trend) or facts.outlook:
+        yield _chart(facts, period)
+    if not facts.figures.count:
+        yield Text(tr("There are no readings in this period."))
+    yield from (Text(describe_limit(limit)) for limit in facts.limits)
+    if facts.figures.in_class and facts.figures.covered:
+        yield _class_table(facts, period)
+    if facts.means:
+        yield _mean_table(facts.tag, facts.means)
+    if facts.outlook:
+        yield _forecast_table(facts.tag, facts.outlook)
+        yield from _drivers(facts.tag, facts.outlook)
+    else:
+        yield Text(tr("No forecast was issued for this period."))
+
+
+def _chart(facts: TagFacts, period: Period) -> Chart:
+    start, end = period.start.tz_localize(None), period.end.tz_localize(None)
+    band = pd.DataFrame({"median": [], "lower": [], "upper": []})
+    if facts.outlook:
+        forecast = facts.outlook.forecast
+        points = [[forecast.last_value] * 3, *zip(forecast.median, forecast.lower, forecast.upper, strict=True)]
+        times = pd.DatetimeIndex([forecast.origin, *forecast.times]).tz_localize(None)
+        band = pd.DataFrame(points, times, band.columns)
+        start, end = min(start, times[0]), max(end, times[-1])
+    lines = tuple(
+        LimitLine(level.value, limit.side, limit.title(index)) if index else limit.line
+        for limit in facts.limits
+        if limit.basis is not Basis.UNUSUAL
+        for index, level in enumerate(limit.levels)
+    )
+    # In the hour that repeats in autumn, a later time can read earlier.
+    return Chart(facts.tag.name, facts.tag.unit, start, end if end > start else start + _HOUR, facts.trend, band, lines)
+
+
+def _class_table(facts: TagFacts, period: Period) -> Table:
+    length = period.end - period.start
+    columns = (
+        Column(tr("Class"), 20),
+        Column(_in_unit(tr("Range"), facts.tag), 14),
+        Column(tr("Hours"), 14, decimals=1),
+        Column(tr("Share (%)"), 14, decimals=1),
+    )
+    spent = [(band.label, _range(band), time) for band, time in facts.figures.in_class]
+    spent.append((tr("No reading"), "", length - facts.figures.covered))
+    rows = tuple((name, values, time / _HOUR, 100 * (time / length)) for name, values, time in spent)
+    return Table(tr("Time in each {parameter} class", parameter=facts.tag.parameter or facts.tag.name), columns, rows)
+
+
+def _range(band: ClassBand) -> str:
+    if math.isinf(band.low):
+        return f"{'<' if band.rank else '≤'} {band.high:g}"
+    if math.isinf(band.high):
+        return f"{'>' if band.rank else '≥'} {band.low:g}"
+    return f"{band.low:g} – {band.high:g}"
+
+
+def _mean_table(tag: Tag, means: tuple[PeriodSoFar, ...]) -> Table:
+    columns = (
+        Column(tr("From"), 20),
+        Column(tr("Limit"), 18),
+        Column(_in_unit(tr("Mean"), tag), 14),
+        Column(tr("Covered (%)"), 14, decimals=0),
+        Column(tr("Verdict"), 14),
+    )
+    rows = (
+        (each.start, each.limit.title(), each.mean, int(100 * each.coverage), name_of(each.verdict)) for each in means
+    )
+    return Table(tr("Means against averaged limits"), columns, tuple(rows))
+
+
+def _forecast_table(tag: Tag, outlook: Outlook) -> Table:
+    forecast = outlook.forecast
+    headings = (tr("Forecast"), tr("90 % from"), tr("90 % to"))
+    columns = (Column(tr("Time"), 20), *(Column(_in_unit(heading, tag), 14) for heading in headings))
+    points = list(zip(forecast.times, forecast.median, forecast.lower, forecast.upper, strict=True))
+    shown = {outlook.step, *range(len(points) - 1, -1, -math.ceil(len(points) / _FORECAST_ROWS))}
+    title = tr("Forecast as of {time}", time=format_time(forecast.origin))
+    return Table(title, columns, tuple(points[step] for step in sorted(shown)))
+
+
+def _drivers(tag: Tag, outlook: Outlook) -> Iterator[Block]:
+    parts = waterfall(outlook.forecast, outlook.step)
+    columns = (Column(tr("Driver"), 24), Column(_in_unit(tr("Adds"), tag), 14, parts.decimals), Column(tr("Why"), 48))
+    rows: list[tuple[Cell, ...]] = [(parts.base_name, parts.base, None)]
+    rows += [(bar.name, bar.value, bar.reason) for bar in parts.bars]
+    rows.append((parts.total_name, parts.total, None))
+    yield Table(tr("Drivers of the forecast for {time}", time=format_time(parts.time)), columns, tuple(rows))
+    yield Text(parts.summary)
+
+
+def _in_unit(heading: str, tag: Tag) -> str:
+    return f"{heading} ({tag.unit})" if tag.unit else heading

@@ -1,0 +1,108 @@
+"""Reading all that a report says out of the plant file, one tag at a time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import pandas as pd
+
+from engine.alarms.averages import PeriodSoFar, Verdict, period_bounds, period_means, period_so_far
+from engine.alarms.series import lead_in, reading_series
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.plant.forecasts import latest_forecast
+from engine.plant.readings import load_readings
+from engine.plant.surveys import nth_time
+from engine.reports.facts import Facts, Outlook, TagFacts
+from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
+from engine.reports.periods import Period
+from engine.workflows.alarms import alarm_history, journal_entries
+from engine.workflows.evidence import TagEvidence
+from engine.workflows.flagging import flagged_readings, tag_interval
+from engine.workflows.limits import all_limits, class_scale, limits_of
+from engine.workflows.outlooks import cautions, headline, is_past
+from engine.workflows.plants import plant_details
+from engine.workflows.watches import list_tags, list_watches
+from engine.workflows.workspace import Workspace
+
+
+def gather_facts(workspace: Workspace, period: Period, tags: Sequence[Tag], progress: Progress) -> Facts:
+    """Alarms and gaps are the whole plant's, whichever tags are shown."""
+    tags = list(dict.fromkeys(tags)) or usual_tags(workspace)
+    if not tags:
+        raise ClearwellError(tr("{file} has no readings yet. Import some first.", file=workspace.plant.path))
+    shown = []
+    for index, tag in enumerate(tags):
+        progress.report(0.5 * index / len(tags), tag.name)
+        shown.append(_tag_facts(workspace, tag, period))
+    records = sorted(alarm_history(workspace, period.start, period.end), key=lambda each: each.alarm.condition.started)
+    changes = [entry for entry in journal_entries(workspace, period.start, period.end) if not entry.alarm_id]
+    return Facts(
+        plant=workspace.plant.path.stem,
+        simulated=plant_details(workspace).simulated,
+        zone=workspace.clock.zone,
+        period=period,
+        made=workspace.clock.now(),
+        tags=tuple(shown),
+        alarms=tuple(record.alarm for record in records),
+        journal=(*(entry for record in records for entry in record.entries), *changes),
+        gaps=_gaps(workspace, period, progress.part(0.5, 1)),
+    )
+
+
+def usual_tags(workspace: Workspace) -> list[Tag]:
+    """Those that are watched or have limits; all of them in a plant where none is."""
+    minded = [tag for tag, _ in (*list_watches(workspace), *all_limits(workspace))]
+    return list(dict.fromkeys(minded)) or list_tags(workspace)
+
+
+def _tag_facts(workspace: Workspace, tag: Tag, period: Period) -> TagFacts:
+    interval, limits = tag_interval(workspace, tag, period.end), limits_of(workspace, tag.id)
+    readings = flagged_readings(workspace, tag, period.start - 2 * interval, period.end)
+    return TagFacts(
+        tag,
+        figures_of(readings, interval, class_scale(workspace, tag), period),
+        trend_of(readings, interval, period),
+        tuple(limits),
+        tuple(mean for limit in limits if limit.averaging for mean in _means(workspace, tag, limit, period)),
+        _outlook(workspace, tag, limits, period),
+    )
+
+
+def _means(workspace: Workspace, tag: Tag, limit: Limit, period: Period) -> Iterator[PeriodSoFar]:
+    """Every averaging period that overlaps the report's, each judged whole. One with no readings is incomplete."""
+    bounds = period_bounds(period.start, period.end - pd.Timedelta(microseconds=1), limit)
+    evidence = TagEvidence(workspace, tag)
+    series = reading_series(evidence.for_limit(limit, bounds[0] - lead_in(limit, evidence.interval)), limit)
+    means = period_means(series, limit, evidence.interval) if len(series) else pd.DataFrame({"time": []})
+    for start, end in pairwise(bounds):
+        if len(mean := means[means["time"] == start]):
+            yield period_so_far(mean, limit, workspace.clock.now())
+        else:
+            yield PeriodSoFar(limit, start, end, math.nan, 0.0, None, Verdict.INCOMPLETE)
+
+
+def _outlook(workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: Period) -> Outlook | None:
+    """The forecast that stood when the period ended."""
+    forecast = latest_forecast(workspace.plant, tag.id, origin=period.end)
+    if forecast is None or is_past(forecast, period.start):
+        return None
+    now = workspace.clock.now()
+    said = headline(forecast, limits, now)
+    return Outlook(forecast, (said.text, *cautions(forecast, period.end)), said.step)
+
+
+def _gaps(workspace: Workspace, period: Period, progress: Progress) -> dict[Gap, list[str]]:
+    tags = [tag for tag in list_tags(workspace) if not tag.sum_of]
+    gaps = defaultdict(list)
+    for index, tag in enumerate(tags):
+        progress.report(index / len(tags), tag.name)
+        last_before = nth_time(workspace.plant, [tag], 1, end=period.start, backwards=True)
+        times = load_readings(workspace.plant, tag, last_before or period.start, period.end)["time"]
+        for gap in gaps_in(times, tag_interval(workspace, tag, period.end), period):
+            gaps[gap].append(tag.name)
+    return dict(gaps)

@@ -1,0 +1,1 @@
+"""Choosing and saving a shift or period report."""

@@ -1,0 +1,117 @@
+"""What a report covers, and the kind of file to save it as."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QMessageBox, QVBoxLayout, QWidget
+
+from engine.domain.clock import format_time
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.workflows import reports
+from engine.workflows.watches import list_tags
+from engine.workflows.workspace import Workspace
+from gui.desk import Desk
+from gui.reports.period_picker import PeriodPicker
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.files import ask_where_to_save
+from gui.widgets.messages import tell
+
+
+@dataclass(frozen=True)
+class _Choices:
+    tags: list[Tag]
+    usual: list[Tag]
+    shifts: reports.Shifts
+    newest_reading: pd.Timestamp | None
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> "_Choices":
+        usual = reports.usual_tags(workspace)
+        tags = list(dict.fromkeys([*usual, *list_tags(workspace)]))
+        return cls(tags, usual, reports.plant_shifts(workspace), reports.newest_reading(workspace))
+
+
+class ReportDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._desk, self._owner = desk, parent
+        self.setWindowTitle(tr("Report"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(480, 480)
+        self.tags = QListWidget()
+        self.note = label("", "muted", wrap=True)
+        self.excel = button(tr("Save as Excel…"), lambda: self._save("xlsx"))
+        self.pdf = button(tr("Save as PDF…"), lambda: self._save("pdf"), primary=True)
+        self.pdf.setDefault(True)
+        self._layout = QVBoxLayout(self)
+        self._layout.addWidget(
+            label(tr("Tags to show. Alarms and data gaps are listed for the whole plant."), wrap=True)
+        )
+        self._layout.addWidget(self.tags)
+        self._layout.addWidget(self.note)
+        self._layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.excel, self.pdf))
+        self._allow_saving(False)
+        self.finished.connect(lambda: desk.abandon(self))
+        desk.load(self, lambda: _Choices.load(desk.workspace), self._offer)
+
+    def _offer(self, choices: _Choices) -> None:
+        self._choices = choices
+        self.picker = PeriodPicker(self._desk.workspace.clock, choices.shifts, choices.newest_reading)
+        self._layout.insertWidget(0, self.picker)
+        for tag in choices.tags:
+            ticked = Qt.CheckState.Checked if tag in choices.usual else Qt.CheckState.Unchecked
+            QListWidgetItem(tag.label, self.tags).setCheckState(ticked)
+        self.picker.changed.connect(self._review)
+        self.tags.itemChanged.connect(self._review)
+        self.picker.span.setFocus()
+        self._review()
+
+    def _ticked(self) -> list[Tag]:
+        states = (self.tags.item(index).checkState() for index in range(self.tags.count()))
+        return [tag for tag, state in zip(self._choices.tags, states, strict=True) if state is Qt.CheckState.Checked]
+
+    def _review(self) -> None:
+        obstacle, newest = self._obstacle(), self._choices.newest_reading
+        self._allow_saving(not obstacle)
+        self.note.setText(
+            obstacle or (tr("The newest reading is from {time}.", time=format_time(newest)) if newest else "")
+        )
+
+    def _obstacle(self) -> str:
+        if not self._choices.tags:
+            return tr("There is nothing to report yet. Import some readings first.")
+        try:
+            self.picker.period()
+        except ClearwellError as error:
+            return str(error)
+        return "" if self._ticked() else tr("Tick at least one tag.")
+
+    def _allow_saving(self, allowed: bool) -> None:
+        self.pdf.setEnabled(allowed)
+        self.excel.setEnabled(allowed)
+
+    def _save(self, extension: str) -> None:
+        workspace, owner = self._desk.workspace, self._owner
+        period, shifts, tags = self.picker.period(), self.picker.shifts(), self._ticked()
+        out = ask_where_to_save(self, f"{workspace.plant.path.stem} {period.start:%Y-%m-%d %H%M}", extension)
+        if out is None:
+            return
+
+        def write(progress: Progress) -> None:
+            reports.save_shifts(workspace, shifts)
+            reports.save_report(workspace, period, [out], progress, tags)
+
+        self._desk.run(tr("Report"), write, lambda _: _offer_to_open(owner, out))
+        self.accept()
+
+
+def _offer_to_open(parent: QWidget, report: Path) -> None:
+    box = tell(parent, tr("The report is saved as {file}.", file=report))
+    opening = box.addButton(tr("Open it"), QMessageBox.ButtonRole.ActionRole)
+    opening.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(report)))
