@@ -142,11 +142,6 @@ class Sheet:
     def row(self, index: int) -> list[str]:
         return [column.text(index) for column in self.columns]
 
-    def turn(self) -> "Sheet":
-        lines = [np.where(np.isnan(c.numbers), c.texts.values[c.codes], c.numbers.astype(object)) for c in self.columns]
-        merged = [((left, top), (right, bottom)) for (top, left), (bottom, right) in self.merged]
-        return Sheet(self.name, [Column.of(row) for row in np.array(lines).T], merged, self.separator, turned=True)
-
 
 def kind_of(text: str) -> Kind:
     if not text:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.importing.answers import Answers
 from engine.importing.numeric_times import NO_TIME, civil_days
@@ -41,6 +42,14 @@ def settle_order(
     days = {order: _days(texts, order) for order in ("dmy", "mdy", *(["ymd"] if may_lead else []))}
     failures = {order: int((found == NO_TIME).sum()) for order, found in days.items()}
     possible = [order for order in days if failures[order] == min(failures.values())]
+    unread = days[possible[0]] == NO_TIME
+    if (unread & (days["dmy" if possible[0] == "mdy" else "mdy"] != NO_TIME)).any():
+        raise ClearwellError(
+            tr(
+                'Some dates under "{heading}" have the day first and others the month. Write them all in one order.',
+                heading=heading.strip(),
+            )
+        )
     stated = [order for order, pattern in _STATED.items() if pattern.search(heading)]
     if CHINESE.search(heading) and (may_lead or (texts.year == ABSENT).all()):
         stated.append("ymd" if may_lead else "mdy")

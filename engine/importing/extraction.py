@@ -21,7 +21,7 @@ from engine.importing.row_checks import reject_shifted_rows, reject_undated_rows
 from engine.importing.series import Series
 from engine.importing.skips import Reason, RowFates, describe_cell
 from engine.importing.times import read_written_times
-from engine.importing.titles import Title
+from engine.importing.titles import Period
 from engine.importing.units import split_unit, tidy_unit
 from engine.importing.values import Results, find_sentinels, proven_mark, read_results, supply_limits
 from engine.importing.vocabulary import CHINESE
@@ -57,15 +57,15 @@ class _Rows:
     """Positions of the rows that may hold readings, in order of time."""
 
 
-def extract(layout: Layout, title: Title, fates: RowFates, context: Context) -> list[Series]:
-    rows = _read_rows(layout, title, fates, context)
+def extract(layout: Layout, period: Period, fates: RowFates, context: Context) -> list[Series]:
+    rows = _read_rows(layout, period, fates, context)
     flags = read_flags(layout, rows.usable, context.answers)
     table_mark = proven_mark([measure.cells for measure in layout.measures])
     groups = _split(rows.usable, rows.keys.groups())
     size_limits.check_tags(len(groups) * len(layout.measures))
     found: list[Series] = []
     for measure in layout.measures:
-        if not is_a_check(measure.heading.name):
+        if not is_a_check(measure.heading.name) and not is_a_check(measure.heading.site):
             results = _results(measure, layout, flags, table_mark, context)
             _count_states(measure, results, rows.usable, context.findings)
             found += _measure_series(measure, layout, rows, groups, results, context)
@@ -77,12 +77,12 @@ def extract(layout: Layout, title: Title, fates: RowFates, context: Context) -> 
     return found
 
 
-def _read_rows(layout: Layout, title: Title, fates: RowFates, context: Context) -> _Rows:
+def _read_rows(layout: Layout, period: Period, fates: RowFates, context: Context) -> _Rows:
     first = layout.measures[0].first_row
     has_number = np.any([measure.cells.kinds == Kind.NUMBER for measure in layout.measures], axis=0)
     keys = find_keys(layout, has_number, context.answers)
     groups = keys.groups()
-    written = read_written_times(layout.time, groups, title, context.answers)
+    written = read_written_times(layout.time, groups, period, context.answers)
     usable = written.time != NO_TIME
     rejected = [*unwanted_rows(keys, layout), (reject_shifted_rows(layout, usable), Reason.SHIFTED)]
     for rows, reason in rejected:
@@ -179,7 +179,7 @@ def _measure_series(
                 yield Series(
                     name,
                     unit,
-                    rows.keys.site_at(members[0]),
+                    f"{rows.keys.site_at(members[0])} {measure.heading.site}".strip(),
                     layout.measures[0].at if is_long else measure.at,
                     rows.time[members],
                     value,

@@ -65,7 +65,9 @@ def _read_bytes(path: Path) -> bytes:
 
 def _as_utf8(data: bytes, answers: Answers) -> bytes:
     if not answers.known("encoding"):
-        best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+        # Text that is valid UTF-8 is so by no accident, however odd its characters.
+        best = next((m for m in matches if m.encoding == "utf_8" and b"\0" not in data[:100]), matches.best())
         start = str(best)[:_START] if best else ""
         if len(re.findall(r"[\0-\x08\x0e-\x19]", start)) > len(start) // 20 + 2:
             raise ClearwellError(tr("It is neither a workbook nor text. Export it as xlsx or CSV."))

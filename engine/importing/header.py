@@ -1,7 +1,8 @@
 """A table's header block: which of the rows above the readings name the columns, and what they call each one."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from engine.importing.cells import Kind, Sheet, kind_of
 from engine.importing.parameters import recognise_parameter, recognise_place
@@ -22,6 +23,7 @@ class Heading:
     unit: str = ""
     limit: str = ""
     """The detection limit, where the header has a row for it."""
+    site: str = ""
 
     @property
     def name(self) -> str:
@@ -55,8 +57,11 @@ class _Line:
     is_anchor: bool
     """It has a word such as "Date" above the times."""
 
-    def mostly(self, test: object) -> bool:
-        return 2 * sum(map(bool, map(test, self.over_values))) > len(self.over_values)  # type: ignore[call-overload]
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(cell)) for cell in self.over_values) > len(self.over_values)
+
+    def is_led_by(self, role: Role, times: list[int]) -> bool:
+        return any(role_of(self.cells[at]) == role for at in times)
 
     @property
     def lead(self) -> str:
@@ -77,15 +82,14 @@ def read_header(
     names = _name_lines(sheet, [line for line in lines if line is not units], anchor, times, values)
     if not names:
         return None
-    limits = next((line for line in lines if any(role_of(line.cells[at]) == Role.LIMIT for at in times)), None)
+    blank = [""] * len(sheet.columns)
+    limits = next((line.cells for line in lines if line.is_led_by(Role.LIMIT, times)), blank)
     rows = [_spread(sheet, line, names[index + 1 :]) for index, line in enumerate(names)]
+    is_site = [line.is_led_by(Role.SITE, times) and len(names) > 1 for line in names]
+    sites = rows.pop(is_site.index(True)) if any(is_site) else blank
+    unit_cells = units.cells if units else blank
     headings = tuple(
-        _heading(
-            [row[at] for row in rows],
-            units.cells[at] if units else "",
-            limits.cells[at] if limits else "",
-            holds_times=at in times,
-        )
+        replace(_heading([row[at] for row in rows], unit_cells[at], at in times), limit=limits[at], site=sites[at])
         for at in range(len(sheet.columns))
     )
     last = max(line.row for line in lines if not line.is_dated or line is units or line in names)
@@ -95,6 +99,7 @@ def read_header(
 def _line(sheet: Sheet, row: int, times: list[int], values: list[int], chosen_row: int | None) -> _Line:
     cells = [" ".join(_SERIAL_NUMBER.sub("", cell[:300]).split()) for cell in sheet.row(row)]
     cells[0] = re.sub(r"^# ?(?=\w)", "", cells[0])
+    _move_names_to_values(cells, times, values)
     is_title = len({cell for cell in cells if cell}) == 1 and any(cells[at] for at in times)
     return _Line(
         row,
@@ -103,6 +108,15 @@ def _line(sheet: Sheet, row: int, times: list[int], values: list[int], chosen_ro
         is_dated=any(kind_of(cells[at]) in (Kind.DATE, Kind.CLOCK) for at in times),
         is_anchor=row == chosen_row or any(names_a_time(cells[at]) and not cells[at].endswith(":") for at in times),
     )
+
+
+def _move_names_to_values(cells: list[str], times: list[int], values: list[int]) -> None:
+    """Where each tag has a time column of its own, the tag's name may stand over that."""
+    pairs = [at for at in times if at + 1 in values]
+    if len(pairs) > 1 and all(kind_of(cells[at]) == Kind.TEXT and not cells[at + 1] for at in pairs):
+        for at in pairs:
+            if not names_a_time(cells[at]):
+                cells[at : at + 2] = "", cells[at]
 
 
 def _could_be_header(line: _Line, values: list[int]) -> bool:
@@ -115,7 +129,7 @@ def _find_anchor(lines: list[_Line]) -> _Line | None:
     anchors = [line for line in lines if line.is_anchor and not _is_noise(line)]
     anchors = [line for line in anchors if not line.over_values or not line.mostly(_is_a_date)]
     named = [line for line in anchors if line.over_values and not _is_units(line)]
-    return (named or anchors or [None])[-1]  # type: ignore[list-item]
+    return (named or anchors)[-1] if anchors else None
 
 
 def _top(anchor: _Line | None) -> int:
@@ -127,7 +141,8 @@ def _name_lines(
 ) -> list[_Line]:
     """The anchor and the worded rows under it, then the rows above it for as long as they add to the names."""
     worded = [line for line in lines if line is anchor or _is_worded(line, times)]
-    worded = [line for line in worded if not line.is_dated] or worded[:1]
+    if any(not line.is_dated and not _is_codes(line) for line in worded):
+        worded = [line for line in worded if not line.is_dated]
     names = [line for line in worded if anchor and line.row >= anchor.row]
     for line in reversed([line for line in worded if line not in names]):
         if names and sheet.kinds[:, line.row + 1 : names[0].row].any(axis=0).sum() > 2:
@@ -146,6 +161,8 @@ def _name_lines(
 def _is_worded(line: _Line, times: list[int]) -> bool:
     leads = [role_of(line.cells[at]) for at in times]
     is_aside = any(role in (Role.IGNORED, Role.LIMIT, *FLAG_ROLES) for role in leads)
+    if line.is_led_by(Role.SITE, times) and len(line.over_values) > 1:
+        return True  # sites may be numbered
     is_text = line.mostly(lambda cell: kind_of(cell) == Kind.TEXT and not is_word("state", cell))
     return is_text and not is_aside and not _is_noise(line) and not _is_units(line)
 
@@ -159,7 +176,8 @@ def _is_group(sheet: Sheet, line: _Line, names: list[_Line], times: list[int]) -
     if len(set(line.over_values)) == 1:
         label = line.over_values[0]
         says_something = bool(recognise_place(label) or recognise_parameter(label)) and len(label.split()) <= 3
-        return says_something and not any(role_of(cell) == Role.SITE for cell in beside)
+        is_site_row = line.is_led_by(Role.SITE, times)
+        return sheet.turned if is_site_row else says_something
     is_long_table = any(role_of(cell) == Role.TAG for at, cell in enumerate(names[0].cells) if at not in times)
     return not is_long_table and not any(cell.endswith(":") for cell in line.cells)
 
@@ -209,7 +227,7 @@ def _spread(sheet: Sheet, line: _Line, below: list[_Line]) -> list[str]:
     return cells
 
 
-def _heading(cells: list[str], unit_cell: str, limit: str, holds_times: bool) -> Heading:
+def _heading(cells: list[str], unit_cell: str, holds_times: bool) -> Heading:
     if holds_times:  # "(dd/mm/yyyy)" and "(UTC)" are no units, and may stand in any row
         stated = [unit_cell] if names_a_time(unit_cell) and not any(cells) else []
         return Heading(tuple(dict.fromkeys(filter(None, [*cells, *stated]))), unit_cell)
@@ -224,4 +242,4 @@ def _heading(cells: list[str], unit_cell: str, limit: str, holds_times: bool) ->
             name = cell
         unit = unit or own_unit
         parts.append(name)
-    return Heading(tuple(filter(None, parts)), unit, limit)
+    return Heading(tuple(filter(None, parts)), unit)

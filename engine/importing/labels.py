@@ -1,6 +1,7 @@
 """Which tag, site and unit each row of a table is of, and which rows are not the plant's readings at all."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +13,7 @@ from engine.importing import size_limits
 from engine.importing.answers import Answers
 from engine.importing.cells import Kind
 from engine.importing.layout import Field, Layout
-from engine.importing.parameters import recognise_parameter
+from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import Role
 from engine.importing.skips import Reason, describe_cell
 from engine.importing.vocabulary import is_word, phrase_pattern, resource, words_of
@@ -35,8 +36,8 @@ class Labels:
         # An apostrophe before a sign is how a CSV file keeps a name from running as a formula.
         return cls(field, codes, [re.sub(r"^'(?=[-+=@])", "", name) for name in names])
 
-    def where(self, test: object) -> np.ndarray:
-        return np.array([bool(test(name)) for name in self.names])[self.codes]  # type: ignore[operator]
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        return np.array([bool(test(name)) for name in self.names])[self.codes]
 
 
 @dataclass
@@ -62,6 +63,8 @@ class RowKeys:
 
 def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKeys:
     tags, sites = layout.having(Role.TAG), layout.having(Role.SITE)
+    if not sites:
+        sites = [found for found in layout.having(Role.SAMPLE) if _names_places(found, layout)][:1]
     if not tags and not sites:
         leading = [found for found in layout.having(Role.NONE) if _looks_like_a_key(found, layout)][:1]
         is_unnamed = len(layout.measures) == 1 and not layout.measures[0].heading.measured
@@ -76,7 +79,11 @@ def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKe
 def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, rows: np.ndarray) -> None:
     """Where rows of one series share their times, a further column of labels may be what tells them apart."""
     used = [labels.field for labels in (*keys.tags, *keys.sites)]
-    spare = [f for f in layout.having(Role.NONE, Role.SAMPLE, Role.IGNORED) if f not in used and f.is_mostly(Kind.TEXT)]
+    spare = [
+        f
+        for f in layout.having(Role.NONE, Role.SAMPLE, Role.SAMPLE_TYPE, Role.IGNORED)
+        if f not in used and f.is_mostly(Kind.TEXT)
+    ]
     units = [Labels.of(found) for found in layout.having(Role.UNIT)] if spare else []
 
     def clashes(*more: Labels) -> int:
@@ -86,7 +93,7 @@ def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, rows: n
     for labels in map(Labels.of, spare if before > max(1, len(rows) // 20) else []):
         if len(labels.names) <= len(rows) // 2 + 1 and clashes(labels) <= before // 10:
             is_unnamed = not keys.tags and not layout.measures[0].heading.measured
-            (keys.tags if is_unnamed or labels.field.heading.role == Role.SAMPLE else keys.sites).append(labels)
+            (keys.tags if is_unnamed or labels.field.heading.role == Role.SAMPLE_TYPE else keys.sites).append(labels)
             return
 
 
@@ -94,7 +101,7 @@ def unwanted_rows(keys: RowKeys, layout: Layout) -> list[tuple[np.ndarray, Reaso
     found = []
     for labels in keys.tags[:1]:
         found.append((labels.where(_SYSTEM_MESSAGE.fullmatch), Reason.NOT_A_TAG))
-    for labels in map(Labels.of, layout.having(Role.SAMPLE)):
+    for labels in map(Labels.of, layout.having(Role.SAMPLE, Role.SAMPLE_TYPE)):
         found.append((labels.where(lambda name: _check_words().search(words_of(name))), Reason.QUALITY_CONTROL))
     others = [
         Labels.of(field) for field in layout.having(Role.NONE, Role.REMARK, Role.QUALITY) if field.counts[Kind.TEXT]
@@ -118,6 +125,14 @@ def is_a_check(name: str) -> bool:
     return not rest.strip(" 0123456789") or (
         found[-1].end() == len(words) and bool(re.search("dup|spike|平行|加标", found[-1][0]))
     )
+
+
+def _names_places(samples: Field, layout: Layout) -> bool:
+    """Samples whose names come back on other days, or are words such as "Effluent", are named for their places."""
+    labels, days = Labels.of(samples), Labels.of(layout.time.fields[0])
+    visits = len(pd.unique(labels.codes * len(days.names) + days.codes))
+    worded = [name for name in labels.names if recognise_place(name) and not re.search(r"\d\d", name)]
+    return visits >= 2 * len(labels.names) or 2 * len(worded) > len(labels.names)
 
 
 def _looks_like_a_key(found: Field, layout: Layout) -> bool:

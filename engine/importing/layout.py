@@ -4,6 +4,7 @@ A wide table has several measures and no labels; a long one has one measure, and
 of. Both are the same thing here. A table with a time column for each tag is several of them side by side.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from engine.importing.cells import Column, Kind, Sheet, column_letters
 from engine.importing.header import Heading
 from engine.importing.numeric_times import NO_TIME, times_from_numbers
 from engine.importing.parameters import recognise_parameter, recognise_place
-from engine.importing.roles import CALENDAR_ROLES, FLAG_ROLES, TIME_ROLES, Role, names_a_time, role_of
+from engine.importing.roles import CALENDAR_ROLES, FLAG_ROLES, TIME_ROLES, Role, role_of
 from engine.importing.tables import Table
 from engine.importing.units import looks_like_unit
 from engine.importing.vocabulary import is_word, resource
@@ -86,7 +87,7 @@ def find_layouts(table: Table, time_column: int | None) -> list[Layout]:
             else f
             for f in fields
         ]
-    layouts = [_layout(group, fields) for group in _side_by_side(fields)]
+    layouts = [_layout(group) for group in _side_by_side(fields)]
     return [layout for layout in layouts if layout.time.fields and layout.measures]
 
 
@@ -141,7 +142,7 @@ def _side_by_side(fields: list[Field]) -> list[list[Field]]:
     return groups
 
 
-def _layout(fields: list[Field], all_fields: list[Field]) -> Layout:
+def _layout(fields: list[Field]) -> Layout:
     layout = Layout(_time_fields(fields))
     is_long = any(_role(found) == Role.TAG for found in fields)
     for found in fields:
@@ -151,7 +152,7 @@ def _layout(fields: list[Field], all_fields: list[Field]) -> Layout:
         if role == Role.STATUS and not is_long and _is_own_signal(found):
             role = Role.NONE
         if role in (Role.NONE, Role.VALUE) and _holds_results(found):
-            _add_measure(layout, found, is_beside_others=len(fields) < len(all_fields))
+            (layout.measures if found.heading.name else layout.unheaded).append(found)
         elif found.filled:
             layout.by_role.setdefault(role, []).append(found)
     results = [measure for measure in layout.measures if measure.heading.role == Role.VALUE]
@@ -159,15 +160,6 @@ def _layout(fields: list[Field], all_fields: list[Field]) -> Layout:
         layout.by_role.setdefault(Role.IGNORED, []).extend(set(layout.measures) - set(_complementary(results)))
         layout.measures = _complementary(results)
     return layout
-
-
-def _add_measure(layout: Layout, found: Field, is_beside_others: bool) -> None:
-    """A tag's name may stand over its own time column."""
-    date = layout.time.date
-    if is_beside_others and date and not found.heading.measured and found.at == date.at + 1:
-        over_times = tuple(part for part in date.heading.parts if not names_a_time(part))
-        found = replace(found, heading=replace(found.heading, parts=over_times + found.heading.parts))
-    (layout.measures if found.heading.name else layout.unheaded).append(found)
 
 
 def _complementary(results: list[Field]) -> list[Field]:
@@ -214,16 +206,16 @@ def _role(found: Field) -> Role:
     if role in (Role.TAG, Role.SITE, Role.UNIT, Role.SAMPLE) and not words:
         numbers = found.cells.take(slice(_SAMPLE)).plain_numbers()
         return Role.NONE if (numbers % 1 > 0).any() else role
+    if role in (Role.TAG, Role.NONE) and found.sheet.turned and any(role_of(word) == Role.VALUE for word in words):
+        return Role.IGNORED  # "Result" over each sample
     if role == Role.UNIT and not any(map(looks_like_unit, words)) and found.heading.name.lower() == "unit":
         return Role.SITE if any(word[-1].isdigit() for word in words) else role
-    if role in (Role.IGNORED, Role.SAMPLE, Role.NONE) and words and found.is_mostly(Kind.TEXT):
+    if role in (Role.IGNORED, Role.NONE) and words and found.is_mostly(Kind.TEXT):
         marks = resource("quality")["words"]
         if any(word[0] in "<>" for word in words) and set(words) <= {"=", "ND", *marks["below"], *marks["above"]}:
             return Role.QUALIFIER
         if role == Role.NONE and not any(is_word("state", word) for word in words):
             return _role_by_words(words)
-        if role == Role.SAMPLE and _share(words, recognise_place) > 0.5 and len(words) * 2 <= found.filled:
-            return Role.SITE
     return role
 
 
@@ -236,8 +228,8 @@ def _role_by_words(words: list[str]) -> Role:
     return Role.SITE if _share(short, recognise_place) > 0.5 else Role.NONE
 
 
-def _share(words: list[str], test: object) -> float:
-    return sum(map(bool, map(test, words))) / len(words)  # type: ignore[call-overload]
+def _share(words: list[str], test: Callable[[str], object]) -> float:
+    return sum(bool(test(word)) for word in words) / len(words)
 
 
 def _is_own_signal(found: Field) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from engine.domain.tags import Place, Tag
 from engine.importing.parameters import recognise_parameter, recognise_place, without_place
 from engine.importing.series import Series, same_values
 from engine.importing.skips import RowFates
-from engine.importing.titles import Title, read_period, without_period
+from engine.importing.titles import Title, without_period
 from engine.importing.units import can_convert, split_unit
 
 _FEW = 3
@@ -28,7 +28,9 @@ class Block:
 
     @property
     def label(self) -> str:
-        return self.title.site or self.title.place or without_period(self.sheet)
+        place = self.title.caption if _is_surely_a_place(self.title.caption) else ""
+        sheet = without_period(self.sheet)
+        return self.title.site or (place if not recognise_place(sheet) else "") or sheet
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def _tag(where: str, name: str, parts: list[tuple[Series, Block]], has_several: 
     return Tag(
         name=f"{shown} ({series.unit})" if unit_tells and series.unit else shown,
         unit=series.unit,
-        parameter=recognise_parameter(name, series.unit),
+        parameter=recognise_parameter(split_unit(name)[0], series.unit),
         site=site,
         place=place,
         imported_as=(full,),
@@ -111,7 +113,7 @@ def _distinctly_named(block: Block, file_stem: str) -> list[Series]:
 
 
 def _block_labels(blocks: list[Block]) -> list[str]:
-    """Tables with the same headings continue one another, unless their titles or their values say otherwise."""
+    """Tables with the same headings continue one another, unless their titles or their readings say otherwise."""
     labels = [block.label for block in blocks]
     sharing: dict[tuple[str, str], list[tuple[int, Series]]] = defaultdict(list)
     for index, block in enumerate(blocks):
@@ -122,24 +124,49 @@ def _block_labels(blocks: list[Block]) -> list[str]:
     for shared in sharing.values():
         if len({labels[index] for index, _ in shared}) > 1:
             apart |= {index for index, _ in shared}
-        for (one, first), (other, second) in combinations(shared, 2):
+        for (one, first), (other, second) in _overlapping(shared):
             if one != other and labels[one] == labels[other] and _disagree(first, second):
                 clashing |= {one, other}
-    seen: Counter[str] = Counter()
     for index, block in enumerate(blocks):
-        if index in clashing:
-            is_period = any(read_period([block.sheet]))
-            seen[block.sheet] += 1
-            number = f"({seen[block.sheet]})" if seen[block.sheet] > 1 else ""
-            labels[index] = f"{labels[index] if is_period else ''} {block.sheet} {number}".strip()
-        elif not (index in apart or block.title.site or recognise_place(labels[index])):
+        if index not in apart and not block.title.site and not _is_surely_a_place(labels[index]):
             labels[index] = ""
+    for index, label in zip(sorted(clashing), _told_apart([blocks[index] for index in sorted(clashing)]), strict=True):
+        labels[index] = label
     return labels
 
 
-def _disagree(one: Series, other: Series) -> bool:
-    if one.time[0] > other.time[-1] or other.time[0] > one.time[-1] or one.unit != other.unit:
+def _is_surely_a_place(label: str) -> bool:
+    """A lone sheet called "Raw" or "Final" more often speaks of the data than of the water."""
+    return bool(recognise_place(f"the {label}"))
+
+
+def _told_apart(blocks: list[Block]) -> list[str]:
+    captions = [block.title.caption for block in blocks]
+    if all(captions) and len(set(captions)) > 1:
+        return captions
+    seen: Counter[str] = Counter()
+    labels = []
+    for block in blocks:
+        seen[block.sheet] += 1
+        labels.append(f"{block.sheet} ({seen[block.sheet]})".strip() if seen[block.sheet] > 1 else block.sheet)
+    return labels
+
+
+def _overlapping(shared: list[tuple[int, Series]]) -> Iterator[tuple[tuple[int, Series], tuple[int, Series]]]:
+    """Each series with the one before it that reaches latest, where their periods meet."""
+    latest, *rest = sorted(shared, key=lambda item: item[1].time[0])
+    for item in rest:
+        if item[1].time[0] <= latest[1].time[-1]:
+            yield latest, item
+        latest = max(latest, item, key=lambda item: item[1].time[-1])
+
+
+def _disagree(earlier: Series, later: Series) -> bool:
+    """They differ at the times that they share, or run side by side and share none."""
+    if earlier.unit != later.unit:
         return False
-    _, mine, theirs = np.intersect1d(one.time, other.time, return_indices=True)
-    different = int((~same_values(one.value[mine], other.value[theirs])).sum())
-    return different > min(_FEW, min(len(one.time), len(other.time)) // 2)
+    _, mine, theirs = np.intersect1d(earlier.time, later.time, return_indices=True)
+    if not len(mine):
+        return min((earlier.time > later.time[0]).sum(), (later.time < earlier.time[-1]).sum()) > _FEW
+    different = int((~same_values(earlier.value[mine], later.value[theirs])).sum())
+    return different > min(_FEW, min(len(earlier.time), len(later.time)) // 2)

@@ -26,7 +26,6 @@ from engine.importing.series import Series
 from engine.importing.skips import Reason, RowFates
 from engine.importing.sources import source_of
 from engine.importing.tables import Table, find_tables
-from engine.importing.titles import Title, read_period
 from engine.importing.vocabulary import is_word
 
 SITE_SEPARATOR = "|"
@@ -155,27 +154,18 @@ def _read_blocks(file: OpenFile, fates: dict[str, RowFates], context: Context, p
         for index in list(waiting):
             progress.report(len(blocks) / len(work))
             table, layout = work[index]
-            title, rows = _title(table), fates[table.sheet.name]
+            title, rows = table.title.on_sheet(table.sheet.name), fates[table.sheet.name]
             try:
-                series = extract(layout, title, rows, context)
+                series = extract(layout, title.period, rows, context)
             except NeedsAnswerError as asked:
                 if may_wait and asked.question.key == "date-order" and len(work) > 1:
                     continue
                 raise
             rows.mark(list(table.header.rows), None)
-            rows.mark(list(table.repeats), Reason.REPEATED_HEADER)
+            rows.mark(table.repeats, Reason.REPEATED_HEADER)
             blocks[index] = Block(table.sheet.name, title, series, rows)
             waiting.remove(index)
     return [blocks[index] for index in sorted(blocks)]
-
-
-def _title(table: Table) -> Title:
-    """A sheet's name is trusted before its title, which is often copied from last month's sheet unchanged."""
-    title = table.title
-    year, month, day = read_period([table.sheet.name])
-    if month and title.month and month != title.month:
-        return replace(title, year=year, month=month, day=day)
-    return replace(title, year=year or title.year, month=month or title.month, day=title.day or day)
 
 
 def _at_chosen_sites(named: list[Named], answers: Answers) -> list[Named]:

@@ -11,8 +11,6 @@ from engine.importing.naming import Named
 from engine.importing.series import Series, join, same_values
 from engine.importing.skips import Reason
 
-_FEW = 3
-
 
 def one_reading_each(named: Named, answers: Answers) -> Series:
     """The best quality wins, then the last in the file. Many clashes are no accident, and get a question."""
@@ -24,7 +22,7 @@ def one_reading_each(named: Named, answers: Answers) -> Series:
     kept, winner = series.take(is_last), np.cumsum(is_last) - is_last
     rivals = series.quality == kept.quality[winner]
     differs = ~same_values(series.value, kept.value[winner])
-    if (differs & rivals).sum() > max(_FEW, len(series.time) // 10):
+    if (differs & rivals).sum() > max(1, len(series.time) // 10):
         question = tr(
             '"{tag}" has {count} readings whose time is also that of another value. If they are of different places, '
             "cancel and add a Site column. Otherwise, should each time keep its last value or their mean?",

@@ -28,6 +28,7 @@ class Role(StrEnum):
     VALUE = "value"
     UNIT = "unit"
     LIMIT = "limit"
+    SAMPLE_TYPE = "sample_type"
     SAMPLE = "sample"
     SITE = "site"
     QUALIFIER = "qualifier"

@@ -1,6 +1,7 @@
 """Finding a sheet's tables: runs of rows that hold a time and a number, each under a header."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from engine.importing.numeric_times import could_be_times
 from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import Role, names_a_time, role_of
 from engine.importing.titles import Title, read_title
+from engine.importing.turning import may_run_across, runs_across, turned
 
-_ROWS_LOOKED_AT = 30
+_ROWS_LOOKED_AT = 5_000
 _PREAMBLE_ROWS = 200
 _STRAY_ROWS = 3
 
@@ -24,7 +26,7 @@ class Table:
     title: Title
     start: int
     stop: int
-    repeats: tuple[int, ...] = ()
+    repeats: list[int] = field(default_factory=list)
     """Rows within it that repeat its title or header."""
 
 
@@ -32,45 +34,40 @@ def find_tables(sheet: Sheet, header_row: int | None = None, time_column: int | 
     """Where dates run across the sheet, the tables are those of the sheet turned on its side."""
     if not sheet.kinds.size:
         return []
-    dates = sheet.kinds == Kind.DATE
-    wordless = ~(sheet.kinds == Kind.NUMBER).any(axis=0)
-    runs_across = dates[:, wordless].sum(axis=0).max(initial=0) > dates.sum(axis=1).max()
-    may_turn = sheet.height <= size_limits.COLUMNS // 8 and header_row is None and time_column is None
-    for turn in (runs_across, not runs_across) if may_turn else (False,):
-        if tables := _find_upright(sheet.turn() if turn else sheet, header_row, time_column):
+    may_turn = may_run_across(sheet) and header_row is None and time_column is None
+    is_across = may_turn and runs_across(sheet)
+    for turn in (is_across, not is_across) if may_turn else (False,):
+        if tables := _find_upright(turned(sheet) if turn else sheet, header_row, time_column):
             return tables
     return []
 
 
 def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None) -> list[Table]:
     stamps = _stamp_cells(sheet, time_column)
-    values = (sheet.kinds == Kind.NUMBER) & ~stamps
+    numbers = (sheet.kinds == Kind.NUMBER.value) & ~stamps
     is_dated = stamps.any(axis=0)
-    is_data = is_dated & values.any(axis=0)
+    is_data = is_dated & numbers.any(axis=0)
     if header_row is not None:
         is_data[: header_row + 1] = False
     data_rows = np.flatnonzero(is_data)
-    worded_rows = np.flatnonzero((sheet.kinds == Kind.TEXT).any(axis=0) & ~is_dated)
+    worded_rows = np.flatnonzero((sheet.kinds == Kind.TEXT.value).any(axis=0) & ~is_dated)
     tables: list[Table] = []
-    for position in np.unique(np.append(np.searchsorted(data_rows, worded_rows), 0)):
-        if position == len(data_rows):
-            break
-        gap = range(data_rows[position - 1] + 1 if position else 0, data_rows[position])
-        following = data_rows[position : position + _ROWS_LOOKED_AT]
-        following = following[: np.argmax(np.append(np.diff(np.searchsorted(worded_rows, following)), 1) > 0) + 1]
-        columns = [np.flatnonzero(cells[:, following].any(axis=1)).tolist() for cells in (stamps, values)]
-        above = _rows_above(sheet, gap, is_dated)
-        header = read_header(sheet, above, columns[0], columns[1], None if position else header_row)
-        if header:
-            title = read_title(
-                [
-                    sheet.row(row)
-                    for row in above
-                    if (row < header.rows[0] and not is_dated[row]) or row < header.rows[0]
-                ]
-            )
-            _add(tables, Table(sheet, header, title, header.rows[-1] + 1, sheet.height), columns[0])
+    for first, after in pairwise(np.unique([0, *np.searchsorted(data_rows, worded_rows), len(data_rows)])):
+        run = data_rows[first:after][:_ROWS_LOOKED_AT]
+        dated, counted = stamps[:, run].sum(axis=1), numbers[:, run].sum(axis=1)
+        times = np.flatnonzero(dated > counted).tolist()
+        values = np.flatnonzero((counted > 0) & (counted >= dated)).tolist()
+        above = _rows_above(sheet, range(data_rows[first - 1] + 1 if first else 0, run[0]), is_dated)
+        if times and (header := read_header(sheet, above, times, values, None if first else header_row)):
+            title = read_title(_title_rows(sheet, above, header, times[0]))
+            _add(tables, Table(sheet, header, title, header.rows[-1] + 1, sheet.height), times)
     return _without_strays(tables, is_data)
+
+
+def _title_rows(sheet: Sheet, above: list[int], header: Header, time_column: int) -> list[list[str]]:
+    if sheet.turned:
+        return [[column.text(row) for row in range(header.rows[-1] + 1)] for column in sheet.columns[:time_column]]
+    return [sheet.row(row) for row in above if row < header.rows[0]]
 
 
 def _rows_above(sheet: Sheet, gap: range, is_dated: np.ndarray) -> list[int]:
@@ -87,15 +84,12 @@ def _add(tables: list[Table], table: Table, times: list[int]) -> None:
         tables.append(table)
         return
     last = tables[-1]
+    last_was_stray = not last.header.names_the_time and table.header.rows[0] - last.start < _STRAY_ROWS
     if table.header.headings == last.header.headings and table.title in (last.title, Title()):
-        tables[-1] = replace(last, repeats=(*last.repeats, *table.header.rows))
-    elif (
-        table.header.names_the_time
-        or _is_like(table, last, times)
-        or table.header.rows[0] - last.start < _STRAY_ROWS * (not last.header.names_the_time)
-    ):
+        last.repeats.extend(table.header.rows)
+    elif table.header.names_the_time or last_was_stray or _is_like(table, last, times):
         tables[-1] = replace(last, stop=table.header.rows[0])
-        tables.append(replace(table, title=table.title.or_else(last.title)))
+        tables.append(replace(table, title=table.title.after(last.title)))
         size_limits.check_tables(len(tables))
 
 

@@ -14,7 +14,7 @@ from engine.importing.numeric_times import NO_TIME, civil_days, times_from_numbe
 from engine.importing.roles import Role
 from engine.importing.skips import describe_cell
 from engine.importing.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
-from engine.importing.titles import Title
+from engine.importing.titles import Period
 from engine.importing.years import supply_date, supply_month, supply_years
 
 _MINUTE = 60 * SECOND
@@ -30,17 +30,17 @@ class WrittenTimes:
     date_only: np.ndarray
 
 
-def read_written_times(fields: TimeFields, groups: np.ndarray, title: Title, answers: Answers) -> WrittenTimes:
+def read_written_times(fields: TimeFields, groups: np.ndarray, period: Period, answers: Answers) -> WrittenTimes:
     """`groups` tells the rows of different tags and sites apart."""
     clock, offset = _clock_apart(fields, len(groups))
     has_own_clock = clock != ABSENT
     if fields.date:
-        days, own_clock, own_offset = _dates(fields, fields.date, clock, groups, title, answers)
+        days, own_clock, own_offset = _dates(fields, fields.date, clock, groups, period, answers)
         is_whole = (own_clock > 0).any()
         clock = own_clock if is_whole or not has_own_clock.any() else clock
         offset = np.where(np.isnan(own_offset), offset, own_offset)
     else:
-        days = _days_from_parts(fields, clock, groups, title, answers)
+        days = _days_from_parts(fields, clock, groups, period, answers)
     if fields.clock:
         days = _fill_down(days, clock, fields.date or fields.parts.get(Role.DAY))
     valid = (days != NO_TIME) & (clock <= DAY)
@@ -52,7 +52,7 @@ def read_written_times(fields: TimeFields, groups: np.ndarray, title: Title, ans
 
 
 def _dates(
-    fields: TimeFields, date: Field, clock: np.ndarray, groups: np.ndarray, title: Title, answers: Answers
+    fields: TimeFields, date: Field, clock: np.ndarray, groups: np.ndarray, period: Period, answers: Answers
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     texts = _months_not_days(date.cells.texts.times.take(date.cells.codes), date)
     witness = (
@@ -64,7 +64,7 @@ def _dates(
     heading = f"{date.heading.name} {date.heading.unit}"
     order = settle_order(texts, np.maximum(np.maximum(texts.clock, clock), 0), heading, witness, example, answers)
     _check_not_half_converted(texts, order, date)
-    days = _complete(*in_order(texts, order), fields, groups, title, answers)
+    days = _complete(*in_order(texts, order), fields, groups, period, answers)
     own_clock, offset = texts.clock, texts.offset
     if date.counts[Kind.NUMBER]:
         times, has_clock, is_utc = times_from_numbers(date.cells.plain_numbers())
@@ -108,21 +108,21 @@ def _check_not_half_converted(texts: TimeTexts, order: str, date: Field) -> None
 
 
 def _days_from_parts(
-    fields: TimeFields, clock: np.ndarray, groups: np.ndarray, title: Title, answers: Answers
+    fields: TimeFields, clock: np.ndarray, groups: np.ndarray, period: Period, answers: Answers
 ) -> np.ndarray:
     absent = np.full(len(groups), ABSENT)
     year, month, day = (_part(fields, role, absent) for role in (Role.YEAR, Role.MONTH, Role.DAY))
     if Role.DAY not in fields.parts and Role.MONTH in fields.parts:
         day = np.where(month != ABSENT, 1, ABSENT)
     elif Role.DAY not in fields.parts:
-        date = civil_days(*(np.array([part]) for part in supply_date(title, answers)))[0]
+        date = civil_days(*(np.array([part]) for part in supply_date(period, answers)))[0]
         timed = clock != ABSENT
         passed_midnight = np.cumsum(np.diff(clock[timed], prepend=0) < -DAY // 2)
         days = np.full(len(groups), NO_TIME)
         days[timed] = date + passed_midnight * DAY * (date != NO_TIME and not groups.any())
         return days
     return _complete(
-        np.where((year >= 0) & (year < 100), year + 2000, year), month, day, fields, groups, title, answers
+        np.where((year >= 0) & (year < 100), year + 2000, year), month, day, fields, groups, period, answers
     )
 
 
@@ -132,17 +132,17 @@ def _complete(
     day: np.ndarray,
     fields: TimeFields,
     groups: np.ndarray,
-    title: Title,
+    period: Period,
     answers: Answers,
 ) -> np.ndarray:
     if Role.YEAR in fields.parts:
         year = np.where(year == ABSENT, _part(fields, Role.YEAR, year), year)
     if (day > 0).any() and (month == ABSENT).all():
-        year, month = (np.full(len(day), part) for part in supply_month(title, answers))
+        year, month = (np.full(len(day), part) for part in supply_month(period, answers))
     dated = (month >= 1) & (month <= 12) & (day > 0)
     if dated.any() and (year[dated] == ABSENT).all():
         year = year.copy()
-        year[dated] = supply_years(month[dated], day[dated], groups[dated], title, answers)
+        year[dated] = supply_years(month[dated], day[dated], groups[dated], period, answers)
     return civil_days(year, month, day)
 
 

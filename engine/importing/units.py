@@ -21,7 +21,7 @@ _UNIT_LIKE = re.compile(
     re.IGNORECASE,
 )
 _NO_UNIT = {"", "none", "na", "unitless", "dimensionless", "无量纲", "无"}
-_SEPARATOR = re.compile(r"[\s_,/]+|(?<=[一-鿿])(?=[^一-鿿])")
+_SEPARATOR = re.compile(r"[\s_,/]+|(?<=[一-鿿])(?=[^一-鿿])|(?=[%°℃])")
 # Without brackets these are more often part of a name, as in "Pump A", "Flow in" and "TN min".
 _NEEDS_BRACKETS = {"a", "c", "f", "k", "t", "s", "h", "d", "in", "min", "ft", "su", "ma", "oc", "of"}
 _NEEDS_BRACKETS |= {"bar", "deg", "sec", "hours", "days", "minutes", "seconds", "percent", "pct", "度", "米"}

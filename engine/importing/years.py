@@ -7,34 +7,37 @@ import pandas as pd
 
 from engine.domain.language import tr
 from engine.importing.answers import Answers, bad_answer
-from engine.importing.titles import Title
+from engine.importing.titles import Period
 
 _HALF_YEAR = 186  # in months of 31 days
 
 
-def supply_years(month: np.ndarray, day: np.ndarray, groups: np.ndarray, title: Title, answers: Answers) -> np.ndarray:
+def supply_years(
+    month: np.ndarray, day: np.ndarray, groups: np.ndarray, period: Period, answers: Answers
+) -> np.ndarray:
     """The answer is the year of the earliest reading; the rest follow on across New Year, in either row order."""
     position = (month.astype(np.int64) - 1) * 31 + day
     later = _years_later(position, groups)
-    if title.year and title.month in month and not answers.given("year"):
-        return title.year + later - later[np.argmax(month == title.month)]
+    if period.year and period.month in month and not answers.given("year"):
+        return period.year + later - later[np.argmax(month == period.month)]
     return _first_year(int(month[later == 0].min()), answers) + later
 
 
-def supply_month(title: Title, answers: Answers) -> tuple[int, int]:
+def supply_month(period: Period, answers: Answers) -> tuple[int, int]:
     """For a report whose rows are days 1 to 31."""
-    if title.month:
-        return title.year or _first_year(title.month, answers), title.month
+    if period.month:
+        in_short = 2000 + period.day if period.day > 12 else 0  # a sheet called Mar-25
+        return period.year or in_short or _first_year(period.month, answers), period.month
     answer = answers.ask("month", tr("Its rows give only the day. Of which year and month, as in 2025-03?"))
     if not (match := re.fullmatch(r"((?:19|20)\d\d)-(0?[1-9]|1[0-2])", answer)):
         raise bad_answer("month", answer, "2025-03")
     return int(match[1]), int(match[2])
 
 
-def supply_date(title: Title, answers: Answers) -> tuple[int, int, int]:
+def supply_date(period: Period, answers: Answers) -> tuple[int, int, int]:
     """For a daily sheet whose rows are times of day."""
-    if title.year and title.month and title.day:
-        return title.year, title.month, title.day
+    if period.year and period.month and period.day:
+        return period.year, period.month, period.day
     answer = answers.ask("date", tr("Its rows give only the time of day. Of which date, as in 2025-03-04?"))
     if not (match := re.fullmatch(r"(\d{4})-(\d\d?)-(\d\d?)", answer)):
         raise bad_answer("date", answer, "2025-03-04")

@@ -25,6 +25,7 @@ class Findings(QTabWidget):
     def show_rest(self, skips: Sequence[tuple[str, Skip]], notes: Sequence[str]) -> None:
         """Each skip comes with the name of its file."""
         rows = [(file, skip.sheet, skip.describe_place(), tr(skip.reason.value)) for file, skip in skips]
+        self.skips.setColumnHidden(1, False)
         self.skips.show_rows((tr("File"), tr("Sheet"), tr("Where"), tr("Why")), rows)
         self.skips.setColumnHidden(1, not any(skip.sheet for _, skip in skips))
         self.notes.setPlainText("\n\n".join(notes))

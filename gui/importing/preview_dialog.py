@@ -48,7 +48,7 @@ class PreviewDialog(QDialog):
     def _build(self) -> None:
         self.status = label(wrap=True)
         self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), Findings(), SitePicker()
-        self.sheet, self.time_column = QComboBox(minimumWidth=150), QComboBox()
+        self.sheet, self.time_column = QComboBox(minimumWidth=150), QComboBox(minimumWidth=110)
         self.header_row = QSpinBox(maximum=9999, specialValueText=tr("Automatic"), keyboardTracking=False)
         self.only_sheet = QCheckBox(tr("Import only this sheet"))
         self.for_all = QCheckBox(tr("Use these answers for the other files too"))
@@ -103,6 +103,7 @@ class PreviewDialog(QDialog):
         if preview.tags:
             self.sites.show_sites(preview.sites, self._in_force("sites"))
         self.findings.show_rest([(self._path.name, skip) for skip in preview.skips], preview.notes)
+        self.findings.setVisible(bool(preview.tags))
         self._show_findings()
 
     def _show_controls(self, preview: Preview) -> None:

@@ -17,7 +17,7 @@ class SummaryDialog(QDialog):
         self._desk, self._summary = desk, summary
         self.setWindowTitle(tr("Imported"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 440)
+        self.resize(980, 460)
         self.headline = label(summary.headline(), "heading", wrap=True)
         self.findings = Findings()
         self._show_findings()
