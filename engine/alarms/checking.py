@@ -16,7 +16,7 @@ EvidenceSince = Callable[[pd.Timestamp | None], Evidence]
 BreachesAfter = Callable[[pd.Timestamp], Sequence[Condition]]
 """Loads, in time order, the known breaches that had not ended by a time."""
 
-_LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (1, 8, 64, 512))
+_LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (4, 32, 256))
 
 
 @dataclass(frozen=True)

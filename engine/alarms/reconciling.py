@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.alarms.episodes import is_worse
 from engine.alarms.states import Change
-from engine.domain.alarms import Alarm, Condition, Event, Spell
+from engine.domain.alarms import Alarm, Condition, Event
 
 CLOCK_TOLERANCE = pd.Timedelta(minutes=15)
 """How far a logger's clock may run ahead of the PC's."""
@@ -83,8 +83,8 @@ def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_
 
 
 def _news(same: Sequence[Alarm], breach: Condition) -> Event | None:
-    known_spells = [spell for alarm in same for spell in alarm.condition.escalations]
-    if any(_is_new(spell, known_spells) for spell in set(breach.escalations).difference(known_spells)):
+    known = {(spell.level, spell.started) for alarm in same for spell in alarm.condition.escalations}
+    if any((spell.level, spell.started) not in known for spell in breach.escalations):
         return Event.ESCALATED
     return Event.REVISED if len(same) > 1 or _has_grown(same[0].condition, breach) else None
 
@@ -102,11 +102,5 @@ def _has_grown(before: Condition, breach: Condition) -> bool:
     return breach.ended is None or breach.ended > before.ended or is_worse(breach, before)
 
 
-def _is_new(spell: Spell, known: Sequence[Spell]) -> bool:
-    return not any(
-        each.level == spell.level and each.started <= spell.started and _overlap(each, spell) for each in known
-    )
-
-
-def _overlap(one: Spell | Condition, other: Spell | Condition) -> bool:
+def _overlap(one: Condition, other: Condition) -> bool:
     return (one.ended is None or other.started < one.ended) and (other.ended is None or one.started < other.ended)

@@ -93,7 +93,10 @@ class TagCheck:
         if before is None or self._needs_full_check(limit, before):
             return check_all(evidence.for_limit(limit), limit, self._tag.name, self._now)
         times = [self._first_new_reading(limit, before)]
-        times += [before.last_reading] if self._time_matters(before) else []
+        if self._time_matters(before):  # an alarm stands past its end while that lies in the future
+            standing = (each for each in journal.open_alarms(self._plant) if each.active)
+            ends = [each.condition.ended for each in standing if each.condition.limit_id == limit.id]
+            times += [before.last_reading, *ends]
         changed = min(filter(None, times), default=None)
         return changed and check_since(
             changed,
