@@ -36,17 +36,16 @@ class _Handlers:
     on_end: Callable[[], object] | None
 
 
-class Desk(QObject):
+class Dispatcher(QObject):
+    """Starts jobs, and brings their outcomes back to the GUI thread."""
+
     changed = Signal(object)
     job_started = Signal(object)
     failed = Signal(object)
     """An exception that no caller handled, for the window to show."""
-    screen_wanted = Signal(str, object)
-    """A screen's name, and the id of a tag for it to show, or None."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.workspace = workspace
         self._jobs: dict[Job, _Handlers | None] = {}
         self._closed = False
 
@@ -99,14 +98,13 @@ class Desk(QObject):
                 self._jobs[job] = None
 
     def close(self) -> None:
-        """Stop every job, then close the plant."""
+        """Stop every job, and start no more."""
         self._closed = True
         jobs, self._jobs = self._jobs, {}
         for job in jobs:
             job.cancel()
         for job in jobs:
             job.wait()
-        self.workspace.close()
 
     @Slot(object)
     def _relay(self, update: Update) -> None:
@@ -133,3 +131,16 @@ class Desk(QObject):
                 handlers.on_done(result)
         elif not isinstance(failure, CancelledError):
             (handlers.on_error or self.failed.emit)(failure)
+
+
+class Desk(Dispatcher):
+    screen_wanted = Signal(str, object)
+    """A screen's name, and the id of a tag for it to show, or None."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+
+    def close(self) -> None:
+        super().close()
+        self.workspace.close()

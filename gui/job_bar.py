@@ -1,7 +1,7 @@
 """The running jobs, each with its progress and a Cancel button."""
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from engine.domain.language import tr
 from engine.domain.progress import Update
@@ -16,6 +16,7 @@ class JobBar(QWidget):
         super().__init__()
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
+        self.setMinimumHeight(QPushButton().sizeHint().height())  # or the screen would jump as jobs come and go
 
     def add(self, job: Job) -> None:
         self._row.addWidget(JobProgress(job))

@@ -33,10 +33,7 @@ class PlantFile:
     @classmethod
     def create(cls, path: Path, zone: str | None = None) -> Self:
         PlantClock(zone)
-        if path.exists():
-            raise ClearwellError(tr("{file} already exists. Choose another name.", file=path))
-        if not path.absolute().parent.is_dir():
-            raise ClearwellError(tr("The folder {folder} does not exist.", folder=path.parent))
+        check_new_path(path)
         # Built under another name, so that a crash never leaves half a plant.
         draft = path.with_name(path.name + ".new")
         with explained_failures(path):
@@ -108,6 +105,13 @@ class PlantFile:
 
     def _open_transaction(self) -> Cursor | None:
         return getattr(self._this_thread, "transaction", None)
+
+
+def check_new_path(path: Path) -> None:
+    if path.exists():
+        raise ClearwellError(tr("{file} already exists. Choose another name.", file=path))
+    if not path.absolute().parent.is_dir():
+        raise ClearwellError(tr("The folder {folder} does not exist.", folder=path.parent))
 
 
 def remove_database(path: Path) -> None:

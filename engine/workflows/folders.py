@@ -51,6 +51,8 @@ class FolderNews:
     lost: tuple[str, ...] = ()
     waiting: tuple[WaitingFile, ...] = ()
     imported: bool = False
+    arriving: bool = False
+    """Some files have yet to be tried."""
 
 
 _FOLDERS = Records("folder", str)
@@ -96,10 +98,11 @@ class FolderWatcher:
         fresh = self._fresh([file for files in found.values() for file in files or ()])
         imported = self._import_ready(fresh, progress)
         waiting = tuple(WaitingFile(file, self._refused[file][0]) for file in fresh if file in self._refused)
-        return FolderNews(tuple(folders), tuple(name for name in folders if not reachable[name]), waiting, imported)
+        lost = tuple(folder for folder in folders if not reachable[folder])
+        return FolderNews(tuple(folders), lost, waiting, imported, arriving=len(self._fresh(fresh)) > len(waiting))
 
     def set_aside(self, file: FileVersion) -> None:
-        """Leave a file alone until it changes. The answer that was given for it may free others, so they are retried."""
+        """Leave a file alone until it changes. An answer given for it may free others, so they are retried."""
         self._mark_dealt_with(file)
         self._retry_all = True
 

@@ -11,6 +11,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.flags import DOUBTFUL, flag_title
 from engine.domain.language import tr
+from engine.domain.limits import ClassScale
 from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
 from engine.domain.readings import Qualifier
@@ -132,9 +133,16 @@ def _last_reading(workspace: Workspace, tag: Tag, last: pd.Timestamp) -> dict[st
     }
     if scale:
         band = scale.band_of(reading["value"])
-        said["grade"] = tr("{parameter} class: {grade}", parameter=tag.parameter or tag.name, grade=band.label)
+        said["grade"] = _grade(tag.parameter or tag.name, scale, band.rank)
         said["designated_use"] = band.use
     return said
+
+
+def _grade(parameter: str, scale: ClassScale, rank: int) -> str:
+    """Named after its parameter, since a river's official grade leaves TN out."""
+    if rank < len(scale.levels):
+        return tr("{parameter} class {grade}", parameter=parameter, grade=scale.levels[rank].grade)
+    return tr("{parameter} class: worse than {grade}", parameter=parameter, grade=scale.levels[-1].grade)
 
 
 def _estimate_sentence(workspace: Workspace, watch: Watch, trend: Trend) -> str:

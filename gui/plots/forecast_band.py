@@ -22,7 +22,7 @@ class ForecastBand:
         self.lower, self.upper = pg.PlotCurveItem(), pg.PlotCurveItem()
         self._fill = pg.FillBetweenItem(self.lower, self.upper, brush=translucent(accent, 0.22))
         self.median = pg.PlotCurveItem(pen=pg.mkPen(accent, width=2), antialias=True)
-        self.points = pg.ScatterPlotItem(size=6, pen=None, brush=accent, hoverable=True, hoverSize=11, tip=None)
+        self.points = pg.ScatterPlotItem(size=5, pen=None, brush=accent, hoverable=True, hoverSize=11, tip=None)
         self._estimate_bar = pg.PlotCurveItem(pen=pg.mkPen(estimated, width=2))
         self._estimate_point = pg.ScatterPlotItem(symbol="d", size=12, pen=None, brush=estimated)
         self._estimate_label = pg.TextItem(tr("estimate"), color=estimated, anchor=(1.1, 1))

@@ -3,6 +3,7 @@
 import html
 
 import pyqtgraph as pg
+from PySide6.QtCore import QSize
 
 from gui.theme import colours
 
@@ -17,6 +18,10 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colours().muted)
             axis.enableAutoSIPrefix(False)
         self.set_labels(x_label, y_label)
+
+    def sizeHint(self) -> QSize:
+        """Small, so that in a scrolling column plots share the height before any scrolls out of sight."""
+        return QSize(400, self.minimumHeight() or 200)
 
     def set_labels(self, x_label: str = "", y_label: str = "") -> None:
         for side, text in (("bottom", x_label), ("left", y_label)):

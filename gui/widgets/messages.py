@@ -9,6 +9,10 @@ from engine.domain.language import tr
 
 
 def tell(parent: QWidget | None, text: str, *, problem: bool = False) -> QMessageBox:
+    """The same words are never shown twice at once."""
+    for shown in parent.findChildren(QMessageBox) if parent else ():
+        if shown.isVisible() and shown.text() == text:
+            return shown
     box = _box(parent, text, QMessageBox.Icon.Warning if problem else QMessageBox.Icon.Information)
     box.addButton(tr("OK"), QMessageBox.ButtonRole.AcceptRole)
     box.open()

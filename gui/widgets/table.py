@@ -12,6 +12,7 @@ from engine.domain.numbers import format_number
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_COLUMN_GAP = 14
 
 
 class Table(QTableView):
@@ -27,13 +28,17 @@ class Table(QTableView):
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setResizeContentsPrecision(50)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self._cells.replace(headings, rows)
-        self.resizeColumnsToContents()
+        for column in range(len(headings) - 1):
+            self.resizeColumnToContents(column)
+            self.setColumnWidth(column, self.columnWidth(column) + _COLUMN_GAP)
 
     @property
     def rows(self) -> Sequence[Sequence[object]]:

@@ -1,0 +1,1 @@
+"""The dialogs of the File and Help menus."""

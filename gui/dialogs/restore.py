@@ -1,0 +1,37 @@
+"""Choosing a backup to restore."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.backups import Backup, list_backups
+from gui.widgets.basics import STRETCH, button, label, row
+
+
+class RestoreDialog(QDialog):
+    def __init__(self, parent: QWidget, path: Path, restore: Callable[[Path, Backup], object], cause: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Restore a backup"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        backups = list_backups(path)
+        self.choices = QListWidget()
+        self.choices.addItems([f"{backup.made:%Y-%m-%d %H:%M}" for backup in backups])
+        self.choices.setCurrentRow(0)
+        self.restore = button(tr("Restore"), self.accept, primary=True)
+        self.restore.setEnabled(bool(backups))
+        self.accepted.connect(lambda: restore(path, backups[self.choices.currentRow()]))
+        advice = (
+            tr("The plant goes back to how it was at the time you choose. The present file is kept beside the backups.")
+            if backups
+            else tr("There is no backup yet. One is made each day that the plant is open.")
+        )
+        layout = QVBoxLayout(self)
+        if cause:
+            layout.addWidget(label(cause, "alarm", wrap=True))
+        layout.addWidget(label(advice, wrap=True))
+        layout.addWidget(self.choices)
+        layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.restore))

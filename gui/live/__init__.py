@@ -1,0 +1,1 @@
+"""Live data: watched folders, and the example plant played through one."""

@@ -1,0 +1,68 @@
+"""Plays a storm into the example plant, one export at a time, through a watched folder."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QPushButton
+
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.workflows.folders import stop_watching_folder, watch_folder
+from gui.desk import Change, Desk
+from gui.monitor import Monitor
+
+PAUSE_MS = 1500
+
+
+class ExamplePlayer(QPushButton):
+    """Each export waits until the last one has been imported and forecast, so a slow PC skips nothing."""
+
+    def __init__(self, desk: Desk, monitor: Monitor) -> None:
+        super().__init__(tr("Play a storm"), checkable=True)
+        self._desk, self._monitor = desk, monitor
+        self._more_follow = True
+        self._awaited: list[Change] = []
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._next)
+        self.toggled.connect(self._toggle)
+        desk.changed.connect(self._follow)
+
+    def _toggle(self, playing: bool) -> None:
+        self.setText(tr("Pause the storm") if playing else tr("Play a storm"))
+        if playing and not self._awaited:
+            self._more_follow = True
+            self._next()
+
+    def _next(self) -> None:
+        self._pause.stop()
+        if self.isChecked() and self._more_follow:
+            self._awaited = [Change.READINGS, Change.FORECASTS]
+            self._desk.run("", self._write, self._written, on_error=self._failed)
+        else:
+            self.setChecked(False)
+            self._desk.run("", self._stop)
+
+    def _write(self, _: Progress) -> bool:
+        from engine.workflows.example import play_example, play_folder
+
+        watch_folder(self._desk.workspace, play_folder(self._desk.workspace))
+        return play_example(self._desk.workspace)
+
+    def _stop(self, _: Progress) -> None:
+        """A folder that stayed watched would soon raise an alarm for its silence."""
+        from engine.workflows.example import play_folder
+
+        stop_watching_folder(self._desk.workspace, play_folder(self._desk.workspace))
+
+    def _written(self, more_follow: bool) -> None:
+        self._more_follow = more_follow
+        self._monitor.folders.request()
+
+    def _failed(self, failure: Exception) -> None:
+        self._awaited = []
+        self.setChecked(False)
+        self._desk.failed.emit(failure)
+
+    def _follow(self, change: Change) -> None:
+        if self._awaited and self._awaited[0] in change:
+            self._awaited.pop(0)
+            if not self._awaited:
+                self._pause.start()

@@ -1,0 +1,52 @@
+"""Choosing the folders to watch."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.folders import FolderNews, stop_watching_folder, watch_folder
+from engine.workflows.workspace import Workspace
+from gui.desk import Desk
+from gui.monitor import Monitor
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.table import Table
+
+
+class FoldersDialog(QDialog):
+    def __init__(self, parent: QWidget, desk: Desk, monitor: Monitor) -> None:
+        super().__init__(parent)
+        self._desk, self._monitor = desk, monitor
+        self.setWindowTitle(tr("Watched folders"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(620, 300)
+        self.table = Table()
+        self.remove = button(tr("Stop watching"), self._remove)
+        advice = tr("A new or grown export in these folders is imported by itself, for as long as Clearwell is open.")
+        add = button(tr("Add a folder…"), self._choose, primary=True)
+        layout = QVBoxLayout(self)
+        layout.addWidget(label(advice, wrap=True))
+        layout.addWidget(self.table)
+        layout.addLayout(row(add, self.remove, STRETCH, button(tr("Close"), self.accept)))
+        monitor.folders_changed.connect(self._show)
+        self._show(monitor.news)
+
+    def _show(self, news: FolderNews) -> None:
+        rows = [(folder, tr("Cannot be reached") if folder in news.lost else tr("Watched")) for folder in news.folders]
+        self.table.show_rows([tr("Folder"), tr("State")], rows)
+        self.table.selectRow(0)
+        self.remove.setEnabled(bool(rows))
+
+    def _choose(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, tr("Watched folders")):
+            self._change(watch_folder, Path(name))
+
+    def _remove(self) -> None:
+        for index in self.table.selected_rows():
+            self._change(stop_watching_folder, Path(str(self.table.rows[index][0])))
+
+    def _change(self, act: Callable[[Workspace, Path], None], folder: Path) -> None:
+        workspace, poll = self._desk.workspace, self._monitor.folders.request
+        self._desk.run("", lambda _: act(workspace, folder), lambda _: poll())

@@ -1,0 +1,81 @@
+"""Keeps an open plant current: folders, alarms, forecasts, refits and backups, each in its own queue."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.domain.language import tr
+from engine.workflows.alarms import evaluate_alarms
+from engine.workflows.backups import back_up_if_due
+from engine.workflows.folders import FolderNews, FolderWatcher
+from engine.workflows.monitoring import any_model_is_due, refit_models, update_forecasts
+from gui.chore import Chore
+from gui.desk import Change, Desk
+
+_FOLDER_SECONDS = 1
+_CATCH_UP_MS = 10_000
+_ALARM_SECONDS = 15
+_BACKUP_SECONDS = 600
+_INPUTS = Change.READINGS | Change.TAGS | Change.WATCHES | Change.LIMITS
+
+
+class Monitor(QObject):
+    folders_changed = Signal(object)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        workspace = desk.workspace
+        self.watcher = FolderWatcher(workspace)
+        self.news = FolderNews()
+        self._checking = False
+        self.folders = Chore(desk, self.watcher.poll, self._folders_polled)
+        self._alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
+        self._forecasts = Chore(desk, partial(update_forecasts, workspace), self._forecasts_updated)
+        self._models = Chore(desk, partial(any_model_is_due, workspace), lambda due: due and self._refits.request())
+        self._refits = Chore(
+            desk, partial(refit_models, workspace), self._announce_forecasts, tr("Learning"), self._announce_forecasts
+        )
+        self._backups = Chore(desk, lambda _: back_up_if_due(workspace), lambda _: None)
+
+    def start(self) -> None:
+        self._desk.changed.connect(self._follow)
+        self.folders.request()
+        self.folders.repeat_every(_FOLDER_SECONDS)
+        QTimer.singleShot(_CATCH_UP_MS, self, self._begin_checking)
+
+    def _begin_checking(self) -> None:
+        """After what arrived while the program was closed, so that its source is not taken for silent."""
+        if not self._checking:
+            self._checking = True
+            self._follow(_INPUTS)
+            self._alarms.repeat_every(_ALARM_SECONDS)
+            self._backups.repeat_every(_BACKUP_SECONDS)
+
+    def _follow(self, change: Change) -> None:
+        if change & (_INPUTS | Change.FORECASTS):
+            self._alarms.request()
+        if change & _INPUTS:
+            self._forecasts.request()
+
+    def _folders_polled(self, news: FolderNews) -> None:
+        earlier, self.news = self.news, news
+        if news.imported:
+            self._desk.changed.emit(Change.READINGS | Change.TAGS)
+        if not news.arriving:
+            self._begin_checking()
+        if (news.folders, news.lost, news.waiting) != (earlier.folders, earlier.lost, earlier.waiting):
+            self._desk.changed.emit(Change.ALARMS)
+            self.folders_changed.emit(news)
+
+    def _alarms_evaluated(self, changed: bool) -> None:
+        if changed:
+            self._desk.changed.emit(Change.ALARMS)
+
+    def _forecasts_updated(self, _: None) -> None:
+        self._announce_forecasts(None)
+        self._backups.request()
+        self._models.request()
+
+    def _announce_forecasts(self, _: object) -> None:
+        self._desk.changed.emit(Change.FORECASTS)

@@ -1,0 +1,141 @@
+"""One watched tag: its value, age and class, where it is heading and why, and its trend."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QVBoxLayout, QWidget
+
+from engine.domain.alarms import Kind
+from engine.domain.forecasts import Forecast
+from engine.domain.language import tr
+from engine.workflows.overview import TrackRecord, WatchStatus
+from engine.workflows.watches import stop_watching
+from gui.desk import Change, Desk
+from gui.overview.settings_dialog import ForecastSettingsDialog
+from gui.plots.follower import Follower
+from gui.plots.time_axis import time_to_axis
+from gui.plots.trend_plot import TrendPlot
+from gui.widgets.basics import STRETCH, button, label, row, set_look
+from gui.widgets.messages import confirm
+
+_LOOKS = {Kind.MEASURED: "alarm", Kind.FORECAST: "warning", Kind.FAULT: "fault"}
+_FACTS_WIDTH = 235
+_LEAST_PLOT_HEIGHT = 140
+
+
+class WatchCard(QFrame):
+    status: WatchStatus
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.setProperty("look", "card")
+        self.name, self.value = label(look="heading", wrap=True), label(look="figure")
+        self.age, self.grade, self.day_so_far = label(look="muted", wrap=True), label(wrap=True), label(wrap=True)
+        self.condition, self.headline = label(wrap=True), label(wrap=True)
+        self.cautions, self.estimate = label(look="fault", wrap=True), label(wrap=True)
+        self.record, self._read_out = label(look="muted", wrap=True), label(look="muted")
+        self.why = button(tr("Why?"), self._explain_headline)
+        self.plot = TrendPlot()
+        self.plot.setMinimumHeight(_LEAST_PLOT_HEIGHT)
+        self.plot.cursor_moved.connect(self._show_cursor)
+        self.plot.forecast_clicked.connect(self._explain)
+        self._follower = Follower(self.plot)
+        self._back_to_now = button(tr("Back to latest"), self._follower.reset)
+        self._back_to_now.hide()
+        self._follower.strayed.connect(self._back_to_now.setVisible)
+        self._lay_out()
+
+    def show_status(self, status: WatchStatus) -> None:
+        self.status = status
+        self.name.setText(status.tag.name)
+        self.value.setText(status.value)
+        _say(self.age, status.age)
+        _say(self.grade, status.grade)
+        self.grade.setToolTip(status.designated_use)
+        _say(self.day_so_far, status.day_so_far)
+        _say(self.condition, status.condition)
+        set_look(self.condition, _LOOKS[status.alarm.kind] if status.alarm else "muted")
+        _say(self.headline, status.headline.text)
+        set_look(self.headline, "warning" if status.headline.is_warning else "")
+        _say(self.cautions, " ".join(status.cautions))
+        _say(self.estimate, status.estimate)
+        self.why.setEnabled(status.trend.forecast is not None)
+        self.plot.show_trend(replace(status.trend, past_forecasts=None))
+        self.plot.set_labels(y_label=status.tag.unit)
+        self._follower.follow(*map(time_to_axis, status.span))
+
+    def show_record(self, record: TrackRecord | None) -> None:
+        worsened = record is not None and record.worsened
+        warning = tr("Lately its forecasts have been worse than usual.") if worsened else ""
+        self.record.setText(f"{warning} {record.sentence}".strip() if record else "")
+        set_look(self.record, "fault" if worsened else "muted")
+
+    def _lay_out(self) -> None:
+        facts = QWidget()
+        facts.setFixedWidth(_FACTS_WIDTH)
+        left = QVBoxLayout(facts)
+        left.setContentsMargins(0, 0, 0, 0)
+        left.setSpacing(3)
+        for widget in (self.name, self.value, self.age, self.grade, self.condition, self.day_so_far):
+            left.addWidget(widget)
+        left.addStretch()
+        left.addLayout(row(self.why, self._more_button(), STRETCH))
+        right = QVBoxLayout()
+        right.setSpacing(2)
+        for widget in (self.headline, self.cautions, self.estimate):
+            right.addWidget(widget)
+        right.addWidget(self.plot, 1)
+        footer = row(self.record, self._read_out, self._back_to_now)
+        footer.setStretchFactor(self.record, 1)
+        right.addLayout(footer)
+        layout = QHBoxLayout(self)
+        layout.addWidget(facts)
+        layout.addLayout(right, 1)
+
+    def _more_button(self) -> QPushButton:
+        more = QPushButton(tr("More"))
+        self.menu = QMenu(more)
+        actions: list[tuple[str, Callable[[], object]]] = [
+            (tr("Limits…"), self._edit_limits),
+            (tr("Forecast settings…"), lambda: ForecastSettingsDialog(self._desk, self, self.status.watch).open()),
+            (tr("Show in Trends"), lambda: self._desk.screen_wanted.emit("trends", self.status.tag.id)),
+            (tr("How far can I trust it?"), lambda: self._desk.screen_wanted.emit("models", self.status.tag.id)),
+            (tr("Stop watching"), self._stop_watching),
+        ]
+        for text, act in actions:
+            self.menu.addAction(text, act)
+        more.setMenu(self.menu)
+        return more
+
+    def _show_cursor(self, x: float) -> None:
+        self.plot.show_cursor(x)
+        self._read_out.setText(self.plot.read_out(x))
+
+    def _explain_headline(self) -> None:
+        if self.status.trend.forecast:
+            self._explain(self.status.trend.forecast, self.status.headline.step)
+
+    def _explain(self, forecast: Forecast, step: int) -> None:
+        from gui.drivers.waterfall_dialog import WaterfallDialog
+
+        WaterfallDialog(self, forecast, step).open()
+
+    def _edit_limits(self) -> None:
+        from gui.alarms.limits_dialog import LimitsDialog
+
+        LimitsDialog(self._desk, self, self.status.tag.id).open()
+
+    def _stop_watching(self) -> None:
+        tag, desk = self.status.tag, self._desk
+        confirm(
+            self,
+            tr("Stop forecasting {tag}? Its limits stay, and its readings can still raise alarms.", tag=tag.name),
+            tr("Stop watching"),
+            lambda: desk.save(lambda: stop_watching(desk.workspace, tag.id), Change.WATCHES),
+        )
+
+
+def _say(widget: QLabel, text: str) -> None:
+    widget.setText(text)
+    widget.setVisible(bool(text))

@@ -1,0 +1,87 @@
+"""Overview: a card for each watched tag."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.overview import Overview, load_overview, track_records
+from gui.chore import Chore
+from gui.desk import Change, Desk
+from gui.overview.card import WatchCard
+from gui.screen import Screen
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+
+_TICK_MS = 30_000
+
+
+class OverviewScreen(Screen):
+    depends_on = ~Change.NOTHING
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.cards: dict[int, WatchCard] = {}
+        self._load = Chore(desk, lambda _: load_overview(desk.workspace), self._show)
+        self._records = Chore(desk, partial(track_records, desk.workspace), self._show_records)
+        self._records_outdated = True
+        self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
+        self.first_watch.hide()
+        self._clock = label(look="muted")
+        self._column = QVBoxLayout()
+        self.content = ContentOrAdvice(self._build_page(), self.first_watch)
+        QVBoxLayout(self).addWidget(self.content)
+        desk.changed.connect(self._note_new_forecasts)
+        ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives
+        ticker.timeout.connect(lambda: self.isVisible() and self.refresh())
+        ticker.start()
+
+    def refresh(self) -> None:
+        self._load.request()
+
+    def _build_page(self) -> QWidget:
+        cards = QWidget()
+        cards.setLayout(self._column)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(cards)
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(scroll)
+        layout.addLayout(row(self._clock, STRETCH, button(tr("Watch another tag…"), self._add_watch)))
+        return page
+
+    def _show(self, overview: Overview) -> None:
+        self._clock.setText(tr("Plant time {time}", time=f"{overview.now:%Y-%m-%d %H:%M}"))
+        for tag_id in self.cards.keys() - {status.tag.id for status in overview.watched}:
+            self.cards.pop(tag_id).deleteLater()
+        for position, status in enumerate(overview.watched):
+            if status.tag.id not in self.cards:
+                self.cards[status.tag.id] = WatchCard(self.desk)
+                self._column.insertWidget(position, self.cards[status.tag.id], 1)
+            self.cards[status.tag.id].show_status(status)
+        self.first_watch.setVisible(overview.has_tags)
+        if overview.watched:
+            self.content.show_content()
+        elif overview.has_tags:
+            self.content.show_advice(tr("Choose a tag to forecast, and the class or limit that it must meet."))
+        else:
+            self.content.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))
+        if self._records_outdated:
+            self._records_outdated = False
+            self._records.request()
+
+    def _note_new_forecasts(self, change: Change) -> None:
+        self._records_outdated |= Change.FORECASTS in change
+
+    def _show_records(self, records: dict) -> None:
+        for tag_id, card in self.cards.items():
+            card.show_record(records.get(tag_id))
+
+    def _add_watch(self) -> None:
+        from gui.alarms.watch_dialog import WatchDialog
+
+        WatchDialog(self.desk, self).open()

@@ -1,0 +1,70 @@
+"""One open plant: the alarm banner, the side bar and the screens."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.plants import plant_details
+from gui.alarms.banner import AlarmBanner
+from gui.desk import Desk
+from gui.live.example_player import ExamplePlayer
+from gui.live.waiting_files import WaitingFiles
+from gui.monitor import Monitor
+from gui.screen import Screen
+from gui.screens import SCREENS, build_screen
+from gui.widgets.basics import STRETCH, label, row
+
+_SIDE_BAR_WIDTH = 112
+
+
+class PlantView(QWidget):
+    def __init__(self, desk: Desk, first_screen: str) -> None:
+        super().__init__()
+        self.desk = desk
+        self.simulated = plant_details(desk.workspace).simulated
+        self.monitor = Monitor(desk)
+        self.banner = AlarmBanner(desk)
+        self.waiting_files = WaitingFiles(desk, self.monitor)
+        self.player = ExamplePlayer(desk, self.monitor) if self.simulated else None
+        self._screens: dict[str, Screen] = {}
+        self._stack = QStackedWidget()
+        self.side_bar = QListWidget()
+        self.side_bar.setProperty("look", "navigation")
+        self.side_bar.setFixedWidth(_SIDE_BAR_WIDTH)
+        self.side_bar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.side_bar.addItems([tr(title) for title in SCREENS.values()])
+        self.side_bar.currentRowChanged.connect(lambda _: self._stack.setCurrentWidget(self.screen_named(self.current)))
+        self._lay_out()
+        desk.screen_wanted.connect(self.show_screen)
+        self.show_screen(first_screen if first_screen in SCREENS else next(iter(SCREENS)))
+
+    @property
+    def current(self) -> str:
+        return list(SCREENS)[self.side_bar.currentRow()]
+
+    def show_screen(self, name: str, tag_id: int | None = None) -> None:
+        if tag_id is not None:
+            self.screen_named(name).show_tag(tag_id)
+        self.side_bar.setCurrentRow(list(SCREENS).index(name))
+
+    def screen_named(self, name: str) -> Screen:
+        if name not in self._screens:
+            self._screens[name] = build_screen(name, self.desk)
+            self._stack.addWidget(self._screens[name])
+        return self._screens[name]
+
+    def _lay_out(self) -> None:
+        body = QHBoxLayout()
+        body.addWidget(self.side_bar)
+        body.addWidget(self._stack, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.banner)
+        layout.addWidget(self.waiting_files)
+        if self.player:
+            notice = label(tr("Simulated example plant. Drop your own exports here to start a real one."), "muted")
+            strip = row(notice, STRETCH, self.player)
+            strip.setContentsMargins(10, 4, 10, 0)
+            layout.addLayout(strip)
+        layout.addLayout(body, 1)

@@ -1,0 +1,40 @@
+"""Moves a plot along with new data, without losing the operator's zoom."""
+
+from PySide6.QtCore import QObject, Signal
+
+from gui.plots.trend_plot import TrendPlot
+
+
+class Follower(QObject):
+    """A zoomed view that holds the newest data moves on with it; a view of the past stays put."""
+
+    strayed = Signal(bool)
+
+    def __init__(self, plot: TrendPlot) -> None:
+        super().__init__(plot)
+        self._plot = plot
+        self._usual: tuple[float, float] | None = None
+        self._newest = 0.0
+        self._by_hand = False
+        plot.view.sigRangeChangedManually.connect(self.note_moved_by_hand)
+
+    def follow(self, start: float, end: float) -> None:
+        """`start` to `end` is the range to show if the operator has not chosen another."""
+        readings = self._plot.trend.readings if self._plot.trend else None
+        newest = float(readings.seconds[-1]) if readings else end
+        shown_start, shown_end = self._plot.view.viewRange()[0]
+        if not self._by_hand:
+            self._plot.show_range(start, end)
+        elif shown_start <= self._newest <= shown_end:
+            self._plot.show_range(shown_start + newest - self._newest, shown_end + newest - self._newest)
+        self._usual, self._newest = (start, end), newest
+
+    def note_moved_by_hand(self) -> None:
+        self._by_hand = True
+        self.strayed.emit(True)
+
+    def reset(self) -> None:
+        self._by_hand = False
+        self.strayed.emit(False)
+        if self._usual:
+            self._plot.show_range(*self._usual)

@@ -1,0 +1,61 @@
+"""The plant's tags, to tick and to search."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from engine.domain.language import tr
+from engine.domain.tags import Tag
+
+MOST_CHOSEN = 8
+
+
+class TagList(QWidget):
+    """Ticking one tag too many unticks the earliest."""
+
+    chosen_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chosen: tuple[int, ...] = ()
+        self._tags: Sequence[Tag] = ()
+        self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True)
+        self.list = QListWidget()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.search)
+        layout.addWidget(self.list)
+        self.search.textChanged.connect(self._mark)
+        self.list.itemChanged.connect(self._ticked)
+
+    @property
+    def has_tags(self) -> bool:
+        return bool(self._tags)
+
+    def set_tags(self, tags: Sequence[Tag], at_first: Sequence[Tag]) -> None:
+        if tags == self._tags:
+            return
+        ids = {tag.id for tag in tags}
+        kept = tuple(tag_id for tag_id in self.chosen if tag_id in ids)
+        self._tags, self.chosen = tags, kept or tuple(tag.id for tag in at_first[:MOST_CHOSEN])
+        self.list.clear()
+        self.list.addItems([tag.label for tag in tags])
+        self._mark()
+
+    def choose(self, tag_id: int, *, ticked: bool = True) -> None:
+        others = [other for other in self.chosen if other != tag_id]
+        self.chosen = tuple([*others, tag_id] if ticked else others)[-MOST_CHOSEN:]
+        self._mark()
+        self.chosen_changed.emit()
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        self.choose(self._tags[self.list.row(item)].id, ticked=item.checkState() == Qt.CheckState.Checked)
+
+    def _mark(self) -> None:
+        wanted = self.search.text().casefold()
+        with QSignalBlocker(self.list):
+            for position, tag in enumerate(self._tags):
+                item = self.list.item(position)
+                item.setCheckState(Qt.CheckState.Checked if tag.id in self.chosen else Qt.CheckState.Unchecked)
+                item.setHidden(wanted not in tag.label.casefold())

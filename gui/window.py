@@ -1,0 +1,179 @@
+"""The main window: which plant is open, and what happens on a drop and on closing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.workflows.backups import Backup, DamagedPlantError, list_backups, restore
+from engine.workflows.first_start import example_path, make_example, unused_plant_path
+from engine.workflows.home import Preferences, save_preferences
+from engine.workflows.plants import PLANT_SUFFIX, create_plant, open_plant
+from engine.workflows.runner import ChildRunner
+from engine.workflows.workspace import Workspace
+from gui.desk import Desk, Dispatcher
+from gui.dialogs.restore import RestoreDialog
+from gui.failures import describe_failure
+from gui.job_bar import JobBar
+from gui.look import apply_preferences
+from gui.menus import build_menus
+from gui.plant_view import PlantView
+from gui.widgets.basics import button
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.messages import confirm, tell
+
+_FIRST_SIZE = 1340, 690
+_RECENT_PLANTS = 8
+_MONITOR_DELAY_MS = 300
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.view: PlantView | None = None
+        self.plant_path: Path | None = None
+        self.jobs = Dispatcher()
+        self._job_bar = JobBar()
+        self._may_stop_watching = False
+        self._attend(self.jobs)
+        self.statusBar().addWidget(self._job_bar, 1)
+        self.setAcceptDrops(True)
+        self.resize(*_FIRST_SIZE)
+        self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode()))
+        self._show_no_plant()
+
+    def start(self, path: Path | None) -> None:
+        """Open the given plant, else the last one, else the example."""
+        recent = self.preferences.recent_plants
+        if path and path.suffix.lower() != PLANT_SUFFIX:
+            self.import_paths([path])
+        elif path or recent:
+            self.open_plant(path or Path(recent[0]))
+        else:
+            self.open_example()
+
+    def open_plant(self, path: Path) -> None:
+        if path.resolve() != self.plant_path:
+            self._switch_to(path.resolve(), open_plant)
+
+    def create_plant(self, path: Path, zone: str | None = None) -> None:
+        self._switch_to(path.resolve(), lambda path, runner: create_plant(path, zone, runner))
+        if self.view:
+            self.view.show_screen("overview")
+
+    def open_example(self) -> None:
+        if example_path().exists():
+            self.open_plant(example_path())
+            return
+        if not self.view:
+            self._show_no_plant(tr("Preparing a simulated example plant. You can drop your own exports here."))
+        self.jobs.run(tr("Example plant"), make_example, self.open_plant, key="example")
+
+    def import_paths(self, paths: Sequence[Path], *, preview: bool = False) -> None:
+        """Real readings never go into the simulated example: they start a plant of their own."""
+        from gui.importing.flow import import_paths
+
+        if not self.view or self.view.simulated:
+            self.jobs.abandon("example")
+            self.create_plant(unused_plant_path(paths[0].stem))
+        if self.view and not self.view.simulated:
+            import_paths(self.view.desk, self, list(paths), preview=preview)
+
+    def restore_backup(self, path: Path, backup: Backup) -> None:
+        def restored(aside: Path) -> None:
+            tell(self, tr("The backup is restored. The file that it replaced is kept as {file}.", file=aside))
+
+        self._close_plant()
+        self._show_no_plant()
+        self.jobs.run(tr("Restoring"), lambda _: restore(path, backup), restored, on_end=lambda: self.open_plant(path))
+
+    def remember(self, **changes: object) -> None:
+        self.preferences = replace(self.preferences, **changes)  # type: ignore[arg-type]
+        save_preferences(self.preferences)
+
+    def change_look(self, **changes: object) -> None:
+        """Screens take their words and colours as they are built, so the plant is opened afresh."""
+        path = self.plant_path
+        self._close_plant()
+        self.remember(**changes)
+        apply_preferences(self.preferences)
+        self._show_no_plant()
+        if path:
+            self.open_plant(path)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1 and paths[0].suffix.lower() == PLANT_SUFFIX:
+            self.open_plant(paths[0])
+        elif paths:
+            self.import_paths(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.view and self.view.monitor.news.folders and not self.view.simulated and not self._may_stop_watching:
+            event.ignore()
+            warning = tr("Clearwell is watching for new exports. While it is closed, it raises no alarms.")
+            confirm(self, warning, tr("Close anyway"), self._close_anyway)
+            return
+        self.remember(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        self.jobs.close()
+        self._close_plant()
+
+    def _switch_to(self, path: Path, opener: Callable[[Path, type[ChildRunner]], Workspace]) -> None:
+        """If it fails, the plant that was open stays open."""
+        try:
+            desk = Desk(opener(path, ChildRunner))
+        except ClearwellError as failure:
+            self._show_failure(failure, path)
+            return
+        self._close_plant()
+        self._attend(desk)
+        self.plant_path = path
+        others = [other for other in self.preferences.recent_plants if other != str(path)]
+        self.remember(recent_plants=(str(path), *others)[:_RECENT_PLANTS])
+        self.view = PlantView(desk, self.preferences.screen)
+        self._show(self.view, f"{path.stem} – Clearwell")
+        QTimer.singleShot(_MONITOR_DELAY_MS, self.view.monitor, self.view.monitor.start)  # after the first paint
+
+    def _close_anyway(self) -> None:
+        self._may_stop_watching = True
+        QTimer.singleShot(0, self, self.close)
+
+    def _attend(self, dispatcher: Dispatcher) -> None:
+        dispatcher.job_started.connect(self._job_bar.add)
+        dispatcher.failed.connect(lambda failure: self._show_failure(failure, self.plant_path))
+
+    def _show_failure(self, failure: Exception, path: Path | None) -> None:
+        if isinstance(failure, DamagedPlantError) and path and list_backups(path):
+            if not self.findChild(RestoreDialog):
+                RestoreDialog(self, path, self.restore_backup, str(failure)).open()
+        else:
+            tell(self, describe_failure(failure), problem=True)
+
+    def _close_plant(self) -> None:
+        view, self.view, self.plant_path = self.view, None, None
+        if view:
+            self.remember(screen=view.current)
+            view.desk.close()
+            view.desk.deleteLater()
+
+    def _show_no_plant(self, advice: str = "") -> None:
+        page = ContentOrAdvice(
+            QWidget(), *([] if advice else [button(tr("Open the example plant"), self.open_example)])
+        )
+        page.show_advice(advice or tr("Drop SCADA or laboratory exports here, or open a plant from the File menu."))
+        self._show(page, "Clearwell")
+
+    def _show(self, content: QWidget, title: str) -> None:
+        self.setCentralWidget(content)
+        self.setWindowTitle(title)
+        build_menus(self)

@@ -1,0 +1,62 @@
+"""The self-test's last step. It runs in a child process, since Qt ends a process that has no screen to draw on."""
+
+import multiprocessing
+import os
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.workflows.home import HOME_VARIABLE
+from engine.workflows.manual import guide_page
+
+if TYPE_CHECKING:
+    from gui.desk import Desk
+
+_PATIENCE_SECONDS = 600
+_PAUSE_SECONDS = 0.02
+
+
+def check_window(plant: Path, progress: Progress) -> None:
+    """Show each screen of the plant, and raise the first error that any of them meets."""
+    from gui.app import make_application, open_window
+    from gui.screens import SCREENS
+
+    os.environ[HOME_VARIABLE] = str(plant.parent)  # leaves the user's preferences and recent plants alone
+    multiprocessing.current_process().daemon = False  # the window starts children of its own
+    failures: list[BaseException] = []
+    sys.excepthook = lambda _, failure, __: failures.append(failure)
+    application = make_application()
+    window = open_window(plant)
+    try:
+        if window.view is None:
+            raise ClearwellError(tr("The window could not open the plant."))
+        window.view.desk.failed.connect(failures.append)
+        for index, name in enumerate(SCREENS):
+            window.view.show_screen(name)
+            _settle(window.view.desk, progress.share(index, len(SCREENS)))
+            window.grab()  # paints it, even where the window is covered
+    finally:
+        window.close()
+    if failures:
+        raise failures[0]
+    if application.windowIcon().pixmap(32).isNull() or not guide_page().is_file() or not version("clearwell"):
+        raise ClearwellError(tr("The icon or the manual is missing."))
+
+
+def _settle(desk: "Desk", progress: Progress) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    progress.report(0)
+    QApplication.processEvents()
+    while desk.busy:
+        if time.monotonic() > deadline:
+            raise ClearwellError(tr("A screen did not finish loading."))
+        progress.check()
+        time.sleep(_PAUSE_SECONDS)
+        QApplication.processEvents()
