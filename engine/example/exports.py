@@ -5,6 +5,7 @@ Their headings are data, not messages, so they are not translated: a change of l
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
@@ -72,8 +73,9 @@ def _save(
 
     for line in ([bold(f"Example Waterworks: {title}")], [_NOTICE], [], [bold(heading) for heading in headings]):
         sheet.append(line)
-    for number, row in enumerate(rows):
-        if number % _ROWS_BETWEEN_REPORTS == 0:
-            progress.report(number / len(rows))
-        sheet.append(row)
+    with closing(sheet):
+        for number, row in enumerate(rows):
+            if number % _ROWS_BETWEEN_REPORTS == 0:
+                progress.report(number / len(rows))
+            sheet.append(row)
     book.save(path)

@@ -43,12 +43,12 @@ def _no_alarms(facts: Facts) -> str:
 
 def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry]]) -> Table:
     columns = (
-        Column(tr("Began"), 14),
-        Column(tr("Ended"), 14),
-        Column(tr("Kind"), 13),
-        Column(tr("Priority"), 10),
+        Column(tr("Began"), 15),
+        Column(tr("Ended"), 15),
+        Column(tr("Kind"), 14),
+        Column(tr("Priority"), 12),
         Column(tr("What happened"), 36),
-        Column(tr("State now"), 19),
+        Column(tr("State now"), 22),
         Column(tr("Comments"), 30),
     )
 

@@ -6,7 +6,7 @@ from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.reports.alarm_section import alarm_section, alarm_tally
 from engine.reports.document import Block, Column, Document, Section, Table, Text
-from engine.reports.facts import Facts, TagFacts
+from engine.reports.facts import Facts, Outlook, TagFacts
 from engine.reports.tag_section import tag_section
 
 _HOUR = pd.Timedelta(hours=1)
@@ -25,7 +25,7 @@ def compose(facts: Facts) -> Document:
         title.format(plant=facts.plant),
         subtitle.format(start=start, end=end, zone=facts.zone, made=format_time(facts.made)),
         tr("Simulated data: these are not measurements of any real plant.") if facts.simulated else "",
-        (_summary(facts), alarm_section(facts), *tags, _gaps(facts)),
+        (_summary(facts), alarm_section(facts), _gaps(facts), *tags),
     )
 
 
@@ -34,7 +34,7 @@ def _summary(facts: Facts) -> Section:
         Column(tr("Tag"), 22),
         Column(tr("Unit"), 8),
         *(Column(heading, 8) for heading in (tr("Lowest"), tr("Mean"), tr("Highest"), tr("Last"))),
-        *(Column(heading, 9, decimals=0) for heading in (tr("Readings"), tr("Doubtful"), tr("Covered (%)"))),
+        *(Column(heading, 11, decimals=0) for heading in (tr("Readings"), tr("Doubtful"), tr("Covered (%)"))),
     )
 
     def row(each: TagFacts) -> tuple[str | float | None, ...]:
@@ -44,8 +44,13 @@ def _summary(facts: Facts) -> Section:
         return each.tag.name, each.tag.unit, *values, figures.count, figures.doubtful, covered
 
     blocks: list[Block] = [Text(alarm_tally(facts))]
-    blocks += [Text(" ".join(each.outlook.sentences)) for each in facts.tags if each.outlook]
+    blocks += [_outlook(each.outlook) for each in facts.tags if each.outlook]
     return Section(tr("Summary"), (*blocks, Table("", columns, tuple(map(row, facts.tags)))))
+
+
+def _outlook(outlook: Outlook) -> Text:
+    origin = format_time(outlook.forecast.origin)
+    return Text(tr("Forecast from {time}: {outlook}", time=origin, outlook=" ".join(outlook.sentences)))
 
 
 def _gaps(facts: Facts) -> Section:

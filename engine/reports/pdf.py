@@ -118,7 +118,7 @@ def _cell_text(cell: Cell, column: Column) -> str:
     if isinstance(cell, pd.Timestamp):
         return format_time(cell)
     if isinstance(cell, int | float):
-        return format_number(cell) if column.decimals is None else f"{cell:.{column.decimals}f}"
+        return format_number(cell) if column.decimals is None else f"{cell:z.{column.decimals}f}"
     return cell or ""
 
 

@@ -11,7 +11,7 @@ from engine.reports.axes import time_ticks, value_ticks
 from engine.reports.document import Chart
 
 _HEIGHT = 190
-_LEFT, _RIGHT, _BOTTOM, _TOP = 38, 24, 16, 18
+_LEFT, _RIGHT, _BOTTOM, _TOP = 38, 24, 16, 24
 _TEXT_SIZE = 7
 _LIMIT_DASHES, _FORECAST_DASHES = [5, 3], [2, 1.5]
 

@@ -17,7 +17,7 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.example.instruments import INTAKE_DO, INTAKE_TN
 from engine.example.timeline import Timeline
-from engine.plant.file import remove_database
+from engine.plant.file import check_new_path, remove_database
 from engine.plant.records import Records
 from engine.workflows.importing import ImportOptions, import_files
 from engine.workflows.limits import standard_limits, watch_with_limits
@@ -40,7 +40,7 @@ _EXAMPLE = Records("example", Example)
 
 def create_example(path: Path, progress: Progress, days: int = 365) -> Path:
     """Returns the folder of exports. The plant appears at `path` only once it is whole, and is left closed."""
-    _check_new_path(path)
+    check_new_path(path)
     with (
         _explained_failures(path),
         _new_exports_folder(path) as exports,
@@ -49,7 +49,7 @@ def create_example(path: Path, progress: Progress, days: int = 365) -> Path:
         draft = Path(scratch) / path.name
         with create_plant(draft) as workspace:
             _fill(workspace, exports, pd.Timedelta(days=days), progress)
-        _check_new_path(path)
+        check_new_path(path)
         remove_database(path)  # a log left by a deleted plant of this name would be replayed into the new one
         draft.rename(path)
     return exports
@@ -76,13 +76,6 @@ def play_example(workspace: Workspace) -> bool:
         _export(timeline, example.timeline.exported_until, folder, Progress())
     _EXAMPLE.put(workspace.plant, "", replace(example, timeline=timeline))
     return timeline.is_playing
-
-
-def _check_new_path(path: Path) -> None:
-    if path.exists():
-        raise ClearwellError(tr("{file} already exists. Choose another name.", file=path))
-    if not path.absolute().parent.is_dir():
-        raise ClearwellError(tr("The folder {folder} does not exist.", folder=path.parent))
 
 
 def _fill(workspace: Workspace, exports: Path, history: pd.Timedelta, progress: Progress) -> None:

@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.domain.progress import Progress
+from engine.example.exports import write_exports
 from engine.example.instruments import lab_results, scada_readings
 from engine.example.scenario import STEP, Scenario, Storm
+from engine.example.timeline import Timeline
+from tests.report_files import sheet_rows
 
 END = pd.Timestamp("2026-05-17 13:30")
 DAY, HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
@@ -68,3 +72,25 @@ def test_a_storm_shows_in_turbidity_hours_before_tn_breaches(start):
     muddy, breach = (readings["Intake turbidity"] > 40).idxmax(), (readings["Intake TN"] > 1).idxmax()
 
     assert start < muddy <= breach - 2 * HOUR
+
+
+def test_in_summer_the_lab_writes_some_ammonia_as_below_its_detection_limit(tmp_path):
+    lab, _ = write_exports(Scenario(), END + 50 * DAY, END + 70 * DAY, tmp_path, Progress())
+
+    assert "<0.025" in [row[1] for row in sheet_rows(lab)["Laboratory results"][3:]]
+
+
+@pytest.mark.parametrize("pause", [HOUR, 9 * HOUR, 40 * DAY])
+def test_an_interrupted_play_goes_on_without_rewriting_what_was_exported(pause):
+    timeline = Timeline.ending(END)
+    for _ in range(6):
+        timeline = timeline.next_export(END)
+    now = timeline.exported_until
+
+    resumed = timeline.next_export(now + pause)
+
+    assert resumed.exported_until >= now + pause
+    assert len(resumed.scenario.staged) == (1 if pause == HOUR else 2)
+    assert scada_readings(resumed.scenario, now - 9 * DAY, now).equals(
+        scada_readings(timeline.scenario, now - 9 * DAY, now)
+    )

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.domain.flags import Flag
+from engine.domain.forecasts import Side
+from engine.domain.limits import ClassScale, Level
+from engine.domain.readings import make_readings
+from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
+from engine.reports.periods import Period
+from tests.alarm_plant import HOUR, at
+
+SCALE = ClassScale(Side.ABOVE, (Level(1.0, "III"), Level(1.5, "IV")), ("", ""))
+
+
+def readings(hours, values, flags=0):
+    return make_readings(pd.DatetimeIndex([at(hour) for hour in hours], tz="UTC"), values).assign(flags=flags)
+
+
+def hours_in_class(figures):
+    return [time / HOUR for _, time in figures.in_class]
+
+
+def test_time_in_class_counts_time_not_readings_and_a_gap_is_in_no_class():
+    # 1.0 stands until 1:00, a burst of 1.2 fills the next hour, and 2.0 stands for one hour before a gap.
+    logged = readings([0, 1, 1.25, 1.5, 1.75, 2, 7], [1.0, 1.2, 1.2, 1.2, 1.2, 2.0, 0.5])
+
+    figures = figures_of(logged, HOUR, SCALE, Period(at(0.5), at(7.5)))
+
+    assert hours_in_class(figures) == [1, 1, 1]
+    assert (figures.count, figures.covered) == (6, 3 * HOUR)
+    assert figures.mean == pytest.approx((0.5 * 1.0 + 1.2 + 2.0 + 0.5 * 0.5) / 3)
+
+
+def test_a_spike_counts_but_a_reading_marked_bad_does_not():
+    logged = readings(range(4), [0.8, 3.0, 99.0, 0.9], flags=[0, Flag.SPIKE, Flag.BAD_QUALITY, 0])
+
+    figures = figures_of(logged, HOUR, SCALE, Period(at(0), at(4)))
+
+    assert (figures.lowest, figures.highest, figures.last, figures.doubtful) == (0.8, 3.0, 0.9, 2)
+    assert hours_in_class(figures) == [2, 0, 1]
+
+
+def test_no_readings_give_no_figures():
+    figures = figures_of(readings([], []), HOUR, SCALE, Period(at(0), at(4)))
+
+    assert (figures.count, figures.mean, figures.highest, hours_in_class(figures)) == (0, None, None, [0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("hours", "gaps"),
+    [
+        (range(21), []),
+        ([*range(5), *range(12, 16)], [(4, 12), (15, 20)]),
+        ([-100, *range(6, 21)], [(-100, 6)]),
+        ([-100], [(-100, 20)]),
+        (range(10, 21), [(0, 10)]),
+        ([], [(0, 20)]),
+    ],
+)
+def test_gaps(hours, gaps):
+    found = gaps_in(readings(hours, 1.0)["time"], HOUR, Period(at(0), at(20)))
+
+    assert found == [Gap(at(start), at(end)) for start, end in gaps]
+
+
+def test_a_thinned_trend_keeps_its_peak_its_dip_and_its_gap():
+    times = pd.date_range(at(0), periods=200_000, freq="min").delete(slice(90_000, 100_000))
+    values = np.random.default_rng(0).normal(1, 0.01, len(times))
+    values[[12_345, 150_001]] = 9, -9
+
+    trend = trend_of(make_readings(times, values), HOUR / 60, Period(at(0), at(4000)))
+
+    assert len(trend) < 3_100
+    assert (trend.max(), trend.min(), trend.isna().sum()) == (9, -9, 1)
+    assert trend.idxmax() == times[12_345].tz_localize(None)

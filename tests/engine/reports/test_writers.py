@@ -1,0 +1,89 @@
+from datetime import datetime
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from openpyxl import load_workbook
+from pypdf import PdfReader
+
+from engine.domain.forecasts import Side
+from engine.domain.limits import LimitLine
+from engine.domain.progress import Progress
+from engine.reports.axes import value_ticks
+from engine.reports.document import Chart, Column, Document, Section, Table, Text
+from engine.reports.formats import render
+from tests.report_files import pdf_pages, sheet_rows
+
+AWKWARD = ["=1+1", "#N/A", "<b>bold</b> &amp; <img src='x.png'/>", "'a/b:[c]?*", "出水总氮偏高，已通知王堃"]
+START = pd.Timestamp("2025-03-04")
+
+
+def chart(values, name="TN", limits=(1.0,)):
+    readings = pd.Series(values, pd.date_range(START, periods=len(values), freq="h"), float)
+    lines = tuple(LimitLine(value, Side.ABOVE, name) for value in limits)
+    no_forecast = pd.DataFrame({"median": [], "lower": [], "upper": []})
+    return Chart(name, name, START, START + pd.Timedelta(days=1), readings, no_forecast, lines)
+
+
+def written(suffix, *sections, text="Report"):
+    return BytesIO(render(Document(text, text, text, sections), suffix, Progress()))
+
+
+def everywhere(text):
+    return Section(text, (Text(text), Table(text, (Column(text, 60),), ((text,),)), chart([1, 2], text)))
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_text_stays_text_in_a_workbook(text):
+    file = written(".xlsx", everywhere(text), everywhere(text), text=text)
+
+    cells = [cell for sheet in load_workbook(file) for row in sheet for cell in row if cell.value is not None]
+    assert {cell.data_type for cell in cells} == {"s", "n", "d"}
+    assert next(iter(sheet_rows(file).values())) == [(text,)] * 8
+    assert len(set(load_workbook(file).sheetnames)) == 4
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_text_stays_text_in_a_pdf(text):
+    [page] = pdf_pages(written(".pdf", everywhere(text), text=text))
+
+    # Notice, footer, title, subtitle; section, text, table title, heading, cell; the chart's unit and limit.
+    assert page.count(text) == 11
+
+
+def test_the_pdf_carries_the_font_for_its_chinese():
+    [page] = PdfReader(written(".pdf", everywhere("总氮"))).pages
+    fonts = [font.get_object() for font in page["/Resources"]["/Font"].values()]
+
+    assert any("/FontFile2" in font["/FontDescriptor"] for font in fonts if "MicroHei" in font["/BaseFont"])
+
+
+def test_a_workbook_has_real_dates_on_the_plants_clock_real_numbers_and_a_native_chart():
+    row = (pd.Timestamp("2025-03-04 08:00", tz="Asia/Shanghai"), 1.23456, 7, "bell\a")
+    table = Table("", tuple(Column(name) for name in "abcd"), (row,))
+
+    file = written(".xlsx", Section("TN", (table, chart([0.8, np.nan, 1.2]))))
+
+    assert sheet_rows(file)["TN"][-1] == (datetime(2025, 3, 4, 8), 1.23456, 7, "bell ")
+    assert [row[1:] for row in sheet_rows(file)["Data for TN"][-3:]] == [(0.8,), (), (1.2,)]
+    assert "'Data for TN'!$B$11:$B$13" in ZipFile(file).read("xl/charts/chart1.xml").decode()
+
+
+def test_long_tables_and_a_comment_longer_than_a_page_lose_nothing():
+    rows = (*((f"row{number}.",) for number in range(450)), ("word " * 3000,))
+
+    text = " ".join(pdf_pages(written(".pdf", Section("Alarms", (Table("", (Column("Comment", 40),), rows),)))))
+
+    assert all(f"row{number}." in text for number in range(450))
+    assert text.count("word") == 3000
+
+
+@pytest.mark.parametrize("values", [[0, 0], [7.5, 7.5], [-3, 2], [1e-9, 2e-9], [0.81, 0.84], [1e6, 1e6 + 1], [0, 1e30]])
+@pytest.mark.parametrize("limits", [(), (1.0,)])
+def test_the_value_axis_takes_in_the_readings_and_the_limit(values, limits):
+    ticks = value_ticks(chart(values, limits=limits))
+
+    assert 3 <= len(set(ticks)) == len(ticks) <= 10
+    assert ticks[0] <= min([*values, *limits]) <= max([*values, *limits]) < ticks[-1]
