@@ -84,8 +84,7 @@ def _from_last_settled(series: pd.DataFrame, before: pd.Timestamp, delays: Delay
 
 
 def _standing_levels(breach: Condition, time: pd.Timestamp) -> dict[int, pd.Timestamp]:
-    spells = (Spell(0, breach.started, breach.ended), *breach.escalations)
-    return {each.level: each.started for each in spells if each.started < time and not _is_over(each, time)}
+    return {each.level: each.started for each in breach.spells if each.started < time and not _is_over(each, time)}
 
 
 def _with_its_past(breach: Condition, before: Condition, resumed: pd.Timestamp) -> Condition:

@@ -23,6 +23,7 @@ class Preview:
     """How many readings, or periods, there were to judge."""
     share_beyond: float = 0.0
     alarms: int = 0
+    escalations: int = 0
     span: pd.Timedelta | None = None
     breaks_now: bool = False
     offers: tuple["Preview", ...] = ()
@@ -44,7 +45,8 @@ def _tried(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
     breaches = find_breaches(series, limit, "", delays_for(limit, evidence.interval), {})
     beyond = outward(limit.side) * (series["value"] - limit.value) > series["allowance"]
     span = series["time"].iloc[-1] - series["time"].iloc[0]
-    return Preview(limit, len(series), float(beyond.mean()), len(breaches), span, bool(beyond.iloc[-1]))
+    escalations = sum(len({spell.started for spell in each.spells}) - 1 for each in breaches)
+    return Preview(limit, len(series), float(beyond.mean()), len(breaches), escalations, span, bool(beyond.iloc[-1]))
 
 
 def _action_level(evidence: Evidence, broken: Limit) -> Limit | None:

@@ -1,5 +1,7 @@
 """Warnings that a limit is likely to be passed."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from engine.domain.alarms import Cause, Condition
@@ -39,8 +41,7 @@ def find_warning(forecast: Forecast, limit: Limit, levels_passed: int, warned_of
     return None
 
 
-def levels_passed(breach: Condition | None) -> int:
-    """How many levels a standing breach is beyond at present."""
-    if breach is None:
-        return 0
-    return 1 + max((spell.level for spell in breach.escalations if spell.ended is None), default=0)
+def levels_passed(breaches: Iterable[Condition], origin: pd.Timestamp) -> int:
+    """How many levels the readings have been beyond since a forecast's origin: too late to warn of those."""
+    spells = (spell for breach in breaches for spell in breach.spells)
+    return 1 + max((spell.level for spell in spells if spell.ended is None or spell.ended > origin), default=-1)

@@ -101,6 +101,10 @@ class Condition:
     """For overdue data, the usual time between deliveries."""
 
     @property
+    def spells(self) -> tuple[Spell, ...]:
+        return Spell(0, self.started, self.ended), *self.escalations
+
+    @property
     def limit_id(self) -> int:
         return self.limit.id if self.limit else 0
 

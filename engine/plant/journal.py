@@ -104,6 +104,10 @@ def entries_between(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timest
     return _entries(plant, where, [_stored(start), _stored(end), str(Event.HISTORY)])
 
 
+def first_entry(plant: PlantFile) -> JournalEntry | None:
+    return next(iter(_entries(plant, "number = 1", [])), None)
+
+
 def entries_of(plant: PlantFile, alarm_ids: Sequence[int]) -> list[JournalEntry]:
     return _entries(plant, "alarm_id IN (SELECT unnest(?))", [list(alarm_ids)]) if alarm_ids else []
 

@@ -15,9 +15,9 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.plant import deliveries, journal
-from engine.plant.forecasts import latest_forecast
 from engine.plant.tags import TAGS
 from engine.workflows.limits import all_limits
+from engine.workflows.monitoring import current_forecast
 from engine.workflows.shelving import end_expired_shelves
 from engine.workflows.tag_checks import Checked, TagCheck
 from engine.workflows.watches import list_watches
@@ -77,7 +77,7 @@ def _present_changes(workspace: Workspace, checked: Sequence[Checked], unusable:
 
 
 def _warnings(workspace: Workspace, checked: Checked, active: Sequence[Alarm]) -> Iterator[Condition]:
-    forecasts = (latest_forecast(workspace.plant, checked.tag.id, estimate=estimate) for estimate in (False, True))
+    forecasts = (current_forecast(workspace, checked.tag.id, estimate=estimate) for estimate in (False, True))
     for forecast in filter(None, forecasts if checked.limits else ()):
         if not is_current(forecast, workspace.clock.now(), checked.interval) or _has_lost_its_readings(
             forecast, checked
@@ -86,7 +86,8 @@ def _warnings(workspace: Workspace, checked: Checked, active: Sequence[Alarm]) -
         for limit in checked.limits:
             standing = {each.condition.cause: each.condition for each in active if each.condition.limit_id == limit.id}
             warned = standing.get(Cause.ESTIMATE if forecast.is_estimate else Cause.FORECAST)
-            passed = levels_passed(standing.get(Cause.BREACH))
+            breaches = journal.breach_alarms(workspace.plant, limit.id, forecast.origin)
+            passed = levels_passed((alarm.condition for alarm in breaches), forecast.origin)
             if warning := find_warning(forecast, limit, passed, warned.level if warned else None):
                 yield warning
 

@@ -11,7 +11,7 @@ from engine.alarms.replay import Replay
 from engine.alarms.states import CALLS_FOR_ATTENTION
 from engine.alarms.wording import describe_replay
 from engine.domain.alarms import Cause, Condition, JournalEntry, Kind
-from engine.domain.envelope import Envelope
+from engine.domain.envelope import Envelope, longest_step
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
@@ -36,7 +36,6 @@ USUAL_PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 _LEAST_CONTEXT = pd.Timedelta(hours=12)
 _CONTEXT_UPDATES = 18
-_GAP_UPDATES = 2.5
 
 
 @dataclass(frozen=True)
@@ -69,14 +68,14 @@ def review_alarm(workspace: Workspace, alarm_id: int, moment: int = -1) -> Revie
     if tag is None:
         return Review(record, moments, entry)
     evidence = TagEvidence(workspace, tag)
-    began = max([condition.started, *(spell.started for spell in condition.escalations)])
+    began = max(spell.started for spell in condition.spells)
     forecast = _forecast_then(workspace, entry, condition, began)
     context = max(_LEAST_CONTEXT, _CONTEXT_UPDATES * evidence.interval)
     start, limit = began - context, condition.limit
     known = _readings_then(workspace, evidence, entry, start, condition.ended and condition.ended + context / 3)
     ends = [record.alarm.condition.ended if condition.cause is Cause.BREACH else None, forecast and forecast.times[-1]]
     end = max([began, *known["time"].tail(1), *filter(None, ends)]) + context / 3
-    then = Envelope(known["time"], known["value"].to_numpy(), _GAP_UPDATES * evidence.interval)
+    then = Envelope(known["time"], known["value"].to_numpy(), longest_step(known["time"], evidence.interval))
     since = replace(
         load_trend(workspace, tag, start, end),
         limits=(limit.line,) if limit and limit.basis is not Basis.UNUSUAL else (),

@@ -133,6 +133,8 @@ def alarm_figures(
 ) -> AlarmFigures:
     records = alarm_history(workspace, start, end)
     entries = [entry for record in records for entry in record.entries]
+    first = journal.first_entry(workspace.plant)  # days before the first limit was set would dilute the rate
+    start = max(start, first.time) if start and first else start
     return measure([record.alarm for record in records], entries, start, end or workspace.clock.now())
 
 

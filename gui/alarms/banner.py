@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.domain.alarms import Alarm, Kind, State
@@ -17,7 +18,7 @@ from gui.desk import Change, Desk
 from gui.theme import colours
 from gui.widgets.basics import button, label, row
 
-_HEIGHT = 38
+_LINES = 2
 _SYMBOL_SIZE = 18
 _TIME_LEFT_MS = 60_000
 
@@ -31,8 +32,9 @@ class AlarmBanner(QFrame):
         self.alarm: Alarm | None = None
         self.annunciator = Annunciator(self)
         self._symbol, self.message, self.counts = label(), label(), label()
-        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.silence_button = button(tr("Silence"), self._silence)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.message.setWordWrap(True)
+        self.silence_button = button(tr("Mute"), self._silence)
         self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge)
         self._show_button = button(
             tr("Show alarms"),
@@ -42,9 +44,10 @@ class AlarmBanner(QFrame):
         layout = row(self._symbol, self.message, self.counts, *buttons)
         layout.setStretchFactor(self.message, 1)
         layout.setContentsMargins(10, 0, 10, 0)
+        layout.setSpacing(10)
         self.setLayout(layout)
         self.setObjectName("banner")
-        self.setFixedHeight(_HEIGHT)
+        self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 10)
         for each in buttons:
             each.hide()
         desk.changed.connect(self._follow)
@@ -94,7 +97,7 @@ class AlarmBanner(QFrame):
         )
         self._symbol.setVisible(self.alarm is not None)
         if self.alarm:
-            self._symbol.setPixmap(symbol(self.alarm.kind, ink, strong).pixmap(_SYMBOL_SIZE))
+            self._symbol.setPixmap(QIcon(symbol(self.alarm.kind, ink, strong)).pixmap(_SYMBOL_SIZE))
 
     def _silence(self) -> None:
         self.annunciator.silence()
@@ -110,6 +113,6 @@ def _counts(live: Sequence[Alarm], waiting: int, suppressed: int) -> str:
     parts = [
         tr("{count} to acknowledge", count=waiting) if waiting else "",
         tr("{count} standing", count=len(live) - waiting) if len(live) > waiting else "",
-        tr("{count} shelved or out of service", count=suppressed) if suppressed else "",
+        tr("{count} silenced", count=suppressed) if suppressed else "",
     ]
     return " · ".join(filter(None, parts))

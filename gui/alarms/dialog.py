@@ -43,6 +43,10 @@ class SavingDialog(QDialog):
         self._keys.append((id(self), name))
         return self._keys[-1]
 
+    def reject(self) -> None:
+        if self.isEnabled():  # not in the middle of saving
+            super().reject()
+
     def done(self, result: int) -> None:
         for key in self._keys:
             self.desk.abandon(key)
@@ -57,10 +61,6 @@ class SavingDialog(QDialog):
         self.desk.setProperty(_LAST_NAME, self.name.text().strip())
         self.setEnabled(False)
         self.desk.run("", lambda _: work(), self._saved, changes=self.changes, on_error=self._refused)
-
-    def reject(self) -> None:
-        if self.isEnabled():  # not in the middle of saving
-            super().reject()
 
     def _saved(self, _: object) -> None:
         self.accept()

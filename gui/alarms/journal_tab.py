@@ -17,11 +17,13 @@ from gui.widgets.table import Table
 
 
 def entry_headings() -> list[str]:
-    return [tr("Time"), tr("Event"), tr("Tag or source"), tr("Name"), tr("Comment"), tr("Details")]
+    return [tr("Time"), tr("Event"), tr("Alarm"), tr("Tag or source"), tr("Name"), tr("Comment"), tr("Details")]
 
 
 def entry_rows(entries: Iterable[JournalEntry]) -> list[Row]:
-    return [(e.time, name_of(e.event), e.subject, e.by, e.comment, describe_entry(e)) for e in entries]
+    return [
+        (e.time, name_of(e.event), e.alarm_id or None, e.subject, e.by, e.comment, describe_entry(e)) for e in entries
+    ]
 
 
 class JournalTab(Screen):

@@ -36,7 +36,7 @@ class LimitsTab(Screen):
         self._only = only_tag_id
         self._limits: Sequence[tuple[Tag, Limit]] = ()
         self.tags, self.table, self.periods = TagPicker(), Table(), label(wrap=True)
-        self.add_button = button(tr("Add a limit…"), self._add, primary=True)
+        self.add_button = button(tr("Add a limit to this tag…"), self._add, primary=True)
         self.change_button, self.remove_button = (
             button(tr("Change…"), self._change),
             button(tr("Remove…"), self._remove),
@@ -80,7 +80,7 @@ class LimitsTab(Screen):
         if limits:
             self.body.show_content()
         elif tags:
-            self.body.show_advice(tr("No limits yet. Pick a tag and press Add a limit."))
+            self.body.show_advice(tr("No limits yet. Pick a tag above, and add one."))
         else:
             self.body.show_advice(tr("There are no tags yet. Drop an export on the window first."))
 

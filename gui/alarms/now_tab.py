@@ -21,6 +21,8 @@ from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.table import Table
 
 _TIME_LEFT_MS = 60_000
+_ROWS_SHOWN_WHOLE = 30
+_ROW_PADDING = 8
 
 
 class NowTab(Screen):
@@ -37,6 +39,8 @@ class NowTab(Screen):
             tr("Take out of service…"), lambda: ask_to_take_out_of_service(desk, self, self.table.chosen)
         )
         self.review_button = button(tr("Review…"), self._review)
+        self.table.setWordWrap(True)
+        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
@@ -70,6 +74,7 @@ class NowTab(Screen):
         self.table.show_alarms(summary.alarms, rows)
         wanted = [at for at, alarm in enumerate(summary.alarms) if alarm.condition.tag_id == self._wanted_tag]
         self._wanted_tag = None
+        self._fit_rows()
         if wanted or not self.table.chosen:
             self.table.selectRow(min(wanted, default=0))
         self.silenced.show_suppressions(summary.suppressions)
@@ -80,6 +85,11 @@ class NowTab(Screen):
             self.body.show_advice(tr("Nothing needs you now. Earlier alarms are under History."))
         else:
             self.body.show_advice(tr("No limits are set. Watch a tag on the Overview, or add one under Limits."))
+
+    def _fit_rows(self) -> None:
+        for at in range(min(len(self.table.alarms), _ROWS_SHOWN_WHOLE)):
+            self.table.resizeRowToContents(at)
+            self.table.setRowHeight(at, self.table.rowHeight(at) + _ROW_PADDING)
 
     def _show_chosen(self) -> None:
         chosen = self.table.chosen
@@ -109,7 +119,7 @@ class SilencedList(QWidget):
         self._desk = desk
         self._suppressions: Sequence[Suppression] = ()
         self.table = Table()
-        self.table.setMaximumHeight(120)
+        self.table.setMaximumHeight(96)
         self.end_button = button(tr("Let it sound again…"), self._end)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -124,7 +134,7 @@ class SilencedList(QWidget):
         self.setVisible(bool(suppressions))
         self.table.show_rows(
             [tr("Tag or source"), tr("Since"), tr("Until"), tr("Name"), tr("Comment")],
-            [(s.subject, s.since, s.until or tr("Returned to service"), s.by, s.comment) for s in suppressions],
+            [(s.subject, s.since, s.until or tr("Further notice"), s.by, s.comment) for s in suppressions],
         )
         self.table.selectRow(0)
 

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from engine.workflows.alarm_review import Review, review_alarm
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QTabWidget, QVBoxLayout, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
+from engine.workflows.alarm_review import Review, review_alarm
 from engine.workflows.alarms import describe_entry, name_of
 from gui.alarms.details import AlarmDetails
 from gui.alarms.journal_tab import entry_headings, entry_rows
@@ -80,6 +80,10 @@ class ReviewDialog(QDialog):
             self.then.show_trend(review.trends.then)
             self.since.show_trend(review.trends.since)
             self.then.show_range(time_to_axis(review.trends.start), time_to_axis(review.trends.end))
+            extent = [edge for plot in (self.then, self.since) for edge in plot.view.viewRange()[1]]
+            for plot in (self.then, self.since):
+                plot.view.setYRange(min(extent), max(extent), padding=0)
+                plot.overlays.place_labels()
         else:
             self._trends.show_advice(tr("This alarm has no trend to show. Its course is under Journal."))
         if review.forecast:

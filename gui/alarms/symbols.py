@@ -22,11 +22,14 @@ def kind_colour(kind: Kind) -> str:
 
 def alarm_symbol(alarm: Alarm) -> QIcon:
     is_live = alarm.is_open and alarm.suppression is None
-    return symbol(alarm.kind, kind_colour(alarm.kind) if is_live else colours().muted, alarm.needs_acknowledging)
+    colour = kind_colour(alarm.kind) if is_live else colours().muted
+    icon = QIcon(symbol(alarm.kind, colour, alarm.needs_acknowledging))
+    icon.addPixmap(symbol(alarm.kind, colours().on_strong, alarm.needs_acknowledging), QIcon.Mode.Selected)
+    return icon
 
 
 @cache
-def symbol(kind: Kind, colour: str, filled: bool) -> QIcon:
+def symbol(kind: Kind, colour: str, filled: bool) -> QPixmap:
     picture = QPixmap(_SIZE, _SIZE)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
@@ -34,4 +37,4 @@ def symbol(kind: Kind, colour: str, filled: bool) -> QIcon:
         painter.setPen(QPen(QColor(colour), 5))
         painter.setBrush(QColor(colour if filled else "transparent"))
         painter.drawPolygon([QPointF(*corner) for corner in _SHAPES[kind]])
-    return QIcon(picture)
+    return picture

@@ -27,7 +27,7 @@ def clearwell(tmp_path, capsys, monkeypatch):
 
 
 def test_from_a_limit_to_an_acknowledged_alarm(clearwell):
-    assert "Alarms in the past 30 days: 31." in clearwell("limits set --target TN --class III --note Sample --by Wei")
+    assert "Alarms in 30 days of history: 31." in clearwell("limits set --target TN --class III --note Sample --by Wei")
     assert "Class III: at most 1 mg/L" in clearwell("limits list")
     assert "What to do: Sample" in clearwell("alarms list")
     clearwell("alarms shelve 31 --for 8h --by Wei")

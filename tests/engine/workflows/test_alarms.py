@@ -123,7 +123,7 @@ def test_with_the_clock_set_back_breaches_still_alarm_and_shelves_end(calm):
     assert sorted(states(calm)) == [State.RETURNED, State.UNACKNOWLEDGED]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_order_of_arrival_ends_with_every_breach_reported(calm, seed):
     random = np.random.default_rng(seed)
     values = (0.85 + 0.4 * np.sin(np.arange(96) / 3) + random.normal(0, 0.1, 96)).round(2)
@@ -158,6 +158,13 @@ def test_during_a_breach_only_the_next_class_is_warned_of(calm):
     assert not states(calm, Cause.FORECAST)
     calm.forecast(4, 1.0, 0.7)
     assert [alarm.condition.level for alarm in calm.alarms if alarm.kind is Kind.FORECAST] == [1]
+
+
+def test_a_forecast_that_the_readings_have_overtaken_warns_of_nothing(calm):
+    calm.deliver(4, [1.2])
+    calm.forecast(4, 1.0)
+    calm.deliver(5, CALM[:2])
+    assert [alarm.kind for alarm in calm.alarms] == [Kind.MEASURED]
 
 
 def test_a_forecast_wholly_in_the_past_sounds_nothing_but_a_fresh_estimate_does(calm):

@@ -1,0 +1,158 @@
+"""Alarms and journal entries in plain sentences."""
+
+import pandas as pd
+
+from engine.alarms.wording.limits import describe_limit, describe_settings
+from engine.alarms.wording.names import amount, name_of
+from engine.domain.alarms import Alarm, Cause, Condition, JournalEntry, Kind
+from engine.domain.clock import format_time
+from engine.domain.durations import describe_duration
+from engine.domain.forecasts import Side
+from engine.domain.language import tr, translatable
+from engine.domain.limits import Basis, Limit, class_name, worse_than
+
+_DAY = pd.Timedelta(days=1)
+_BREACHES = {
+    Side.ABOVE: translatable("{tag} reached {value}, above {bound} ({limit})."),
+    Side.BELOW: translatable("{tag} fell to {value}, below {bound} ({limit})."),
+}
+_MEAN_BREACHES = {
+    Side.ABOVE: translatable("{tag} averaged {value} over {period}, above {bound} ({limit})."),
+    Side.BELOW: translatable("{tag} averaged {value} over {period}, below {bound} ({limit})."),
+}
+_UNUSUAL = {
+    Side.ABOVE: translatable("{tag} rose {value} above its recent level; more than {bound} is unusual."),
+    Side.BELOW: translatable("{tag} fell {value} below its recent level; more than {bound} is unusual."),
+}
+_FORECASTS = {
+    Side.ABOVE: translatable("{tag} is forecast ({percent} %) to rise above {bound} ({limit})."),
+    Side.BELOW: translatable("{tag} is forecast ({percent} %) to fall below {bound} ({limit})."),
+}
+_PAST_FORECASTS = {
+    Side.ABOVE: translatable("{tag} was forecast ({percent} %) to rise above {bound} ({limit})."),
+    Side.BELOW: translatable("{tag} was forecast ({percent} %) to fall below {bound} ({limit})."),
+}
+_ESTIMATES = {
+    Side.ABOVE: translatable("{tag} is estimated ({percent} %) to be above {bound} ({limit}). Check it with a sample."),
+    Side.BELOW: translatable("{tag} is estimated ({percent} %) to be below {bound} ({limit}). Check it with a sample."),
+}
+_FAULTS = {
+    Cause.STALE: translatable("Nothing new from {subject} since {since}; the usual gap is {gap}."),
+    Cause.FLAT: translatable("{subject} has not moved since {since}. Check the instrument."),
+    Cause.BAD_QUALITY: translatable("The export marks {subject} as bad since {since}. Check the instrument."),
+    Cause.FUTURE: translatable(
+        "{subject} has data dated {dated}, ahead of this PC's clock. Check the clock, the time zone and the dates."
+    ),
+    Cause.LOST_FOLDER: translatable("The folder {subject} cannot be read since {since}. Check the drive or network."),
+    Cause.WRONG_UNIT: translatable("A limit on {subject} is not being checked, as the units differ. Set it again."),
+}
+_FAULT_NAMES = {
+    Cause.STALE: translatable("Overdue data"),
+    Cause.FLAT: translatable("Flat line"),
+    Cause.BAD_QUALITY: translatable("Bad quality"),
+    Cause.FUTURE: translatable("Dated in the future"),
+    Cause.LOST_FOLDER: translatable("Lost folder"),
+    Cause.WRONG_UNIT: translatable("Limit in another unit"),
+}
+
+
+def describe_condition(condition: Condition, now: pd.Timestamp | None = None) -> str:
+    """What is wrong. Given `now`, a standing warning also says how much time is left."""
+    if condition.limit is None:
+        return tr(
+            _FAULTS[condition.cause],
+            subject=condition.subject,
+            since=format_time(condition.started),
+            gap=describe_duration(condition.usual_gap) if condition.usual_gap else "",
+            dated=format_time(condition.value_at) if condition.value_at else "",
+        )
+    if condition.cause is Cause.BREACH:
+        return " ".join(_breach_sentences(condition, condition.limit))
+    return " ".join(_warning_sentences(condition, condition.limit, now))
+
+
+def describe_with_note(condition: Condition, now: pd.Timestamp | None = None) -> str:
+    note = condition.limit.note if condition.limit else ""
+    return describe_condition(condition, now) + ("\n" + tr("What to do: {note}", note=note) if note else "")
+
+
+def describe_particulars(alarm: Alarm) -> str:
+    """When it began, was at its worst and was learned of, and whether it has eased."""
+    condition = alarm.condition
+    parts = [tr("Alarm {number}", number=alarm.id), tr("began {time}", time=format_time(condition.started))]
+    if alarm.kind is Kind.MEASURED and condition.value_at:
+        parts.append(tr("worst {time}", time=format_time(condition.value_at)))
+    if condition.escalations:
+        parts.append(tr("last escalated {time}", time=format_time(max(each.started for each in condition.escalations))))
+    if condition.ended and not alarm.active:
+        parts.append(tr("ended {time}", time=format_time(condition.ended)))
+    if not alarm.historic:
+        parts.append(tr("raised {time}", time=format_time(alarm.raised_at)))
+    return " · ".join(parts)
+
+
+def describe_point(condition: Condition) -> str:
+    """What recurring alarms have in common."""
+    what = describe_limit(condition.limit) if condition.limit else tr(_FAULT_NAMES[condition.cause])
+    return f"{condition.subject} · {name_of(condition.cause.kind)} · {what}"
+
+
+def describe_entry(entry: JournalEntry) -> str:
+    """The particulars of a journal entry, beyond its event's name."""
+    if entry.limit and entry.previous_limit:
+        return tr("{now}. Before: {before}", now=_in_full(entry.limit), before=_in_full(entry.previous_limit))
+    if entry.limit:
+        return _in_full(entry.limit)
+    if entry.until:
+        return tr("Until {time}", time=format_time(entry.until))
+    return describe_condition(entry.condition) if entry.condition else ""
+
+
+def _in_full(limit: Limit) -> str:
+    return f"{describe_limit(limit)}; {describe_settings(limit)}"
+
+
+def _breach_sentences(breach: Condition, limit: Limit) -> list[str]:
+    assert breach.value is not None
+    templates = _UNUSUAL if limit.basis is Basis.UNUSUAL else _MEAN_BREACHES if limit.averaging else _BREACHES
+    value, bound = (abs(each) if limit.basis is Basis.UNUSUAL else each for each in (breach.value, limit.value))
+    digits = next((count for count in range(4, 9) if amount(value, "", count) != amount(bound, "", count)), 4)
+    sentences = [
+        tr(
+            templates[limit.side],
+            tag=breach.subject,
+            value=amount(value, limit.unit, digits),
+            bound=amount(bound, limit.unit, digits),
+            limit=limit.title(),
+            period=describe_duration(limit.averaging or _DAY),
+        )
+    ]
+    if limit.basis is Basis.CLASS and limit.levels[0].grade:
+        beyond = limit.levels[breach.level + 1 :]
+        reached = class_name(beyond[0].grade) if beyond else worse_than(limit.levels[-1].grade)
+        sentences.append(tr("{tag} class at its worst: {name}.", tag=breach.subject, name=reached))
+    elif breach.level:
+        sentences.append(tr("It also passed {value}.", value=amount(limit.levels[breach.level].value, limit.unit)))
+    if breach.doubtful:
+        sentences.append(tr("Doubtful: the readings behind it are flagged or too few."))
+    return sentences
+
+
+def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | None) -> list[str]:
+    templates = _ESTIMATES if warning.cause is Cause.ESTIMATE else _PAST_FORECASTS if warning.ended else _FORECASTS
+    sentences = [
+        tr(
+            templates[limit.side],
+            tag=warning.subject,
+            percent=min(round(100 * (warning.probability or 0)), 99),
+            bound=amount(limit.levels[warning.level].value, limit.unit, 10),
+            limit=limit.title(warning.level),
+        )
+    ]
+    likely = warning.likely_time if warning.cause is Cause.FORECAST else None
+    if likely and now and not warning.ended and likely > now:
+        left = describe_duration(likely - now)
+        sentences.append(tr("Time left: {left}, at about {time}.", left=left, time=format_time(likely)))
+    elif likely:
+        sentences.append(tr("Expected at about {time}.", time=format_time(likely)))
+    return sentences

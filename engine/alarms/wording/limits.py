@@ -1,0 +1,109 @@
+"""Limits, and how they fare, in plain sentences."""
+
+import pandas as pd
+
+from engine.alarms.averages import PeriodSoFar, Verdict
+from engine.alarms.previews import Preview
+from engine.alarms.profiles import StandardLimit
+from engine.alarms.replay import Replay
+from engine.alarms.wording.names import amount, name_of
+from engine.domain.clock import format_time
+from engine.domain.durations import describe_duration, format_duration
+from engine.domain.forecasts import Side
+from engine.domain.language import tr, translatable
+from engine.domain.limits import Basis, Limit
+
+_BOUNDS = {Side.ABOVE: translatable("at most {value}"), Side.BELOW: translatable("at least {value}")}
+
+
+def describe_limit(limit: Limit) -> str:
+    """Such as "Class III: at most 1 mg/L"."""
+    if limit.basis is Basis.UNUSUAL:
+        distance = amount(abs(limit.value), limit.unit)
+        return tr("{limit}: more than {value} from the recent level", limit=limit.title(), value=distance)
+    bound = tr(_BOUNDS[limit.side], value=amount(limit.value, limit.unit, 10))
+    if limit.averaging:
+        return tr(
+            "{limit}: {bound} as a mean over {period}, counted from {start}",
+            limit=limit.title(),
+            bound=bound,
+            period=describe_duration(limit.averaging),
+            start=format_day_start(limit.day_starts),
+        )
+    return tr("{limit}: {bound}", limit=limit.title(), bound=bound)
+
+
+def describe_settings(limit: Limit) -> str:
+    """Everything about a limit that `describe_limit` leaves out and the plant has chosen."""
+    parts = [
+        tr("priority {priority}", priority=name_of(limit.priority)),
+        tr("warns at {percent} %", percent=round(100 * limit.warn_probability)) if limit.thresholds else "",
+    ]
+    if len(limit.levels) > 1:
+        values = ", ".join(amount(level.value, limit.unit) for level in limit.levels[1:])
+        parts.append(tr("escalates past {values}", values=values))
+    if (cold := limit.cold_water) and cold.temperature_tag_id:
+        eased, celsius = amount(cold.value, limit.unit), amount(cold.up_to_celsius, "°C")
+        parts.append(tr("{value} in water at {celsius} or colder", value=eased, celsius=celsius))
+    if limit.deadband is not None:
+        parts.append(tr("deadband {value}", value=amount(limit.deadband, limit.unit)))
+    if limit.on_delay:
+        parts.append(tr("on delay {delay}", delay=format_duration(limit.on_delay)))
+    if limit.off_delay is not None:
+        parts.append(tr("off delay {delay}", delay=format_duration(limit.off_delay)))
+    if limit.note:
+        parts.append(tr("note: {note}", note=limit.note))
+    return "; ".join(filter(None, parts))
+
+
+def describe_standard(standard: StandardLimit) -> str:
+    profile = f"{standard.profile}, {standard.water}" if standard.water else standard.profile
+    return " · ".join(filter(None, (profile, "; ".join(map(describe_limit, standard.limits)), standard.use)))
+
+
+def describe_period(period: PeriodSoFar) -> str:
+    limit = period.limit
+    sentences = [
+        tr(
+            "Mean from {start}: {mean}, with readings for {percent} % of the period. {verdict}.",
+            start=format_time(period.start),
+            mean=amount(period.mean, limit.unit),
+            percent=int(100 * period.coverage),
+            verdict=name_of(period.verdict),
+        )
+    ]
+    if period.rest_must_average is not None and period.verdict is Verdict.INCOMPLETE:
+        bound = tr(_BOUNDS[limit.side], value=amount(period.rest_must_average, limit.unit))
+        sentences.append(tr("The rest, until {end}, must average {bound}.", end=format_time(period.end), bound=bound))
+    return " ".join(sentences)
+
+
+def describe_preview(preview: Preview) -> str:
+    if not preview.judged or preview.span is None:
+        return tr("There are no readings to try this limit on yet.")
+    values = {"percent": amount(100 * preview.share_beyond, "", 2 if preview.share_beyond < 0.99 else 4)}
+    values |= {"count": f"{preview.judged:,}", "span": describe_duration(preview.span)}
+    sentences = [
+        tr("Alarms in {span} of history: {alarms}.", alarms=preview.alarms, **values),
+        tr("Escalations: {count}.", count=preview.escalations) if preview.escalations else "",
+        tr("It was broken in {percent} % of {count} periods.", **values)
+        if preview.limit.averaging
+        else tr("It was broken by {percent} % of {count} readings.", **values),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def describe_replay(replay: Replay) -> str:
+    origins = replay.probabilities.index
+    return tr(
+        "{count} forecasts from {start} to {end}, each made from earlier readings only and looking {horizon} ahead. "
+        "A lower probability misses fewer breaches and gives more false warnings.",
+        count=f"{len(origins):,}",
+        start=format_time(origins[0]),
+        end=format_time(origins[-1]),
+        horizon=describe_duration(replay.horizon),
+    )
+
+
+def format_day_start(day_starts: pd.Timedelta) -> str:
+    return (pd.Timestamp(0) + day_starts).strftime("%H:%M")

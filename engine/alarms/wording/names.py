@@ -1,0 +1,64 @@
+"""What kinds, states and events are called, and how an amount is written."""
+
+from engine.alarms.averages import Verdict
+from engine.domain.alarms import Alarm, Event, Kind, State
+from engine.domain.language import tr, translatable
+from engine.domain.limits import Priority
+
+_KINDS = {
+    Kind.MEASURED: translatable("Measured"),
+    Kind.FORECAST: translatable("Forecast"),
+    Kind.FAULT: translatable("Data fault"),
+}
+_PRIORITIES = {
+    Priority.LOW: translatable("Low"),
+    Priority.MEDIUM: translatable("Medium"),
+    Priority.HIGH: translatable("High"),
+    Priority.URGENT: translatable("Urgent"),
+}
+_STATES = {
+    State.NORMAL: translatable("Normal"),
+    State.UNACKNOWLEDGED: translatable("Unacknowledged"),
+    State.ACKNOWLEDGED: translatable("Acknowledged"),
+    State.RETURNED: translatable("Returned, unacknowledged"),
+    State.SHELVED: translatable("Shelved"),
+    State.OUT_OF_SERVICE: translatable("Out of service"),
+}
+_EVENTS = {
+    Event.HISTORY: translatable("Entered as history"),
+    Event.RAISED: translatable("Raised"),
+    Event.ESCALATED: translatable("Escalated"),
+    Event.REVISED: translatable("Revised by late or corrected readings"),
+    Event.RETURNED: translatable("Returned to normal"),
+    Event.ACKNOWLEDGED: translatable("Acknowledged"),
+    Event.COMMENTED: translatable("Comment"),
+    Event.WITHDRAWN: translatable("Withdrawn, as its readings were undone or corrected"),
+    Event.RETIRED: translatable("Closed, as its limit was changed or removed"),
+    Event.SHELVED: translatable("Shelved"),
+    Event.UNSHELVED: translatable("No longer shelved"),
+    Event.OUT_OF_SERVICE: translatable("Taken out of service"),
+    Event.IN_SERVICE: translatable("Returned to service"),
+    Event.LIMIT_SET: translatable("Limit set"),
+    Event.LIMIT_CHANGED: translatable("Limit changed"),
+    Event.LIMIT_REMOVED: translatable("Limit removed"),
+}
+_VERDICTS = {
+    Verdict.COMPLIANT: translatable("Compliant"),
+    Verdict.BREACH: translatable("In breach"),
+    Verdict.INCOMPLETE: translatable("Incomplete"),
+}
+_NAMES = {Kind: _KINDS, Priority: _PRIORITIES, State: _STATES, Event: _EVENTS, Verdict: _VERDICTS}
+
+
+def name_of(member: Kind | Priority | State | Event | Verdict) -> str:
+    return tr(_NAMES[type(member)][member])  # type: ignore[index]
+
+
+def amount(value: float, unit: str, digits: int = 4) -> str:
+    return f"{float(f'{value:.{digits}g}'):.12g} {unit}".strip()
+
+
+def describe_state(alarm: Alarm) -> str:
+    if alarm.withdrawn:
+        return tr("Withdrawn")
+    return tr("History") if alarm.historic else name_of(alarm.state)

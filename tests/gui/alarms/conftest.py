@@ -1,0 +1,44 @@
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from gui.alarms.screen import AlarmsScreen
+from tests.alarm_plant import AlarmPlant
+
+
+@pytest.fixture
+def plant(workspace):
+    return AlarmPlant(workspace)
+
+
+@pytest.fixture
+def beeps(monkeypatch):
+    heard = []
+    monkeypatch.setattr(QApplication, "beep", lambda: heard.append(1))
+    return heard
+
+
+@pytest.fixture
+def screen(desk, qtbot, settle):
+    """Call it to show the Alarms screen at a tab, and get that tab."""
+    shown = AlarmsScreen(desk)
+    qtbot.addWidget(shown)
+
+    def turn_to(name):
+        shown.tabs.setCurrentWidget(getattr(shown, name))
+        shown.show()
+        settle(desk)
+        return getattr(shown, name)
+
+    return turn_to
+
+
+@pytest.fixture
+def press(desk, settle):
+    """Click a button, let the work finish, and return the dialog that is then in front, if any."""
+
+    def click(button):
+        button.click()
+        settle(desk)
+        return QApplication.activeModalWidget()
+
+    return click

@@ -1,0 +1,69 @@
+from engine.domain.alarms import Kind, State
+from gui.alarms.banner import AlarmBanner
+from gui.desk import Change
+
+CALM = [0.7, 0.8, 0.75, 0.72]
+
+
+def test_the_banner_sounds_for_each_call_until_it_is_signed_for(plant, desk, qtbot, settle, press, beeps):
+    plant.deliver(0, [*CALM, 1.2])
+    plant.require()
+    banner = AlarmBanner(desk)
+    qtbot.addWidget(banner)
+    banner.show()
+    settle(desk)
+    assert "TN reached 1.2 mg/L, above 1 mg/L (Class III)" in banner.message.text()
+    assert (len(beeps), banner.annunciator.sounding) == (1, True)
+
+    press(banner.silence_button)
+    for values, calls in (([1.3], 1), ([1.3, 1.8], 2)):
+        plant.deliver(5, values)
+        desk.changed.emit(Change.ALARMS)
+        settle(desk)
+        assert len(beeps) == calls
+
+    dialog = press(banner.acknowledge_button)
+    assert press(dialog.save_button) is dialog
+    assert "name" in dialog.problem.text()
+    qtbot.keyClicks(dialog.name, "Wei")
+    assert press(dialog.save_button) is None
+    assert (banner.alarm.state, banner.annunciator.sounding) == (State.ACKNOWLEDGED, False)
+
+
+def test_shelving_and_unshelving(plant, screen, press):
+    plant.deliver(0, [*CALM, 1.2])
+    plant.require(note="<b>Call</b> the chemist")
+    now = screen("now")
+    assert now.details.note.text() == "What to do: <b>Call</b> the chemist"
+
+    dialog = press(now.shelve_button)
+    dialog.name.setText("Wei")
+    press(dialog.save_button)
+    assert [alarm.state for alarm in now.table.alarms] == [State.SHELVED]
+    press(press(now.silenced.end_button).save_button)
+    assert [alarm.state for alarm in now.table.alarms] == [State.UNACKNOWLEDGED]
+    assert not now.silenced.isVisible()
+
+
+def test_finding_a_past_warning_and_reviewing_it(plant, screen, press, qtbot):
+    plant.deliver(0, CALM)
+    plant.require()
+    plant.forecast(3, 0.8)
+    plant.deliver(4, [0.9, 1.2, *CALM])
+    dialog = press(screen("now").acknowledge_all_button)
+    dialog.name.setText("Wei")
+    dialog.comment.setText("Storm upstream")
+    press(dialog.save_button)
+
+    history = screen("history")
+    qtbot.keyClicks(history.search, "storm forecast")
+    assert [alarm.kind for alarm in history.table.alarms] == [Kind.FORECAST]
+    history.table.selectRow(0)
+    review = press(history.review_button)
+    assert (len(review.then.trend.readings), len(review.since.trend.readings)) == (4, 10)
+    assert review.outcome.text().startswith("It came true")
+    assert review.why.forecast == review.then.trend.forecast
+    review.close()
+
+    assert screen("figures").count.value.text() == "2"
+    assert [cells[1] for cells in screen("journal").table.rows][:2] == ["Acknowledged"] * 2
