@@ -76,8 +76,6 @@ def command(
             finished = run_study(workspace, opened, progress)
         for entrant, problem in finished.problems:
             note(f"{finished.label(entrant)}: {problem}")
-        if not finished.results:
-            raise typer.Exit(2)
         if out is not None:
             output_csv(workspace, finished.scoreboard, out)
     _print(finished)

@@ -41,28 +41,16 @@ class Recipe:
     z_scores: bool = False
 
 
-_PLAIN_ADAM = {"squared_loss": 1, "averaging": 0, "patience": 10}
+_PLAIN_ADAM = {"squared_loss": 1, "averaging": 0}
+_AT_CBILSTM = {"learning_rate": 0.001, "batch": 256, "epochs": 256, "patience": 40, **_PLAIN_ADAM}
+_TCN_BILSTM = {"kernel": 4, "units": 32, "learning_rate": 0.01, "epochs": 100, "patience": 10, **_PLAIN_ADAM}
+_TREES = {"trees": 150, "colsample": 1, "squared_loss": 1}
 RECIPES = {
-    "paper-a": Recipe(
-        "at-cbilstm",
-        {"top": 3, "window_days": 3, "learning_rate": 0.001, "batch": 256, "epochs": 256, **_PLAIN_ADAM},
-        measure="dcc",
-        drops_outliers=True,
-    ),
+    "paper-a": Recipe("at-cbilstm", {"top": 3, "window_days": 3, **_AT_CBILSTM}, "dcc", drops_outliers=True),
     "paper-b": Recipe(
-        "tcn-bilstm",
-        {"top": 4, "window": 5, "smoothing": 5, "kernel": 4, "units": 32, "learning_rate": 0.01, "epochs": 100}
-        | _PLAIN_ADAM,
-        measure="mic",
-        own_past=True,
-        joins_gaps=True,
+        "tcn-bilstm", {"top": 4, "window": 5, "smoothing": 5, **_TCN_BILSTM}, "mic", own_past=True, joins_gaps=True
     ),
-    "paper-c": Recipe(
-        "xgboost",
-        {"window": 1, "trees": 150, "colsample": 1, "squared_loss": 1},
-        measure="permutation",
-        z_scores=True,
-    ),
+    "paper-c": Recipe("xgboost", {"window": 1, **_TREES}, "permutation", z_scores=True),
 }
 
 
@@ -82,12 +70,16 @@ def choice_named(name: str) -> ModelChoice:
 
 
 def describe_choice(choice: ModelChoice) -> str:
-    """Its name, and how it departs from what that name gives."""
     name = choice.recipe or choice.name
-    usual = choice_named(name)
+    return tr("{model} (adjusted)", model=name) if describe_departures(choice) else name
+
+
+def describe_departures(choice: ModelChoice) -> str:
+    """How it differs from what its name gives."""
+    usual = choice_named(choice.recipe or choice.name)
     departures = [choice.name] if choice.name != usual.name else []
     departures += [f"{key} {value:g}" for key, value in choice.settings.items() if value != usual.settings.get(key)]
-    return f"{name} ({', '.join(departures)})" if departures else name
+    return ", ".join(departures)
 
 
 @dataclass(frozen=True)

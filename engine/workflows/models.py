@@ -7,8 +7,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.recipes import choice_named, choice_names, describe_choice
-from engine.forecasting.scores import Rule, Score
+from engine.forecasting.recipes import choice_named, choice_names, describe_choice, describe_departures
 from engine.models.protocol import EpochLoss
 from engine.models.registry import MODELS, make_model
 from engine.workflows.tuning import past_tunings
@@ -17,9 +16,8 @@ from engine.workflows.workspace import Workspace
 
 __all__ = [
     "EpochLoss",
-    "Rule",
-    "Score",
     "describe_choice",
+    "describe_departures",
     "models_on_offer",
     "put_in_service",
     "restore_previous",

@@ -15,7 +15,7 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.forecasting.backtests import default_test_from
 from engine.forecasting.studies.plans import STUDY_TITLES, Entrant, StudyKind, describe_entrant, plan, usual_seconds
-from engine.forecasting.studies.results import Points, Result, as_estimate, evaluate
+from engine.forecasting.studies.results import Points, Result, evaluate
 from engine.forecasting.studies.scoreboard import RULE_TITLES, scoreboard
 from engine.forecasting.training import MOST_ROWS
 from engine.plant.encoding import to_json
@@ -116,9 +116,9 @@ def open_study(
         start = default_test_from(grid) if test_from is None else test_from
         period, kept = Period(start, grid.values.index[-1], _digest(grid, task)), []
     grid = grid.until(period.until)
-    entrants = plan(kind, grid.until(period.test_from), models)
+    entrants = plan(kind, grid, models)
     results = tuple(result for entrant in entrants for result in kept if result.entrant == entrant)
-    return Study(kind, key, as_estimate(grid) if kind is StudyKind.REDUCED else grid, task, period, entrants, results)
+    return Study(kind, key, grid, task, period, entrants, results)
 
 
 def studied_models(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
@@ -136,14 +136,16 @@ def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
         try:
             arguments = study.grid, study.task, entrant, study.period.test_from
             result = workspace.heavy.run(evaluate, *arguments, progress=stage)
+        except NotEnoughHistoryError:
+            raise
         except ClearwellError as problem:
-            if isinstance(problem, NotEnoughHistoryError) or len(study.entrants) == 1:
-                raise
             study = replace(study, problems=(*study.problems, (entrant, str(problem))))
         else:
             _keep(workspace, study, result)
             study = replace(study, results=(*study.results, result))
         stage.report(1, partial=study)
+    if study.problems and not study.results:
+        raise ClearwellError(study.problems[0][1])
     return study
 
 

@@ -13,7 +13,7 @@ from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
 from engine.forecasting import searches
 from engine.forecasting.backtests import default_test_from
-from engine.forecasting.recipes import describe_choice
+from engine.forecasting.recipes import describe_departures
 from engine.forecasting.searches import optimisers_for
 from engine.plant.records import Records
 from engine.tuning.trials import Budget, SearchResult
@@ -97,8 +97,8 @@ def describe_tuning(tuning: Tuning) -> str:
     if tuning.best == tuning.start:
         return tr("Trials: {count}. None did better than the settings that it started from.", count=count)
     return tr(
-        "Trials: {count}. The best is {model}, with {gain} % less error on the validation period.",
+        "Trials: {count}. The best had {gain} % less error on the validation period, with {settings}.",
         count=count,
-        model=describe_choice(tuning.best),
+        settings=describe_departures(tuning.best),
         gain=format_number(100 * (1 - min(tuning.errors)), 2),
     )

@@ -4,26 +4,29 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from gui.plots.plot import Plot
 from gui.theme import colours
 
-_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+")
+_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "+", "t2", "t3")
 
 
 class Chart(Plot):
-    """Drawn afresh for each result. Its legend stands above the data, where it hides nothing."""
+    """Drawn afresh for each result. Its legend stands above the data, or a long one beside it, and hides nothing."""
 
-    def __init__(self, x_axis: pg.AxisItem | None = None, legend_columns: int = 4) -> None:
+    def __init__(self, x_axis: pg.AxisItem | None = None, *, long_legend: bool = False) -> None:
         super().__init__(x_axis=x_axis)
         self.setMouseEnabled(x=False, y=False)
         self.setMinimumHeight(150)
         item = self.getPlotItem()
-        item.legend = pg.LegendItem(labelTextColor=colours().text, colCount=legend_columns)
-        item.layout.removeItem(item.titleLabel)
-        item.layout.addItem(item.legend, 0, 1)
-        item.layout.setRowMaximumHeight(0, 200)
-        item.layout.setAlignment(item.legend, Qt.AlignmentFlag.AlignLeft)
+        item.legend = pg.LegendItem(labelTextColor=colours().text, colCount=2 if long_legend else 4, horSpacing=10)
+        item.legend.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        if long_legend:
+            item.layout.addItem(item.legend, 2, 3)
+        else:
+            item.layout.removeItem(item.titleLabel)
+            item.layout.addItem(item.legend, 0, 1)
 
     def restart(self, x_label: str, y_label: str) -> None:
         self.clear()

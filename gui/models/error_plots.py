@@ -14,7 +14,7 @@ from gui.theme import colours
 Named = Sequence[tuple[str, Result]]
 
 _HOUR = pd.Timedelta(hours=1)
-_CORRELATIONS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
+_CORRELATIONS = (0.3, 0.6, 0.8, 0.9, 0.95, 0.99)
 _LARGEST_SPREAD = 3.0
 
 
@@ -38,12 +38,13 @@ class TaylorDiagram(Chart):
     """Distance from the origin is the spread, the angle is the correlation, and distance from the star is the error."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(long_legend=True)
+        self.hideAxis("left")
         self.setAspectLocked()
         self.marks: list[pg.ScatterPlotItem] = []
 
     def show_results(self, results: Named) -> None:
-        self.restart(tr("Standard deviation, where the readings' is 1. Dashed arcs: centred RMSE"), "")
+        self.restart(tr("Spread against the readings'. Dashed: centred RMSE"), "")
         placed = [(name, result) for name, result in results if np.isfinite(result.spread_ratio)]
         reach = min(max([1.0, *(result.spread_ratio for _, result in placed)]) * 1.15, _LARGEST_SPREAD)
         self._draw_scales(reach, any(result.correlation < 0 for _, result in placed))
@@ -68,7 +69,7 @@ class TaylorDiagram(Chart):
         for error in (0.25, 0.5, 0.75, 1.0):
             x, y = 1 + error * np.cos(angles), error * np.sin(angles)
             self.draw(x, np.where(np.hypot(x, y) <= reach, y, np.nan), colours().muted, dashed=True)
-        self.setRange(xRange=(-reach * both_signs, reach), yRange=(0, reach), padding=0.08)
+        self.setRange(xRange=(-reach * both_signs, reach), yRange=(0, reach * 1.05), padding=0.05)
 
 
 def _position(spread: float, correlation: float) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Work in progress: a model's loss curve, and a search's convergence."""
 
 import numpy as np
+import pyqtgraph as pg
 
 from engine.domain.language import tr
 from engine.workflows.models import EpochLoss
@@ -9,9 +10,14 @@ from gui.models.charts import Chart
 from gui.theme import colours
 
 
+class _CountAxis(pg.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [f"{value:.0f}" if abs(value - round(value)) < 1e-6 else "" for value in values]
+
+
 class LossCurve(Chart):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(_CountAxis("bottom"))
         self.losses: list[EpochLoss] = []
         self.restart(tr("Epoch, or tree"), tr("Mean error, scaled"))
         self._training = self.draw([], [], colours().muted, tr("Training period"), dashed=True)
@@ -26,6 +32,9 @@ class LossCurve(Chart):
 
 
 class ConvergencePlot(Chart):
+    def __init__(self) -> None:
+        super().__init__(_CountAxis("bottom"))
+
     def show_tuning(self, tuning: Tuning | None) -> None:
         self.restart(tr("Trial"), tr("Validation error, % of that at the start"))
         if tuning:

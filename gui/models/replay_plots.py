@@ -47,16 +47,15 @@ class ReplayPlot(Chart):
 class AgreementPlot(Chart):
     """Predicted against observed, with the band that holds 95 % of the residuals."""
 
-    def show_points(self, points: Points, tag: Tag) -> None:
-        predicted = tr("Predicted {ahead} before", ahead=describe_duration(points.ahead))
-        self.restart(with_unit(tr("Observed"), tag.unit), with_unit(predicted, tag.unit))
+    def show_points(self, name: str, points: Points, tag: Tag) -> None:
+        self.restart(with_unit(tr("Observed"), tag.unit), with_unit(tr("Predicted"), tag.unit))
         if not points.observed:
             return
         low, high = points.residual_band
         ends, band = np.array([min(points.observed), max(points.observed)]), translucent(colours().accent, 0.15)
         self.shade(ends, ends + low, ends + high, band)
         self.draw(ends, ends, colours().muted, tr("Perfect agreement"), dashed=True)
-        self.dots(points.observed, points.forecast, translucent(colours().reading, 0.6))
+        self.dots(points.observed, points.forecast, translucent(colours().reading, 0.6), name)
         self.dots([], [], band, _describe_band(points, tag), symbol="s", size=12)
 
 
@@ -65,7 +64,7 @@ class ResidualPlot(Chart):
         super().__init__(TimeAxis())
         self.setMouseEnabled(x=True)
 
-    def show_points(self, points: Points, tag: Tag, zone: tzinfo) -> None:
+    def show_points(self, name: str, points: Points, tag: Tag, zone: tzinfo) -> None:
         self.restart("", with_unit(tr("Predicted less observed"), tag.unit))
         if not points.observed:
             return
@@ -73,7 +72,6 @@ class ResidualPlot(Chart):
         (low, high), band = points.residual_band, translucent(colours().accent, 0.15)
         self.shade(seconds[[0, -1]], [low, low], [high, high], band)
         self.addItem(pg.InfiniteLine(0, angle=0, pen=colours().muted))
-        name = tr("{ahead} ahead", ahead=describe_duration(points.ahead))
         self.dots(seconds, points.residuals, translucent(colours().reading, 0.7), name)
         self.dots([], [], band, _describe_band(points, tag), symbol="s", size=12)
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
-from engine.workflows.models import describe_choice, restore_previous, unavailable_models
+from engine.workflows.models import describe_choice, describe_departures, restore_previous, unavailable_models
 from engine.workflows.watches import list_watches
 from gui.desk import Change, Desk
 from gui.models.studies_tab import StudiesTab
@@ -70,8 +70,8 @@ class ModelsScreen(Screen):
         previous = watch and watch.previous_model
         self.restore.setVisible(bool(previous))
         if previous:
-            self.restore.setText(tr("Put {model} back", model=previous.recipe or previous.name))
-            self.restore.setToolTip(describe_choice(previous))
+            self.restore.setText(tr("Put {model} back", model=describe_choice(previous)))
+            self.restore.setToolTip(describe_departures(previous))
         if watch:
             for tab in (self.trust, self.studies, self.tuning):
                 tab.show_tag(watch.tag_id)

@@ -8,7 +8,14 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
-from engine.workflows.models import EpochLoss, describe_choice, models_on_offer, put_in_service, usual_rivals
+from engine.workflows.models import (
+    EpochLoss,
+    describe_choice,
+    describe_departures,
+    models_on_offer,
+    put_in_service,
+    usual_rivals,
+)
 from engine.workflows.studies import STUDY_TITLES, Study, StudyKind, open_study, run_study, studied_models
 from engine.workflows.watches import watch_of
 from gui.desk import Change, Desk
@@ -82,7 +89,7 @@ class StudiesTab(TagTab):
             self.models.clear()
             for choice in offered:
                 item = QListWidgetItem(describe_choice(choice), self.models)
-                item.setToolTip(item.text())
+                item.setToolTip(describe_departures(choice))
                 item.setCheckState(Qt.CheckState.Checked if choice in ticked else Qt.CheckState.Unchecked)
         if not self._job:
             self._open()

@@ -5,6 +5,7 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
+from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
 from engine.workflows.models import EpochLoss
@@ -23,8 +24,9 @@ class StudyView(QSplitter):
         self._results: list[Result | None] = []
         """For each row of the table; None for a simple rule, or a row that is still to run."""
         self.table = Table()
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
-        self.by_horizon, self.taylor, self.loss = HorizonPlot(), TaylorDiagram(), LossCurve()
+        self.by_horizon, self.taylor, self.loss = HorizonPlot(long_legend=True), TaylorDiagram(), LossCurve()
         self.agreement, self.residuals = AgreementPlot(), ResidualPlot()
         self.plots = QTabWidget()
         self.plots.addTab(self.by_horizon, tr("Error by horizon"))
@@ -34,7 +36,7 @@ class StudyView(QSplitter):
         self.plots.addTab(self.loss, tr("Loss curve"))
         self.addWidget(self.table)
         self.addWidget(self.plots)
-        self.setSizes([400, 600])
+        self.setSizes([370, 630])
 
     @property
     def chosen(self) -> Result | None:
@@ -85,8 +87,11 @@ class StudyView(QSplitter):
 
     def _plot_chosen(self) -> None:
         if self._study and (result := self.chosen):
-            self.agreement.show_points(result.points, self._study.tag)
-            self.residuals.show_points(result.points, self._study.tag, self._study.period.until.tz)
+            study, name = self._study, self._study.label(result.entrant)
+            if study.kind is not StudyKind.REDUCED:
+                name = tr("{model}, {ahead} ahead", model=name, ahead=describe_duration(result.points.ahead))
+            self.agreement.show_points(name, result.points, study.tag)
+            self.residuals.show_points(name, result.points, study.tag, study.period.until.tz)
         else:
             self.agreement.restart("", "")
             self.residuals.restart("", "")
@@ -94,7 +99,7 @@ class StudyView(QSplitter):
 
 def _headings(study: Study) -> dict[str, str]:
     unit = study.tag.unit
-    inputs = {} if study.kind is StudyKind.LEADERBOARD else {"inputs": tr("Inputs")}
+    tuned = study.kind in (StudyKind.LEADERBOARD, StudyKind.ABLATION)
     return {
         "model": tr("Model"),
         "relative_mae": tr("Against last\nreading"),
@@ -106,7 +111,7 @@ def _headings(study: Study) -> dict[str, str]:
         "explained_variance": tr("Explained\nvariance"),
         "coverage": tr("90 % band\nheld"),
         "seconds": tr("Training\ntime (s)"),
-        **inputs,
+        **({"settings": tr("Settings")} if tuned else {"inputs": tr("Inputs")}),
     }
 
 

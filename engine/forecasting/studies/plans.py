@@ -43,6 +43,8 @@ class Entrant:
     choice: ModelChoice
     optimiser: str = ""
     """Tunes it first, on the history before the test period."""
+    estimates: bool = False
+    """It tells the target's present value from the other tags', as paper C does, instead of forecasting."""
 
 
 def plan(kind: StudyKind, grid: Grid, models: Sequence[ModelChoice]) -> tuple[Entrant, ...]:
@@ -59,7 +61,8 @@ def plan(kind: StudyKind, grid: Grid, models: Sequence[ModelChoice]) -> tuple[En
             choices = [choice for base in bases for choice in _windows(base, grid.step)]
         case StudyKind.REDUCED:
             bases = _under("paper-c", models, "xgboost", "random-forest")
-            choices = [with_settings(base, {"top": top}) for base in bases for top in reversed(_input_counts(grid))]
+            sets = (with_settings(base, {"top": top}) for base in bases for top in reversed(_input_counts(grid)))
+            return tuple(Entrant(choice, estimates=True) for choice in sets)
         case StudyKind.ABLATION:
             return _ablation()
     return tuple(Entrant(choice) for index, choice in enumerate(choices) if choice not in choices[:index])
@@ -90,7 +93,7 @@ def usual_seconds(entrant: Entrant, readings: int) -> float:
 
 
 def _under(recipe: str, models: Sequence[ModelChoice], *usual: str) -> list[ModelChoice]:
-    names = [model.name for model in models] or usual
+    names = list(dict.fromkeys(model.name for model in models)) or usual
     if AUTO in names:
         raise ClearwellError(tr("auto chooses its own inputs, so it cannot take part in this study. Name one model."))
     return [replace(choice_named(recipe), name=name) for name in names]

@@ -73,6 +73,8 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
         make_model(task.model.name, {})
     if task.model.recipe and len(history.values):
         task = replace(task, inputs=choose_tags(history, task, progress.part(0, 0)))
+    if entrant.estimates:
+        grid = _as_estimate(grid)
     started = time.perf_counter()
     if entrant.optimiser:
         found = tune(history, task, entrant.optimiser, Budget(trials=TRIALS_IN_ABLATION), progress.part(0, 0.9))
@@ -96,7 +98,7 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
     )
 
 
-def as_estimate(grid: Grid) -> Grid:
+def _as_estimate(grid: Grid) -> Grid:
     """With the other tags a row earlier, a one-step forecast estimates the target from their present values."""
     values = grid.values.shift(-1)
     values[grid.target] = grid.values[grid.target]

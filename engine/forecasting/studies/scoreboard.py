@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr, translatable
+from engine.forecasting.recipes import describe_departures
 from engine.forecasting.scores import Errors, Rule
 from engine.forecasting.studies.plans import StudyKind, describe_entrant
 from engine.forecasting.studies.results import Result
@@ -39,11 +40,12 @@ def scoreboard(kind: StudyKind, results: Sequence[Result]) -> pd.DataFrame:
             coverage=result.overall.coverage,
             seconds=result.seconds,
             inputs=", ".join(result.inputs),
+            settings=describe_departures(result.choice),
         )
         for result in results
     ]
     rules = [
-        row(tr(RULE_TITLES[rule]), errors, {ahead: score.rules[rule] for ahead, score in first.by_horizon}, inputs="")
+        row(tr(RULE_TITLES[rule]), errors, {ahead: score.rules[rule] for ahead, score in first.by_horizon})
         for rule, errors in first.overall.rules.items()
     ]
-    return pd.DataFrame([*models, *rules])
+    return pd.DataFrame([*models, *rules]).fillna({"inputs": "", "settings": ""})

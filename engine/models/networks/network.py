@@ -22,8 +22,7 @@ class Network(ABC):
         """The layers that set this architecture apart: from the window to one vector for each origin."""
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        inputs = training.inputs
-        self.build(np.array([*inputs.window.shape[1:], inputs.table.shape[1], *inputs.by_step.shape[1:]]))
+        self.build(sizes_of(training.inputs))
         train(self.graph, training, validation, Schedule.of(self.settings), progress)
 
     def predict(self, inputs: Inputs) -> Array:
@@ -42,7 +41,7 @@ class Network(ABC):
         self.graph.set_weights([state[f"weights{index}"] for index in range(len(self.graph.weights))])
 
     def build(self, sizes: Array) -> None:
-        """Make `graph`, untrained. `sizes` are the inputs' shapes, end to end, without the number of origins."""
+        """Make `graph`, untrained."""
         keras.utils.set_random_seed(SEED)
         rows, channels, columns, steps, step_columns = sizes.tolist()
         window, table, by_step = (keras.Input(shape) for shape in ((rows, channels), (columns,), (steps, step_columns)))
@@ -53,3 +52,7 @@ class Network(ABC):
             output += correction(summary, table, by_step)
         self.graph = keras.Model([window, table, by_step], output)
         self._sizes = sizes
+
+
+def sizes_of(inputs: Inputs) -> Array:
+    return np.array([size for part in arrays_of(inputs) for size in part.shape[1:]])

@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+
+from engine.domain.forecasts import ModelChoice
+from engine.workflows.watches import save_watch, watch_of
+from gui.models.screen import ModelsScreen
+from tests.driven import driven_values, store
+
+
+@pytest.fixture
+def open_screen(desk, qtbot, settle, monkeypatch):
+    def opened(rows=300, model=ModelChoice("linear"), unavailable=()):  # noqa: B008
+        monkeypatch.setattr("gui.models.screen.unavailable_models", lambda *_: unavailable)
+        if rows:
+            save_watch(desk.workspace, replace(store(desk.workspace, driven_values(rows)), model=model))
+        screen = ModelsScreen(desk)
+        qtbot.addWidget(screen)
+        screen.show()
+        settle(desk)
+        return screen
+
+    return opened
+
+
+@pytest.fixture
+def click(desk, qtbot, settle):
+    def press(button):
+        assert button.isVisible()
+        assert button.isEnabled()
+        qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+        settle(desk)
+
+    return press
+
+
+def test_with_nothing_watched_it_says_what_to_do(open_screen):
+    assert "Choose a tag to watch" in open_screen(rows=0).pages.advice.text()
+
+
+def test_too_little_history_is_explained(open_screen):
+    assert "too little history" in open_screen(rows=20).trust.pages.advice.text()
+
+
+@pytest.mark.parametrize(
+    ("rows", "model", "verdict"),
+    [
+        (300, "linear", "closer to what happened"),
+        (300, "seasonal", "worse than a simple rule"),
+        (80, "linear", "early"),
+    ],
+)
+def test_opens_on_the_verdict_beside_the_simple_rules(open_screen, rows, model, verdict):
+    trust = open_screen(rows, ModelChoice(model)).trust
+    assert trust.verdict.isVisible()
+    assert verdict in trust.verdict.text()
+    assert [row[0] for row in trust.rules.rows][:2] == ["This forecast", "The last reading"]
+    assert all(row[1].endswith("mg/L") for row in trust.rules.rows)
+
+
+def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, click):
+    screen = open_screen(model=ModelChoice("persistence"))
+    studies = screen.studies
+    screen.tabs.setCurrentWidget(studies)
+    settle(desk)
+    for item in map(studies.models.item, range(studies.models.count())):
+        item.setCheckState(Qt.CheckState.Checked if item.text() in ("bp", "seasonal") else Qt.CheckState.Unchecked)
+    settle(desk)
+    assert "2 of 2 rows to run: about" in studies.status.text()
+    click(studies.start)
+    names = [row[0] for row in studies.view.table.rows]
+    assert names[0] == "bp"
+    assert len(studies.view.taylor.marks) == 2
+    assert len(studies.view.loss.losses) > 5
+
+    studies.view.table.selectRow(names.index("The last reading"))
+    assert not studies.use.isEnabled()
+    studies.view.table.selectRow(0)
+    click(studies.use)
+    assert watch_of(desk.workspace, 1).model.name == "bp"
+    assert screen.in_service.text() == "In service: bp"
+    click(screen.restore)
+    assert watch_of(desk.workspace, 1).model.name == "persistence"
+
+
+def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click):
+    screen = open_screen(model=ModelChoice("linear", {"penalty": 1e6}))
+    tuning = screen.tuning
+    screen.tabs.setCurrentWidget(tuning)
+    settle(desk)
+    qtbot.mouseClick(tuning.start, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: "less error" in tuning.status.text(), timeout=60_000)
+    assert tuning.start.text() == "Stop"
+    click(tuning.start)
+    assert tuning.convergence.listDataItems()
+    click(tuning.use)
+    assert watch_of(desk.workspace, 1).model.settings["penalty"] < 1e6
+
+
+def test_says_which_models_are_unavailable(open_screen, desk, settle):
+    screen = open_screen(rows=20, unavailable=("lstm", "bilstm"))
+    screen.tabs.setCurrentWidget(screen.studies)
+    settle(desk)
+    assert screen.unavailable.isVisible()
+    assert "lstm, bilstm" in screen.unavailable.text()
