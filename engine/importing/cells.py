@@ -14,6 +14,7 @@ import pandas as pd
 from engine.importing.number_text import NumberTexts, match_number, read_numbers
 from engine.importing.shapes import Shapes
 from engine.importing.time_text import TimeTexts, has_date, match_time, read_times
+from engine.importing.vocabulary import folded, tidy_text
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 
@@ -94,15 +95,12 @@ class Column:
         return np.where(self.codes > 0, self.texts.numbers.value[self.codes], self.numbers)
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
-        """Each cell's position among the distinct labels, and those labels, whether they are texts or numbers."""
+        """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
         number_codes, numbers = pd.factorize(self.numbers)
         codes, used = pd.factorize(np.where(number_codes < 0, self.codes, -1 - number_codes))
-        names = [
-            " ".join(self.texts.values[code].split()) if code >= 0 else _number_text(numbers[-1 - code])
-            for code in used
-        ]
-        merged, distinct = pd.factorize(np.array(names, object))
-        return merged[codes], list(distinct)
+        names = [tidy_text(self.texts.values[code]) if code >= 0 else _number_text(numbers[-1 - code]) for code in used]
+        merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
+        return merged[codes], [names[first] for first in np.unique(merged, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)

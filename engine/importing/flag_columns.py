@@ -13,7 +13,7 @@ from engine.importing.cells import Kind
 from engine.importing.layout import Field, Layout
 from engine.importing.roles import FLAG_ROLES, Role, bare_word, role_of
 from engine.importing.skips import describe_cell
-from engine.importing.vocabulary import is_word, resource, squeezed, words_of
+from engine.importing.vocabulary import folded, is_word, resource, squeezed, words_of
 
 _MEANINGS = {
     "good": (Quality.GOOD, Qualifier.EXACT),
@@ -102,7 +102,7 @@ def _fits_marks(column: Field, measure: Field) -> bool:
 def _meanings(
     column: Field, role: Role, labels: list[str], headings: list[str], layout: Layout, answers: Answers
 ) -> list[str]:
-    codes = [label.lower() for label in labels]
+    codes = [folded(label).rstrip(".") for label in labels]
     heading = bare_word(column.heading.name)
     scheme = {} if role == Role.REMARK else _scheme(heading, headings, set(codes))
     meanings = [_meaning(code, scheme, by_first_word=role != Role.REMARK) for code in codes]

@@ -8,7 +8,7 @@ from engine.importing.cells import Kind, Sheet, kind_of
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import FLAG_ROLES, Role, names_a_time, role_of
 from engine.importing.units import looks_like_unit, split_unit, tidy_unit
-from engine.importing.vocabulary import is_word
+from engine.importing.vocabulary import is_word, tidy_text
 
 _DEEPEST = 8
 _SERIAL_NUMBER = re.compile(r"\([^()]*S/N[^()]*\)")
@@ -97,8 +97,11 @@ def read_header(
 
 
 def _line(sheet: Sheet, row: int, times: list[int], values: list[int], chosen_row: int | None) -> _Line:
-    cells = [" ".join(_SERIAL_NUMBER.sub("", cell[:300]).split()) for cell in sheet.row(row)]
+    cells = [tidy_text(_SERIAL_NUMBER.sub("", cell[:300])) for cell in sheet.row(row)]
     cells[0] = re.sub(r"^# ?(?=\w)", "", cells[0])
+    if sheet.turned:  # titles above the table, which now stand beside it
+        is_sparse = (sheet.kinds[: times[0]] != Kind.BLANK).sum(axis=1) <= 2
+        cells[: times[0]] = ["" if is_sparse[at] else cell for at, cell in enumerate(cells[: times[0]])]
     _move_names_to_values(cells, times, values)
     is_title = len({cell for cell in cells if cell}) == 1 and any(cells[at] for at in times)
     return _Line(
@@ -148,8 +151,7 @@ def _name_lines(
         if names and sheet.kinds[:, line.row + 1 : names[0].row].any(axis=0).sum() > 2:
             break
         so_far = [tuple(name.cells[at] for name in names) for at in values]
-        unnamed = any(not Heading(tuple(filter(None, parts))).measured for parts in so_far)
-        is_needed = len(set(so_far)) < len(so_far) or (unnamed and len(line.over_values) == len(values))
+        is_needed = len(set(so_far)) < len(so_far)
         if not (is_needed or not any(name.over_values for name in names) or _is_group(sheet, line, names, times)):
             break
         names.insert(0, line)
@@ -173,18 +175,18 @@ def _is_group(sheet: Sheet, line: _Line, names: list[_Line], times: list[int]) -
     has_own_lead = any(cell and not role_of(cell) and not _CODE.fullmatch(cell) for cell in beside)
     if has_own_lead or line.mostly(_KEY_AND_VALUE.search) or sheet.kinds[:, line.row + 1].max() == Kind.BLANK:
         return False
+    is_long_table = any(role_of(cell) == Role.TAG for at, cell in enumerate(names[0].cells) if at not in times)
     if len(set(line.over_values)) == 1:
         label = line.over_values[0]
         says_something = bool(recognise_place(label) or recognise_parameter(label)) and len(label.split()) <= 3
         is_site_row = line.is_led_by(Role.SITE, times)
-        return sheet.turned if is_site_row else says_something
-    is_long_table = any(role_of(cell) == Role.TAG for at, cell in enumerate(names[0].cells) if at not in times)
+        return sheet.turned if is_site_row else says_something and not is_long_table
     return not is_long_table and not any(cell.endswith(":") for cell in line.cells)
 
 
 def _is_units(line: _Line) -> bool:
     units = [cell for cell in line.over_values if looks_like_unit(cell)]
-    if role_of(line.lead) == Role.UNIT:
+    if role_of(line.lead) == Role.UNIT and not line.is_anchor:
         return True
     # "T" and "D" are units only in the company of others.
     sure = [unit for unit in units if len(unit) > 1 or unit in "%℃m"] if not line.is_anchor else _compound(units)

@@ -151,7 +151,10 @@ def _layout(fields: list[Field]) -> Layout:
         role = _role(found)
         if role == Role.STATUS and not is_long and _is_own_signal(found):
             role = Role.NONE
-        if role in (Role.NONE, Role.VALUE) and _holds_results(found):
+        if found.sheet.turned and layout.time.fields and found.at < layout.time.fields[0].at:
+            if found.heading.name and (role or found.is_mostly(Kind.TEXT)):
+                layout.by_role.setdefault(role, []).append(found)
+        elif role in (Role.NONE, Role.VALUE) and _holds_results(found):
             (layout.measures if found.heading.name else layout.unheaded).append(found)
         elif found.filled:
             layout.by_role.setdefault(role, []).append(found)

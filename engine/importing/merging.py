@@ -10,6 +10,7 @@ import pandas as pd
 from engine.domain.tags import Tag
 from engine.importing.series import same_values
 from engine.importing.units import can_convert, convert
+from engine.importing.vocabulary import folded
 
 
 @dataclass(frozen=True)
@@ -29,19 +30,19 @@ def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
     by_alias: dict[str, list[Tag]] = defaultdict(list)
     for tag in stored:
         for alias in () if tag.sum_of else tag.imported_as or (tag.name,):
-            by_alias[_folded(alias)].append(tag)
-    taken = {_folded(tag.name) for tag in stored}
-    by_name = {_folded(tag.name): tag for tag in stored if not tag.sum_of}
-    exact = [_fitting(tag, by_alias[_folded(tag.imported_as[0])]) for tag in arriving]
+            by_alias[folded(alias)].append(tag)
+    taken = {folded(tag.name) for tag in stored}
+    by_name = {folded(tag.name): tag for tag in stored if not tag.sum_of}
+    exact = [_fitting(tag, by_alias[folded(tag.imported_as[0])]) for tag in arriving]
     claimed = {found.id for found in exact if found}
     matched = []
     for tag, found in zip(arriving, exact, strict=True):
-        namesake = by_name.get(_folded(tag.name))
+        namesake = by_name.get(folded(tag.name))
         if not found and namesake and namesake.id not in claimed and _may_be_the_same(tag, namesake):
             found = _fitting(tag, [namesake])
         if found is None:
             found = replace(tag, name=_free_name(tag, taken))
-            taken.add(_folded(found.name))
+            taken.add(folded(found.name))
         claimed.add(found.id)
         matched.append(found)
     return matched
@@ -83,7 +84,7 @@ def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:
 
 def _may_be_the_same(tag: Tag, namesake: Tag) -> bool:
     """Only one of the two says where it is measured."""
-    is_bare = _folded(tag.imported_as[0]) == _folded(tag.name)
+    is_bare = folded(tag.imported_as[0]) == folded(tag.name)
     return is_bare or (namesake.imported_as == (namesake.name,) and not namesake.site and not tag.place)
 
 
@@ -91,8 +92,4 @@ def _free_name(tag: Tag, taken: set[str]) -> str:
     full = tag.imported_as[0]
     names = [tag.name, full, *([f"{full} ({tag.unit})"] if tag.unit else [])]
     numbered = (f"{full} ({number})" for number in range(2, len(taken) + 3))
-    return next(name for options in (names, numbered) for name in options if _folded(name) not in taken)
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return next(name for options in (names, numbered) for name in options if folded(name) not in taken)

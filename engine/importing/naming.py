@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.domain.tags import Place, Tag
-from engine.importing.parameters import recognise_parameter, recognise_place, without_place
+from engine.importing.parameters import place_word, recognise_parameter, recognise_place, without_place
 from engine.importing.series import Series, same_values
 from engine.importing.skips import RowFates
 from engine.importing.titles import Title, without_period
 from engine.importing.units import can_convert, split_unit
+from engine.importing.vocabulary import folded
 
 _FEW = 3
 
@@ -46,13 +47,17 @@ def name_series(blocks: list[Block], file_stem: str) -> list[Named]:
 
     It is imported as the longer form even where the file has one, so that another site's file never lands on it.
     """
-    blocks = [replace(block, series=_distinctly_named(block, file_stem)) for block in blocks]
+    blocks = [replace(block, series=_distinctly_named(block, file_stem, len(blocks) == 1)) for block in blocks]
     labels = _block_labels(blocks)
+    if not any(labels) and not any(s.site or recognise_place(s.name) for block in blocks for s in block.series):
+        labels = [place_word(file_stem)] * len(blocks)
     grouped: dict[tuple[str, str], list[list[tuple[Series, Block]]]] = defaultdict(list)
+    spellings: dict[tuple[str, str], tuple[str, str]] = {}
     for block, label in zip(blocks, labels, strict=True):
         for series in block.series:
             where = series.site if label.casefold() in series.site.casefold() else f"{label} {series.site}".strip()
-            by_unit = grouped[where, series.name]
+            spelling = spellings.setdefault((folded(where), folded(series.name)), (where, series.name))
+            by_unit = grouped[spelling]
             alike = next((parts for parts in by_unit if can_convert(series.unit, parts[0][0].unit)), None)
             if alike is None:
                 by_unit.append(alike := [])
@@ -92,19 +97,26 @@ def _site_of_place(where: str) -> str:
     return rest if len(re.sub(r"[\W\d]", "", rest)) > 2 else ""
 
 
-def _distinctly_named(block: Block, file_stem: str) -> list[Series]:
+def _name_from_surroundings(block: Block, file_stem: str, is_only_table: bool) -> str:
+    caption, sheet, file = block.title.caption, without_period(block.sheet), without_period(file_stem)
+    telling = [name for name in (caption, sheet, file) if recognise_parameter(name) or re.search(r"\d", name)]
+    others = [file] if is_only_table else [sheet, caption, file]
+    return next(filter(None, (block.title.tag, *telling, *others, file_stem)))
+
+
+def _distinctly_named(block: Block, file_stem: str, is_only_table: bool) -> list[Series]:
     """Columns with one heading are different instruments. A column headed "Value" is named by what else there is."""
-    fallback = split_unit(block.title.tag or without_period(block.sheet) or without_period(file_stem) or file_stem)
+    fallback = split_unit(_name_from_surroundings(block, file_stem, is_only_table))
     named = [
         series if series.name else replace(series, name=fallback[0], unit=series.unit or fallback[1])
         for series in block.series
     ]
     columns: dict[tuple[str, str], list[Series]] = defaultdict(list)
     for series in named:
-        columns[series.site, series.name].append(series)
+        columns[series.site, folded(series.name)].append(series)
     renamed = []
     for series in named:
-        twins = [twin for twin in columns[series.site, series.name] if twin.column != series.column]
+        twins = [twin for twin in columns[series.site, folded(series.name)] if twin.column != series.column]
         rivals = [twin for twin in twins if can_convert(twin.unit, series.unit)]
         name = f"{series.name} ({series.unit})" if any(twin.unit != series.unit for twin in rivals) else series.name
         earlier = sum(twin.unit == series.unit and twin.column < series.column for twin in rivals)
@@ -118,7 +130,7 @@ def _block_labels(blocks: list[Block]) -> list[str]:
     sharing: dict[tuple[str, str], list[tuple[int, Series]]] = defaultdict(list)
     for index, block in enumerate(blocks):
         for series in block.series:
-            sharing[series.site, series.name].append((index, series))
+            sharing[folded(series.site), folded(series.name)].append((index, series))
     apart: set[int] = set()
     clashing: set[int] = set()
     for shared in sharing.values():
@@ -128,11 +140,17 @@ def _block_labels(blocks: list[Block]) -> list[str]:
             if one != other and labels[one] == labels[other] and _disagree(first, second):
                 clashing |= {one, other}
     for index, block in enumerate(blocks):
-        if index not in apart and not block.title.site and not _is_surely_a_place(labels[index]):
+        if index not in apart and not _speaks_for_itself(block):
             labels[index] = ""
     for index, label in zip(sorted(clashing), _told_apart([blocks[index] for index in sorted(clashing)]), strict=True):
         labels[index] = label
     return labels
+
+
+def _speaks_for_itself(block: Block) -> bool:
+    """Whether its label counts though no other table shares its headings."""
+    has_row_sites = any(series.site for series in block.series)
+    return _is_surely_a_place(block.label) or (bool(block.title.site) and not has_row_sites)
 
 
 def _is_surely_a_place(label: str) -> bool:

@@ -58,6 +58,12 @@ def recognise_place(name: str) -> Place:
     return found.pop() if len(found) == 1 else Place.UNKNOWN
 
 
+def place_word(name: str) -> str:
+    """The word by which a name says inlet or outlet; empty if it says neither, or both."""
+    found = [match[0] for place in (Place.INLET, Place.OUTLET) if (match := _places()[place].search(words_of(name)))]
+    return found[0] if len(found) == 1 else ""
+
+
 def without_place(name: str) -> str:
     for pattern in _places().values():
         name = pattern.sub("", name)

@@ -57,8 +57,10 @@ def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None)
         dated, counted = stamps[:, run].sum(axis=1), numbers[:, run].sum(axis=1)
         times = np.flatnonzero(dated > counted).tolist()
         values = np.flatnonzero((counted > 0) & (counted >= dated)).tolist()
+        if sheet.turned and times:  # what stands above the dates describes the samples
+            values = [at for at in values if at > times[0]]
         above = _rows_above(sheet, range(data_rows[first - 1] + 1 if first else 0, run[0]), is_dated)
-        if times and (header := read_header(sheet, above, times, values, None if first else header_row)):
+        if times and values and (header := read_header(sheet, above, times, values, None if first else header_row)):
             title = read_title(_title_rows(sheet, above, header, times[0]))
             _add(tables, Table(sheet, header, title, header.rows[-1] + 1, sheet.height), times)
     return _without_strays(tables, is_data)

@@ -16,6 +16,11 @@ _NUMBERED_MONTH = re.compile(
     r"(?<!\d)(20\d\d)([01]\d)(?!\d)"
 )
 _NAMED_MONTH = re.compile(r"(?:\b(\d\d?)(?:st|nd|rd|th)? )?([^\W\d]+)(?=(?: ?(\d\d?)\b)?)")
+# A lone year is kept straight after capitals, as in AIT_2001.
+_PERIOD_IN_NAME = re.compile(
+    rf"{_YEAR}([-/._T ]?\d\d?)+(?!\d)|(?<![A-Z])(?<![A-Z][-_]){_YEAR}年?|"
+    rf"(?<!\d)20\d{{4,12}}(_\d{{4,6}})?|\d+ ?[月日]份?|\(\d+\)"
+)
 _KEY_AND_VALUE = re.compile(r"[:：=]")
 _NOT_THE_PERIOD = re.compile(r"(print|creat|generat|export|submit|revis|permit|打印|导出|填报|制表).*", re.IGNORECASE)
 _VAGUE_KEYS = ("name", "source", "description", "stream", "test", "analysis")
@@ -76,7 +81,7 @@ def read_period(texts: list[str]) -> Period:
 
 def without_period(name: str) -> str:
     """What is left of a name besides months, years and words such as "Sheet": often nothing."""
-    name = re.sub(rf"{_YEAR}([-/._]?\d\d?(?!\d))*年?|\d{{6,}}|\d+ ?[月日]份?|\(\d+\)", " ", name)
+    name = re.sub(_PERIOD_IN_NAME, " ", name)
     words = [word for word in re.split(r"[\s_,]+|(?<=[a-zA-Z])-|-(?=[a-zA-Z])", name) if word.strip("-–.")]
     stems = [re.sub(r"[\d\W]", "", word) for word in words]
     if all(month_number(stem) or is_word("generic_sheet", stem) for stem in stems):

@@ -10,6 +10,7 @@ from typing import Any
 
 CHINESE = re.compile(r"[一-鿿]")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_INVISIBLE = re.compile(r"[\0-\x08\x0e-\x1b\u200b\ufeff]")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -23,6 +24,15 @@ def words_of(text: str) -> str:
     """Lower-case words with single spaces: "WaterTemp_1" becomes "water temp 1"."""
     spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text))
     return _NOT_A_WORD.sub(" ", spaced).strip().lower()
+
+
+def tidy_text(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def folded(text: str) -> str:
+    """Equal for two ways of typing one name."""
+    return unicodedata.normalize("NFKC", tidy_text(text)).casefold()
 
 
 def squeezed(text: str) -> str:

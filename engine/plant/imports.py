@@ -93,6 +93,12 @@ def load_imports(plant: PlantFile, limit: int, import_ids: Sequence[int] | None 
     ]
 
 
+def has_imported(plant: PlantFile, source: Source) -> bool:
+    """A file of this layout, under this label."""
+    query = "SELECT 1 FROM imports WHERE source = ? AND source_label = ? AND NOT undone LIMIT 1"
+    return bool(plant.rows(query, [source.key, source.label]))
+
+
 def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:
     """By tag id, for those that have readings, without reading any. Merged tags count a shared time twice."""
     query = "SELECT tag_id, min(earliest), max(latest), sum(added) FROM import_tags GROUP BY ALL"

@@ -14,10 +14,9 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.importing.merging import Comparison, compare, in_unit_of, match_tags
-from engine.importing.parameters import recognise_place
 from engine.importing.results import TagReadings
 from engine.plant.file import PlantFile
-from engine.plant.imports import Delivery, begin_import, load_coverage, record_deliveries, record_overlaps
+from engine.plant.imports import Delivery, begin_import, has_imported, load_coverage, record_deliveries, record_overlaps
 from engine.plant.readings import append_many, load_versions
 from engine.plant.tags import TAGS, add_tags
 
@@ -70,9 +69,16 @@ def store(
 ) -> tuple[int | None, list[TagChange]]:
     """The import's id, or None if it brought nothing, and what became of each tag's readings."""
     with plant.transaction():
-        arrivals = _meet(plant, found)
+        tags, stem = TAGS.all(plant), Path(origin.file).stem
+        aliases = {alias for tag in tags for alias in tag.imported_as}
+        for prefix in (stem, origin.source.label):  # a file that was named apart once stays so
+            if any(_apart_name(one.tag, prefix) in aliases for one in found):
+                found = [_named_apart(one, prefix) for one in found]
+                break
+        arrivals = _meet(plant, found, tags)
         if on_change == SEPARATE and any(arrival.changed for arrival in arrivals):
-            arrivals = _meet(plant, [_named_apart(one, Path(origin.file).stem) for one in found])
+            prefix = stem if has_imported(plant, origin.source) else origin.source.label
+            arrivals = _meet(plant, [_named_apart(one, prefix) for one in found], tags)
         if on_change not in (REPLACE, KEEP):
             _ask_if_many_change(arrivals, origin.file)
         return _write(plant, arrivals, origin, on_change, progress)
@@ -83,8 +89,8 @@ def store_for_tag(plant: PlantFile, tag: Tag, readings: pd.DataFrame, origin: Or
         return _write(plant, _compared(plant, [_Arrival(tag, readings)]), origin, REPLACE, Progress())[0]
 
 
-def _meet(plant: PlantFile, found: Sequence[TagReadings]) -> list[_Arrival]:
-    matched = match_tags([one.tag for one in found], TAGS.all(plant))
+def _meet(plant: PlantFile, found: Sequence[TagReadings], stored: list[Tag]) -> list[_Arrival]:
+    matched = match_tags([one.tag for one in found], stored)
     arrivals: dict[object, _Arrival] = {}
     for one, tag in zip(found, matched, strict=True):
         readings = in_unit_of(one.readings, one.tag.unit, tag)
@@ -134,11 +140,13 @@ def _ask_if_many_change(arrivals: list[_Arrival], file: str) -> None:
     raise NeedsAnswerError(Question(CHANGED, text, (REPLACE, KEEP, SEPARATE), file))
 
 
-def _named_apart(found: TagReadings, stem: str) -> TagReadings:
-    tag, name = found.tag, f"{stem} {found.tag.name}"
-    place = recognise_place(stem)
-    apart = replace(tag, name=name, imported_as=(name,), place=place or tag.place, site=tag.site if place else stem)
-    return replace(found, tag=apart)
+def _named_apart(found: TagReadings, prefix: str) -> TagReadings:
+    tag = found.tag
+    return replace(found, tag=replace(tag, name=f"{prefix} {tag.name}", imported_as=(_apart_name(tag, prefix),)))
+
+
+def _apart_name(tag: Tag, prefix: str) -> str:
+    return f"{prefix}: {tag.imported_as[0]}"
 
 
 def _write(

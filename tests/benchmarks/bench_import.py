@@ -1,0 +1,67 @@
+"""Importing against bare pandas, and a day's import into a long history. The readings are simulated."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pandas as pd
+
+from engine.domain.progress import Progress
+from engine.workflows.importing import ImportOptions, import_files
+from engine.workflows.plants import create_plant
+from tests.benchmarks.measure import Result, seconds
+
+TAGS = 20
+
+
+def minute_table(start: str | pd.Timestamp, rows: int, tags: int = TAGS) -> pd.DataFrame:
+    walks = np.random.default_rng(rows).normal(0, 0.01, (rows, tags)).cumsum(axis=0) + 20
+    table = pd.DataFrame(walks.round(3), columns=[f"AIT_{number}" for number in range(tags)])
+    table.insert(0, "Time", pd.date_range(start, periods=rows, freq="min"))
+    return table
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> Path:
+    duckdb.from_df(table).write_csv(str(path))
+    return path
+
+
+def run(scratch: Path) -> Iterator[Result]:
+    plants = (scratch / f"{number}.clearwell" for number in itertools.count())
+
+    def imported(path: Path, readings: int) -> float:
+        times = []
+        for _ in range(3):
+            with create_plant(next(plants), "UTC") as workspace:
+                added = []
+                times.append(
+                    seconds(lambda: added.append(import_files(workspace, [path], ImportOptions(), Progress()).added))  # noqa: B023
+                )
+                assert added == [readings]
+        return min(times)
+
+    book = _write_workbook(minute_table("2024-01-01", 50_000, TAGS - 1), scratch / "wide.xlsx")
+    ours, theirs = imported(book, 950_000), seconds(lambda: pd.read_excel(book, engine="openpyxl"))
+    detail = f"{ours:.2f} s against {theirs:.2f} s"
+    yield Result("Import a 1 M-cell workbook, against read_excel", theirs / ours, "x faster", at_least=5, detail=detail)
+
+    wide = minute_table("2024-01-01", 500_000)
+    long = wide.melt("Time", var_name="Tag", value_name="Value").sort_values("Time", kind="stable")
+    for shape, table in (("wide", wide), ("long", long)):
+        path = write_csv(table, scratch / f"{shape}.csv")
+        ours, theirs = imported(path, 10_000_000), seconds(lambda: pd.read_csv(path, parse_dates=["Time"]), 3)  # noqa: B023
+        detail = f"{ours:.2f} s against {theirs:.2f} s"
+        yield Result(f"Import a 10 M-reading {shape} CSV, against read_csv", ours / theirs, "x time", 2, detail=detail)
+
+
+def _write_workbook(table: pd.DataFrame, path: Path) -> Path:
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    sheet.append(list(table.columns))
+    for row in table.itertuples(index=False):
+        sheet.append(row)
+    workbook.save(path)
+    return path

@@ -1,0 +1,118 @@
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from engine.workflows.importing import tag_coverage
+from engine.workflows.watches import list_tags
+from gui.importing.flow import import_paths
+from gui.importing.preview_dialog import PreviewDialog
+from gui.importing.summary_dialog import SummaryDialog
+
+
+@pytest.fixture
+def window(qtbot):
+    widget = QWidget()
+    qtbot.addWidget(widget)
+    widget.show()
+    return widget
+
+
+@pytest.fixture
+def shown(desk, window, settle):
+    """The one dialog in view, once the jobs have ended."""
+
+    def dialog(kind):
+        settle(desk)
+        [found] = [each for each in window.findChildren(QDialog) if each.isVisible()]
+        assert isinstance(found, kind)
+        return found
+
+    return dialog
+
+
+@pytest.fixture
+def drop(desk, window, tmp_path):
+    def import_text(content, preview=False):
+        (tmp_path / "export.csv").write_text(content)
+        import_paths(desk, window, [tmp_path / "export.csv"], preview)
+
+    return import_text
+
+
+def names(workspace):
+    return [tag.name for tag in list_tags(workspace)]
+
+
+def test_plain_file_needs_no_step_and_can_be_undone(desk, workspace, drop, shown, settle):
+    drop("Date,TN (mg/L)\n2025-03-01,8\n2025-03-02,9\nAverage,8.5\n")
+    summary = shown(SummaryDialog)
+    [row] = summary.findings.tags.rows
+    assert (*row[:3], row[-1]) == ("TN (new)", "mg/L", "2", "none")
+    assert summary.findings.skips.rows[0][2:] == ("row 4", "an average, total or other summary")
+    summary.undo.click()
+    settle(desk)
+    assert names(workspace) == []
+
+
+def test_questions_are_answered_in_the_preview(qtbot, workspace, drop, shown):
+    drop("Time,TN\n03/04 08:00,8\n")
+    preview = shown(PreviewDialog)
+    assert preview.grid.model().index(1, 0).data() == "03/04 08:00"
+    preview.questions.inputs["date-order"].setCurrentIndex(0)
+    assert not shown(PreviewDialog).import_button.isEnabled()
+    qtbot.keyClicks(preview.questions.inputs["year"], "2024")
+    qtbot.keyClick(preview.questions.inputs["year"], Qt.Key.Key_Return)
+    shown(PreviewDialog).import_button.click()
+    shown(SummaryDialog)
+    assert tag_coverage(workspace)[1].latest == pd.Timestamp("2024-04-03 08:00Z")
+
+
+def test_sites_are_picked_once(workspace, drop, shown):
+    drop("Site,Date,TN\nNorth,2025-03-01,1\nSouth,2025-03-01,5\n")
+    preview = shown(PreviewDialog)
+    preview.sites.list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    assert [row[0] for row in preview.findings.tags.rows] == ["South TN"]
+    preview.import_button.click()
+    shown(SummaryDialog).close()
+    drop("Site,Date,TN\nNorth,2025-03-02,2\nSouth,2025-03-02,6\n")
+    shown(SummaryDialog)
+    assert (names(workspace), tag_coverage(workspace)[1].count) == (["South TN"], 2)
+
+
+def test_table_that_is_not_understood_is_corrected_once(workspace, drop, shown):
+    drop("Ticks,TN\n1741075200,8\n")
+    preview = shown(PreviewDialog)
+    assert "no readings" in preview.status.text()
+    preview.time_column.setCurrentIndex(1)
+    preview.time_column.activated.emit(1)
+    shown(PreviewDialog).import_button.click()
+    shown(SummaryDialog).close()
+    drop("Ticks,TN\n1741078800,9\n")
+    shown(SummaryDialog)
+    assert tag_coverage(workspace)[1].latest == pd.Timestamp("2025-03-04 09:00Z")
+
+
+def test_header_row_is_corrected_and_cancel_imports_nothing(desk, workspace, drop, shown, settle):
+    drop("Site log,Nitrogen\nDate,x\n2025-03-01,8\n", preview=True)
+    preview = shown(PreviewDialog)
+    assert preview.findings.tags.rows[0][0] == "x"
+    preview.header_row.setValue(1)
+    assert shown(PreviewDialog).findings.tags.rows[0][0].startswith("Nitrogen")
+    preview.reject()
+    settle(desk)
+    assert names(workspace) == []
+
+
+def test_many_changed_readings_wait_for_an_answer(drop, shown):
+    def export(value):
+        return "Date,TN\n" + "".join(f"2025-03-0{day},{value}\n" for day in range(1, 9))
+
+    drop(export(8))
+    shown(SummaryDialog).close()
+    drop(export(9))
+    preview = shown(PreviewDialog)
+    assert not preview.import_button.isEnabled()
+    preview.questions.inputs["changed"].setCurrentIndex(0)
+    shown(PreviewDialog).import_button.click()
+    assert "Corrected: 8" in shown(SummaryDialog).headline.text()
