@@ -15,6 +15,10 @@ class ModelChoice:
     recipe: str = ""
     """A paper's way of cleaning, choosing and scaling inputs, in place of the product's own."""
 
+    @property
+    def label(self) -> str:
+        return self.recipe or self.name
+
 
 @dataclass(frozen=True)
 class ForecastTask:

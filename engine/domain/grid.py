@@ -36,3 +36,7 @@ class Grid:
     def until(self, time: pd.Timestamp) -> "Grid":
         """The grid as it stood at `time`."""
         return replace(self, values=self.values.loc[:time], observed=self.observed.loc[:time])
+
+    def rows(self, start: int, end: int | None) -> "Grid":
+        """Only these rows, by position."""
+        return replace(self, values=self.values.iloc[start:end], observed=self.observed.iloc[start:end])

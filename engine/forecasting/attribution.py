@@ -1,6 +1,6 @@
 """SHAP values of the blend itself, by tag and in the target's unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,7 @@ from engine.domain.forecasts import Contribution, Explanation, Role
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import Game, game_of, interactions
-from engine.forecasting import series
-from engine.forecasting.framing import CALENDAR, Framed, without
+from engine.forecasting.framing import CALENDAR
 from engine.forecasting.outlook import frame_at, look_ahead
 from engine.forecasting.track import forecasts_of
 from engine.forecasting.trained import TrainedForecaster
@@ -41,7 +40,9 @@ def attribute(trained: TrainedForecaster, grid: Grid, count: int, progress: Prog
     """Explain the forecasts from up to `count` origins, spread evenly over the rows at which the target has a value."""
     rows = np.flatnonzero(grid.values[grid.target].notna())
     origins = rows[np.unique(np.linspace(len(rows) - 1, 0, count).round().astype(int))]
-    weights = look_ahead(trained, grid, len(grid.values) - 1).weights[:, 0]
+    weights = np.full(len(trained.members), 1 / len(trained.members))
+    if not trained.facts.is_estimate:
+        weights = look_ahead(trained, grid, len(grid.values) - 1).weights[:, 0]
     tags, game, worths = _play(trained, grid, origins, weights, progress)
     pairs = interactions(game, worths).transpose(2, 3, 0, 1) if len(game.coalitions) == 2 ** len(tags) else None
     times = grid.values.index[origins]
@@ -52,19 +53,14 @@ def attribute(trained: TrainedForecaster, grid: Grid, count: int, progress: Prog
 
 
 def explain(trained: TrainedForecaster, grid: Grid, weights: Array, progress: Progress) -> Explanation:
-    """Explain the forecast from the last row, whose members have these weights."""
+    """Explain the forecast from the last row, whose members have these weights. The largest part comes first."""
     tags, game, worths = _play(trained, grid, np.array([len(grid.values) - 1]), weights, progress)
-    return explanation_of(grid, tags, worths[0, 0], game.shares @ worths[:, 0], trained.facts.task.steps)
-
-
-def explanation_of(grid: Grid, tags: tuple[str, ...], base: Array, values: Array, rows_back: int) -> Explanation:
-    """Largest first, each with how far its tag has moved over the last `rows_back` rows."""
     contributions = [
-        Contribution(tag, _role(grid, tag), tuple(row.tolist()), *_movement(grid, tag, rows_back))
-        for tag, row in zip(tags, values, strict=True)
+        _contribution(grid, tag, values, trained.facts.task.steps)
+        for tag, values in zip(tags, game.shares @ worths[:, 0], strict=True)
     ]
     contributions.sort(key=lambda contribution: -np.abs(contribution.values).sum())
-    return Explanation(tuple(base.tolist()), tuple(contributions))
+    return Explanation(tuple(worths[0, 0].tolist()), tuple(contributions))
 
 
 def _play(
@@ -81,8 +77,7 @@ def _play(
         progress.report(start / len(origin))
         batch = slice(start, start + _BATCH_ROWS)
         rows, absent = origin[batch], dict(zip(tags, ~game.coalitions[coalition[batch]].T, strict=True))
-        inputs = without(framed.inputs.take(rows), sources, trained.usual, absent)
-        forecasts = forecasts_of(trained.members, Framed(inputs, sources, framed.anchor[rows], framed.scale[rows]))
+        forecasts = forecasts_of(trained.members, framed.take(rows).without(absent, trained.usual))
         worths.append(np.clip(np.tensordot(weights, forecasts, 1), *grid.possible))
     return tags, game, np.concatenate(worths).reshape(len(game.coalitions), len(origins), -1)
 
@@ -91,10 +86,16 @@ def _role(grid: Grid, tag: str) -> Role:
     return {CALENDAR: Role.CALENDAR, grid.target: Role.OWN_PAST}.get(tag, Role.OTHER_TAG)
 
 
-def _movement(grid: Grid, tag: str, rows_back: int) -> tuple[float, pd.Timestamp | None]:
-    if tag == CALENDAR:
-        return 0.0, None
-    values = grid.values[tag].to_numpy(float)
-    known = series.last_known_row(values)
-    then, now = known[max(0, len(values) - 1 - rows_back)], known[-1]
-    return (float(values[now] - values[then]), grid.values.index[then]) if 0 <= then < now else (0.0, None)
+def _contribution(grid: Grid, tag: str, values: Array, rows_back: int) -> Contribution:
+    """With where the tag stands, and how far it has moved over the last `rows_back` rows."""
+    contribution = Contribution(tag, _role(grid, tag), tuple(values.tolist()))
+    if tag == CALENDAR or not grid.values[tag].count():
+        return contribution
+    known = grid.values[tag].dropna()
+    standing = float(((known < known.iloc[-1]).mean() + (known <= known.iloc[-1]).mean()) / 2)
+    earlier = known.iloc[:-1].loc[: grid.values.index[max(0, len(grid.values) - 1 - rows_back)]]
+    if earlier.empty:
+        return replace(contribution, standing=standing)
+    return replace(
+        contribution, change=float(known.iloc[-1] - earlier.iloc[-1]), since=earlier.index[-1], standing=standing
+    )

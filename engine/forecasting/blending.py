@@ -1,14 +1,23 @@
-"""The share that each member has in a forecast."""
+"""The share that each member has in a forecast follows its recent errors."""
 
 import numpy as np
 
+from engine.forecasting import series
 from engine.forecasting.track import Track
 from engine.models.protocol import Array
 
-MEMBERS = ("linear", "xgboost")
+MEMBERS = ("prior", "linear", "boosted-correction", "dense-correction")
+MEMORY = 500
+
+_SHARPNESS = 10
+"""A member with 7 % more error than another gets half its weight."""
 
 
 def blend(track: Track) -> tuple[Array, Array]:
     """The (members, origins) weights, and the (origins, steps) forecasts that they give."""
-    weights = np.full(track.forecasts.shape[:2], 1 / len(track.forecasts))
+    # Every member starts level, as if each had made a few errors of the usual size.
+    errors = [track.arrived(np.abs(track.outcomes - forecasts)) for forecasts in track.forecasts]
+    recent = np.array([series.fading_mean(each, MEMORY, track.rhythm.usual_move, 0.03) for each in errors])
+    weights = (recent / recent.min(axis=0)) ** -_SHARPNESS
+    weights /= weights.sum(axis=0)
     return weights, np.einsum("mo,mos->os", weights, track.forecasts)

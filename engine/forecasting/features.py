@@ -1,6 +1,6 @@
-"""The product's own inputs: everything is a change, measured against how much that tag has been moving lately."""
+"""The product's own inputs. Nearly all are changes, measured against how much that tag has been moving lately."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,11 +11,18 @@ from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting import series
-from engine.forecasting.framing import CALENDAR, Framed, Sources
-from engine.models.protocol import Array, Inputs
+from engine.forecasting.framing import CALENDAR, Column, Framed, assemble
+from engine.forecasting.other_tags import OtherTag
+from engine.forecasting.prior import context
+from engine.forecasting.prior.network import prior_of
+from engine.forecasting.rhythm import Rhythm, find_periods
+from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
-DAY = pd.Timedelta(days=1)
+_LAGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48)
+_DAYS = 14
+_REPEATS = 8
+_LONGEST_FOLLOWED_PERIOD = 400
 
 
 @dataclass(frozen=True)
@@ -23,20 +30,27 @@ class ProductFraming:
     target: str
     steps: int
     window: int
-    day: int
-    usual: float
-    others: dict[str, float]
+    rhythm: Rhythm
+    usual_change: float
+    """Over the spans that `_changes` takes."""
+    periods: tuple[float, ...]
+    others: Mapping[str, OtherTag]
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
-        tags = task.inputs
-        if tags is None:
-            from engine.selection import choose_inputs
+        from engine.selection import choose_inputs
 
-            tags = choose_inputs(grid, task.steps, task.pinned, progress)
-        usual = {tag: series.usual_size(np.diff(grid.values[tag].dropna().to_numpy())) for tag in (grid.target, *tags)}
-        day = round(DAY / grid.step) if grid.step < DAY else 7
-        return cls(grid.target, task.steps, window_rows(task.model), day, usual.pop(grid.target), usual)
+        tags = choose_inputs(grid, task.steps, task.pinned, progress) if task.inputs is None else task.inputs
+        values, rhythm = grid.values[grid.target].to_numpy(float), Rhythm.of(grid)
+        return cls(
+            target=grid.target,
+            steps=task.steps,
+            window=window_rows(task.model),
+            rhythm=rhythm,
+            usual_change=series.usual_size(_changes(values, task.steps)),
+            periods=find_periods(values, rhythm),
+            others={tag: OtherTag.learn(grid, tag, task.steps) for tag in tags},
+        )
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -44,43 +58,98 @@ class ProductFraming:
 
     @property
     def rows_needed(self) -> int:
-        return 8 * self.day + 200 + self.steps + self.window
+        cycles = max([_DAYS * self.rhythm.cycle, *(round(_REPEATS * period) for period in self._followed_periods)])
+        holds = max((other.hold for other in self.others.values()), default=0)
+        return max(cycles, context.rows_needed(self.rhythm.cycle)) + 9 * self.steps + self.window + holds + 1
 
     def lessons(self, grid: Grid) -> Array:
         return grid.values[self.target].to_numpy(float)
 
     def frame(self, grid: Grid, origins: Array) -> Framed:
+        anchor = latest_values(grid)[origins]
+        grid, origins = around(grid, origins, self.rows_needed)
         values = self.lessons(grid)
-        level = series.held(values, len(values))
-        anchor = level[origins]
-        scale = series.fading_mean(np.abs(series.change(values, 1)), 96, self.usual, 0.1)[origins]
-        lags = series.at(level, origins[:, None] - np.array([1, 2, 3, 4, 6, 8, 12]))
-        medians = np.column_stack([series.running_median(values, rows)[origins] for rows in (3, 6, 12, 24, 96)])
-        own = (np.hstack([lags, medians]) - anchor[:, None]) / scale[:, None]
-        others = list(self._others(grid, origins))
-        ahead = np.arange(1, self.steps + 1)[:, None]
-        back = self.day * (np.arange(7) + -(-ahead // self.day))
-        then = origins[:, None, None] - back
-        past = (series.at(values, then + ahead) - series.at(values, then)) / scale[:, None, None]
-        by_step = np.stack([series.median_of_known(past), series.mean_of_known(past), past[..., 0]], axis=-1)
-        phase = 2 * np.pi * grid.values.index[origins].hour.to_numpy() / 24
+        memory = max(96, 3 * self.rhythm.cycle)
+        scale = series.running_size(_changes(values, self.steps), memory, self.usual_change)[origins]
+        level = series.held(values, context.LONGEST_HOLD)
         rows = origins[:, None] - np.arange(self.window)[::-1]
-        channels = [(series.at(level, rows) - anchor[:, None]) / scale[:, None]]
-        for tag, usual in self.others.items():
-            other = series.held(grid.values[tag].to_numpy(float), 48)
-            channels.append(np.arcsinh((series.at(other, rows) - other[origins, None]) / usual / 3))
-        table = np.column_stack([own, *others, np.sin(phase), np.cos(phase)])
-        parts = (table, by_step, np.stack(channels, axis=-1))
-        sources = Sources(
-            (self.target,) * own.shape[1] + tuple(tag for tag in self.others for _ in range(2)) + (CALENDAR,) * 2,
-            (self.target,) * 3,
-            (self.target, *self.others),
-        )
-        inputs = Inputs(*(np.nan_to_num(part / 3).astype(np.float32) for part in parts))
-        return Framed(inputs, sources, anchor, 3 * scale)
 
-    def _others(self, grid: Grid, origins: Array) -> Iterator[Array]:
-        for tag, usual in self.others.items():
-            values = series.held(grid.values[tag].to_numpy(float), 48)
-            yield np.arcsinh(series.change(values, 1)[origins] / usual)
-            yield np.arcsinh((values - series.fading_mean(values, 24))[origins] / usual)
+        own = [column[origins] / scale for column in self._own_past(values, level)]
+        table = [(self.target, column) for column in (*own, *self._unrest(values, origins, scale))]
+        table += self._calendar(grid, origins)
+        by_step = [(self.target, column / scale[:, None]) for column in self._expected_changes(values, origins)]
+        window = [(self.target, np.arcsinh((series.at(level, rows) - level[origins, None]) / scale[:, None]))]
+        for tag, other in self.others.items():
+            table += [(tag, column[origins]) for column in other.movements(grid, self.rhythm, memory)]
+            by_step += [(tag, column) for column in other.coming(grid, origins)]
+            window.append((tag, other.window(grid, rows, origins)))
+        return assemble(table, by_step, window, anchor, scale)
+
+    def _own_past(self, values: Array, level: Array) -> Iterator[Array]:
+        """For every row, in the target's unit: where earlier levels lie from this one, and the cycle's recent moves."""
+        yield from (-series.change(level, lag) for lag in _LAGS if lag <= max(6, 2 * self.steps))
+        yield from (series.running_median(values, rows) - level for rows in (3, 6, 12, 24, 48, 96, 288))
+        yield from (series.fading_mean(values, rows) - level for rows in (6, 18, 54))
+        if self.rhythm.daily:
+            day = self.rhythm.cycle
+            yield series.running_median(values, day) - level
+            yield pd.Series(values).rolling(day, min_periods=1).mean().to_numpy() - level
+            earlier_days = np.arange(len(values))[:, None] - day * np.arange(1, 8)
+            for lag in sorted({1, 2, max(3, self.steps // 4), max(4, self.steps // 2), day}):
+                yield series.median_of_known(series.at(series.change(values, lag), earlier_days))
+
+    def _unrest(self, values: Array, origins: Array, scale: Array) -> Iterator[Array]:
+        """How unsettled the target is: against its history, from row to row, and in the last few rows."""
+        moves, usual = np.abs(series.change(values, 1)), self.rhythm.usual_move
+        lately = series.running_size(moves, 96, usual)[origins]
+        yield np.log(scale / self.usual_change)
+        yield np.log(lately / usual * self.usual_change / scale)
+        yield np.log(series.fading_mean(moves, 8, usual, 0.1)[origins] / lately) / 2
+        yield np.full(len(origins), 0.5)
+
+    def _expected_changes(self, values: Array, origins: Array) -> Iterator[Array]:
+        """Simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRIOR`."""
+        daily = self.rhythm.daily
+        cycles = series.cycle_changes(values, origins, self.steps, self.rhythm.cycle, _DAYS if daily else _REPEATS)
+        age = np.arange(cycles.shape[2], dtype=np.float32)
+        yield series.median_of_known(cycles[..., :7])
+        yield prior_of(values, origins, self.steps, self.rhythm).change
+        yield series.mean_of_known(cycles, 0.9**age)
+        if daily:
+            yield from (series.mean_of_known(cycles, 0.6**age), cycles[..., 0], cycles[..., 1])
+        for period in self._followed_periods:
+            repeats = series.cycle_changes(values, origins, self.steps, period, _REPEATS)
+            yield from (series.mean_of_known(repeats, 0.8 ** age[:_REPEATS]), repeats[..., 0])
+
+    def _calendar(self, grid: Grid, origins: Array) -> list[Column]:
+        """Where each origin falls in the day and the week, by the wall clock, and in each period that was found."""
+        times = grid.values.index[origins].as_unit("s")
+        days = times.tz_localize(None).asi8 / 86_400
+        turns = [days * count for count in (1, 2, 3) if self.rhythm.daily and 2 * count <= self.rhythm.cycle]
+        if grid.step < pd.Timedelta(days=4):
+            turns.append(days / 7)
+        turns += [times.asi8 / grid.step.total_seconds() / period for period in self.periods]
+        return [(CALENDAR, 0.7 * wave(2 * np.pi * turn)) for turn in turns for wave in (np.sin, np.cos)]
+
+    @property
+    def _followed_periods(self) -> list[float]:
+        return [period for period in self.periods if period <= _LONGEST_FOLLOWED_PERIOD]
+
+
+def latest_values(grid: Grid) -> Array:
+    """For each row, the target's last sound value; after a long run of faults, its last reading of any kind."""
+    sound = series.held(grid.values[grid.target].to_numpy(float), context.LONGEST_HOLD)
+    return np.where(np.isnan(sound), grid.observed["mean"].ffill(), sound)
+
+
+def around(grid: Grid, origins: Array, rows_needed: int) -> tuple[Grid, Array]:
+    """Only the rows that these origins depend on, and the origins' places among them."""
+    start = max(0, origins.min() + 1 - rows_needed)
+    return grid.rows(start, origins.max() + 1), origins - start
+
+
+def _changes(values: Array, steps: int) -> Array:
+    """The size of the change into each row: the mean over one step, half the horizon and all of it."""
+    level, rows = series.held(values, context.LONGEST_HOLD), np.arange(len(values))
+    spans = np.array([1, max(1, steps // 2), steps])
+    return series.mean_of_known(np.abs(values[:, None] - series.at(level, rows[:, None] - spans)))

@@ -1,7 +1,7 @@
 """How a grid becomes a model's inputs, and a model's answer becomes a forecast."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -34,6 +34,24 @@ class Framed:
     """(origins,), in the target's unit; NaN where nothing can be forecast."""
     scale: Array
 
+    def take(self, origins: Array | slice) -> "Framed":
+        return Framed(self.inputs.take(origins), self.sources, self.anchor[origins], self.scale[origins])
+
+    def without(self, absent: Mapping[str, Array | bool], usual: Inputs) -> "Framed":
+        """With a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
+
+        def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
+            gone = np.zeros((len(part), part.shape[-1]), bool)
+            for column, tag in enumerate(tags):
+                gone[:, column] = absent.get(tag, False)
+            return np.where(gone if part.ndim == 2 else gone[:, None], stand_in, part)
+
+        parts = (
+            swap(*each)
+            for each in zip(vars(self.inputs).values(), astuple(self.sources), vars(usual).values(), strict=True)
+        )
+        return replace(self, inputs=Inputs(*parts))
+
 
 class Framing(Protocol):
     """A frozen dataclass of plain values, which is stored as JSON with the models that it fed."""
@@ -57,17 +75,14 @@ class Framing(Protocol):
         """The target as models should learn it, for each row; NaN where there is nothing to learn."""
 
 
-def without(inputs: Inputs, sources: Sources, usual: Inputs, absent: Mapping[str, Array]) -> Inputs:
-    """`inputs` with a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
+Column = tuple[str, Array]
+"""A source, and its values with one entry for each origin."""
 
-    def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
-        gone = np.zeros((len(part), part.shape[-1]), bool)
-        for column, tag in enumerate(tags):
-            gone[:, column] = absent.get(tag, False)
-        return np.where(gone if part.ndim == 2 else gone[:, None], stand_in, part)
 
-    return Inputs(
-        swap(inputs.table, sources.table, usual.table),
-        swap(inputs.by_step, sources.by_step, usual.by_step),
-        swap(inputs.window, sources.window, usual.window),
-    )
+def assemble(
+    table: Sequence[Column], by_step: Sequence[Column], window: Sequence[Column], anchor: Array, scale: Array
+) -> Framed:
+    """What is unknown becomes 0, which every column is built to read as "nothing unusual"."""
+    parts = (table, by_step, window)
+    arrays = (np.nan_to_num(np.stack([values for _, values in part], axis=-1, dtype=np.float32)) for part in parts)
+    return Framed(Inputs(*arrays), Sources(*(tuple(tag for tag, _ in part) for part in parts)), anchor, scale)

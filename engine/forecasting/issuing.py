@@ -27,7 +27,7 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
     return Forecast(
         tag=grid.target,
         unit=grid.tags[grid.target].unit,
-        model=trained.facts.task.model.name,
+        model=trained.facts.task.model.label,
         origin=grid.values.index[-1],
         last_value=float(grid.observed["mean"].dropna().iloc[-1]),
         times=tuple(times),

@@ -1,6 +1,6 @@
 """Forecasts at consecutive origins. A live forecast is a run of one and a backtest a longer one, so they agree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,14 @@ import pandas as pd
 from engine.domain.grid import Grid
 from engine.forecasting import series
 from engine.forecasting.blending import blend
-from engine.forecasting.framing import Framed, without
-from engine.forecasting.intervals import spread_of
+from engine.forecasting.framing import Framed
+from engine.forecasting.intervals import half_widths
+from engine.forecasting.other_tags import known_ahead
 from engine.forecasting.track import forecasts_of, track_of
 from engine.forecasting.trained import TrainedForecaster, track_rows
 from engine.models.protocol import Array
+
+_LONGEST_AGE = 100
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,9 @@ class Outlook:
     median: Array
     lower: Array
     upper: Array
-    spread: Array
-    """What the calibration's paths are multiplied by."""
+    below: Array
+    above: Array
+    """The interval's two half-widths, before it is held within what is possible."""
     weights: Array
     """(members, origins)."""
 
@@ -33,35 +37,44 @@ class Outlook:
 def look_ahead(trained: TrainedForecaster, grid: Grid, first: int) -> Outlook:
     """Forecast from each row from `first` to the last, each time knowing nothing later."""
     start = max(0, first - track_rows(trained.facts.task.steps))
-    track = track_of(grid, start, _member_forecasts(trained, grid, start, first))
+    track = track_of(grid, start, _member_forecasts(trained, grid, start, first), trained.facts.rhythm)
     weights, median = blend(track)
-    spread = spread_of(track, median, trained.calibration.profile)
-
     origins, wanted = np.arange(first, len(grid.values)), slice(first - start, None)
+    widening = _widening_for_age(trained, grid, origins) * widening_for_inputs(trained, grid, origins)[:, None]
+    below, above = (width[wanted] * widening for width in half_widths(track, median, trained.calibration))
     median = np.clip(median[wanted], *grid.possible)
-    spread = spread[wanted] * _widening(trained, grid, origins)
-    lower, upper = (np.clip(median + bound * spread, *grid.possible) for bound in trained.calibration.bounds)
-    return Outlook(origins, median, lower, upper, spread, weights[:, wanted])
+    lower, upper = np.clip([median - below, median + above], *grid.possible)
+    return Outlook(origins, median, lower, upper, below, above, weights[:, wanted])
 
 
 def frame_at(trained: TrainedForecaster, grid: Grid, origins: Array) -> Framed:
     """The models' inputs, with usual values standing in for any tag that has gone missing."""
-    framed = trained.framing.frame(grid, origins)
-    absent = missing_inputs(trained, grid, origins)
-    return replace(framed, inputs=without(framed.inputs, framed.sources, trained.usual, absent))
+    return trained.framing.frame(grid, origins).without(missing_inputs(trained, grid, origins), trained.usual)
 
 
 def missing_inputs(trained: TrainedForecaster, grid: Grid, origins: Array) -> dict[str, Array]:
-    """For each input tag, whether it has been silent or faulty for too long at each origin."""
-    return {
-        tag: np.isnan(series.held(grid.values[tag].to_numpy(float), facts.patience)[origins])
-        for tag, facts in trained.facts.inputs.items()
-    }
+    """For each input tag, whether at each origin it has long been silent or faulty, or its table has run out."""
+    missing = {}
+    for tag, facts in trained.facts.inputs.items():
+        missing[tag] = np.isnan(series.held(grid.values[tag].to_numpy(float), facts.patience)[origins])
+        if facts.known_ahead and not trained.facts.is_estimate:
+            missing[tag] |= np.isnan(known_ahead(grid, tag, origins, trained.facts.task.steps, facts.patience)[:, -1])
+    return missing
+
+
+def widening_for_inputs(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
+    widening = np.ones(len(origins))
+    for tag, missing in missing_inputs(trained, grid, origins).items():
+        widening[missing] *= trained.facts.inputs[tag].widening
+    return widening
 
 
 def times_ahead(grid: Grid, origins: Array, steps: int) -> pd.DatetimeIndex:
-    """The time of each step after each origin, origin by origin."""
-    return grid.values.index[origins].repeat(steps) + np.tile(np.arange(1, steps + 1), len(origins)) * grid.step
+    """The time of each step after each origin, origin by origin. The axis is followed, as a day may have 23 hours."""
+    times = grid.values.index
+    axis = times.append(grid.ahead.index[grid.ahead.index > times[-1]][:steps])
+    axis = axis.append(pd.date_range(axis[-1], periods=steps + 1, freq=pd.Timedelta(grid.step), unit=times.unit)[1:])
+    return axis[(origins[:, None] + np.arange(1, steps + 1)).ravel()]
 
 
 def _member_forecasts(trained: TrainedForecaster, grid: Grid, start: int, first: int) -> Array:
@@ -77,11 +90,7 @@ def _member_forecasts(trained: TrainedForecaster, grid: Grid, start: int, first:
     return forecasts
 
 
-def _widening(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
-    """More doubt when inputs are missing, and when the target's last sound value is older than the origin."""
-    ahead = np.arange(1, trained.facts.task.steps + 1)
+def _widening_for_age(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
+    """More doubt when the target's last sound value is older than the origin."""
     age = origins - series.last_known_row(grid.values[grid.target].to_numpy(float))[origins]
-    widening = (1 + np.minimum(age, 100)[:, None] / ahead) ** 0.3
-    for tag, missing in missing_inputs(trained, grid, origins).items():
-        widening[missing] *= trained.facts.inputs[tag].widening
-    return widening
+    return (1 + np.minimum(age, _LONGEST_AGE)[:, None] / np.arange(1, trained.facts.task.steps + 1)) ** 0.2

@@ -17,14 +17,20 @@ _SWING_ROWS = 200
 def breach_chances(grid: Grid, outlook: Outlook, paths: Array, threshold: Threshold) -> Array:
     """(origins, steps): the probability that the first breach comes at each step. A row's sum is that of any breach."""
     steps = paths.shape[1]
-    batches = np.array_split(np.arange(len(outlook.origins)), 1 + len(outlook.origins) * paths.size // _BATCH_VALUES)
+    size = 1 + _BATCH_VALUES // paths.size
+    batches = [slice(start, start + size) for start in range(0, len(outlook.origins), size)]
     chances = []
     for batch in batches:
-        means = outlook.median[batch, None] + outlook.spread[batch, None] * paths
+        means = outlook.median[batch, None] + paths * np.where(
+            paths > 0, outlook.above[batch, None], outlook.below[batch, None]
+        )
         judged = _judged(grid, outlook.origins[batch], np.clip(means, *grid.possible), threshold)
-        breached = judged > threshold.value if threshold.side == Side.ABOVE else judged < threshold.value
-        chances.append(np.logical_or.accumulate(breached, axis=2).mean(axis=1))
+        chances.append(np.logical_or.accumulate(breaches(judged, threshold), axis=2).mean(axis=1))
     return np.diff(np.concatenate(chances).reshape(-1, steps), prepend=0)
+
+
+def breaches(values: Array, threshold: Threshold) -> Array:
+    return values > threshold.value if threshold.side == Side.ABOVE else values < threshold.value
 
 
 def likely_step(chances: Array) -> int | None:

@@ -12,7 +12,7 @@ from engine.forecasting.intervals import MISS
 
 ENOUGH_TO_JUDGE = 30
 _DAY = pd.Timedelta(days=1)
-_FEWEST_IN_MEDIAN = 7
+FEWEST_IN_MEDIAN = 7
 
 
 class Rule(StrEnum):
@@ -68,13 +68,13 @@ class Scorecard:
 
 
 def with_outcomes(forecasts: pd.DataFrame, grid: Grid) -> pd.DataFrame:
-    """The rows of `origin, time, forecast, lower, upper` that have come true, with `observed` and each `Rule`'s column."""
+    """The forecasts that have come true, with `observed` and a column for each `Rule`."""
     readings = grid.observed["mean"].dropna()
     origin, time = (pd.DatetimeIndex(forecasts[name]) for name in ("origin", "time"))
     last = readings.reindex(origin, method="ffill").to_numpy()
     days_back = np.maximum(np.ceil((time - origin) / _DAY), 1)
     yesterday = readings.reindex(time - pd.to_timedelta(days_back, unit="D")).to_numpy()
-    median = readings.rolling(max(_FEWEST_IN_MEDIAN, round(_DAY / grid.step)), min_periods=1).median()
+    median = readings.rolling(max(FEWEST_IN_MEDIAN, round(_DAY / grid.step)), min_periods=1).median()
     table = forecasts.assign(
         observed=readings.reindex(time).to_numpy(),
         persistence=last,

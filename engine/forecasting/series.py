@@ -76,3 +76,23 @@ def usual_size(values: Array) -> float:
     if not sizes.any():
         return 1e-6
     return float(np.minimum(sizes, np.quantile(sizes[sizes > 0], 0.95)).mean())
+
+
+def cycle_changes(values: Array, origins: Array, steps: int, period: float, count: int) -> Array:
+    """(origins, steps, cycles): the change over each step ahead, as it was in each of the last cycles, newest first."""
+    ahead = np.arange(1, steps + 1)[:, None]
+    back = np.ceil(period * (np.ceil(ahead / period) + np.arange(count)) - 0.5).astype(int)
+    then = origins[:, None, None] - back
+    # Rows before the first land on the padding.
+    padded = np.append(values, np.full(back.max(), np.nan)).astype(np.float32)
+    return padded[then + ahead] - padded[then]
+
+
+def running_size(changes: Array, rows: int, usual: float) -> Array:
+    """The recent size of `changes`, with spikes capped and drawn towards `usual`, so that it never nears zero."""
+    return fading_mean(np.minimum(np.abs(changes), 8 * usual), rows, usual, 0.3)
+
+
+def patience(values: Array) -> int:
+    """The rows without a value after which a tag counts as missing."""
+    return 3 * usual_gap(values)

@@ -1,13 +1,17 @@
-"""A run of forecasts at consecutive origins, from which blend weights and intervals are learnt."""
+"""A run of forecasts at consecutive origins, from whose errors blend weights and intervals are learnt."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.domain.grid import Grid
 from engine.forecasting import series
+from engine.forecasting.features import latest_values
 from engine.forecasting.framing import Framed
+from engine.forecasting.prior.network import Prior, prior_of
+from engine.forecasting.rhythm import Rhythm
 from engine.models.protocol import Array, Model
 
 
@@ -17,30 +21,33 @@ class Track:
     """(members, origins, steps), in the target's unit; NaN where none was made."""
     values: Array
     """(origins,): the target's own value at each origin."""
-    scale: Array
-    """(origins,): how much the target had been moving."""
+    latest: Array
+    """(origins,): the same, with gaps filled from before."""
+    prior: Prior
+    rhythm: Rhythm
 
     @property
     def steps(self) -> int:
         return int(self.forecasts.shape[2])
 
-    @property
+    @cached_property
     def outcomes(self) -> Array:
-        """(origins, steps): what followed. Only `arrived` may bring these to an origin."""
-        return series.ahead_of(self.values, np.arange(len(self.values)), self.steps)
+        """(origins, steps): what followed each origin that had a value. It lies in the future: see `arrived`."""
+        outcomes = series.ahead_of(self.values, np.arange(len(self.values)), self.steps)
+        return np.where(np.isnan(self.values)[:, None], np.nan, outcomes)
 
-    def arrived(self, by_origin: Array) -> Array:
-        """Move each (origin, step) entry to the row at which its outcome became known."""
+    def arrived(self, by_origin: Array, weights: Array | float = 1.0) -> Array:
+        """(origins,): the mean of the (origin, step) entries whose outcome became known at each row."""
         ahead = np.arange(1, self.steps + 1)
         rows = np.arange(len(self.values))[:, None] - ahead
-        return np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan)
+        return series.mean_of_known(np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan), weights)
 
 
-def track_of(grid: Grid, first: int, forecasts: Array) -> Track:
+def track_of(grid: Grid, first: int, forecasts: Array, rhythm: Rhythm) -> Track:
     """The track of `forecasts`, made at each row from `first` to the last."""
     values = grid.values[grid.target].to_numpy(float)
-    moves = np.abs(series.change(values, 1))
-    return Track(forecasts, values[first:], series.fading_mean(moves, 48)[first:])
+    prior = prior_of(values, np.arange(first, len(values)), forecasts.shape[2], rhythm)
+    return Track(forecasts, values[first:], latest_values(grid)[first:], prior, rhythm)
 
 
 def forecasts_of(members: Iterable[Model], framed: Framed) -> Array:

@@ -15,12 +15,15 @@ from cattrs.preconf.json import make_converter
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ForecastTask
 from engine.domain.language import tr
+from engine.forecasting import blending, intervals
 from engine.forecasting.framing import Framing
-from engine.forecasting.intervals import MEMORY, Calibration
+from engine.forecasting.intervals import Calibration
+from engine.forecasting.prior import context
+from engine.forecasting.rhythm import Rhythm
 from engine.models.protocol import Array, Inputs, Model, State
 from engine.models.registry import make_model
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
 
 _converter = make_converter()
@@ -40,6 +43,7 @@ class InputTag:
     """After this many rows with no value, it counts as missing."""
     widening: float
     """By how much the interval grows while it is missing."""
+    known_ahead: bool
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,15 @@ class Facts:
     task: ForecastTask
     members: tuple[str, ...]
     inputs: Mapping[str, InputTag]
+    rhythm: Rhythm
     readings: int
     """How many of the target's values it learnt from."""
+    gap: int
+    """The usual rows from one of them to the next."""
     trained_until: pd.Timestamp
     refit_due: pd.Timestamp
-    fell_back: bool
+    fell_back: bool = False
+    is_estimate: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,11 @@ class TrainedForecaster:
     @property
     def rows_needed(self) -> int:
         """A grid of this many last rows gives the same forecast as the whole history."""
-        return self.framing.rows_needed + track_rows(self.facts.task.steps)
+        if self.facts.is_estimate:
+            return self.framing.rows_needed
+        return max(self.framing.rows_needed, context.rows_needed(self.facts.rhythm.cycle)) + track_rows(
+            self.facts.task.steps
+        )
 
     def to_bytes(self) -> bytes:
         header = {"format": FORMAT, "facts": self.facts, "framing": self.framing}
@@ -109,16 +121,17 @@ class TrainedForecaster:
         members = tuple(make_model(name, facts.task.model.settings) for name in facts.members)
         for name, member in zip(facts.members, members, strict=True):
             member.restore(part(name))
-        framing = _converter.structure(header["framing"], framing_class(facts.task))
+        framing = _converter.structure(header["framing"], framing_class(facts.task, facts.is_estimate))
         calibration = Calibration(**part("calibration"))
         return cls(facts, framing, members, Inputs(**part("usual")), calibration, arrays["rehearsal"])
 
 
-def framing_class(task: ForecastTask) -> type[Framing]:
-    name = "recipes:RecipeFraming" if task.model.recipe else "features:ProductFraming"
+def framing_class(task: ForecastTask, is_estimate: bool = False) -> type[Framing]:
+    own = "estimate_features:EstimateFraming" if is_estimate else "features:ProductFraming"
+    name = "recipes:RecipeFraming" if task.model.recipe else own
     return resolve_name(f"engine.forecasting.{name}")
 
 
 def track_rows(steps: int) -> int:
     """How many earlier origins a forecast's blend and interval look back on."""
-    return MEMORY + 2 * steps
+    return blending.MEMORY + intervals.MEMORY + 2 * steps

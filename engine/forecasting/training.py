@@ -12,18 +12,21 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting import series
 from engine.forecasting.blending import MEMBERS, blend
+from engine.forecasting.fitting import examples_of, fit_members, input_tags, usual_inputs
 from engine.forecasting.framing import Framing
 from engine.forecasting.intervals import calibrate
-from engine.forecasting.track import forecasts_of, track_of
-from engine.forecasting.trained import Facts, InputTag, TrainedForecaster, framing_class, track_rows
-from engine.models.protocol import SEED, Array, Examples, Inputs, Model
-from engine.models.registry import AUTO, find_model, make_model
+from engine.forecasting.rhythm import Rhythm
+from engine.forecasting.track import Track, forecasts_of, track_of
+from engine.forecasting.trained import Facts, TrainedForecaster, framing_class, track_rows
+from engine.models.protocol import SEED, Array, Examples
+from engine.models.registry import AUTO, is_costly
 
 MOST_STEPS = 400
 MOST_ROWS = 30_000
 """Training reads no further back than this, so a longer grid need not be loaded."""
 
 _FEWEST_READINGS = 30
+_FEWEST_SERVED = 7
 _MOST_OUTCOMES = 300_000
 _MOST_HELD_OUT = 3000
 
@@ -56,52 +59,45 @@ class Lessons:
 
 def prepare(grid: Grid, task: ForecastTask, progress: Progress) -> Lessons:
     """Choose inputs and build the examples; all that tuning needs to try one model after another."""
-    grid = replace(grid, values=grid.values.iloc[-MOST_ROWS:], observed=grid.observed.iloc[-MOST_ROWS:])
+    grid = grid.rows(-MOST_ROWS, None)
     _check(grid, task)
     framing = framing_class(task).learn(grid, task, progress)
     origins = _teachable(grid, task.steps)
     held_out = min(len(origins) // (3 if task.model.name == AUTO else 5), _MOST_HELD_OUT)
     held_out_from = int(origins[-held_out])
     origins = np.sort(np.random.default_rng(SEED).permutation(origins)[: _MOST_OUTCOMES // task.steps])
-    framed = framing.frame(grid, origins)
-    outcomes = (series.ahead_of(framing.lessons(grid), origins, task.steps) - framed.anchor[:, None]) / framed.scale[
-        :, None
-    ]
-    weights = np.sqrt(framed.scale)[:, None] * ~np.isnan(outcomes)
-    weights /= weights[weights > 0].mean()
-    examples = Examples(framed.inputs, np.nan_to_num(outcomes).astype(np.float32), weights.astype(np.float32))
+    examples = examples_of(framing.frame(grid, origins), series.ahead_of(framing.lessons(grid), origins, task.steps))
     return Lessons(grid, framing, origins, examples, held_out_from)
 
 
 def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecaster:
-    """Select inputs, fit, and calibrate on later data that the models had not seen."""
-    auto = task.model.name == AUTO
+    """Select inputs, fit, and calibrate on later data that the models had not seen.
+
+    A named model stops early on that data. `auto` does not, and is then fitted again on everything.
+    """
+    auto, settings = task.model.name == AUTO, task.model.settings
     names = MEMBERS if auto else (task.model.name,)
     progress.report(0, tr("Choosing inputs"))
     lessons = prepare(grid, task, progress.part(0, 0.2))
-    grid, first = lessons.grid, lessons.held_out_from
-    nothing = lessons.examples.take(slice(0))
+    grid, first, nothing = lessons.grid, lessons.held_out_from, lessons.examples.take(slice(0))
 
     progress.report(0.2, tr("Learning from the history"))
     validation = nothing if auto else lessons.validation
-    members = _fit(names, task.model, lessons.training, validation, progress.part(0.2, 0.55 if auto else 0.95))
-    framed = lessons.framing.frame(grid, np.arange(first, len(grid.values)))
-    track = track_of(grid, first, forecasts_of(members, framed))
+    members = fit_members(names, settings, lessons.training, validation, progress.part(0.2, 0.55 if auto else 0.95))
+    held_out = lessons.framing.frame(grid, np.arange(first, len(grid.values)))
+    track = track_of(grid, first, forecasts_of(members, held_out), Rhythm.of(grid))
     _, median = blend(track)
-    if auto and not _beats_last_reading(median, track.values, track.outcomes):
+    if auto and not _beats_last_reading(track, median):
         fallback = train(grid, ForecastTask(task.steps, ModelChoice("persistence"), inputs=()), progress.part(0.55, 1))
         return replace(fallback, facts=replace(fallback.facts, task=task, fell_back=True))
+    usual = usual_inputs(lessons.examples.inputs)
+    inputs = input_tags(grid, lessons.framing.tags, members, held_out, track.outcomes, usual)
     if auto:
-        members = _fit(names, task.model, lessons.examples, nothing, progress.part(0.55, 0.95))
+        members = fit_members(names, settings, lessons.examples, nothing, progress.part(0.55, 0.95))
 
-    until = grid.values.index[-1]
-    readings = int(grid.values[grid.target].count())
-    inputs = {
-        tag: InputTag(3 * series.usual_gap(grid.values[tag].to_numpy(float)), 1.1) for tag in lessons.framing.tags
-    }
-    due = until + grid.step * refit_rows(grid, task)
-    facts = Facts(grid.target, grid.step, task, names, inputs, readings, until, due, fell_back=False)
-    usual = Inputs(*(part.mean(axis=0, keepdims=True) for part in vars(lessons.examples.inputs).values()))
+    values, until = grid.values[grid.target], grid.values.index[-1]
+    gap, due = series.usual_gap(values.to_numpy(float)), until + grid.step * refit_rows(grid, task)
+    facts = Facts(grid.target, grid.step, task, names, inputs, track.rhythm, int(values.count()), gap, until, due)
     rehearsal = track.forecasts[:, -track_rows(task.steps) - 1 : -1]
     progress.report(1)
     return TrainedForecaster(facts, lessons.framing, members, usual, calibrate(track, median), rehearsal)
@@ -109,9 +105,9 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
 
 def refit_rows(grid: Grid, task: ForecastTask) -> int:
     """How many rows a forecaster trained on `grid` serves for: until its history has grown by a set share."""
-    costly = task.model.name != AUTO and find_model(task.model.name).costly
-    readings = grid.values[grid.target].iloc[-MOST_ROWS:].count()
-    return max(7, round(readings * (0.5 if costly else 0.1)))
+    values = grid.values[grid.target].to_numpy(float)[-MOST_ROWS:]
+    growth = np.count_nonzero(~np.isnan(values)) * (0.5 if is_costly(task.model) else 0.09)
+    return max(_FEWEST_SERVED, round(growth)) * series.usual_gap(values)
 
 
 def needs_refit(trained: TrainedForecaster, grid: Grid) -> bool:
@@ -119,9 +115,11 @@ def needs_refit(trained: TrainedForecaster, grid: Grid) -> bool:
     facts = trained.facts
     if (grid.target, grid.step) != (facts.target, facts.step) or not set(trained.tags) <= set(grid.values):
         return True
+    if any(tag.known_ahead != (name in grid.ahead) for name, tag in facts.inputs.items()):
+        return True
     history = grid.values[grid.target].loc[: facts.trained_until].iloc[-MOST_ROWS:]
     back_filled = history.count() > 1.2 * facts.readings
-    return back_filled or not facts.trained_until <= grid.values.index[-1] < facts.refit_due
+    return bool(back_filled) or not facts.trained_until <= grid.values.index[-1] < facts.refit_due
 
 
 def _check(grid: Grid, task: ForecastTask) -> None:
@@ -155,15 +153,6 @@ def _teachable(grid: Grid, steps: int) -> Array:
     return rows[:-1][np.diff(rows) <= steps]
 
 
-def _fit(
-    names: tuple[str, ...], choice: ModelChoice, training: Examples, validation: Examples, progress: Progress
-) -> tuple[Model, ...]:
-    members = tuple(make_model(name, choice.settings) for name in names)
-    for index, member in enumerate(members):
-        member.fit(training, validation, progress.share(index, len(members)))
-    return members
-
-
-def _beats_last_reading(median: Array, values: Array, outcomes: Array) -> bool:
-    naive = np.abs(outcomes - values[:, None])
-    return bool(np.abs(outcomes - median)[~np.isnan(naive)].sum() < 0.99 * np.nansum(naive))
+def _beats_last_reading(track: Track, median: Array) -> bool:
+    naive = np.nansum(np.abs(track.outcomes - track.values[:, None]))
+    return bool(np.nansum(np.abs(track.outcomes - median)) < 0.99 * naive)

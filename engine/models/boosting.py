@@ -4,6 +4,7 @@ import numpy as np
 import xgboost
 
 from engine.domain.progress import Progress
+from engine.models.layouts import all_pairs, known_pairs, long
 from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Settings, State
 
 _MOST_ROWS = 40_000
@@ -14,6 +15,7 @@ _SMALL_ERROR = 0.2
 class Boosting:
     def __init__(self, settings: Settings) -> None:
         self._trees = int(settings.get("trees", 120))
+        self._squared = bool(settings.get("squared_loss"))
         self._parameters = {
             "max_depth": int(settings.get("depth", 5)),
             "eta": settings.get("learning_rate", 0.1),
@@ -35,7 +37,7 @@ class Boosting:
         errors = lesson.errors(booster)
         for tree in range(self._trees):
             # Reweighted least squares: each leaf takes a safe step towards its weighted median.
-            curvature = lesson.weights / np.maximum(np.abs(errors), _SMALL_ERROR)
+            curvature = lesson.weights / (1 if self._squared else np.maximum(np.abs(errors), _SMALL_ERROR))
             booster.boost(lesson.matrix, tree, grad=errors * curvature, hess=curvature)
             errors = lesson.errors(booster)
             loss = None
@@ -48,8 +50,7 @@ class Boosting:
         self._booster = booster[: int(np.argmin(losses)) + 1 if losses else self._trees]
 
     def predict(self, inputs: Inputs) -> Array:
-        origins, steps = np.divmod(np.arange(len(inputs) * inputs.steps), inputs.steps)
-        return self._booster.inplace_predict(_rows(inputs, origins, steps)).reshape(len(inputs), inputs.steps)
+        return self._booster.inplace_predict(long(inputs, *all_pairs(inputs))).reshape(len(inputs), inputs.steps)
 
     def state(self) -> State:
         return {"booster": np.frombuffer(self._booster.save_raw("ubj"), np.uint8)}
@@ -59,12 +60,11 @@ class Boosting:
 
 
 class _Lesson:
-    """A sample of the known outcomes, one to a row: neighbouring ones say much the same."""
+    """Known outcomes, one to a row."""
 
     def __init__(self, examples: Examples) -> None:
-        known = np.argwhere(examples.weights > 0)
-        origins, steps = np.random.default_rng(SEED).permutation(known)[:_MOST_ROWS].T
-        self.matrix = xgboost.DMatrix(_rows(examples.inputs, origins, steps), nthread=1)
+        origins, steps = known_pairs(examples, _MOST_ROWS)
+        self.matrix = xgboost.DMatrix(long(examples.inputs, origins, steps), nthread=1)
         self.outcomes = examples.outcomes[origins, steps]
         self.weights = examples.weights[origins, steps]
 
@@ -73,7 +73,3 @@ class _Lesson:
 
     def loss(self, errors: Array) -> float:
         return float(np.average(np.abs(errors), weights=self.weights))
-
-
-def _rows(inputs: Inputs, origins: Array, steps: Array) -> Array:
-    return np.hstack([inputs.table[origins], inputs.by_step[origins, steps], steps[:, None]], dtype=np.float32)

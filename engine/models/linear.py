@@ -12,7 +12,7 @@ _SMALL_ERROR = 0.2
 
 class Linear:
     def __init__(self, settings: Settings) -> None:
-        self._penalty = settings.get("penalty", 30.0)
+        self._penalty = settings.get("penalty", 150.0)
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         steps = training.inputs.steps
@@ -20,7 +20,7 @@ class Linear:
         for step in range(steps):
             progress.report(step / steps)
             columns = training.inputs.at_step(step)
-            fitted.append(robust_ridge(columns, training.outcomes[:, step], training.weights[:, step], self._penalty))
+            fitted.append(_robust_ridge(columns, training.outcomes[:, step], training.weights[:, step], self._penalty))
         self._coefficients = np.array(fitted)
 
     def predict(self, inputs: Inputs) -> Array:
@@ -34,7 +34,7 @@ class Linear:
         self._coefficients = state["coefficients"]
 
 
-def robust_ridge(columns: Array, outcomes: Array, weights: Array, penalty: float | Array) -> Array:
+def _robust_ridge(columns: Array, outcomes: Array, weights: Array, penalty: float) -> Array:
     """Coefficients by iteratively reweighted least squares, starting from "no change"."""
     coefficients = np.zeros(columns.shape[1], np.float32)
     ridge = np.eye(columns.shape[1]) * penalty

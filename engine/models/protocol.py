@@ -15,6 +15,8 @@ State = dict[str, Array]
 """All that a fitted model knows, as numeric arrays. Bytes go in as `np.frombuffer(data, np.uint8)`."""
 
 SEED = 0
+USUAL_CYCLE, PRIOR = 0, 1
+"""The columns of `Inputs.by_step` in which the product's own inputs give these two forecasts."""
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ MODELS: dict[str, Entry] = {
     "cnn-gru-attention": Entry("networks.recurrent:CnnGruAttention", window=12, costly=True),
     "tcn-bilstm": Entry("networks.temporal:TcnBiLstm", window=6, costly=True),
 }
+_PARTS_OF_AUTO = {
+    "prior": Entry("corrections:PriorAlone"),
+    "boosted-correction": Entry("corrections:BoostedCorrection"),
+    "dense-correction": Entry("corrections:DenseCorrection"),
+}
 
 
 def model_names() -> tuple[str, ...]:
@@ -53,7 +58,12 @@ def find_model(name: str) -> Entry:
 
 
 def make_model(name: str, settings: Settings) -> Model:
-    return resolve_name(f"engine.models.{find_model(name).path}")(settings)
+    entry = _PARTS_OF_AUTO.get(name) or find_model(name)
+    return resolve_name(f"engine.models.{entry.path}")(settings)
+
+
+def is_costly(choice: ModelChoice) -> bool:
+    return choice.name != AUTO and find_model(choice.name).costly
 
 
 def window_rows(choice: ModelChoice) -> int:

@@ -1,0 +1,44 @@
+"""Members of `auto` that start from the prior network's forecast, and stay near it when there is little to learn."""
+
+from dataclasses import replace
+
+from engine.domain.progress import Progress
+from engine.models.boosting import Boosting
+from engine.models.dense import Dense
+from engine.models.persistence import Persistence
+from engine.models.protocol import PRIOR, Array, Examples, Inputs, Model, Settings, State
+
+
+class PriorAlone(Persistence):
+    def predict(self, inputs: Inputs) -> Array:
+        return inputs.by_step[:, :, PRIOR]
+
+
+class _Correction:
+    _model: Model
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        self._model.fit(_left_over(training), _left_over(validation), progress)
+
+    def predict(self, inputs: Inputs) -> Array:
+        return inputs.by_step[:, :, PRIOR] + self._model.predict(inputs)
+
+    def state(self) -> State:
+        return self._model.state()
+
+    def restore(self, state: State) -> None:
+        self._model.restore(state)
+
+
+class BoostedCorrection(_Correction):
+    def __init__(self, settings: Settings) -> None:
+        self._model = Boosting({"trees": 80, **settings})
+
+
+class DenseCorrection(_Correction):
+    def __init__(self, settings: Settings) -> None:
+        self._model = Dense(settings)
+
+
+def _left_over(examples: Examples) -> Examples:
+    return replace(examples, outcomes=examples.outcomes - examples.inputs.by_step[:, :, PRIOR])
