@@ -22,6 +22,7 @@ COMMANDS = {
     "limits": "limits",
     "alarms": "alarms",
     "report": "report",
+    "selftest": "selftest",
 }
 
 BAD_INPUT = 2

@@ -1,0 +1,26 @@
+"""What each of the program's processes needs before anything else runs, above all once it is installed."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+
+def prepare_process() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started with no console, and libraries print without looking
+            stream = Path(os.devnull).open("w")  # noqa: SIM115
+            setattr(sys, name, stream)
+        if isinstance(stream, io.TextIOWrapper):  # redirected, Windows would use a code page that lacks most signs
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if getattr(sys, "frozen", False):
+        _keep_compiled_code_with_the_user()
+
+
+def _keep_compiled_code_with_the_user() -> None:
+    """numba discards what another executable compiled, so the windowed and the console program each have a folder."""
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("Clearwell", appauthor=False) / Path(sys.executable).stem
+    os.environ["NUMBA_CACHE_DIR"] = str(folder)

@@ -1,0 +1,18 @@
+"""Help > Check this installation."""
+
+from PySide6.QtWidgets import QWidget
+
+from engine.domain.language import tr
+from gui.desk import Dispatcher
+from gui.widgets.messages import tell
+
+
+def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
+    """Every step of `clearwell selftest` but the last: the window is plainly open."""
+    from engine.workflows.selftest import Outcome, self_test, verdict
+
+    def show(outcomes: list[Outcome]) -> None:
+        steps = "\n".join(outcome.describe() for outcome in outcomes)
+        tell(parent, f"{verdict(outcomes)}\n\n{steps}", problem=any(outcome.failure for outcome in outcomes))
+
+    jobs.run(tr("Checking this installation"), lambda progress: list(self_test(None, progress)), show, key="self-test")

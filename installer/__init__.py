@@ -1,0 +1,1 @@
+"""Builds the standalone packages. See docs/install.md."""
