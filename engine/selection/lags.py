@@ -60,7 +60,7 @@ def _strength_by_shift(tag: pd.Series, target: pd.Series, day: int) -> tuple[np.
     tag_terms, target_terms = _rank_polynomials(tag, day), _rank_polynomials(target, day)
     memory = _memory(target_terms[0])
     shifts = np.arange(-(rows // 2), rows // 2 + 1)
-    size = 1 << (2 * rows).bit_length()
+    size = 1 << (rows + rows // 2).bit_length()  # enough padding that no shift wraps around
 
     def products(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
         spectra = np.fft.rfft(earlier, size).conj()[:, None] * np.fft.rfft(later, size)

@@ -17,10 +17,10 @@ from engine.explanation.wording import caveat, main_reason, source_name
 from engine.forecasting.attribution import Attribution, attribute
 from engine.forecasting.service import restored
 from engine.forecasting.training import MOST_ROWS
-from engine.plant.forecasts import latest_forecast
 from engine.workflows.forecasting import Forecaster
 from engine.workflows.grids import load_grid
 from engine.workflows.limits import limits_of
+from engine.workflows.monitoring import current_forecast
 from engine.workflows.outlooks import cautions, headline
 from engine.workflows.watches import watch_of
 from engine.workflows.workspace import Workspace
@@ -72,7 +72,7 @@ def current_explanations(workspace: Workspace, tag_id: int) -> list[Current]:
     """The tag's latest forecast, then its latest estimate, as far as it has them."""
     now, limits = workspace.clock.now(), limits_of(workspace, tag_id)
     kinds = (False, True) if watch_of(workspace, tag_id).estimate else (False,)
-    issued = filter(None, (latest_forecast(workspace.plant, tag_id, estimate=kind) for kind in kinds))
+    issued = filter(None, (current_forecast(workspace, tag_id, estimate=kind) for kind in kinds))
     return [Current(each, headline(each, limits, now).step, cautions(each, now)) for each in issued]
 
 

@@ -41,7 +41,7 @@ class StillPlot(Plot):
         axis.setPen(colours().border)
         axis.setTextPen(colours().text)
         if side != "bottom":
-            axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, names), default=0) + 14)
+            axis.setWidth(max((self.fontMetrics().size(0, name).width() for name in names), default=0) + 14)
 
     def write(self, text: str, x: float, y: float, anchor: tuple[float, float] = (0.5, 0.5), colour: str = "") -> None:
         item = pg.TextItem(text, color=colour or colours().text, anchor=anchor)

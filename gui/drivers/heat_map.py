@@ -31,11 +31,11 @@ class HeatMap(StillPlot):
         self.name_ticks("bottom", [str(number + 1) for number in range(len(names))])
         self.setXRange(-0.5, len(names) - 0.5, padding=0)
         rows, columns = np.nonzero(np.isfinite(values))
-        shades = np.clip(values[rows, columns] / (darkest or 1), 0, 1)
+        shades = np.minimum(np.abs(values[rows, columns]) / (darkest or 1), 1)
         fills = [translucent(colours().accent, shade) for shade in shades]
         if fills:
             self.addItem(pg.BarGraphItem(x=columns, y=rows, width=1, height=1, brushes=fills, pen=colours().panel))
-        for row, column, shade in zip(rows, columns, shades, strict=True):
+        for row, column, shade in zip(rows.tolist(), columns.tolist(), shades, strict=True):
             ink = colours().on_strong if shade > _DARK_CELL else colours().text
             self.write(f"{values[row, column]:.{decimals}f}", column, row, colour=ink)
 

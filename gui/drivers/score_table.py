@@ -4,16 +4,17 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
 from engine.workflows.ranking import MEASURES, RankedTag, Ranking, Use, describe_band
-from gui.drivers.charts import shorten
 from gui.theme import colours
 from gui.widgets.table import Index, Table
 
 _FIRST_SCORE = 5
+_BAR_WIDTH = 92
+_ROOM_FOR_BAR = 14
 
 
 class ScoreTable(Table):
@@ -26,8 +27,7 @@ class ScoreTable(Table):
         self._sorted_by = ""
         self.names: list[str] = []
         self.setItemDelegate(_Bars(self))
-        self.horizontalHeader().setStretchLastSection(False)
-        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROOM_FOR_BAR)
         self.horizontalHeader().sectionClicked.connect(self._sort)
 
     @property
@@ -41,11 +41,12 @@ class ScoreTable(Table):
         rows = {tag.name: _row(place, tag, uses.get(tag.name)) for place, tag in ranked}
         blanks = [None] * (len(MEASURES) + 3)
         unranked = {name: use for name, use in uses.items() if name not in rows}
-        rows |= {name: [None, shorten(name), _verdict(None, use), *blanks] for name, use in unranked.items()}
+        rows |= {name: [None, name, _verdict(None, use), *blanks] for name, use in unranked.items()}
         self.names = list(rows)
         self.show_rows(_headings(ranking.unit), list(rows.values()))
-        for column in range(len(MEASURES)):
-            self.horizontalHeader().setSectionResizeMode(_FIRST_SCORE + column, QHeaderView.ResizeMode.Stretch)
+        self.resizeColumnsToContents()
+        for column in range(_FIRST_SCORE, _FIRST_SCORE + len(MEASURES)):
+            self.setColumnWidth(column, max(self.columnWidth(column), _BAR_WIDTH))
         if chosen in rows:
             self.selectRow(self.names.index(chosen))
 
@@ -67,7 +68,7 @@ def _row(place: int, tag: RankedTag, use: Use | None) -> list[object]:
     lag = format_duration(tag.lag) if tag.lag else "0"
     beats = tr("Yes") if tag.beats_shifted_copy else tr("No")
     band = describe_band(tag.scores["dcc"]) if "dcc" in tag.scores else None
-    return [place, shorten(tag.name), _verdict(tag, use), lag, beats, *map(tag.scores.get, MEASURES), band]
+    return [place, tag.name, _verdict(tag, use), lag, beats, *map(tag.scores.get, MEASURES), band]
 
 
 def _verdict(tag: RankedTag | None, use: Use | None) -> str:

@@ -1,15 +1,17 @@
 """From the starting point, tag by tag, to the forecast."""
 
+import textwrap
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from engine.workflows.explaining import Waterfall
-from gui.drivers.charts import StillPlot, shorten, with_unit
+from gui.drivers.charts import StillPlot, with_unit
 from gui.theme import colours
 
 _ROOM_FOR_AMOUNTS = 0.35
-_LONGEST_REASON = 54
+_REASON_WIDTH = 48
 
 
 class WaterfallPlot(StillPlot):
@@ -19,7 +21,9 @@ class WaterfallPlot(StillPlot):
         levels = shown.base + np.concatenate([[0], changes.cumsum()])
         rows = np.arange(1, len(levels))
         self.name_rows([shown.base_name, *(bar.name for bar in shown.bars), shown.total_name])
-        self.name_ticks("right", [shown.base_reason, *(shorten(bar.reason, _LONGEST_REASON) for bar in shown.bars), ""])
+        self.name_ticks(
+            "right", [shown.base_reason, *(textwrap.fill(bar.reason, _REASON_WIDTH) for bar in shown.bars), ""]
+        )
         self.getAxis("right").setTextPen(colours().muted)
         self.set_labels(with_unit(shown.tag, shown.unit))
 
@@ -28,7 +32,7 @@ class WaterfallPlot(StillPlot):
         fills = [colours().accent if change > 0 else colours().series[2] for change in changes]
         self.bars = pg.BarGraphItem(x0=levels[:-1], x1=levels[1:], y=rows, height=0.55, brushes=fills, pens=fills)
         self.addItem(self.bars)
-        for row, change in zip(rows, changes, strict=True):
+        for row, change in enumerate(changes, 1):
             self._write_beside(shown.amount(change, signed=True), levels[row - 1 : row + 1].max(), row)
         for row, level in ((0, shown.base), (len(levels), shown.total)):
             self.addItem(pg.ScatterPlotItem([level], [row], symbol="d", size=13, pen=None, brush=colours().reading))

@@ -11,10 +11,19 @@ from engine.selection.evidence import Evidence
 
 _ALPHA = 0.6
 _CLUMPS_PER_COLUMN = 15
+_MOST_POINTS = 200_000
+_FEWEST_SAMPLED = 1_000
 
 
 def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
-    return evidence.score_pairs(mic, progress)
+    """The work grows nearly as the square of the rows, so among very many tags each is scored on fewer."""
+    rows = max(_FEWEST_SAMPLED, _MOST_POINTS // max(1, evidence.matrix.shape[1]))
+
+    def sampled_mic(x: np.ndarray, y: np.ndarray) -> float:
+        sample = np.random.default_rng(0).permutation(len(x))[:rows]
+        return mic(x[sample], y[sample])
+
+    return evidence.score_pairs(sampled_mic, progress)
 
 
 def mic(x: np.ndarray, y: np.ndarray) -> float:

@@ -38,7 +38,7 @@ def shuffle_losses(evidence: Evidence, progress: Progress) -> dict[str, Loss]:
     orders = [random.permutation(later) for _ in range(_SHUFFLES)]
     intact = _later_errors(evidence, matrix)
     groups = near_duplicates(evidence)
-    losses = {}
+    losses: dict[str, Loss] = {}
     for done, group in enumerate(groups):
         progress.report(done / len(groups))
         columns = np.concatenate([evidence.columns[tag] for tag in group])
