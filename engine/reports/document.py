@@ -1,12 +1,13 @@
 """A report as both writers see it. Every string is plain text, already in the reader's language."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
 from engine.domain.limits import LimitLine
 
-Cell = str | int | float | pd.Timestamp | None
+Cell: TypeAlias = str | int | float | pd.Timestamp | None
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Table:
     title: str
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are aligned on the right."""
+        return [any(isinstance(row[at], int | float) for row in self.rows) for at in range(len(self.columns))]
 
 
 @dataclass(frozen=True)

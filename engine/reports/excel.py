@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from io import BytesIO
 
 import pandas as pd
@@ -16,6 +17,7 @@ from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
 from engine.domain.language import tr
+from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
 from engine.reports import colours
 from engine.reports.axes import time_ticks, value_ticks
@@ -23,6 +25,8 @@ from engine.reports.document import Cell, Chart, Column, Document, Table, Text
 
 _TIME_FORMAT = "yyyy-mm-dd hh:mm"
 _CHART_ROWS = 19
+_COLUMN_PADDING = 5
+_LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409
 _LONGEST_SHEET_NAME = 31
 _NOT_IN_SHEET_NAMES = re.compile(r"[\\/*?:\[\]'\x00-\x1f]")
 _EMU_A_POINT = 12_700
@@ -58,12 +62,12 @@ class _Page:
         self.sheet.page_setup.orientation, self.sheet.page_setup.fitToHeight = "landscape", 0
         self.sheet.sheet_properties.pageSetUpPr.fitToPage = True
         self.row = 1
-        self.add_line(document.title, Font(bold=True, size=14))
+        self.add_line(document.title, _bold(14))
         self.add_line(document.subtitle)
         if document.notice:
-            self.add_line(document.notice, Font(bold=True, color=colours.LIMIT))
+            self.add_line(document.notice, _bold(ink=colours.LIMIT))
         self.row += 1
-        self.add_line(title, Font(bold=True, size=12))
+        self.add_line(title, _bold(12))
 
     def add_line(self, text: str, font: Font | None = None) -> None:
         cell = self._put(1, text)
@@ -74,19 +78,23 @@ class _Page:
     def add_table(self, table: Table) -> range:
         """Returns the rows that it takes, from the headings on."""
         if table.title:
-            self.add_line(table.title, Font(bold=True))
+            self.add_line(table.title, _bold())
         first = self.row
-        for number, column in enumerate(table.columns, start=1):
+        sides = ("right" if numeric else "left" for numeric in table.numeric)
+        alignments = [Alignment(wrap_text=True, vertical="top", horizontal=side, indent=1) for side in sides]
+        for number, (column, alignment) in enumerate(zip(table.columns, alignments, strict=True), start=1):
             cell = self._put(number, column.heading)
-            cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor=colours.HEADING_FILL)
-            cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="center")
+            cell.font, cell.alignment = _bold(), alignment
+            cell.fill = PatternFill("solid", fgColor=colours.HEADING_FILL)
             dimension = self.sheet.column_dimensions[cell.column_letter]
-            dimension.width = max(dimension.width, column.width + 3)
-        wrapped = Alignment(wrap_text=True, vertical="top")
+            dimension.width = max(dimension.width, column.width + _COLUMN_PADDING)
         for values in table.rows:
             self.row += 1
             for number, (column, value) in enumerate(zip(table.columns, values, strict=True), start=1):
-                self._put(number, value, column.decimals).alignment = wrapped
+                self._put(number, value, column.decimals).alignment = alignments[number - 1]
+            # Not every spreadsheet program makes room for wrapped text by itself.
+            if (lines := max(map(_lines, values, table.columns))) > 1:
+                self.sheet.row_dimensions[self.row].height = min(lines * _LINE_POINTS, _TALLEST_ROW_POINTS)
         self.row += 2
         return range(first, self.row - 1)
 
@@ -103,7 +111,8 @@ class _Page:
         elif isinstance(value, pd.Timestamp):
             cell.value, cell.number_format = value.tz_localize(None).to_pydatetime(), _TIME_FORMAT
         elif value is not None and math.isfinite(value):
-            cell.value, cell.number_format = value, "0.0##" if decimals is None else f"{0:.{decimals}f}"
+            places = len(format_number(value).partition(".")[2]) if decimals is None else decimals
+            cell.value, cell.number_format = value, f"{0:.{places}f}"
         return cell
 
 
@@ -111,6 +120,9 @@ def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
     native = ScatterChart()
     native.width, native.height, native.legend.position, native.display_blanks = 26, 9, "b", "gap"
     _set_axes(native, chart)
+    data.add_line(
+        tr("A long period is thinned for drawing, with its peaks and dips kept. An export has every reading.")
+    )
 
     def plot(rows: range, column: int, colour: str, dash: str = "solid") -> Series:
         times = Reference(data.sheet, min_col=1, min_row=rows[0] + 1, max_row=rows[-1])
@@ -146,8 +158,10 @@ def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
 
 def _set_axes(native: ScatterChart, chart: Chart) -> None:
     times, values = native.x_axis, native.y_axis
-    times.scaling.min, times.scaling.max = to_excel(chart.start), to_excel(chart.end)
-    times.majorUnit = time_ticks(chart)[1] / pd.Timedelta(days=1)
+    step, day = time_ticks(chart)[1], pd.Timedelta(days=1)
+    # Excel counts its ticks from the start of the axis, so that has to be a round time.
+    times.scaling.min, times.scaling.max = to_excel(chart.start.floor(min(step, day))), to_excel(chart.end)
+    times.majorUnit = step / day
     times.number_format = "mm-dd hh:mm" if times.majorUnit < 1 else "yyyy-mm-dd"
     times.majorGridlines, times.tickLblPos = None, "low"
     values.scaling.min, *_, values.scaling.max = value_ticks(chart)
@@ -155,6 +169,18 @@ def _set_axes(native: ScatterChart, chart: Chart) -> None:
     values.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill=colours.RULE))
     native.title = _legal(f"{chart.title} ({chart.unit})" if chart.unit else chart.title)
     native.title.overlay = times.delete = values.delete = False
+
+
+def _bold(size: int = 11, ink: str = colours.INK) -> Font:
+    return Font(name="Calibri", size=size, bold=True, color=ink)
+
+
+def _lines(value: Cell, column: Column) -> int:
+    """About how many lines it wraps to. A Chinese character is twice as wide as a letter."""
+    if not isinstance(value, str):
+        return 1
+    widened = "".join(character if character.isascii() else "xx" for character in value)
+    return sum(len(textwrap.wrap(line, column.width + 2)) for line in widened.splitlines())
 
 
 def _legal(text: str) -> str:

@@ -1,6 +1,7 @@
 """A document as an A4 PDF. Its font is embedded and covers Chinese, so it reads the same on any PC."""
 
 import unicodedata
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -94,14 +95,12 @@ def _flowables(block: Block) -> list[platypus.Flowable]:
         case Table():
             title = [platypus.CondPageBreak(70), _paragraph(block.title, _TABLE_TITLE)] if block.title else []
             starts = range(0, len(block.rows), _ROWS_A_TABLE)
-            return [*title, *(_table(block.columns, block.rows[start : start + _ROWS_A_TABLE]) for start in starts)]
+            return [*title, *(_table(replace(block, rows=block.rows[at : at + _ROWS_A_TABLE])) for at in starts)]
 
 
-def _table(columns: tuple[Column, ...], rows: tuple[tuple[Cell, ...], ...]) -> platypus.Table:
-    styles = [
-        _NUMBERS if any(isinstance(cell, int | float) for cell in cells) else _WORDS
-        for cells in zip(*rows, strict=True)
-    ]
+def _table(table: Table) -> platypus.Table:
+    columns, rows = table.columns, table.rows
+    styles = [_NUMBERS if numeric else _WORDS for numeric in table.numeric]
     texts = [[column.heading for column in columns], *(list(map(_cell_text, row, columns)) for row in rows)]
     scale = min(_POINTS_A_CHARACTER, _WIDTH / sum(column.width for column in columns))
     return platypus.Table(

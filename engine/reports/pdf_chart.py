@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, PolyLine, Rect, String
 from reportlab.lib.colors import Color, HexColor
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from engine.domain.language import tr
 from engine.reports import colours
@@ -11,7 +12,8 @@ from engine.reports.axes import time_ticks, value_ticks
 from engine.reports.document import Chart
 
 _HEIGHT = 190
-_LEFT, _RIGHT, _BOTTOM, _TOP = 38, 24, 16, 24
+_LEFT, _BOTTOM, _TOP = 38, 16, 20
+_NARROWEST_GUTTER, _WIDEST_GUTTER = 24, 160
 _TEXT_SIZE = 7
 _LIMIT_DASHES, _FORECAST_DASHES = [5, 3], [2, 1.5]
 
@@ -24,6 +26,9 @@ class TrendDrawing(Drawing):
     def __init__(self, chart: Chart, width: float, font: str) -> None:
         super().__init__(width, _HEIGHT)
         self._chart, self._font, self._ticks = chart, font, value_ticks(chart)
+        self._limits = [line for line in chart.limits if self._ticks[0] <= line.value <= self._ticks[-1]]
+        widest_label = max((stringWidth(line.label, font, _TEXT_SIZE) for line in self._limits), default=0)
+        self._right = width - float(np.clip(widest_label + 4, _NARROWEST_GUTTER, _WIDEST_GUTTER))
         self._draw_band()
         self._draw_axes()
         self._draw_limits()
@@ -32,10 +37,10 @@ class TrendDrawing(Drawing):
 
     def _x(self, time: pd.Timestamp | pd.Index) -> np.ndarray:
         share = (time - self._chart.start) / (self._chart.end - self._chart.start)
-        return _LEFT + (self.width - _LEFT - _RIGHT) * np.asarray(share)
+        return _LEFT + (self._right - _LEFT) * np.asarray(share)
 
     def _y(self, value: float | pd.Series) -> np.ndarray:
-        return np.interp(value, [self._ticks[0], self._ticks[-1]], [_BOTTOM, _HEIGHT - _TOP])
+        return np.asarray(np.interp(value, [self._ticks[0], self._ticks[-1]], [_BOTTOM, _HEIGHT - _TOP]))
 
     def _points(self, series: pd.Series) -> list[float]:
         return np.column_stack([self._x(series.index), self._y(series)]).ravel().tolist()
@@ -55,7 +60,7 @@ class TrendDrawing(Drawing):
         rule = {"strokeColor": colour(colours.RULE), "strokeWidth": 0.4}
         for value in self._ticks:
             y = float(self._y(value))
-            self.add(Line(_LEFT, y, self.width - _RIGHT, y, **rule))
+            self.add(Line(_LEFT, y, self._right, y, **rule))
             self._label(_LEFT - 4, y - 2.5, f"{value:.9g}", "end")
         self._label(_LEFT - 4, _HEIGHT - 9, self._chart.unit, "end")
         times, step = time_ticks(self._chart)
@@ -66,13 +71,13 @@ class TrendDrawing(Drawing):
             self._label(x, _BOTTOM - 11, time.strftime(pattern), "middle")
 
     def _draw_limits(self) -> None:
-        ink = colour(colours.LIMIT)
-        for line in self._chart.limits:
-            if self._ticks[0] <= line.value <= self._ticks[-1]:
-                y = float(self._y(line.value))
-                right = self.width - _RIGHT
-                self.add(Line(_LEFT, y, right, y, strokeColor=ink, strokeWidth=0.7, strokeDashArray=_LIMIT_DASHES))
-                self._label(_LEFT + 3, y + 2, f"{line.label} ({line.value:g})", ink=colours.LIMIT)
+        """Named beside the plot, where they hide no reading. Names that would collide move up."""
+        ink, label_y = colour(colours.LIMIT), 0.0
+        for line in sorted(self._limits, key=lambda line: line.value):
+            y = float(self._y(line.value))
+            self.add(Line(_LEFT, y, self._right, y, strokeColor=ink, strokeWidth=0.7, strokeDashArray=_LIMIT_DASHES))
+            label_y = max(y - 2.5, label_y + _TEXT_SIZE)
+            self._label(self._right + 4, label_y, line.label, ink=colours.LIMIT)
 
     def _draw_lines(self) -> None:
         readings, ink = self._chart.readings, colour(colours.INK)

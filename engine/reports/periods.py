@@ -56,7 +56,8 @@ def period_of(span: Span, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.
         case Span.THIS_SHIFT:
             return Period(_handovers(now, shifts)[-1], now, is_shift=True)
         case Span.LAST_SHIFT:
-            return Period(*_handovers(now, shifts)[-2:], is_shift=True)
+            *_, start, end = _handovers(now, shifts)
+            return Period(start, end, is_shift=True)
         case Span.DAY:
             return Period(now - _DAY, now)
         case Span.WEEK:

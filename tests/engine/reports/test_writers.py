@@ -68,7 +68,7 @@ def test_a_workbook_has_real_dates_on_the_plants_clock_real_numbers_and_a_native
 
     assert sheet_rows(file)["TN"][-1] == (datetime(2025, 3, 4, 8), 1.23456, 7, "bell ")
     assert [row[1:] for row in sheet_rows(file)["Data for TN"][-3:]] == [(0.8,), (), (1.2,)]
-    assert "'Data for TN'!$B$11:$B$13" in ZipFile(file).read("xl/charts/chart1.xml").decode()
+    assert "'Data for TN'!$B$12:$B$14" in ZipFile(file).read("xl/charts/chart1.xml").decode()
 
 
 def test_long_tables_and_a_comment_longer_than_a_page_lose_nothing():
