@@ -75,7 +75,9 @@ def tag_faults(
     if present.empty:
         return faults
     last = present.iloc[-1]
-    allowed = max(_SILENT_AFTER_UPDATES * interval, _SHORTEST_SILENCE) + tag.delay
+    # A historian that logs only changes leaves long pauses as a matter of course; a pause or two are outages.
+    usual_pauses = present["time"].diff().dropna().nlargest(3).iloc[2:]
+    allowed = max(_SILENT_AFTER_UPDATES * interval, _SHORTEST_SILENCE, *(2 * usual_pauses)) + tag.delay
     if interval and min(source_reaches, now) - last["time"] > allowed:
         faults.append(Condition(Cause.STALE, tag.name, last["time"], tag_id=tag.id, usual_gap=interval))
     for cause, holds in ((Cause.FLAT, present["flat"]), (Cause.BAD_QUALITY, present["quality"] == Quality.BAD)):

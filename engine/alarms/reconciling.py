@@ -26,7 +26,7 @@ def reconcile_breaches(
     Both are one limit's, over the same stretch and in time order. Before `nothing_new_before` no reading was added,
     so a known breach that comes out split or joined differently there is no news.
     """
-    changes = []
+    changes: list[Change] = []
     unmatched = {alarm.id: alarm for alarm in known}
     starts = [alarm.condition.started for alarm in known]
     for breach in found:

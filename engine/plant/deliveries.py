@@ -56,15 +56,13 @@ def sources(plant: PlantFile) -> list[Source]:
     """Each layout of export, by hand or from one folder, that some tag's newest readings still come from."""
     rows = plant.rows(
         """
-        WITH brought AS (
-            SELECT id, imported_at, folder, source, source_label, tag_id, latest
-            FROM imports JOIN import_tags ON id = import_id WHERE added > 0 AND source <> $1
+        WITH newest AS (
+            SELECT arg_max(import_id, latest) AS id FROM import_tags
+            WHERE import_id NOT IN (SELECT id FROM imports WHERE source = $1) GROUP BY tag_id
         )
         SELECT folder, arg_max(source_label, id), max(id), arg_max(imported_at, id, $2)
-        FROM (SELECT DISTINCT id, imported_at, folder, source, source_label FROM brought)
-        WHERE (folder, source) IN (SELECT (folder, source) FROM brought
-            WHERE id IN (SELECT arg_max(id, latest) FROM brought GROUP BY tag_id))
-        GROUP BY folder, source ORDER BY max(id)
+        FROM imports WHERE NOT undone
+        GROUP BY folder, source HAVING bool_or(id IN (FROM newest)) ORDER BY max(id)
         """,
         [_TYPED, _RECENT_DELIVERIES],
     )

@@ -73,7 +73,10 @@ def review_alarm(workspace: Workspace, alarm_id: int, moment: int = -1) -> Revie
     context = max(_LEAST_CONTEXT, _CONTEXT_UPDATES * evidence.interval)
     start, limit = began - context, condition.limit
     known = _readings_then(workspace, evidence, entry, start, condition.ended and condition.ended + context / 3)
-    ends = [record.alarm.condition.ended if condition.cause is Cause.BREACH else None, forecast and forecast.times[-1]]
+    ends = [
+        record.alarm.condition.ended if condition.cause is Cause.BREACH else None,
+        *(forecast.times if forecast else ()),
+    ]
     end = max([began, *known["time"].tail(1), *filter(None, ends)]) + context / 3
     then = Envelope(known["time"], known["value"].to_numpy(), longest_step(known["time"], evidence.interval))
     since = replace(

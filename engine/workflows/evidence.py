@@ -17,6 +17,7 @@ from engine.workflows.flagging import flagged_readings, has, stored_sources, tag
 from engine.workflows.workspace import Workspace
 
 _CELSIUS = "°C"
+_LATELY = pd.Timedelta(days=4)
 
 
 class TagEvidence:
@@ -42,7 +43,14 @@ class TagEvidence:
         """Of the last reading so far; if all are dated in the future, of the last of those."""
         plant = self._workspace.plant
         so_far = nth_time(plant, self.sources, 1, end=plant.clock.now(), backwards=True)
-        return so_far or nth_time(plant, self.sources, 1, backwards=True)
+        last = so_far or nth_time(plant, self.sources, 1, backwards=True)
+        if last is None or not self.tag.sum_of:
+            return last
+        for start in (last - _LATELY, None):  # a sum stops when any one of its parts does
+            times = self.readings(start)["time"]
+            if len(times := times[times <= last]):
+                return times.iloc[-1]
+        return None
 
     @cached_property
     def interval(self) -> pd.Timedelta:

@@ -44,7 +44,7 @@ class NowTab(Screen):
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
-        self._ticks.timeout.connect(lambda: self.isVisible() and self.refresh())
+        self._ticks.timeout.connect(lambda: self._note_change(Change.ALARMS))
         self._ticks.start()
 
         content = QWidget()

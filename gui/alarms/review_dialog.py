@@ -47,7 +47,7 @@ class ReviewDialog(QDialog):
             grid.setColumnStretch(column, 1)
         grid.setRowStretch(2, 1)
         self._trends, self._explanation = ContentOrAdvice(trends), ContentOrAdvice(self.why)
-        self.why.layout().setContentsMargins(9, 9, 9, 9)
+        self._explanation.setContentsMargins(9, 9, 9, 9)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._trends, tr("Trend"))
         self.tabs.addTab(self._explanation, tr("Why"))

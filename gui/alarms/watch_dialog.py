@@ -21,6 +21,7 @@ from engine.workflows.limits import (
     tags_to_watch,
     watch_with_limits,
 )
+from engine.workflows.shelving import signed
 from gui.alarms.dialog import SavingDialog
 from gui.alarms.fields import number_in
 from gui.alarms.trial import HistoryTrial
@@ -45,7 +46,9 @@ class WatchDialog(SavingDialog):
         super().__init__(desk, parent, tr("Watch a tag"), tr("Watch"))
         self._limits: Sequence[tuple[Tag, Limit]] = ()
         self._choices: list[_Choice] = []
-        self.tags, self.parameter, self.choices = TagPicker(), QComboBox(), QListWidget(wordWrap=True, spacing=2)
+        self.tags, self.parameter, self.choices = TagPicker(), QComboBox(), QListWidget()
+        self.choices.setWordWrap(True)
+        self.choices.setSpacing(2)
         self.parameter.addItems([tr("Something else"), *graded_parameters()])
         self.at_least, self.at_most, self._unit = QLineEdit(), QLineEdit(), label()
         self._own = QWidget()
@@ -70,6 +73,9 @@ class WatchDialog(SavingDialog):
         body.addWidget(self.choices, 1)
         for each in (self._own, self._caution, self.trial):
             body.addWidget(each)
+        self._signature = QFormLayout()
+        self._signature.addRow(tr("Your name"), self.name)
+        body.addLayout(self._signature)
         self.lay_out(body)
         self.resize(720, 580)
         self._chosen()
@@ -81,7 +87,8 @@ class WatchDialog(SavingDialog):
     def work(self) -> Callable[[], object]:
         assert self.tags.tag
         limits = [*self._wanted(), *self.trial.accepted_offers]
-        return partial(watch_with_limits, self.desk.workspace, self.tags.tag.id, limits, self.name.text())
+        by = signed(self.name.text()) if self._replaces else ""
+        return partial(watch_with_limits, self.desk.workspace, self.tags.tag.id, limits, by)
 
     def done(self, result: int) -> None:
         self._pause.stop()
@@ -94,6 +101,10 @@ class WatchDialog(SavingDialog):
     @property
     def _present(self) -> tuple[Limit, ...]:
         return tuple(limit for tag, limit in self._limits if tag == self.tags.tag)
+
+    @property
+    def _replaces(self) -> bool:
+        return bool(self._present and self._choice and self._choice.limits != self._present)
 
     def _show_tags(self, loaded: tuple[Sequence[Tag], Sequence[tuple[Tag, Limit]]]) -> None:
         tags, self._limits = loaded
@@ -126,6 +137,7 @@ class WatchDialog(SavingDialog):
         choice = self._choice
         self._own.setVisible(choice is not None and choice.limits is None)
         self.save_button.setEnabled(choice is not None)
+        self._signature.setRowVisible(self.name, self._replaces)
         self.problem.clear()
         self._caution.setText(" ".join(self._cautions(choice)))
         self._try_out()
@@ -140,7 +152,7 @@ class WatchDialog(SavingDialog):
             said.append(
                 tr("{tag} states no unit, so it is taken to be in {unit}.", tag=tag.name, unit=choice.limits[0].unit)
             )
-        if self._present and choice.limits != self._present:
+        if self._replaces:
             said.append(tr("This replaces: {limits}.", limits="; ".join(map(describe_limit, self._present))))
         return said
 

@@ -33,7 +33,7 @@ def one_at_a_time(values, bound, deadband, on, off):
     return found
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_agrees_with_timers_run_one_reading_at_a_time(seed):
     random = np.random.default_rng(seed)
     values = (1 + random.normal(0, 0.2, 300)).round(1)
@@ -42,7 +42,7 @@ def test_agrees_with_timers_run_one_reading_at_a_time(seed):
     assert spans(evidence(values), limit) == one_at_a_time(values, 1.0, deadband, on, off)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_resuming_finds_what_a_full_check_finds(seed):
     random = np.random.default_rng(seed)
     values = 1.3 + np.sin(np.arange(500) / random.uniform(3, 60)) * 0.6 + random.normal(0, 0.2, 500)

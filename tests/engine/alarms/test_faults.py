@@ -51,6 +51,12 @@ def test_a_tag_that_stops_while_its_source_goes_on_is_stale():
     assert faults(readings, START + 9 * HOUR, START + DAY) == {Cause.STALE: START + HOUR}
 
 
+def test_a_tag_that_is_logged_only_when_it_changes_may_pause_as_it_usually_does():
+    readings = evidence([1, 2, *[float("nan")] * 5] * 3 + [1]).readings.assign(flat=False)
+    assert faults(readings, START + 30 * HOUR, START + 2 * DAY) == {}
+    assert Cause.STALE in faults(readings, START + 40 * HOUR, START + 2 * DAY)
+
+
 def test_a_reading_from_the_future_is_a_fault_and_hides_no_silence():
     readings = evidence([1, 2], 400 * DAY).readings.assign(flat=False)
     assert set(faults(readings, START + 400 * DAY, START + DAY)) == {Cause.FUTURE, Cause.STALE}

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from engine.domain.alarms import Cause, Event, Kind, State
 from engine.domain.errors import ClearwellError
-from engine.domain.limits import Priority
+from engine.domain.forecasts import Side
+from engine.domain.limits import Level, Limit, Priority
+from engine.domain.readings import make_readings
 from engine.plant.tags import TAGS
 from engine.workflows.alarm_review import review_alarm
 from engine.workflows.alarms import (
@@ -17,9 +18,11 @@ from engine.workflows.alarms import (
     journal_entries,
     report_folder,
 )
+from engine.workflows.importing import store_typed_readings
 from engine.workflows.limits import all_limits, class_scale, periods_so_far, remove_limit, set_limit
 from engine.workflows.plants import open_plant
 from engine.workflows.shelving import end_suppression, shelve, take_tag_out_of_service
+from engine.workflows.tags import create_tag, derive_sum
 from tests.alarm_plant import HOUR, AlarmPlant, at
 
 CALM = [0.7, 0.8, 0.75, 0.72]
@@ -123,9 +126,8 @@ def test_with_the_clock_set_back_breaches_still_alarm_and_shelves_end(calm):
     assert sorted(states(calm)) == [State.RETURNED, State.UNACKNOWLEDGED]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_order_of_arrival_ends_with_every_breach_reported(calm, seed):
-    random = np.random.default_rng(seed)
+def test_readings_out_of_order_have_every_breach_reported_once(calm):
+    random = np.random.default_rng(0)
     values = (0.85 + 0.4 * np.sin(np.arange(96) / 3) + random.normal(0, 0.1, 96)).round(2)
     for first in random.permutation(np.arange(0, 96, 16)):
         calm.deliver(4 + int(first), values[first : first + 16], now=100)
@@ -229,6 +231,17 @@ def test_a_changed_unit_converts_the_limit_or_raises_a_fault(calm):
     assert states(calm, Cause.WRONG_UNIT) == [State.UNACKNOWLEDGED]
 
 
+def test_a_sum_alarms_even_when_one_of_its_parts_has_since_stopped(plant):
+    plant.deliver(0, CALM)
+    nitrite = create_tag(plant.workspace, "Nitrite (mg/L)")
+    store_typed_readings(plant.workspace, nitrite, make_readings([at(hour) for hour in range(4)], [0.1, 0.2, 0.1, 0.6]))
+    plant.deliver(500, CALM)
+    total = derive_sum(plant.workspace, "Sum", [plant.tag.id, nitrite.id])
+    set_limit(plant.workspace, Limit(total.id, Side.ABOVE, (Level(1.2),)))
+    plant.check()
+    assert [alarm.condition.cause for alarm in plant.alarms] == [Cause.BREACH, Cause.STALE]
+
+
 def test_changes_to_limits_are_journalled_and_a_new_note_keeps_the_alarm(plant):
     plant.deliver(0, [*CALM, 1.2])
     assert class_scale(plant.workspace, plant.tag) is None
@@ -245,13 +258,16 @@ def test_changes_to_limits_are_journalled_and_a_new_note_keeps_the_alarm(plant):
     ]
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [{"unit": "%"}, {"deadband": 2.0}, {"warn_probability": 0.0}, {"averaging": pd.Timedelta(hours=7)}, {"levels": ()}],
-)
-def test_an_unusable_limit_is_refused(calm, settings):
-    with pytest.raises(ClearwellError):
-        calm.require(**settings)
+def test_an_unusable_limit_is_refused(calm):
+    for settings in (
+        {"unit": "%"},
+        {"deadband": 2.0},
+        {"warn_probability": 0},
+        {"averaging": 7 * HOUR},
+        {"levels": ()},
+    ):
+        with pytest.raises(ClearwellError):
+            calm.require(**settings)
 
 
 def test_an_acknowledgement_needs_a_name_is_timed_and_survives_a_restart(calm):

@@ -38,6 +38,7 @@ def test_own_limits_replace_the_class_and_keep_its_note(plant, watching, press):
     plant.deliver(0, [0.7, 0.8])
     plant.require(note="Take a sample")
     dialog = watching("own limit")
+    dialog.name.setText("Wei")
     dialog.at_most.setText("1,5")
     assert press(dialog.save_button) is dialog
     dialog.at_most.setText("1.5")
