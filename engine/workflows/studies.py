@@ -17,6 +17,7 @@ from engine.forecasting.backtests import default_test_from
 from engine.forecasting.studies.plans import STUDY_TITLES, Entrant, StudyKind, describe_entrant, plan, usual_seconds
 from engine.forecasting.studies.results import Points, Result, evaluate
 from engine.forecasting.studies.scoreboard import RULE_TITLES, scoreboard
+from engine.forecasting.trained import FORMAT
 from engine.forecasting.training import MOST_ROWS
 from engine.plant.encoding import to_json
 from engine.plant.records import Records
@@ -47,7 +48,7 @@ class Period:
     test_from: pd.Timestamp
     until: pd.Timestamp
     digest: str
-    """Of the target's values up to `until`, the other tags' names, and the task."""
+    """Of the target's values up to `until`, the other tags' names, the task, and the models' version."""
 
 
 _PERIODS = Records("study period", Period)
@@ -187,4 +188,4 @@ def _still_holds(period: Period, grid: Grid, task: ForecastTask) -> bool:
 def _digest(grid: Grid, task: ForecastTask) -> str:
     # The target's alone: a late lab result for some other tag is no reason to throw away hours of rows.
     rows = pd.util.hash_pandas_object(grid.values[grid.target].iloc[-MOST_ROWS:]).to_numpy().tobytes()
-    return hashlib.sha256(rows + to_json([task, *grid.values]).encode()).hexdigest()
+    return hashlib.sha256(rows + to_json([FORMAT, task, *grid.values]).encode()).hexdigest()

@@ -24,7 +24,6 @@ class StudyView(QSplitter):
         self._results: list[Result | None] = []
         """For each row of the table; None for a simple rule, or a row that is still to run."""
         self.table = Table()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
         self.by_horizon, self.taylor, self.loss = HorizonPlot(long_legend=True), TaylorDiagram(), LossCurve()
         self.agreement, self.residuals = AgreementPlot(), ResidualPlot()
