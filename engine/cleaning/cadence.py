@@ -40,11 +40,16 @@ def latest_cadence(readings: pd.DataFrame) -> Cadence:
     times, values = microseconds(readings["time"]), readings["value"].to_numpy()
     sample = slice(_sample_start(times, len(times)), None)
     latest = cadence_of(times[sample], values[sample])
-    if not latest.is_held:  # an analyser that has stopped shows no updates, but is still an analyser
-        for stretch, earlier in _held_stretches(times, values):
-            if stretch.stop == len(times) and _has_stopped(times[sample], values[sample], earlier):
-                return earlier
-    return latest
+    if latest.is_held or len(times) < 2:
+        return latest
+    for stretch, earlier in _held_stretches(times, values):
+        # An analyser that has stopped shows no updates, but is still an analyser.
+        if stretch.stop == len(times) and _has_stopped(times[sample], values[sample], earlier):
+            return earlier
+    if np.isclose(np.diff(times[sample]), latest.logged, rtol=0.1).mean() >= 0.5:
+        return latest
+    usual = int(_ranked(np.diff(times), 0.5))  # uneven times need a longer look, or the answer would change daily
+    return Cadence(usual, usual)
 
 
 def cadence_of(times: np.ndarray, values: np.ndarray) -> Cadence:

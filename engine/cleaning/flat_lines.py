@@ -21,7 +21,7 @@ def flat_lines(times: np.ndarray, values: np.ndarray, jitter: np.ndarray, nature
 
     for run in _long_runs(times, values, bounds, nature):
         first, span = bounds[run], slice(bounds[run], bounds[run + 1])
-        level, age = values[first], times[span] - times[first]
+        level, age = float(values[first]), times[span] - times[first]
         earlier = np.arange(np.searchsorted(bounds, np.searchsorted(times, times[first] - MEMORY)), run)
         earlier = earlier[(jitter[bounds[earlier]] > 0) == (jitter[first] > 0)]  # runs counted the same way
         starts, stops = bounds[earlier], bounds[earlier + 1]

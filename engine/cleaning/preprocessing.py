@@ -61,7 +61,8 @@ def savitzky_golay(values: Table, window: int = 9, order: int = 2) -> Table:
     from scipy.signal import savgol_coeffs
 
     weights = savgol_coeffs(window, order, pos=window - 1)
-    return sum(weight * values.shift(lag) for lag, weight in enumerate(weights)).fillna(values)
+    smoothed = sum((weight * values.shift(lag) for lag, weight in enumerate(weights)), start=0 * values)
+    return smoothed.fillna(values)
 
 
 def min_max(values: Table, reference: Table | None = None) -> Table:

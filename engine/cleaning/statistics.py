@@ -57,13 +57,20 @@ class Statistics:
 def describe(values: np.ndarray, tag: Tag) -> Description:
     series, ordered = pd.Series(values), np.sort(values)
     box = _box(ordered)
+    bin_counts, bin_edges = _histogram(ordered, box)
     return Description(
         tag,
         len(values),
-        *map(float, (series.mean(), series.std(), ordered[0], ordered[-1], series.skew(), series.kurt())),
-        box,
-        *_histogram(ordered, box),
-        _spread_over(values, _MOST_TESTED),
+        mean=float(series.mean()),
+        deviation=float(series.std()),
+        lowest=float(ordered[0]),
+        highest=float(ordered[-1]),
+        skewness=float(series.skew()),
+        kurtosis=float(series.kurt()),
+        box=box,
+        bin_counts=bin_counts,
+        bin_edges=bin_edges,
+        sample=_spread_over(values, _MOST_TESTED),
     )
 
 

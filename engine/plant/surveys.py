@@ -9,7 +9,8 @@ from engine.domain.tags import Tag
 from engine.plant.encoding import from_stored_times, to_stored_time
 from engine.plant.file import PlantFile
 
-_MOST_COMPARED = 400_000
+_MOST_COMPARED = 120_000
+_SPARSE = 500
 
 
 def nth_time(
@@ -32,10 +33,9 @@ def nth_time(
     return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
 
 
-def count_readings(plant: PlantFile, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None) -> int:
+def count_readings(plant: PlantFile) -> int:
     """Of all tags, corrected values included."""
-    within, bounds = _within(start, end)
-    return plant.rows(f"SELECT count(*) FROM readings WHERE {within}", bounds)[0][0]
+    return plant.rows("SELECT count(*) FROM readings")[0][0]
 
 
 def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[int]:
@@ -48,17 +48,22 @@ def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timesta
 def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[tuple[int, int]]:
     """Pairs, both ways round, that share four changing values in a row at a sample of times: perhaps copies."""
     within, bounds = _within(start, end)
+    counts = dict(plant.rows(f"SELECT tag_id, count(*) FROM readings WHERE {within} GROUP BY ALL", bounds))
     query = f"""
         WITH marks AS (
-            SELECT tag_id, hash(time, list(value) OVER (past ROWS 3 PRECEDING)) AS mark
-            FROM readings WHERE {within} AND hash(time) % ? = 0
+            SELECT tag_id, hash(
+                time, value, lag(value) OVER past, lag(value, 2) OVER past, lag(value, 3) OVER past
+            ) AS mark
+            FROM readings WHERE {within} AND hash(time) % ? = 0 AND tag_id IN ?
             WINDOW past AS (PARTITION BY tag_id ORDER BY time)
-            QUALIFY value <> lag(value, 1) OVER past AND value <> lag(value, 3) OVER past AND value <> 0
+            QUALIFY value <> lag(value) OVER past AND value <> lag(value, 3) OVER past AND value <> 0
         )
         SELECT DISTINCT one.tag_id, other.tag_id FROM marks AS one JOIN marks AS other USING (mark)
         WHERE one.tag_id <> other.tag_id
     """
-    return set(plant.rows(query, [*bounds, count_readings(plant, start, end) // _MOST_COMPARED + 1]))
+    sparse = [number for number, count in counts.items() if count <= _SPARSE]  # a sample would miss lab results
+    samples = (sum(counts.values()) // _MOST_COMPARED + 1, list(counts)), (1, sparse)
+    return {pair for one_in, ids in samples if len(ids) > 1 for pair in plant.rows(query, [*bounds, one_in, ids])}
 
 
 def _within(start: pd.Timestamp | None, end: pd.Timestamp | None) -> tuple[str, list[object]]:

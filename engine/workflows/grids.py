@@ -158,10 +158,14 @@ def _find_axis(workspace: Workspace, target: Tag, step: pd.Timedelta, until: pd.
 
 
 def _first_readings(workspace: Workspace, tag: Tag, start: pd.Timestamp | None, until: pd.Timestamp) -> pd.DataFrame:
-    if tag.sum_of:
-        return Flagger(workspace, start, until).readings(tag, warnings=False)
-    end = nth_time(workspace.plant, [tag], SAMPLE_COUNT, start, until) or until
-    return load_readings(workspace.plant, tag, start, min(end + pd.Timedelta(microseconds=SAMPLE_SPAN), until))
+    plant, sources = workspace.plant, stored_sources(tag, {each.id: each for each in TAGS.all(workspace.plant)})
+    begun = max(nth_time(plant, [source], 1, start, until) or until for source in sources) if tag.sum_of else start
+    sampled = max(nth_time(plant, [source], SAMPLE_COUNT, begun, until) or until for source in sources)
+    end = min(sampled + pd.Timedelta(microseconds=SAMPLE_SPAN), until)
+    if not tag.sum_of:
+        return load_readings(plant, tag, start, end)
+    early = Flagger(workspace, begun, end).readings(tag, warnings=False)
+    return early if len(early) else Flagger(workspace, begun, until).readings(tag, warnings=False)
 
 
 def _end_of_last_step(lately: pd.DataFrame, target: Tag, axis: Axis) -> pd.Timestamp:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from engine.cleaning.flags import has
 from engine.cleaning.soundness import MOST_FINDINGS, Finding, Soundness, assess, plant_findings
-from engine.domain.envelope import Envelope
+from engine.domain.envelope import Envelope, longest_step
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import DOUBTFUL, FAULTS, Exclusion
 from engine.domain.language import tr
@@ -77,9 +77,10 @@ def review_tag(workspace: Workspace, tag_id: int, length: pd.Timedelta | None) -
     readings = Flagger(workspace, period.start, period.end).readings(tag, comparisons=True)
     soundness = assess(readings, tag, period.start, period.end)
     fault = has(readings["flags"], FAULTS)
+    gap = longest_step(readings["time"], soundness.interval or pd.Timedelta(0))
 
     def drawn(rows: pd.DataFrame) -> Envelope:
-        return Envelope(rows["time"], rows["value"].to_numpy(), 2.5 * (soundness.interval or pd.Timedelta(0)))
+        return Envelope(rows["time"], rows["value"].to_numpy(), gap)
 
     trend = Trend(tag, drawn(readings), flagged=drawn(readings[fault]))
     warned = drawn(readings[has(readings["flags"], DOUBTFUL) & ~fault])

@@ -15,6 +15,7 @@ from engine.plant.readings import load_readings
 from engine.plant.records import Records
 from engine.plant.tags import TAGS, add_tags, get_tag
 from engine.plant.watches import WATCHES
+from engine.workflows.flagging import flagged_readings
 from engine.workflows.limits import limits_of, remove_limit
 from engine.workflows.workspace import Workspace
 
@@ -75,6 +76,10 @@ def derive_sum(workspace: Workspace, name: str, part_ids: Sequence[int]) -> Tag:
         )
         [tag] = add_tags(workspace.plant, [tag])
         _settle_sums(workspace)
+        if flagged_readings(workspace, tag).empty:
+            raise ClearwellError(
+                tr("These tags were never all read within one hour, so their sum would have no value.")
+            )
         return get_tag(workspace.plant, tag.id)
 
 

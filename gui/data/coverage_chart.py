@@ -29,7 +29,6 @@ class CoverageChart(Table):
         self.setHorizontalHeader(self._header)
         self.setItemDelegateForColumn(_STRIP, _Strips(self))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     def show_coverage(self, period: Period, tags: Sequence[Soundness]) -> None:
         self.tags, self._header.period = tags, period

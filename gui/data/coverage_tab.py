@@ -27,15 +27,15 @@ class CoverageTab(DataTab):
         self.chart.activated.connect(lambda at: self.tag_wanted.emit(self.chart.tags[at.row()].tag.id, None))
         self.findings.activated.connect(lambda at: self._open_finding(at.row()))
 
-        below = QWidget()
-        column = QVBoxLayout(below)
+        self._below = QWidget()
+        column = QVBoxLayout(self._below)
         column.setContentsMargins(0, 0, 0, 0)
         key = tr("Grey bar: data. Blank: a gap. Tall coloured mark: a fault. Double-click any row to see its readings.")
         column.addLayout(row(label(key, "muted"), STRETCH, self.with_warnings))
         column.addWidget(self.findings)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.chart)
-        splitter.addWidget(below)
+        splitter.addWidget(self._below)
         splitter.setSizes([600, 400])
         layout = QVBoxLayout(self.content)
         layout.addWidget(self.summary)
@@ -70,6 +70,8 @@ class CoverageTab(DataTab):
         if self._review:
             listed = self._review.findings if self.with_warnings.isChecked() else self._review.faults
             self.findings.show_findings(listed, with_tags=True)
+            self.findings.setVisible(bool(listed))
+            self._below.setMaximumHeight(self.maximumHeight() if listed else self.with_warnings.sizeHint().height())
 
     def _open_finding(self, index: int) -> None:
         finding = self.findings.findings[index]

@@ -18,7 +18,6 @@ class FindingsTable(Table):
         super().__init__()
         self.findings: Sequence[Finding] = ()
         self.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     @property
     def chosen(self) -> Finding | None:

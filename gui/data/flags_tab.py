@@ -129,10 +129,15 @@ class FlagsTab(DataTab):
         self.take_back.setEnabled(bool(self.exclusions.selected_rows()))
 
     def _exclude(self) -> None:
-        """Suggests the chosen flag's period, or else the one in view."""
-        finding = self.findings.chosen
-        in_view = tuple(map(from_axis, self.plot.view.viewRange()[0]))
-        start, end = (finding.start, finding.end) if finding else in_view
+        """Suggests the chosen flag's period, or the one zoomed in on, or the last hour: never all of history."""
+        assert self.review is not None
+        period, (left, right) = self.review.period, self.plot.view.viewRange()[0]
+        if finding := self.findings.chosen:
+            start, end = finding.start, finding.end
+        elif right - left < (period.end - period.start).total_seconds() / 2:
+            start, end = from_axis(left), from_axis(right)
+        else:
+            start, end = period.end - pd.Timedelta(hours=1), period.end
         ExclusionDialog(self.desk, self, self.scope.tags, self.scope.tag, start, end).open()
 
     def _take_back(self) -> None:

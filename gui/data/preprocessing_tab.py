@@ -37,7 +37,8 @@ class PreprocessingTab(DataTab):
         self.scaling.addItems([tr(title) for title in _SCALINGS.values()])
         self.fill_with_mean = QCheckBox(tr("Fill other gaps with the mean"))
         self.smooth = QCheckBox(tr("Savitzky-Golay, one-sided"))
-        self.window_steps = QSpinBox(minimum=5, maximum=99, value=9, suffix=" " + tr("steps"), enabled=False)
+        self.window_steps = QSpinBox(minimum=5, maximum=99, value=9, suffix=" " + tr("steps"))
+        self.window_steps.setEnabled(False)
         self.smooth.toggled.connect(self.window_steps.setEnabled)
         ticks = (box.toggled for box in (self.iqr_rule, self.fill_with_mean, self.smooth))
         for changed in (*ticks, self.short_gaps.activated, self.scaling.activated, self.window_steps.valueChanged):

@@ -14,7 +14,7 @@ from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.table import Table
 
 _STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
-_MOST_DRAWN = 14
+_MOST_DRAWN = 12
 _SIGNIFICANCE = 0.05
 
 
@@ -25,7 +25,6 @@ class StatisticsTab(DataTab):
         super().__init__(desk)
         self.statistics: Statistics | None = None
         self.table = Table()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.selectionModel().selectionChanged.connect(lambda: self._draw())
         self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
         self.step = QComboBox()
@@ -60,9 +59,9 @@ class StatisticsTab(DataTab):
         splitter.addWidget(self.table)
         splitter.addWidget(self.plots)
         splitter.setSizes([370, 630])
-        corner = QWidget()
-        corner.setLayout(row(self.caption, self.step))
-        corner.layout().setContentsMargins(0, 0, 0, 0)
+        corner, choices = QWidget(), row(self.caption, self.step)
+        choices.setContentsMargins(0, 0, 0, 0)
+        corner.setLayout(choices)
         self.plots.setCornerWidget(corner)
         note = tr("Without faults and held repeats. Shapiro-Wilk uses up to 5,000 readings, spread over the period.")
         layout = QVBoxLayout(self.content)
@@ -88,7 +87,8 @@ class StatisticsTab(DataTab):
         # With many tags, those that go most closely with the chosen one.
         closeness = self.statistics.pearson[chosen.tag.name].abs().fillna(0)
         closeness[chosen.tag.name] = 2
-        drawn = [each for each in descriptions if each.tag.name in closeness.nlargest(_MOST_DRAWN)]
+        closest = set(closeness.nlargest(_MOST_DRAWN).index)
+        drawn = [each for each in descriptions if each.tag.name in closest]
         if plot is self.histogram:
             self.histogram.show_description(chosen)
         elif plot is self.boxes:

@@ -22,12 +22,13 @@ class TagsTab(DataTab):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._listed: list[Tag] = []
-        self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True, maximumWidth=220)
+        self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True)
+        self.search.setMaximumWidth(220)
         self.search.textChanged.connect(lambda: self.refresh())
         self.table = Table()
         self.table.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
-        self.table.activated.connect(lambda: self.edit.click())
         self.edit = button(tr("Edit…"), lambda: EditTagDialog(desk, self, self._tag()).open())
+        self.table.activated.connect(lambda: self.edit.click())
         self.merge = button(tr("Merge…"), lambda: MergeDialog(desk, self, self.scope.tags, self._tag()).open())
         self.separate = button(tr("Separate again"), self._separate)
         self.remove = button(tr("Remove sum"), self._remove)

@@ -98,6 +98,12 @@ def test_merging_hands_on_readings_watch_limits_and_later_exports_and_can_be_tak
     assert (values(workspace, "TKN"), values(workspace, "AIT-7")) == ([1.1, 2], [2.2, 3, 4, 5])
 
 
+def test_tags_never_read_together_have_no_sum(workspace, tags, load):
+    nitrite = load("time,NO2-N (mg/L)\n2024-02-01 09:00,0.1\n2024-02-02 09:00,0.2\n")["NO2-N"]
+    with pytest.raises(ClearwellError, match="never all read"):
+        derive_sum(workspace, "TN", [tags["TKN"].id, nitrite.id])
+
+
 def test_tags_in_different_units_are_not_merged(workspace, tags):
     with pytest.raises(ClearwellError, match="different units"):
         merge_tags(workspace, tags["TKN"].id, tags["NO3-N"].id)
