@@ -5,11 +5,13 @@ A cell is a number or a text. Dates and times from a workbook become ISO text, s
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from python_calamine import CellError
 
 from engine.importing.number_text import NumberTexts, match_number, read_numbers
 from engine.importing.shapes import Shapes
@@ -61,20 +63,13 @@ class Column:
     @classmethod
     def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
         cells = np.asarray(cells, object)
-        numbers = np.full(len(cells), np.nan)
-        if pd.api.types.infer_dtype(cells) == "string":
-            return cls.of_parts(numbers, slice(None), cells)
         types = np.fromiter(map(type, cells), object, len(cells))
         is_number = np.equal(types, float) | np.equal(types, int)
+        numbers, codes = np.full(len(cells), np.nan), np.zeros(len(cells), np.int32)
         numbers[is_number] = cells[is_number]
-        return cls.of_parts(numbers, ~is_number, np.array([str(cell) for cell in cells[~is_number]], object))
-
-    @classmethod
-    def of_parts(cls, numbers: np.ndarray, where: np.ndarray | slice, texts: np.ndarray) -> "Column":
-        codes = np.zeros(len(numbers), np.int32)
-        positions, distinct = pd.factorize(texts)
-        codes[where] = positions + 1
-        return cls(numbers, codes, Texts(text.replace("\0", "") for text in distinct))
+        positions, distinct = pd.factorize(np.array(["", *map(_cell_text, cells[~is_number])], object))
+        codes[~is_number] = positions[1:]
+        return cls(numbers, codes, Texts(distinct[1:]))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -84,7 +79,10 @@ class Column:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        return self.texts.kinds[self.codes] | ~np.isnan(self.numbers)
+        kinds = (~np.isnan(self.numbers)).view(np.int8)
+        has_text = self.codes > 0
+        kinds[has_text] = self.texts.kinds[self.codes[has_text]]
+        return kinds
 
     def text(self, row: int) -> str:
         number = self.numbers[row]
@@ -96,11 +94,13 @@ class Column:
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
-        number_codes, numbers = pd.factorize(self.numbers)
-        codes, used = pd.factorize(np.where(number_codes < 0, self.codes, -1 - number_codes))
+        cells, is_number = self.codes.copy(), ~np.isnan(self.numbers)
+        number_codes, numbers = pd.factorize(self.numbers[is_number])
+        cells[is_number] = -1 - number_codes
+        codes, used = pd.factorize(cells)
         names = [tidy_text(self.texts.values[code]) if code >= 0 else _number_text(numbers[-1 - code]) for code in used]
         merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
-        return merged[codes], [names[first] for first in np.unique(merged, return_index=True)[1]]
+        return merged.astype(np.int32).take(codes), [names[first] for first in np.unique(merged, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class Sheet:
             cells[index, : len(row)] = row
         inside = [((top, left), end) for (top, left), end in merged if top < len(rows) and left < width]
         for (top, left), (bottom, right) in inside:
-            if kind_of(str(cells[top, left])) != Kind.NUMBER:
+            if kind_of(_cell_text(cells[top, left])) != Kind.NUMBER:
                 cells[top : bottom + 1, left : right + 1] = cells[top, left]
         return cls(name, [Column.of(column) for column in cells.T], inside, separator)
 
@@ -157,6 +157,17 @@ def column_letters(index: int) -> str:
 
 def column_index(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, datetime) and cell.year <= 1900:  # a time of day, counted from a workbook's day 0
+        cell = cell - datetime(1899, 12, 31) if cell.year == 1900 else cell.time()
+    if isinstance(cell, timedelta):  # how a time in the format [h]:mm arrives, 24:00 included
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return cell.value if isinstance(cell, CellError) else str(cell)
 
 
 def _number_text(number: float) -> str:

@@ -3,24 +3,19 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable
 from itertools import islice
-
-import numpy as np
-import pandas as pd
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.importing import size_limits
-from engine.importing.cells import Column, Kind, Sheet, kind_of
-from engine.importing.values import proven_mark
+from engine.importing.bulk_text import read_in_bulk
+from engine.importing.cells import Kind, Sheet, kind_of
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_ROWS = 300
 _SMALL_BYTES = 200_000
-_CHUNK_CELLS = 2_000_000
 _EVIDENCE = {Kind.DATE: 3, Kind.CLOCK: 1, Kind.NUMBER: 1}
 
 
@@ -70,69 +65,12 @@ def _read_all(data: bytes, separator: str) -> Sheet:
 
 
 def _read_large(data: bytes, separator: str, progress: Progress) -> Sheet | None:
-    """The head shows which columns hold plain numbers; pandas then reads those as numbers and the rest as text.
-
-    None when later rows are wider than the head, which pandas cannot read.
-    """
     stream = io.BytesIO(data)
     head_rows = list(islice(_rows((line.decode() for line in stream), separator), _HEAD_ROWS))
     head = Sheet.of("", head_rows, separator=separator)
-    height = data.count(b"\n")
-    size_limits.check_cells(height, len(head.columns), size_limits.TEXT_CELLS)
-    if height <= _HEAD_ROWS or not head.columns:
+    if not head.columns or stream.tell() == len(data):
         return None
-    marks = [proven_mark([column]) for column in head.columns]
-    mark = max(".,", key=lambda mark: (marks.count(mark), (mark == ",") == (separator == ";")))
-    as_text = [i for i, column in enumerate(head.columns) if marks[i] not in ("", mark) or not _is_plain(column)]
-    chunks = pd.read_csv(
-        stream,
-        sep=separator,
-        names=range(len(head.columns) + 1),
-        dtype=dict.fromkeys(as_text, object),
-        decimal=mark if mark != separator else ".",
-        na_values={i: ["", "NaN", "NAN", "nan", "NA"] for i in range(len(head.columns) + 1) if i not in as_text},
-        keep_default_na=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        chunksize=_CHUNK_CELLS // len(head.columns),
-    )
-    parts = [[np.array(list(map(column.text, range(head.height))), object)] for column in head.columns]
-    try:
-        with chunks, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            for chunk in chunks:
-                if not isinstance(chunk.index, pd.RangeIndex) or chunk.iloc[:, -1].notna().any():
-                    return None
-                for index, column in enumerate(parts):
-                    column.append(chunk[index].to_numpy())
-                progress.report(stream.tell() / len(data))
-    except pd.errors.ParserError:
-        return None
-    return Sheet("", [_join(parts.pop(0)) for _ in head.columns], separator=separator)
-
-
-def _is_plain(column: Column) -> bool:
-    """Mostly numbers or blanks near the head's end, and no codes such as 02177000 whose zeros count."""
-    end = column.take(slice(-50, None))
-    has_codes = any(re.fullmatch(r"0\d+", text) for text in column.texts.values)
-    return bool((end.kinds <= Kind.NUMBER).mean() > 0.5) and not has_codes
-
-
-def _join(parts: list[np.ndarray]) -> Column:
-    numbers, is_text, texts = [], [], []
-    for part in parts:
-        if part.dtype.kind in "fiu":
-            numbers.append(part.astype(np.float64, copy=False))
-            is_text.append(np.zeros(len(part), bool))
-        elif pd.api.types.infer_dtype(part, skipna=False) == "string":
-            numbers.append(np.full(len(part), np.nan))
-            is_text.append(np.ones(len(part), bool))
-            texts.append(part)
-        else:
-            mixed = Column.of(part)
-            numbers.append(mixed.numbers)
-            is_text.append(mixed.codes > 0)
-            texts.append(mixed.texts.values[mixed.codes[mixed.codes > 0]])
-    return Column.of_parts(np.concatenate(numbers), np.concatenate(is_text), np.concatenate(texts))
+    return read_in_bulk(head, data, stream.tell(), progress)
 
 
 def _check_last_line(data: bytes, separator: str) -> None:
@@ -140,7 +78,7 @@ def _check_last_line(data: bytes, separator: str) -> None:
     lines = data[-_SMALL_BYTES:].decode(errors="ignore").split("\n")[-6:]
     if len(lines) < 4 or not lines[-1].strip():
         return
-    *earlier, last = (next(_rows([line.strip("\r")], separator), [""]) for line in lines[1:])
+    *earlier, last = (next(_rows([line.strip("\r")], separator)) or [""] for line in lines[1:])
     widths = set(map(len, earlier))
     starts = [re.sub(r"\d", "9", row[0]) for row in (last, *earlier)]
     is_alike = any(start.startswith(starts[0]) for start in starts[1:])

@@ -96,7 +96,9 @@ def _read_rows(layout: Layout, period: Period, fates: RowFates, context: Context
     order = np.flatnonzero(usable & (time != NO_TIME))
     fates.skip(first + order, Reason.NO_VALUE)
     context.findings.offsets_dropped |= context.zone is None and not np.isnan(written.offset).all()
-    return _Rows(keys, time, written.date_only, order[np.argsort(time[order], kind="stable")])
+    if (time[1:] < time[:-1]).any():
+        order = order[np.argsort(time[order], kind="stable")]
+    return _Rows(keys, time, written.date_only, order)
 
 
 def _split(rows: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:

@@ -68,12 +68,12 @@ def _as_utf8(data: bytes, answers: Answers) -> bytes:
         matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
         # Text that is valid UTF-8 is so by no accident, however odd its characters.
         best = next((m for m in matches if m.encoding == "utf_8" and b"\0" not in data[:100]), matches.best())
-        start = str(best)[:_START] if best else ""
+        start = data[:_START].decode(best.encoding, "ignore") if best else ""
         if len(re.findall(r"[\0-\x08\x0e-\x19]", start)) > len(start) // 20 + 2:
             raise ClearwellError(tr("It is neither a workbook nor text. Export it as xlsx or CSV."))
         # Western text never has four accented letters in a row; other scripts read as cp1252 do.
         if best and not (best.encoding == "cp1252" and re.search(r"[¡-ÿ]{4}", start)):
-            return best.output().removeprefix(b"\xef\xbb\xbf")
+            return (data if best.encoding == "utf_8" else best.output()).removeprefix(b"\xef\xbb\xbf")
     encoding = answers.ask(
         "encoding",
         tr("Its text encoding cannot be told, or it is not text at all. Which encoding does it use?"),

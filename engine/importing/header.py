@@ -77,7 +77,7 @@ def read_header(
     if chosen_row is not None:
         lines = [line for line in lines if line.row >= chosen_row]
     lines = [line for line in lines if not line.is_dated or _could_be_header(line, values)][-_DEEPEST:]
-    anchor = _find_anchor(lines)
+    anchor = next((line for line in lines if line.row == chosen_row), None) or _find_anchor(lines)
     units = next((line for line in reversed(lines) if _is_units(line) and line.row >= _top(anchor)), None)
     names = _name_lines(sheet, [line for line in lines if line is not units], anchor, times, values)
     if not names:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -37,7 +36,8 @@ class Labels:
         return cls(field, codes, [re.sub(r"^'(?=[-+=@])", "", name) for name in names])
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
-        return np.array([bool(test(name)) for name in self.names])[self.codes]
+        passes = np.array([bool(test(name)) for name in self.names])
+        return passes.take(self.codes) if passes.any() else np.zeros(len(self.codes), bool)
 
 
 @dataclass
@@ -49,9 +49,11 @@ class RowKeys:
     size: int
 
     def groups(self, *more: Labels) -> np.ndarray:
-        groups = np.zeros(self.size, np.int64)
+        groups = np.zeros(self.size, np.int32)
         for index, labels in enumerate((*self.sites, *self.tags, *more)):
-            groups = pd.factorize(groups * len(labels.names) + labels.codes)[0] if index else labels.codes
+            groups = (
+                pd.factorize(groups.astype(np.int64) * len(labels.names) + labels.codes)[0] if index else labels.codes
+            )
         return groups
 
     def tag_at(self, row: int) -> str:
@@ -130,7 +132,7 @@ def is_a_check(name: str) -> bool:
 def _names_places(samples: Field, layout: Layout) -> bool:
     """Samples whose names come back on other days, or are words such as "Effluent", are named for their places."""
     labels, days = Labels.of(samples), Labels.of(layout.time.fields[0])
-    visits = len(pd.unique(labels.codes * len(days.names) + days.codes))
+    visits = len(pd.unique(labels.codes.astype(np.int64) * len(days.names) + days.codes))
     worded = [name for name in labels.names if recognise_place(name) and not re.search(r"\d\d", name)]
     return visits >= 2 * len(labels.names) or 2 * len(worded) > len(labels.names)
 
@@ -149,7 +151,7 @@ def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
     count = 0
     for field in sorted(fields, key=lambda found: not found.is_mostly(Kind.TEXT)):
         labels = Labels.of(field)
-        distinct = len(pd.unique(kept.groups(labels)[has_number]))
+        distinct = len(pd.unique(kept.groups(labels)[has_number])) if len(fields) > 1 else len(labels.names)
         if distinct > count:
             kept.tags.append(labels)
             count = distinct
@@ -177,11 +179,9 @@ def _joined(columns: list[Labels], row: int) -> str:
     return " ".join(dict.fromkeys(filter(None, (labels.names[labels.codes[row]] for labels in columns))))
 
 
-@cache
 def _check_words() -> re.Pattern[str]:
-    return phrase_pattern(resource("words")["samples"]["quality_control"])
+    return phrase_pattern(*resource("words")["samples"]["quality_control"])
 
 
-@cache
 def _filler_words() -> re.Pattern[str]:
-    return phrase_pattern(resource("words")["samples"]["fillers"])
+    return phrase_pattern(*resource("words")["samples"]["fillers"])

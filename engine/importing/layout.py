@@ -46,7 +46,9 @@ class Field:
 
     def words(self) -> list[str]:
         """Some of its distinct texts that are neither numbers nor times."""
-        codes = np.unique(self.cells.codes[self.cells.kinds == Kind.TEXT][:_SAMPLE])
+        if not self.counts[Kind.TEXT]:
+            return []
+        codes = np.unique(self.cells.codes[self.cells.kinds == Kind.TEXT.value][:_SAMPLE])
         return [text for text in self.cells.texts.values[codes[:200]] if text not in self.heading.parts]
 
 
@@ -63,6 +65,11 @@ class TimeFields:
     @property
     def fields(self) -> list[Field]:
         return [found for found in (self.date, *self.parts.values(), self.clock, self.zone) if found]
+
+    def take(self, rows: np.ndarray) -> "TimeFields":
+        """Some rows of times that stand in one column."""
+        date, witness = (found and replace(found, cells=found.cells.take(rows)) for found in (self.date, self.witness))
+        return TimeFields(date=date, witness=witness)
 
 
 @dataclass

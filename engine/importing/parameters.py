@@ -14,16 +14,20 @@ class _Parameter:
     unit: str
     other_units: tuple[str, ...]
     signed: bool
-    names: re.Pattern[str]
+    names: tuple[str, ...]
     whole_names: frozenset[str]
-    unless: re.Pattern[str]
+    unless: tuple[str, ...]
 
     def match_length(self, words: str, unit: str) -> int:
-        if self.unless.search(words) or (unit and unit not in self.other_units and not can_convert(unit, self.unit)):
+        letters = words.replace(" ", "")
+        if not any(squeezed(name) in letters for name in (*self.names, *self.whole_names)):
+            return 0
+        fits_unit = not unit or unit in self.other_units or can_convert(unit, self.unit)
+        if not fits_unit or phrase_pattern(*self.unless).search(words):
             return 0
         if self.whole_names and re.sub(r"[\d ]", "", without_place(words)) in self.whole_names:
             return 1
-        return max((len(found.replace(" ", "")) for found in self.names.findall(words)), default=0)
+        return max((len(found.replace(" ", "")) for found in phrase_pattern(*self.names).findall(words)), default=0)
 
 
 def parameter_codes() -> tuple[str, ...]:
@@ -73,7 +77,7 @@ def without_place(name: str) -> str:
 
 @cache
 def _places() -> dict[Place, re.Pattern[str]]:
-    return {Place(place): phrase_pattern(words) for place, words in resource("parameters")["places"].items()}
+    return {Place(place): phrase_pattern(*words) for place, words in resource("parameters")["places"].items()}
 
 
 @cache
@@ -84,9 +88,9 @@ def _parameters() -> dict[str, _Parameter]:
             unit=entry["unit"],
             other_units=tuple(entry.get("also", ())),
             signed=entry.get("signed", False),
-            names=phrase_pattern(entry["names"]),
+            names=tuple(entry["names"]),
             whole_names=frozenset(map(squeezed, entry.get("alone", ()))),
-            unless=phrase_pattern([*data["unless"], *entry.get("unless", ())]),
+            unless=(*data["unless"], *entry.get("unless", ())),
         )
         for code, entry in data["parameters"].items()
     }

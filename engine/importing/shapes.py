@@ -18,6 +18,8 @@ _JOINT = "\0"
 class Shapes:
     def __init__(self, texts: Sequence[str]) -> None:
         self._joined = _JOINT.join(texts)
+        if self._joined.count(_JOINT) >= len(texts):
+            self._joined = _JOINT.join(text.replace(_JOINT, "") for text in texts)
         if not self._joined.isascii():
             self._joined = unicodedata.normalize("NFKC", self._joined).replace("−", "-")
         self.of_text, shapes = pd.factorize(np.array(self._joined.translate(_MASK_DIGITS).split(_JOINT), object))
@@ -39,7 +41,8 @@ class Shapes:
         """The digits in `span` of each member."""
         starts, total = self._starts[members], np.zeros(len(members), np.int64)
         for place in range(*span):
-            total = total * 10 + (self._bytes[starts + place] - ord("0"))
+            total *= 10
+            total += self._bytes[place:].take(starts) - ord("0")
         return total
 
     def decimals(self, members: np.ndarray, span: tuple[int, int], mark: str) -> np.ndarray:

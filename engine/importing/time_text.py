@@ -14,7 +14,8 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _LONGEST = 64
 
-_WEEKDAY = r"(?:\(?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|(?:星期|周).)\)?,? ?)?"
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = rf"(?:\(?(?:(?:{'|'.join(_WEEKDAYS)})[a-z]*\.?|(?:星期|周).)\)?,? ?)?"
 _NAME = r"(?P<name>[a-zäéû]{3,10})\.?"
 _ORDINAL = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
 _DATES = (
@@ -63,10 +64,10 @@ class TimeTexts:
 
 
 def match_time(text: str) -> re.Match[str] | None:
-    if len(text) > _LONGEST or not re.search(r"\d", text):
+    if len(text) > _LONGEST or not re.search(r"\d", text) or not _starts_like_a_time(text):
         return None
-    for pattern in _patterns():
-        match = pattern.fullmatch(text)
+    for form in _forms():
+        match = _compiled(form).fullmatch(text)
         if match and (not match.groupdict().get("name") or month_number(match["name"])):
             return match
     return None
@@ -114,6 +115,11 @@ def read_times(shapes: Shapes) -> TimeTexts:
     return read
 
 
+def _starts_like_a_time(text: str) -> bool:
+    start = text[:3].lower()
+    return text[0].isdigit() or text[0] in "(上下星周" or start in _months() or start in _WEEKDAYS
+
+
 def _put_date(texts: dict[str, str], numbers: dict[str, np.ndarray], members: np.ndarray, read: TimeTexts) -> None:
     read.year[members] = numbers.get("year", ABSENT)
     read.month[members] = numbers.get("month", numbers.get("second", month_number(texts.get("name", "")) or ABSENT))
@@ -147,13 +153,18 @@ def _months() -> dict[str, int]:
 
 
 @cache
-def _patterns() -> list[re.Pattern[str]]:
+def _compiled(form: str) -> re.Pattern[str]:
+    """One by one, since most files need only the first and all of them take long to compile."""
+    return re.compile(form, re.IGNORECASE | re.ASCII)
+
+
+@cache
+def _forms() -> list[str]:
     joint = r"(?: ?[,@-] | at |[ t_:,] *|(?<=[日号]))"
-    forms = [
+    return [
         *(rf"{_WEEKDAY}{date} ?{_WEEKDAY}(?:{joint}{_CLOCK_AFTER_DATE}{_ZONE})?" for date in _DATES),
         _CLOCK + _ZONE,
         *(rf"{_CLOCK},? {date}" for date in _DATES[:5]),
         *(rf"{date}[ t_]{_COMPACT_CLOCK}{_ZONE}" for date in (_DATES[0], _DATES[1], _DATES[-2])),
         rf"{_WEEKDAY}{_NAME} +(?P<day>\d{{1,2}}) {_CLOCK}{_ZONE} (?P<year>\d{{4}})",
     ]
-    return [re.compile(form, re.IGNORECASE | re.ASCII) for form in forms]

@@ -32,6 +32,28 @@ class WrittenTimes:
 
 def read_written_times(fields: TimeFields, groups: np.ndarray, period: Period, answers: Answers) -> WrittenTimes:
     """`groups` tells the rows of different tags and sites apart."""
+    if (distinct := _distinct_rows(fields)) is None:
+        return _read(fields, groups, period, answers)
+    rows, positions = distinct
+    read = _read(fields.take(rows), groups[rows], period, answers)
+    return WrittenTimes(*(array.take(positions) for array in (read.time, read.offset, read.date_only)))
+
+
+def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
+    """A long table repeats each time for every tag. Where one text says it all, each is read once."""
+    if fields.date is None or len(fields.fields) > 1 or fields.date.counts[Kind.NUMBER]:
+        return None
+    cells = fields.date.cells
+    texts = cells.texts.times
+    if 2 * len(texts.year) > len(cells) or ((texts.year == ABSENT) & (texts.day != ABSENT)).any():
+        return None
+    row_of_text = np.full(len(texts.year), ABSENT, np.int32)
+    row_of_text[cells.codes] = np.arange(len(cells), dtype=np.int32)
+    is_used = row_of_text != ABSENT
+    return row_of_text[is_used], (np.cumsum(is_used) - 1).take(cells.codes)
+
+
+def _read(fields: TimeFields, groups: np.ndarray, period: Period, answers: Answers) -> WrittenTimes:
     clock, offset = _clock_apart(fields, len(groups))
     has_own_clock = clock != ABSENT
     if fields.date:
@@ -88,7 +110,7 @@ def _months_not_days(texts: TimeTexts, date: Field) -> TimeTexts:
 def _check_not_half_converted(texts: TimeTexts, order: str, date: Field) -> None:
     """A spreadsheet set to the other date order swaps the days up to 12, and leaves the later ones as text."""
     converted = ~texts.order_open & (texts.year > 0)
-    if date.sheet.separator or converted.sum() < 2 or not texts.order_open.any():
+    if date.sheet.separator or not texts.order_open.any() or converted.sum() < 2:
         return
     year, month, day = in_order(texts, order)
     if (day[converted] > 12).any() or (day[texts.order_open] <= 12).any():

@@ -26,7 +26,7 @@ def proven_mark(columns: list[Column]) -> str:
     for column in columns:
         numbers = column.texts.numbers
         used = np.zeros(len(numbers.mark), bool)
-        used[column.codes] = True
+        used[column.codes[column.codes > 0]] = True
         marks |= set(np.unique(numbers.mark[used & ~numbers.in_doubt])) - {""}
     return "?" if len(marks) > 1 else "".join(marks)
 

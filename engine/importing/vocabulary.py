@@ -3,7 +3,6 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -40,7 +39,8 @@ def squeezed(text: str) -> str:
     return words_of(text).replace(" ", "")
 
 
-def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+@cache
+def phrase_pattern(*phrases: str) -> re.Pattern[str]:
     """Finds any of the phrases as whole words, the longest first. Chinese has no word boundaries to respect."""
     forms = [
         words if CHINESE.search(words) else rf"(?<![a-z]){words.replace(' ', '[ _]?')}(?![a-z])"

@@ -6,9 +6,8 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
@@ -43,7 +42,7 @@ def read_workbook(data: bytes, progress: Progress) -> list[Sheet]:
     return [Sheet.of(name, rows, merged) for name, rows, merged in loaded]
 
 
-def _load_sheets(data: bytes, progress: Progress) -> Iterator[tuple[str, list[list[object]], list]]:
+def _load_sheets(data: bytes, progress: Progress) -> Iterator[tuple[str, list, list]]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     has_merged_ranges = b"opendocument" not in data[:100]
@@ -55,23 +54,8 @@ def _load_sheets(data: bytes, progress: Progress) -> Iterator[tuple[str, list[li
             rows, columns = sheet.end[0] + 1, sheet.end[1] + 1
             size_limits.check_cells(rows, columns, room)
             room -= rows * columns
-            yield name.strip(), _rows(sheet), sheet.merged_cell_ranges if has_merged_ranges else []
-
-
-def _rows(sheet: CalamineSheet) -> list[list[object]]:
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [[cell if type(cell) is float else _plain(cell) for cell in row] for row in rows]
-
-
-def _plain(cell: object) -> object:
-    if isinstance(cell, CellError):
-        return cell.value
-    if isinstance(cell, datetime) and cell.year <= 1900:
-        cell = cell - datetime(1899, 12, 31) if cell.year == 1900 else cell.time()
-    if isinstance(cell, timedelta):  # how a time of day in the format [h]:mm arrives, 24:00 included
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return cell
+            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            yield name.strip(), cells, sheet.merged_cell_ranges if has_merged_ranges else []
 
 
 def _check_unpacked_size(data: bytes) -> None:

@@ -17,6 +17,8 @@ def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, ans
     if zone is None:
         return written.time
     stated = ~np.isnan(written.offset) & ~written.date_only & (written.time != NO_TIME)
+    if zone == "UTC" and not stated.any():
+        return written.time
     instants = written.time.copy()
     instants[stated] -= written.offset[stated].astype(np.int64) * SECOND
     local = ~stated & (written.time != NO_TIME)
