@@ -2,14 +2,17 @@
 
 A released step is never edited: a change of format is a new step, with a file of the old version kept in the tests.
 Times are UTC. Readings have no key or index, which would multiply the file's size and the time to write it.
+Their compression is named, since trying every method takes a fifth of the time to store them.
 """
 
 MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE records (kind VARCHAR NOT NULL, key VARCHAR NOT NULL, body VARCHAR NOT NULL);
     CREATE TABLE readings (
-        tag_id INTEGER NOT NULL, time TIMESTAMP NOT NULL, value DOUBLE NOT NULL,
-        qualifier TINYINT NOT NULL, quality TINYINT NOT NULL, date_only BOOLEAN NOT NULL, import_id INTEGER NOT NULL
+        tag_id INTEGER NOT NULL USING COMPRESSION rle, time TIMESTAMP NOT NULL USING COMPRESSION bitpacking,
+        value DOUBLE NOT NULL USING COMPRESSION alp, qualifier TINYINT NOT NULL USING COMPRESSION rle,
+        quality TINYINT NOT NULL USING COMPRESSION rle, date_only BOOLEAN NOT NULL USING COMPRESSION rle,
+        import_id INTEGER NOT NULL USING COMPRESSION rle
     );
     CREATE TABLE imports (
         id INTEGER NOT NULL, imported_at TIMESTAMP NOT NULL, file VARCHAR NOT NULL, folder VARCHAR NOT NULL,
