@@ -25,19 +25,20 @@ def default_test_from(grid: Grid) -> pd.Timestamp:
 
 def backtest(grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress) -> pd.DataFrame:
     """`origin, time, forecast, lower, upper` for every step ahead of every row from `test_from` on."""
-    tables = [
-        pd.DataFrame(
-            {
-                "origin": grid.values.index[outlook.origins].repeat(task.steps),
-                "time": times_ahead(grid, outlook.origins, task.steps),
-                "forecast": outlook.median.ravel(),
-                "lower": outlook.lower.ravel(),
-                "upper": outlook.upper.ravel(),
-            }
-        )
-        for _, outlook in replay(grid, task, test_from, progress)
-    ]
+    tables = [table_of(grid, outlook) for _, outlook in replay(grid, task, test_from, progress)]
     return pd.concat(tables, ignore_index=True)
+
+
+def table_of(grid: Grid, outlook: Outlook) -> pd.DataFrame:
+    steps = outlook.median.shape[1]
+    columns = {
+        "origin": grid.values.index[outlook.origins].repeat(steps),
+        "time": times_ahead(grid, outlook.origins, steps),
+        "forecast": outlook.median.ravel(),
+        "lower": outlook.lower.ravel(),
+        "upper": outlook.upper.ravel(),
+    }
+    return pd.DataFrame(columns)
 
 
 def replay_risks(

@@ -28,7 +28,8 @@ BLIND = pd.Timedelta(days=6)
 _DAY = pd.Timedelta(days=1)
 _LEVEL_MEMORY = 56 * _DAY
 _MOST_MEMORY_ROWS = 5000
-_FEW_TAGS = 3
+_FEWEST_TAGS = 6
+"""Selection is strict, and says little from few results. An estimate has nothing else to go on, so it is topped up."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,10 @@ class EstimateFraming:
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
         from engine.selection import choose_estimate_inputs
 
-        tags = choose_estimate_inputs(grid, task.pinned, progress) if task.inputs is None else task.inputs
-        tags = tags or _most_alike(grid)
+        tags = task.inputs
+        if tags is None:
+            chosen = choose_estimate_inputs(grid, task.pinned, progress)
+            tags = tuple(dict.fromkeys([*chosen, *_most_alike(grid)]))[: max(len(chosen), _FEWEST_TAGS)]
         if not tags:
             raise ClearwellError(
                 tr(
@@ -139,12 +142,12 @@ class EstimateFraming:
 
 
 def _most_alike(grid: Grid) -> tuple[str, ...]:
-    """With too few results for selection, the tags whose ranks follow them best."""
+    """The tags whose ranks follow the results' best."""
     results = grid.values[grid.target].dropna()
     held = {tag: grid.values[tag].ffill(limit=series.patience(grid.values[tag].to_numpy(float))) for tag in grid.values}
     others = pd.DataFrame(held).drop(columns=grid.target).loc[results.index]
     others = others.loc[:, (others.count() > len(results) / 2) & (others.nunique() > 1)]
-    return tuple(others.rank().corrwith(results.rank()).abs().dropna().nlargest(_FEW_TAGS).index)
+    return tuple(others.rank().corrwith(results.rank()).abs().dropna().nlargest(_FEWEST_TAGS).index)
 
 
 def _sensor(grid: Grid, tag: str, day: int) -> Sensor:

@@ -30,7 +30,8 @@ from engine.models.registry import AUTO, is_costly
 
 FEWEST_RESULTS = 12
 
-_MEMBERS = ("linear", "xgboost")
+_RESULTS_FOR_TREES = 300
+"""With fewer, trees only add noise to the linear model."""
 _SETTINGS = {"penalty": 30, "depth": 3, "learning_rate": 0.05, "min_child_weight": 10, "l2": 10, "colsample": 0.6}
 _FOLDS = 3
 _CLEAR_GAIN = 0.02
@@ -63,20 +64,21 @@ def train_estimator(grid: Grid, task: ForecastTask, progress: Progress) -> Train
     results = grid.values[grid.target].to_numpy(float)[rows, None]
 
     progress.report(0.2, tr("Learning from the history"))
+    names = _members_for(task, len(rows))
     folds = 1 if is_costly(task.model) else _FOLDS
     errors = []
     for fold, (start, end) in enumerate(pairwise(np.linspace(len(rows) // 2, len(rows), folds + 1).astype(int))):
-        members = _fit(task, examples.take(slice(start)), progress.part(0.2, 1).share(fold, folds + 1))
+        members = _fit(names, task, examples.take(slice(start)), progress.part(0.2, 1).share(fold, folds + 1))
         errors.append(results[start:end] - forecasts_of(members, framed.take(slice(start, end))).mean(axis=0))
     usual = usual_inputs(examples.inputs)
     inputs = input_tags(grid, framing.tags, members, framed.take(slice(start, end)), results[start:end], usual)
-    members = _fit(task, examples, progress.part(0.2, 1).share(folds, folds + 1))
+    members = _fit(names, task, examples, progress.part(0.2, 1).share(folds, folds + 1))
 
     misses, until = np.concatenate(errors), grid.values.index[-1]
     calibration = Calibration(np.empty(0), np.array([conformal_bound(misses)]), np.ones(1), sample_paths(misses))
     gap = series.usual_gap(grid.values[grid.target].to_numpy(float))
     due = until + grid.step * gap * _served(len(rows), task)
-    facts = Facts(grid.target, grid.step, task, _names(task), inputs, Rhythm.of(grid), len(rows), gap, until, due)
+    facts = Facts(grid.target, grid.step, task, names, inputs, Rhythm.of(grid), len(rows), gap, until, due)
     return TrainedForecaster(replace(facts, is_estimate=True), framing, members, usual, calibration, np.empty(0))
 
 
@@ -198,17 +200,19 @@ def _result_rows(grid: Grid, needed: int) -> Array:
     return rows
 
 
-def _fit(task: ForecastTask, examples: Examples, progress: Progress) -> tuple[Model, ...]:
+def _fit(names: tuple[str, ...], task: ForecastTask, examples: Examples, progress: Progress) -> tuple[Model, ...]:
     if task.model.name == AUTO:
         settings = {**_SETTINGS, **task.model.settings}
-        return fit_members(_MEMBERS, settings, examples, examples.take(slice(0)), progress)
+        return fit_members(names, settings, examples, examples.take(slice(0)), progress)
     split = len(examples) * 4 // 5
     earlier, later = examples.take(slice(split)), examples.take(slice(split, None))
-    return fit_members(_names(task), task.model.settings, earlier, later, progress)
+    return fit_members(names, task.model.settings, earlier, later, progress)
 
 
-def _names(task: ForecastTask) -> tuple[str, ...]:
-    return _MEMBERS if task.model.name == AUTO else (task.model.name,)
+def _members_for(task: ForecastTask, results: int) -> tuple[str, ...]:
+    if task.model.name != AUTO:
+        return (task.model.name,)
+    return ("linear", "xgboost") if results >= _RESULTS_FOR_TREES else ("linear",)
 
 
 def _served(results: int, task: ForecastTask) -> int:

@@ -131,8 +131,17 @@ def _check(grid: Grid, task: ForecastTask) -> None:
                 most=MOST_STEPS,
             )
         )
-    needed = max(_FEWEST_READINGS, 4 * task.steps)
+    gap = series.usual_gap(grid.values[grid.target].to_numpy(float))
+    needed = max(_FEWEST_READINGS, 4 * task.steps // gap)
     usable = len(_teachable(grid, task.steps))
+    if gap > task.steps and usable < needed <= grid.values[grid.target].count():
+        raise ClearwellError(
+            tr(
+                "{tag} has a reading about every {interval}, which is longer than the horizon. Choose a longer one.",
+                tag=grid.target,
+                interval=describe_duration(grid.step * gap),
+            )
+        )
     if usable < needed:
         raise NotEnoughHistoryError(
             tr(
@@ -142,7 +151,7 @@ def _check(grid: Grid, task: ForecastTask) -> None:
                 have=usable,
                 step=describe_duration(grid.step),
                 needed=needed,
-                span=describe_duration(grid.step * (needed + 1)),
+                span=describe_duration(grid.step * gap * (needed + 1)),
             )
         )
 

@@ -57,7 +57,7 @@ def _forward(weights: State, columns: Array, inputs: Inputs, kept: Array | float
     return first, second, hidden, changes + linear + _GATE_GAIN * (inputs.by_step @ gates[:, :, None])[..., 0]
 
 
-def gradients(weights: State, columns: Array, batch: Examples, kept: Array | float) -> State:
+def _gradients(weights: State, columns: Array, batch: Examples, kept: Array | float) -> State:
     """Of the batch's weighted Huber loss, summed over steps and averaged over origins."""
     inputs = batch.inputs
     first, second, hidden, predicted = _forward(weights, columns, inputs, kept)
@@ -103,7 +103,7 @@ def _train(examples: Examples, random: np.random.Generator, progress: Progress) 
             progress.report(done / updates)
         rate = _LEARNING_RATE * min((done + 1) / 20, 1) * (1 - done / updates)
         unbiased = rate * (1 - 0.99 ** (done + 1)) ** 0.5
-        for name, gradient in gradients(weights, columns[rows], examples.take(rows), kept).items():
+        for name, gradient in _gradients(weights, columns[rows], examples.take(rows), kept).items():
             means[name] += 0.1 * (gradient - means[name])
             squares[name] += 0.01 * (gradient**2 - squares[name])
             weights[name] *= 1 - rate * _WEIGHT_DECAY

@@ -30,7 +30,7 @@ class Context:
 
 
 def rows_needed(cycle: int) -> int:
-    return _CYCLES * cycle + STEPS + 400
+    return _CYCLES * cycle + STEPS + 500
 
 
 def context_of(values: Array, origins: Array, cycle: int, usual_move: float) -> Context:
