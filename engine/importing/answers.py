@@ -6,11 +6,20 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
 
 # These are true of one file and not of the next.
-_NEVER_REMEMBERED = ("year", "month", "date", "encoding", "changed")
+_NEVER_REMEMBERED = ("year", "month", "date", "changed")
+_KEYS = (
+    *_NEVER_REMEMBERED,
+    *("sheet", "header-row", "time-column", "sites", "encoding", "date-order", "clock", "decimal"),
+    *("marks", "same-time", "unnamed-rows", "quality", "limit"),
+)
 
 
 class Answers:
     def __init__(self, given: Mapping[str, str]) -> None:
+        if unknown := [key for key in given if key.partition(":")[0] not in _KEYS]:
+            raise ClearwellError(
+                tr('There is no question "{key}". The keys are {keys}.', key=unknown[0], keys=", ".join(_KEYS))
+            )
         self._given = {key: answer.strip() for key, answer in given.items()}
         self._remembered: dict[str, str] = {}
         self._learnt: dict[str, str] = {}

@@ -64,7 +64,7 @@ class Column:
     def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
         cells = np.asarray(cells, object)
         types = np.fromiter(map(type, cells), object, len(cells))
-        is_number = np.equal(types, float) | np.equal(types, int)
+        is_number = (types == np.array(float)) | (types == np.array(int))
         numbers, codes = np.full(len(cells), np.nan), np.zeros(len(cells), np.int32)
         numbers[is_number] = cells[is_number]
         positions, distinct = pd.factorize(np.array(["", *map(_cell_text, cells[~is_number])], object))

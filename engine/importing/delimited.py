@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from engine.domain.errors import ClearwellError
@@ -50,7 +50,7 @@ def _find_separator(lines: list[str]) -> str:
     return best if evidence(best) or not evidence(" ") else " "
 
 
-def _rows(lines: Iterable[str], separator: str) -> "csv._reader":
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
@@ -89,4 +89,4 @@ def _check_last_line(data: bytes, separator: str) -> None:
 
 
 def _open_quote() -> ClearwellError:
-    return ClearwellError(tr("A quotation mark in it is never closed, so it is damaged. Export it again."))
+    return ClearwellError(tr("A cell in it never ends, as after a quotation mark that is not closed. Export it again."))

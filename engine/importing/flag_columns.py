@@ -11,9 +11,9 @@ from engine.domain.readings import Qualifier, Quality
 from engine.importing.answers import Answers
 from engine.importing.cells import Kind
 from engine.importing.layout import Field, Layout
-from engine.importing.roles import FLAG_ROLES, Role, bare_word, role_of
+from engine.importing.roles import FLAG_ROLES, Role, bare_word
 from engine.importing.skips import describe_cell
-from engine.importing.vocabulary import folded, is_word, resource, squeezed, words_of
+from engine.importing.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of
 
 _MEANINGS = {
     "good": (Quality.GOOD, Qualifier.EXACT),
@@ -55,15 +55,16 @@ def subjects_of(column: Field, layout: Layout, answers: Answers) -> list[Field]:
     named = [measure for measure in measures if measure.heading.measured and _mentions(column, measure)]
     if named:
         return [max(named, key=lambda measure: (len(measure.heading.measured), -abs(measure.at - column.at + 0.1)))]
-    alike = [found for fields in layout.by_role.values() for found in fields if _is_alike(found, column)]
+    role = next(role for role, fields in layout.by_role.items() if column in fields)
+    alike = layout.by_role[role]
     left = [measure for measure in measures if measure.at < column.at][-1:]
     right = [measure for measure in measures if measure.at > column.at][:1]
-    is_mark = column in layout.having(Role.QUALIFIER, Role.UNIT, Role.LIMIT) or "<" in column.words()
+    is_mark = role in (Role.QUALIFIER, Role.UNIT, Role.LIMIT) or "<" in column.words()
     if len(measures) == 1 or layout.having(Role.TAG) or (len(alike) == 1 and not is_mark and name):
         return measures
     if min(found.at for found in alike) < measures[0].at:
         return right
-    if max(found.at for found in alike) > measures[-1].at or column not in layout.having(Role.QUALIFIER):
+    if max(found.at for found in alike) > measures[-1].at or role != Role.QUALIFIER:
         return left
     fitting = [measure for measure in left + right if _fits_marks(column, measure)]
     if len(fitting) == 1:
@@ -76,19 +77,8 @@ def subjects_of(column: Field, layout: Layout, answers: Answers) -> list[Field]:
 
 
 def _mentions(column: Field, measure: Field) -> bool:
-    name = words_of(measure.heading.measured)
-    return (
-        bool(name)
-        and re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", words_of(column.heading.name)) is not None
-    )
-
-
-def _is_alike(one: Field, other: Field) -> bool:
-    return (
-        one.heading.role == other.heading.role
-        and bool(one.heading.name) == bool(other.heading.name)
-        and (bool(one.heading.name) or one.is_mostly(Kind.TEXT))
-    )
+    name, words = words_of(measure.heading.measured), words_of(column.heading.name)
+    return bool(name and name in words and re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", words))
 
 
 def _fits_marks(column: Field, measure: Field) -> bool:
@@ -106,14 +96,8 @@ def _meanings(
     heading = bare_word(column.heading.name)
     scheme = {} if role == Role.REMARK else _scheme(heading, headings, set(codes))
     meanings = [_meaning(code, scheme, by_first_word=role != Role.REMARK) for code in codes]
-    if role in (Role.STATUS, Role.REMARK):
-        speaks_of_results = any(_mentions(column, measure) for measure in layout.measures) or any(
-            is_word("whole_row", heading[:cut]) and role_of(heading[cut:]) == role and len(heading) - cut <= 8
-            for cut in range(len(heading))
-            if heading[cut:] in ("status", "state", "情况", "状态") or role == Role.REMARK
-        )
-        if not speaks_of_results:
-            return ["good"]
+    if role in (Role.STATUS, Role.REMARK) and not _speaks_of_results(column, layout):
+        return ["good"]
     is_coded = column.is_mostly(Kind.NUMBER) or any(
         meaning for code, meaning in zip(codes, meanings, strict=True) if code
     )
@@ -122,6 +106,11 @@ def _meanings(
     if role == Role.QUALIFIER and not column.is_mostly(Kind.NUMBER):
         return [meaning or "uncertain" for meaning in meanings]
     return [meaning or _ask(column, label, answers) for meaning, label in zip(meanings, labels, strict=True)]
+
+
+def _speaks_of_results(column: Field, layout: Layout) -> bool:
+    """As "Status" and "TN status" do, and "Pump status" does not."""
+    return is_word("whole_row", column.heading.name) or any(_mentions(column, m) for m in layout.measures)
 
 
 def _scheme(heading: str, headings: list[str], codes: set[str]) -> dict[str, Any]:
@@ -143,6 +132,9 @@ def _meaning(code: str, scheme: dict[str, Any], by_first_word: bool) -> str:
                     isinstance(entry, list) and code.isdecimal() and entry[0] <= float(code) <= entry[1]
                 ):
                     return meaning
+    if by_first_word and CHINESE.search(code):  # which has no spaces to find words by
+        words = resource("quality")["words"]
+        return next((m for m in ("bad", "uncertain") if any(CHINESE.match(w) and w in code for w in words[m])), "")
     pieces = [piece for piece in re.split(r"[\s:,;_/()]+", code) if piece]
     if by_first_word and len(pieces) > 1:
         meanings = [_meaning(piece, scheme, by_first_word=False) for piece in pieces]

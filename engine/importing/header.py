@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from engine.importing.cells import Kind, Sheet, kind_of
 from engine.importing.parameters import recognise_parameter, recognise_place
@@ -25,16 +26,20 @@ class Heading:
     """The detection limit, where the header has a row for it."""
     site: str = ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return " ".join(self.parts)
 
     @property
+    def text(self) -> str:
+        return f"{self.name} {self.unit}".strip()
+
+    @cached_property
     def role(self) -> Role:
         lowest = role_of(self.parts[-1]) if self.parts else Role.NONE
         return role_of(self.name) or (lowest if lowest not in (Role.TAG, Role.SITE) else Role.NONE)
 
-    @property
+    @cached_property
     def measured(self) -> str:
         """The name less words such as "Value", which may leave nothing."""
         return " ".join(part for part in self.parts if role_of(part) != Role.VALUE)
@@ -237,9 +242,12 @@ def _heading(cells: list[str], unit_cell: str, holds_times: bool) -> Heading:
         unit_cell = ""
     if role_of(unit_cell) and not looks_like_unit(unit_cell) and not any(cells):
         cells, unit_cell = [unit_cell], ""
-    unit, parts = tidy_unit(unit_cell), []
+    unit = tidy_unit(unit_cell)
+    parts: list[str] = []
     for cell in dict.fromkeys(filter(None, cells)):
-        name, own_unit = ("", tidy_unit(cell)) if parts and "/" in cell and looks_like_unit(cell) else split_unit(cell)
+        name, own_unit = (
+            ("", tidy_unit(cell)) if parts and not cell.isalnum() and looks_like_unit(cell) else split_unit(cell)
+        )
         if unit and own_unit and own_unit != unit:
             name = cell
         unit = unit or own_unit

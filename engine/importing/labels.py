@@ -18,6 +18,7 @@ from engine.importing.skips import Reason, describe_cell
 from engine.importing.vocabulary import is_word, phrase_pattern, resource, words_of
 
 _SYSTEM_MESSAGE = re.compile(r"\$.*\$")
+_CODE = re.compile(r"(id|code|no\.?|number|notation|编号|编码)$", re.IGNORECASE)
 _FEW = 3
 
 
@@ -65,6 +66,8 @@ class RowKeys:
 
 def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKeys:
     tags, sites = layout.having(Role.TAG), layout.having(Role.SITE)
+    if not sites and all(recognise_parameter(measure.heading.name) for measure in layout.measures):
+        tags, sites = [], tags  # the headings say what is measured, so "Name" or "Sensor" says where
     if not sites:
         sites = [found for found in layout.having(Role.SAMPLE) if _names_places(found, layout)][:1]
     if not tags and not sites:
@@ -92,8 +95,9 @@ def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, rows: n
         return int(pd.DataFrame({"group": keys.groups(*units, *more)[rows], "time": time[rows]}).duplicated().sum())
 
     before = clashes() if spare else 0
-    for labels in map(Labels.of, spare if before > max(1, len(rows) // 20) else []):
-        if len(labels.names) <= len(rows) // 2 + 1 and clashes(labels) <= before // 10:
+    for labels in map(Labels.of, spare if before else []):
+        is_enough = before > max(1, len(rows) // 20) or labels.field.heading.role == Role.SAMPLE_TYPE
+        if is_enough and len(labels.names) <= len(rows) // 2 + 1 and clashes(labels) <= before // 10:
             is_unnamed = not keys.tags and not layout.measures[0].heading.measured
             (keys.tags if is_unnamed or labels.field.heading.role == Role.SAMPLE_TYPE else keys.sites).append(labels)
             return
@@ -149,7 +153,7 @@ def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
     """Names before codes, and no column that tells the rows apart no better than those before it."""
     kept = RowKeys([], [], len(has_number))
     count = 0
-    for field in sorted(fields, key=lambda found: not found.is_mostly(Kind.TEXT)):
+    for field in sorted(fields, key=lambda found: (not found.is_mostly(Kind.TEXT), bool(_CODE.search(found.title)))):
         labels = Labels.of(field)
         distinct = len(pd.unique(kept.groups(labels)[has_number])) if len(fields) > 1 else len(labels.names)
         if distinct > count:

@@ -9,12 +9,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
 from engine.importing.cells import Column, Kind, Sheet, column_letters
 from engine.importing.header import Heading
 from engine.importing.numeric_times import NO_TIME, times_from_numbers
 from engine.importing.parameters import recognise_parameter, recognise_place
-from engine.importing.roles import CALENDAR_ROLES, FLAG_ROLES, TIME_ROLES, Role, role_of
+from engine.importing.roles import CALENDAR_ROLES, FLAG_ROLES, TIME_ROLES, Role, bare_word, role_of
 from engine.importing.tables import Table
+from engine.importing.time_text import month_number
 from engine.importing.units import looks_like_unit
 from engine.importing.vocabulary import is_word, resource
 
@@ -95,14 +98,19 @@ def find_layouts(table: Table, time_column: int | None) -> list[Layout]:
             for f in fields
         ]
     layouts = [_layout(group) for group in _side_by_side(fields)]
+    if any(
+        len(layout.measures) > 1 and all(month_number(m.heading.name) for m in layout.measures) for layout in layouts
+    ):
+        raise ClearwellError(tr("Its columns are months. Put the readings one under another, each with its date."))
     return [layout for layout in layouts if layout.time.fields and layout.measures]
 
 
 def _fields(table: Table) -> list[Field]:
     kinds = table.sheet.kinds[:, table.start : table.stop]
     # Footers and notes would otherwise outvote the few cells of a sparse column.
-    counted = np.isin(kinds, (Kind.DATE, Kind.CLOCK)).any(axis=0) if kinds.shape[1] < _SAMPLE else np.array([])
-    counted = counted if 2 * counted.sum() > kinds.any(axis=0).sum() else slice(None)
+    if kinds.shape[1] < _SAMPLE:
+        is_dated = np.isin(kinds, (Kind.DATE, Kind.CLOCK)).any(axis=0)
+        kinds = kinds[:, is_dated] if 2 * is_dated.sum() > kinds.any(axis=0).sum() else kinds
     return [
         Field(
             table.sheet,
@@ -110,7 +118,7 @@ def _fields(table: Table) -> list[Field]:
             table.start,
             heading,
             column.take(slice(table.start, table.stop)),
-            np.array([np.count_nonzero(kinds[at, counted] == kind.value) for kind in Kind]),
+            np.array([np.count_nonzero(kinds[at] == kind.value) for kind in Kind]),
         )
         for at, (heading, column) in enumerate(zip(table.header.headings, table.sheet.columns, strict=True))
     ]
@@ -129,7 +137,9 @@ def _holds_dates(found: Field) -> bool:
 def _holds_counts(found: Field) -> bool:
     if found.heading.role not in (*TIME_ROLES, Role.DAY) or not found.is_mostly(Kind.NUMBER):
         return False
-    return bool((times_from_numbers(found.cells.take(slice(1000)).plain_numbers())[0] != NO_TIME).any())
+    return bool(
+        (times_from_numbers(found.cells.take(slice(1000)).plain_numbers(), found.heading.text)[0] != NO_TIME).any()
+    )
 
 
 def _side_by_side(fields: list[Field]) -> list[list[Field]]:
@@ -179,11 +189,20 @@ def _complementary(results: list[Field]) -> list[Field]:
 
 
 def _time_fields(fields: list[Field]) -> TimeFields:
-    def rank(found: Field) -> tuple[bool, bool, bool]:
-        role = found.heading.role
-        return role == Role.LATER_DATE, role != Role.SAMPLING_DATE, not found.is_mostly(Kind.DATE)
+    def rank(found: Field) -> tuple[bool, bool, bool, bool]:
+        """Sampling before analysis, and the end of a period before its start, when its value was not yet known."""
+        role, is_end = found.heading.role, bare_word(found.heading.name).startswith(("end", "结束"))
+        is_whole = found.filled == most_filled
+        return (
+            role == Role.LATER_DATE,
+            role != Role.SAMPLING_DATE,
+            not (is_end and is_whole),
+            not found.is_mostly(Kind.DATE),
+        )
 
-    dates = sorted(filter(_holds_dates, fields), key=rank)
+    dates = list(filter(_holds_dates, fields))
+    most_filled = max((found.filled for found in dates), default=0)
+    dates.sort(key=rank)
     time = TimeFields(date=dates[0] if dates else None)
     time.witness = next(
         (found for found in dates[1:] if rank(found)[:2] == rank(dates[0])[:2] and _holds_counts(found)), None
@@ -193,9 +212,10 @@ def _time_fields(fields: list[Field]) -> TimeFields:
         is_later = role == Role.OTHER_DATE or (role == Role.LATER_DATE and not (dates and rank(dates[0])[0]))
         if found in dates or is_later or not found.filled:
             continue
-        if found.is_mostly(Kind.CLOCK):
-            is_adjacent = bool(time.date and abs(found.at - time.date.at) == 1)
-            time.clock = time.clock or (found if role or is_adjacent or not time.date else None)
+        if found.is_mostly(Kind.CLOCK) or (role in TIME_ROLES and dates and _may_hold_clocks(found)):
+            gap = found.at - time.date.at if time.date else 0
+            if gap == 1 or (time.clock is None and (role or abs(gap) <= 1)):
+                time.clock = found
         elif role == Role.ZONE:
             time.zone = found
         elif role in CALENDAR_ROLES:
@@ -206,6 +226,11 @@ def _time_fields(fields: list[Field]) -> TimeFields:
     return time
 
 
+def _may_hold_clocks(found: Field) -> bool:
+    """Times of day that cannot be read must stop the row, and not leave it with a bare date."""
+    return bool(found.counts[Kind.CLOCK]) or any(word[0].isdigit() for word in found.words())
+
+
 def _says_date(found: Field) -> bool:
     return any(word in found.heading.name.lower() for word in ("dat", "日"))
 
@@ -213,7 +238,11 @@ def _says_date(found: Field) -> bool:
 def _role(found: Field) -> Role:
     """By its heading where its cells bear that out, and otherwise by its cells."""
     role, words = found.heading.role, found.words()
-    if role in (Role.TAG, Role.SITE, Role.UNIT, Role.SAMPLE) and not words:
+    if role == Role.NONE and found.heading.name.startswith("F_") and found.is_mostly(Kind.TEXT):
+        return Role.QUALITY
+    if role == Role.SAMPLE_TYPE and words and _share(words, recognise_place) > 0.5:
+        return Role.SITE
+    if role in (Role.TAG, Role.SITE, Role.UNIT, Role.SAMPLE, Role.QUALITY) and not words:
         numbers = found.cells.take(slice(_SAMPLE)).plain_numbers()
         return Role.NONE if (numbers % 1 > 0).any() else role
     if role in (Role.TAG, Role.NONE) and found.sheet.turned and any(role_of(word) == Role.VALUE for word in words):

@@ -94,7 +94,7 @@ def _site_of_place(where: str) -> str:
     rest = without_place(where)
     if recognise_place(where) == Place.PROCESS:
         return where if len(re.findall(r"[a-zA-Z]{3,}", rest)) > 1 else ""
-    return rest if len(re.sub(r"[\W\d]", "", rest)) > 2 else ""
+    return rest if re.search(r"[^\W\d]", rest) else ""
 
 
 def _name_from_surroundings(block: Block, file_stem: str, is_only_table: bool) -> str:
@@ -111,16 +111,19 @@ def _distinctly_named(block: Block, file_stem: str, is_only_table: bool) -> list
         series if series.name else replace(series, name=fallback[0], unit=series.unit or fallback[1])
         for series in block.series
     ]
-    columns: dict[tuple[str, str], list[Series]] = defaultdict(list)
+    columns: dict[tuple[str, str], dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
     for series in named:
-        columns[series.site, folded(series.name)].append(series)
+        numbered = columns[series.site, folded(series.name)][series.unit]
+        numbered.setdefault(series.column, len(numbered) + 1)
     renamed = []
     for series in named:
-        twins = [twin for twin in columns[series.site, folded(series.name)] if twin.column != series.column]
-        rivals = [twin for twin in twins if can_convert(twin.unit, series.unit)]
-        name = f"{series.name} ({series.unit})" if any(twin.unit != series.unit for twin in rivals) else series.name
-        earlier = sum(twin.unit == series.unit and twin.column < series.column for twin in rivals)
-        renamed.append(replace(series, name=f"{name} ({earlier + 1})" if earlier else name))
+        by_unit = columns[series.site, folded(series.name)]
+        rivals = [unit for unit in by_unit if unit != series.unit and series.column not in by_unit[unit]]
+        name = (
+            f"{series.name} ({series.unit})" if any(can_convert(unit, series.unit) for unit in rivals) else series.name
+        )
+        number = by_unit[series.unit][series.column]
+        renamed.append(replace(series, name=f"{name} ({number})" if number > 1 else name))
     return renamed
 
 

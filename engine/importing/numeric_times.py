@@ -1,5 +1,6 @@
 """Times that are numbers: spreadsheet serials, Unix times, and digits such as 20250304."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,7 @@ _COUNTS = (
     _Count(1.97e9, 4e9, SECOND),
     _Count(1.97e12, 4e12, 1e3),
 )
+_RUN_TOGETHER = re.compile(r"\b(mmddyy(yy)?|ddmmyy(yy)?|yymmdd)\b")
 _DIGITS = (8, 10, 12, 14)
 
 
@@ -43,13 +45,15 @@ def could_be_times(column: Column, role: Role) -> np.ndarray:
     is_number = column.kinds == Kind.NUMBER
     if is_number.sum() > (column.kinds == Kind.DATE).sum():
         numbers = np.where(is_number, column.plain_numbers(), np.nan)
-        found |= (numbers >= _COUNTS[0].low) | (role == Role.YEAR) & (numbers > 1900)
+        found |= (numbers >= 10_000) | (role == Role.YEAR) & (numbers > 1900)
         found |= (numbers >= 0) & (numbers <= 60) & (numbers == np.round(numbers)) & (np.nanmax(numbers) > 0)
     return found
 
 
-def times_from_numbers(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
+def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarray, np.ndarray, bool]:
     """Microseconds since 1970, which of them have a time of day, and whether they are UTC. One kind fits the column."""
+    if spelling := _RUN_TOGETHER.search(heading.lower()):
+        return _from_stated_digits(numbers, spelling[0]), np.zeros(len(numbers), bool), False
     times, present = np.full(len(numbers), NO_TIME), numbers[np.isfinite(numbers)]
     typical = float(np.median(present)) if len(present) else 0.0
     if (digits := len(str(int(typical)))) in _DIGITS and 1970 <= typical / 10 ** (digits - 4) < 2100:
@@ -83,6 +87,14 @@ def _from_digits(numbers: np.ndarray, digits: int) -> np.ndarray:
     days = civil_days(date // 10_000, date // 100 % 100, date % 100)
     valid = (days != NO_TIME) & (hour <= 24) & (minute < 60) & (second < 60)
     return np.where(valid, days + (hour * 3600 + minute * 60 + second) * SECOND, NO_TIME)
+
+
+def _from_stated_digits(numbers: np.ndarray, spelling: str) -> np.ndarray:
+    digits = np.where((numbers > 0) & (numbers < 10 ** len(spelling)), numbers, 0).astype(np.int64)
+    year, month, day = (
+        digits // 10 ** (len(spelling) - 1 - spelling.rindex(letter)) % 10 ** spelling.count(letter) for letter in "ymd"
+    )
+    return civil_days(np.where(year < 100, year + 2000, year), month, day)
 
 
 def _round_serials(times: np.ndarray, serials: np.ndarray) -> np.ndarray:

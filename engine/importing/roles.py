@@ -47,7 +47,7 @@ def role_of(heading: str) -> Role:
     if heading == "#":
         return Role.IGNORED
     word = bare_word(heading)
-    if len(word) > 40:
+    if len(word) > 60:
         return Role.NONE
     return next(
         (Role(name) for name in resource("words")["roles"] if whole_pattern("roles", name).fullmatch(word)), Role.NONE

@@ -1,6 +1,7 @@
 """One tag's readings on their way from a table to the plant."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,8 @@ def join(parts: list[Series]) -> Series:
     if len(parts) == 1:
         return parts[0]
     parts = [replace(part, value=convert(part.value, part.unit, parts[0].unit)) for part in parts]
-    joined = replace(parts[0], **{name: np.concatenate([getattr(p, name) for p in parts]) for name in _ARRAYS})
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+    joined = replace(parts[0], **arrays)
     return joined.take(np.argsort(joined.time, kind="stable"))
 
 

@@ -45,12 +45,13 @@ def find_tables(sheet: Sheet, header_row: int | None = None, time_column: int | 
 def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None) -> list[Table]:
     stamps = _stamp_cells(sheet, time_column)
     numbers = (sheet.kinds == Kind.NUMBER.value) & ~stamps
-    is_dated = stamps.any(axis=0)
+    is_dated = np.logical_or.reduce(stamps)
     is_data = is_dated & numbers.any(axis=0)
     if header_row is not None:
         is_data[: header_row + 1] = False
     data_rows = np.flatnonzero(is_data)
-    worded_rows = np.flatnonzero((sheet.kinds == Kind.TEXT.value).any(axis=0) & ~is_dated)
+    is_worded = (sheet.kinds == Kind.TEXT.value).any(axis=0) & sheet.kinds[1:].any(axis=0)
+    worded_rows = np.flatnonzero(is_worded & ~is_dated)
     tables: list[Table] = []
     for first, after in pairwise(np.unique([0, *np.searchsorted(data_rows, worded_rows), len(data_rows)])):
         run = data_rows[first:after][:_ROWS_LOOKED_AT]

@@ -38,6 +38,7 @@ _HALF = r" ?(?P<half>[ap]\.?m\.?)?(?: ?(?:uhr|hrs?))?"
 _CLOCK = rf"{_HOUR}(?:[:时点]{_MINUTE}|[时点]|(?= ?[ap]\.?m)){_HALF}"
 # After a date, 08.30 and a bare 08 are times too.
 _CLOCK_AFTER_DATE = rf"{_HOUR}(?:[:.h时点]{_MINUTE}|[时点]|(?= ?[ap]\.?m)|$){_HALF}"
+_PERIOD_START = r"(?P<start>\d{1,2})(?::\d\d){0,2}时?"
 _COMPACT_CLOCK = r"(?P<hour>\d{2})(?P<minute>\d{2})(?P<sec>\d{2})?"
 _ZONE = r" ?\(?(?P<zone>z|utc|[a-z]{2,3}[tz])? ?(?:(?P<sign>[-+])(?P<hours>\d{1,2})(?::?(?P<minutes>\d{2}))?)?\)?"
 _STATED_OFFSET = re.compile(r"(?<![A-Za-z])([A-Z]{3,4}|utc|gmt)(?![A-Za-z]) ?(?:([-+])(\d{1,2})(?::?(\d{2}))?)?")
@@ -132,6 +133,8 @@ def _put_clock(texts: dict[str, str], numbers: dict[str, np.ndarray], members: n
     hour, minute, second = numbers["hour"], numbers.get("minute", 0), numbers.get("sec", 0)
     if half := texts.get("half", texts.get("before")):
         hour = np.where(hour > 12, hour, hour % 12 + (12 if half[0] in "pP下" else 0))
+    if "start" in numbers:  # a period, whose value is known at its end
+        hour = np.where((hour == 0) & (numbers["start"] > 0), 24, hour)
     fraction = numbers.get("fraction", 0) * SECOND // 10 ** len(texts.get("fraction", ""))
     clock = (hour * 3600 + minute * 60 + second) * SECOND + fraction
     # An impossible time is put past any day, to be told from a time that is merely absent.
@@ -163,7 +166,9 @@ def _forms() -> list[str]:
     joint = r"(?: ?[,@-] | at |[ t_:,] *|(?<=[日号]))"
     return [
         *(rf"{_WEEKDAY}{date} ?{_WEEKDAY}(?:{joint}{_CLOCK_AFTER_DATE}{_ZONE})?" for date in _DATES),
+        rf"{_PERIOD_START} ?[-~–至] ?{_CLOCK}",
         _CLOCK + _ZONE,
+        *(rf"{date} {_PERIOD_START}(?: - | ?[~–至] ?){_CLOCK_AFTER_DATE}" for date in _DATES[:3]),
         *(rf"{_CLOCK},? {date}" for date in _DATES[:5]),
         *(rf"{date}[ t_]{_COMPACT_CLOCK}{_ZONE}" for date in (_DATES[0], _DATES[1], _DATES[-2])),
         rf"{_WEEKDAY}{_NAME} +(?P<day>\d{{1,2}}) {_CLOCK}{_ZONE} (?P<year>\d{{4}})",

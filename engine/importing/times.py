@@ -83,13 +83,13 @@ def _dates(
         else None
     )
     example = date.cells.text(int(np.argmax(texts.order_open)))
-    heading = f"{date.heading.name} {date.heading.unit}"
+    heading = date.heading.text
     order = settle_order(texts, np.maximum(np.maximum(texts.clock, clock), 0), heading, witness, example, answers)
     _check_not_half_converted(texts, order, date)
     days = _complete(*in_order(texts, order), fields, groups, period, answers)
     own_clock, offset = texts.clock, texts.offset
     if date.counts[Kind.NUMBER]:
-        times, has_clock, is_utc = times_from_numbers(date.cells.plain_numbers())
+        times, has_clock, is_utc = times_from_numbers(date.cells.plain_numbers(), heading)
         counted = times != NO_TIME
         days = np.where(counted, times // DAY * DAY, days)
         own_clock = np.where(counted & has_clock, times % DAY, own_clock)
@@ -188,7 +188,8 @@ def _clock_apart(fields: TimeFields, size: int) -> tuple[np.ndarray, np.ndarray]
         return clock, offset
     if fields.clock:
         texts = column.cells.texts.times.take(column.cells.codes)
-        clock, offset = texts.clock, texts.offset
+        is_garbled = np.array([text[:1].isdigit() for text in column.cells.texts.values])[column.cells.codes]
+        clock, offset = np.where(is_garbled & (texts.clock == ABSENT), 2 * DAY, texts.clock), texts.offset
     numbers = column.cells.plain_numbers()
     is_number = (numbers >= 0) & (numbers <= 240_000)
     if is_number.any():
@@ -244,5 +245,5 @@ def _stated_offsets(fields: TimeFields, offset: np.ndarray) -> np.ndarray:
                 place=describe_cell(first.sheet, first.first_row, first.at),
             )
         )
-    headings = " ".join(f"{found.heading.name} {found.heading.unit}" for found in fields.fields)
+    headings = " ".join(found.heading.text for found in fields.fields)
     return np.where(np.isnan(offset), stated_offset(headings), offset)

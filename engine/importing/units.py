@@ -24,7 +24,7 @@ _NO_UNIT = {"", "none", "na", "unitless", "dimensionless", "无量纲", "无"}
 _SEPARATOR = re.compile(r"[\s_,/]+|(?<=[一-鿿])(?=[^一-鿿])|(?=[%°℃])")
 # Without brackets these are more often part of a name, as in "Pump A", "Flow in" and "TN min".
 _NEEDS_BRACKETS = {"a", "c", "f", "k", "t", "s", "h", "d", "in", "min", "ft", "su", "ma", "oc", "of"}
-_NEEDS_BRACKETS |= {"bar", "deg", "sec", "hours", "days", "minutes", "seconds", "percent", "pct", "度", "米"}
+_NEEDS_BRACKETS |= {"sat", "bar", "deg", "sec", "hours", "days", "minutes", "seconds", "percent", "pct", "度", "米"}
 
 
 def known_unit(text: str) -> str | None:

@@ -26,9 +26,8 @@ def append_many(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], 
         **{name: np.concatenate([frame[name].to_numpy() for frame in frames]) for name in _FIELDS},
     }
     with plant.transaction() as cursor:
-        cursor.register("arriving", pd.DataFrame(columns, copy=False))
-        cursor.execute(f"INSERT INTO readings SELECT *, {import_id:d} FROM arriving")
-        cursor.unregister("arriving")
+        # Not through a registered view, whose frame would stay in memory until the transaction ends.
+        cursor.from_df(pd.DataFrame(columns, copy=False)).project(f"*, {import_id:d}").insert_into("readings")
 
 
 def load_readings(

@@ -23,7 +23,7 @@ from engine.plant.tags import TAGS, add_tags
 CHANGED = "changed"
 REPLACE, KEEP, SEPARATE = "replace", "keep", "separate"
 FEW_CORRECTIONS = 5
-_BATCH_READINGS = 3_000_000
+_BATCH_READINGS = 1_500_000
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,10 @@ class PreviewDialog(QDialog):
     def _build(self) -> None:
         self.status = label(wrap=True)
         self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), Findings(), SitePicker()
-        self.sheet, self.time_column = QComboBox(minimumWidth=150), QComboBox(minimumWidth=110)
-        self.header_row = QSpinBox(maximum=9999, specialValueText=tr("Automatic"), keyboardTracking=False)
+        self.sheet, self.time_column = QComboBox(minimumContentsLength=16), QComboBox(minimumContentsLength=10)
+        self.header_row = QSpinBox(maximum=9999)
+        self.header_row.setSpecialValueText(tr("Automatic"))
+        self.header_row.setKeyboardTracking(False)
         self.only_sheet = QCheckBox(tr("Import only this sheet"))
         self.for_all = QCheckBox(tr("Use these answers for the other files too"))
         self.import_button = button(tr("Import"), self._accept, primary=True)

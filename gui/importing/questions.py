@@ -39,6 +39,7 @@ class Questions(QFrame):
         self.inputs: dict[str, QWidget] = {}
         self._rows = QGridLayout(self)
         self._rows.setColumnStretch(0, 1)
+        self._rows.setColumnMinimumWidth(1, 230)
         self.hide()
 
     def ask(self, question: Question) -> None:
@@ -51,13 +52,13 @@ class Questions(QFrame):
 
     def _choices(self, question: Question) -> QComboBox:
         """None is chosen to begin with, since a default would be a guess."""
-        box = QComboBox(placeholderText=tr("Choose…"), minimumWidth=230)
+        box = QComboBox(placeholderText=tr("Choose…"))
         for choice in question.choices:
             box.addItem(tr(_CHOICES[choice]) if choice in _CHOICES else choice, choice)
         box.currentIndexChanged.connect(lambda: self.answered.emit(question.key, box.currentData()))
         return box
 
     def _line(self, question: Question) -> QLineEdit:
-        line = QLineEdit(placeholderText=tr("Type it, then press Enter"), minimumWidth=230)
+        line = QLineEdit(placeholderText=tr("Type it, then press Enter"))
         line.editingFinished.connect(lambda: self.answered.emit(question.key, line.text()))
         return line

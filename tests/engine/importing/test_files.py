@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.importing import size_limits
 from tests.engine.importing.exports import read, times, values, write_workbook
 
 ROWS = [["Date", "TN"], ["2025-03-04", 8.5]]
@@ -138,6 +137,14 @@ def test_workbook_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     path = write_workbook(tmp_path / "a.xlsx", {"A": ROWS})
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", bytes(3_000_000))
-    monkeypatch.setattr(size_limits, "UNPACKED_BYTES", 2_000_000)
+    monkeypatch.setattr("engine.importing.unpacked_size.UNPACKED_BYTES", 2_000_000)
     with pytest.raises(ClearwellError, match="limit is 2 MB"):
+        read(path)
+
+
+def test_ods_cell_that_repeats_past_the_limit(tmp_path, monkeypatch):
+    cell = '<table:table-cell table:number-columns-repeated="90" office:value-type="float" office:value="1"/>'
+    path = _ods(tmp_path / "a.ods", f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>')
+    monkeypatch.delattr("engine.importing.workbooks.CalamineWorkbook")
+    with pytest.raises(ClearwellError, match="1,000,000 rows and 90 columns"):
         read(path)

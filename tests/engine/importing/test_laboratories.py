@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from engine.domain.errors import NeedsAnswerError
+from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.tags import Place
 from tests.engine.importing.exports import times, values
 
@@ -242,3 +242,26 @@ def test_the_operator_corrects_header_row_time_column_and_sheet(workbook):
     file = workbook({"One": rows, "Two": _sheet(1, 2, 3)}, sheet="One", header_row="1", time_column="A")
     assert list(values(file).values()) == ["8"]
     assert times(file) == [str(DAYS[1])]
+
+
+def test_public_archive_with_its_own_words(text):
+    file = text(
+        "ActivityTypeCode,ActivityStartDate,MonitoringLocationIdentifier,ResultDetectionConditionText,"
+        "CharacteristicName,ResultSampleFractionText,ResultMeasureValue,ResultMeasure/MeasureUnitCode,"
+        "DetectionQuantitationLimitMeasure/MeasureValue\n"
+        "Sample-Routine,2025-03-03,R1,,Phosphorus,Total,0.2,mg/l as P,0.01\n"
+        "Sample-Routine,2025-03-03,R1,Not Detected,Phosphorus,Dissolved,,,0.01\n"
+        "Quality Control Sample-Field Blank,2025-03-04,R1,,Phosphorus,Total,0.01,mg/l as P,0.01\n"
+        "Sample-Routine,2025-03-10,R1,,Phosphorus,Dissolved,0.1,mg/l as P,0.01\n"
+    )
+    assert values(file) == {"Phosphorus Total (mg/L)": "0.2", "Phosphorus Dissolved (mg/L)": "<0.01 0.1"}
+
+
+def test_sample_types_that_are_places(text):
+    file = text("Date,Sample Type,Test,Result\n2025-03-03,Influent,TN,40\n2025-03-04,Effluent,TN,8\n")
+    assert values(file) == {"Influent TN": "40", "Effluent TN": "8"}
+
+
+def test_months_as_columns_are_refused(text):
+    with pytest.raises(ClearwellError, match="columns are months"):
+        text("Day,Jan,Feb\n1,8,9\n2,7,6\n", month="2025-01")

@@ -180,3 +180,24 @@ def test_twelve_hour_clock_without_am_and_pm_is_asked(text):
     stamps = [f"2025-03-04 {hour % 12 or 12}:00" for hour in range(24)]
     with pytest.raises(NeedsAnswerError, match="also that of another value"):
         text(_column(*stamps))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Time,TN\n2025-03-04,23:45 - 00:00,1\n",
+        "Time,TN\n2025-03-04 23~24,1\n",
+        "Start time,End time,TN\n2025-03-04 23:00,2025-03-05 00:00,1\n",
+    ],
+)
+def test_period_counts_at_its_end(text, content):
+    assert times(text(content)) == ["2025-03-05 00:00:00"]
+
+
+def test_digits_in_the_order_that_the_heading_states(text):
+    assert times(text("Date,Time,TN\nMMDDYY,HHMMSS,mg/L\n051306,104500,1\n")) == ["2006-05-13 10:45:00"]
+
+
+def test_unreadable_times_of_day_are_not_dropped_silently(text):
+    with pytest.raises(ClearwellError, match="8h to 9h"):
+        text("Date,Time,TN\n2025-03-04,8h to 9h,1\n2025-03-05,8h to 9h,2\n")

@@ -197,3 +197,15 @@ def test_refused_import_names_the_remedy_and_leaves_no_plant(tmp_path, capsys):
     assert run(["import", str(tmp_path / "new.clearwell"), str(tmp_path / "a.csv")]) == 2
     assert "--date-order dmy|mdy" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_encoding_is_remembered_for_the_layout(workspace, tmp_path):
+    for day, answers in ((1, {"encoding": "cp1251"}), (2, {})):
+        (tmp_path / "a.csv").write_text(days({day: 8}, "Кислород"), encoding="cp1251")
+        import_files(workspace, [tmp_path / "a.csv"], ImportOptions(answers), Progress())
+    assert stored(workspace) == {"Кислород": [8, 8]}
+
+
+def test_mistyped_answer_is_refused(bring):
+    with pytest.raises(ClearwellError, match='no question "headerrow"'):
+        bring(days({1: 8}), headerrow="2")
