@@ -36,4 +36,4 @@ class Tag:
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
+        return f"{self.name} ({self.unit})" if self.unit and f"({self.unit})" not in self.name else self.name
