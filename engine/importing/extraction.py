@@ -11,9 +11,10 @@ from engine.domain.readings import Qualifier
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.cells import Column, Kind
+from engine.importing.fields import Field
 from engine.importing.flag_columns import Flags, read_flags, subjects_of
 from engine.importing.labels import Labels, RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
-from engine.importing.layout import Field, Layout
+from engine.importing.layout import Layout
 from engine.importing.numeric_times import NO_TIME
 from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import Role

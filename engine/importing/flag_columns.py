@@ -10,7 +10,8 @@ from engine.domain.language import tr
 from engine.domain.readings import Qualifier, Quality
 from engine.importing.answers import Answers
 from engine.importing.cells import Kind
-from engine.importing.layout import Field, Layout
+from engine.importing.fields import Field
+from engine.importing.layout import Layout
 from engine.importing.roles import FLAG_ROLES, Role, bare_word
 from engine.importing.skips import describe_cell
 from engine.importing.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of

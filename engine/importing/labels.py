@@ -11,7 +11,8 @@ from engine.domain.language import tr
 from engine.importing import size_limits
 from engine.importing.answers import Answers
 from engine.importing.cells import Kind
-from engine.importing.layout import Field, Layout
+from engine.importing.fields import Field
+from engine.importing.layout import Layout
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import Role
 from engine.importing.skips import Reason, describe_cell
@@ -76,8 +77,8 @@ def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKe
         tags, sites = (leading, []) if is_unnamed else ([], leading)
     tags = sorted(tags, key=lambda found: not any(map(recognise_parameter, found.words())))
     keys = RowKeys(_telling(tags, has_number), _telling(sites, has_number), len(has_number))
-    for labels in (*keys.tags[:1], *keys.sites[:1]):
-        _fill_down_if_meant(labels, has_number, answers)
+    for columns in filter(None, (keys.tags, keys.sites)):
+        _settle_blanks(columns, has_number, answers)
     return keys
 
 
@@ -122,7 +123,7 @@ def unwanted_rows(keys: RowKeys, layout: Layout) -> list[tuple[np.ndarray, Reaso
 
 
 def is_a_check(name: str) -> bool:
-    """ "Field blank" and "Effluent DUP" are; "Blank Creek" and "Control tank" are not."""
+    """Names such as "Field blank" and "Effluent DUP" are; "Blank Creek" and "Control tank" are not."""
     words = words_of(name[:200])
     found = list(_check_words().finditer(words))
     if not found or words in ("ms", "mb", "control", "calibration"):
@@ -163,19 +164,23 @@ def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
     return sorted(kept.tags, key=lambda labels: labels.field.at)
 
 
-def _fill_down_if_meant(labels: Labels, has_number: np.ndarray, answers: Answers) -> None:
+def _settle_blanks(columns: list[Labels], has_number: np.ndarray, answers: Answers) -> None:
+    labels = columns[0]
     blank = labels.where(lambda name: not name)
     unnamed = blank & has_number
     if unnamed.sum() <= max(_FEW, has_number.sum() // 5) or blank[has_number].all():
         return
     field = labels.field
     question = tr(
-        'Many rows leave "{column}" empty, first at {place}. Do they belong to the name above them, or are they '
-        "to be skipped?",
+        'Many rows leave "{column}" empty, first at {place}. Do they belong to the name above them, are they '
+        "to be skipped, or is that column to be ignored?",
         column=field.heading.name,
         place=describe_cell(field.sheet, field.first_row + int(np.argmax(unnamed)), field.at),
     )
-    if answers.ask("unnamed-rows", question, ("above", "skip")) == "above":
+    answer = answers.ask("unnamed-rows", question, ("above", "skip", "ignore"))
+    if answer == "ignore":
+        columns.remove(labels)
+    elif answer == "above":
         labels.codes[:] = labels.codes[np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))]
 
 

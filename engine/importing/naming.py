@@ -90,7 +90,7 @@ def _tag(where: str, name: str, parts: list[tuple[Series, Block]], has_several: 
 
 
 def _site_of_place(where: str) -> str:
-    """ "North Works effluent" is at North Works; "Aeration tank 2" is at no particular site."""
+    """The place "North Works effluent" is at North Works; "Aeration tank 2" is at no particular site."""
     rest = without_place(where)
     if recognise_place(where) == Place.PROCESS:
         return where if len(re.findall(r"[a-zA-Z]{3,}", rest)) > 1 else ""

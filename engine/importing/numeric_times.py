@@ -54,7 +54,7 @@ def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarr
     """Microseconds since 1970, which of them have a time of day, and whether they are UTC. One kind fits the column."""
     if spelling := _RUN_TOGETHER.search(heading.lower()):
         return _from_stated_digits(numbers, spelling[0]), np.zeros(len(numbers), bool), False
-    times, present = np.full(len(numbers), NO_TIME), numbers[np.isfinite(numbers)]
+    times, present = np.full(len(numbers), NO_TIME), numbers[np.abs(numbers) < 1e19]
     typical = float(np.median(present)) if len(present) else 0.0
     if (digits := len(str(int(typical)))) in _DIGITS and 1970 <= typical / 10 ** (digits - 4) < 2100:
         times = _from_digits(numbers, digits)
@@ -63,7 +63,7 @@ def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarr
     count = next((count for count in _COUNTS if count.low <= typical < count.high), None)
     if count is None:
         return times, np.zeros(len(numbers), bool), False
-    fits = (numbers > typical / 3) & (numbers < typical * 3)
+    fits = (numbers > typical / 2) & (numbers < typical * 1.4)
     times[fits] = np.round((numbers[fits] - count.origin) * count.microseconds)
     if not count.origin:
         return times, fits, True

@@ -9,10 +9,11 @@ from engine.domain.language import tr
 from engine.importing.answers import Answers
 from engine.importing.cells import Kind
 from engine.importing.date_order import in_order, settle_order
-from engine.importing.layout import Field, TimeFields
+from engine.importing.fields import Field
 from engine.importing.numeric_times import NO_TIME, civil_days, times_from_numbers
 from engine.importing.roles import Role
 from engine.importing.skips import describe_cell
+from engine.importing.time_fields import TimeFields
 from engine.importing.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
 from engine.importing.titles import Period
 from engine.importing.years import supply_date, supply_month, supply_years

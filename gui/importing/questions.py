@@ -26,6 +26,7 @@ _CHOICES = {
     "left": translatable("The column on the left"),
     "right": translatable("The column on the right"),
     "above": translatable("The name above them"),
+    "ignore": translatable("Ignore the column"),
     "skip": translatable("Skip them"),
 }
 

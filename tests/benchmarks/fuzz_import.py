@@ -5,6 +5,7 @@ python -m tests.benchmarks.fuzz_import [SECONDS [FIRST_SEED]]
 
 import io
 import itertools
+import re
 import sys
 import tempfile
 import time
@@ -40,11 +41,18 @@ def damage(data: bytes, random: Random) -> bytes:
         return _damage_a_part(data, random)
     if data.startswith(b"\xff\xfe"):
         data = data.decode("utf-16").encode()
-    for _ in range(random.randint(1, 6)):
+    if random.random() < 0.6:  # whole words, which leaves more of the table standing
+        words = re.findall(rb"[A-Za-z]{2,}|[\d.:/-]+", data[:600]) or [b"?"]
+        for word in random.choices(words, k=random.randint(1, 3)):
+            data = data.replace(word, random.choice(SPLICES).encode(), random.choice([1, -1]))
+        return data
+    for _ in range(random.randint(1, 4)):
         at = random.randrange(min(len(data), random.choice([120, 10**6])) + 1)
-        splice = random.choice([b"", random.choice(SPLICES).encode(), random.randbytes(1), data[at // 2 : at]])
+        splice = random.choice(
+            [b"", random.randbytes(1), data[at // 2 : at], *map(str.encode, random.sample(SPLICES, 9))]
+        )
         if random.random() < 0.5:
-            data = data[:at] + splice + data[at + random.choice([0, 1, 4, 30, 10**6]) :]
+            data = data[:at] + splice + data[at + random.choice([0, 0, 1, 1, 4, 4, 30, 30, 10**6]) :]
         elif word := data[at : at + random.randint(2, 8)]:
             data = data.replace(word, splice[:40])
     return data

@@ -265,3 +265,15 @@ def test_sample_types_that_are_places(text):
 def test_months_as_columns_are_refused(text):
     with pytest.raises(ClearwellError, match="columns are months"):
         text("Day,Jan,Feb\n1,8,9\n2,7,6\n", month="2025-01")
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [("above", {"TN": "1 2 3 4 5"}), ("skip", {"TN": "1"}), ("ignore", {"TN": "1 2 3 4 5"})],
+)
+def test_site_that_is_written_once_is_asked_about(text, answer, expected):
+    content = "Site,Date,TN\nNorth" + "".join(f",2025-03-0{day},{day}\n" for day in range(1, 6))
+    with pytest.raises(NeedsAnswerError, match='leave "Site" empty'):
+        text(content)
+    file = text(content, unnamed_rows=answer)
+    assert (values(file), file.tags[0].tag.site) == (expected, "" if answer == "ignore" else "North")
