@@ -23,7 +23,7 @@ from engine.forecasting.rhythm import Rhythm
 from engine.models.protocol import Array, Inputs, Model, State
 from engine.models.registry import make_model
 
-FORMAT = 2
+FORMAT = 3
 """Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
 
 _converter = make_converter()
