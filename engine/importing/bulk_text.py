@@ -1,4 +1,4 @@
-"""The body of a large delimited file, read by pandas in pieces on two threads.
+"""The body of a large delimited file, read by pandas in pieces.
 
 The head shows which columns hold plain numbers. Those are parsed as numbers, and the rest stay text.
 """
@@ -6,7 +6,6 @@ The head shows which columns hold plain numbers. Those are parsed as numbers, an
 import io
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +16,7 @@ from engine.importing import size_limits
 from engine.importing.cells import Column, Kind, Sheet, Texts
 from engine.importing.values import proven_mark
 
-_PIECE_BYTES = 2 * size_limits.MEGABYTE
-_THREADS = 2
+_PIECE_BYTES = 4 * size_limits.MEGABYTE
 _NO_NUMBER = ["", "NaN", "NAN", "nan", "NA"]
 
 
@@ -37,7 +35,12 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
     marks = [proven_mark([column]) for column in head.columns]
     mark = max(".,", key=lambda mark: (marks.count(mark), (mark == ",") == (head.separator == ";")))
     mark = "." if mark == head.separator else mark
-    as_text = [at for at, column in enumerate(head.columns) if marks[at] not in ("", mark) or not _is_plain(column)]
+    as_text = {
+        at: object if 2 * len(column.texts.values) > len(column) else "category"  # quicker only where texts repeat
+        for at, column in enumerate(head.columns)
+        if marks[at] not in ("", mark) or not _is_plain(column)
+    }
+    is_padded = f"{head.separator} ".encode() in data[:start]
 
     def parse(piece: slice) -> list[_Part]:
         # Under a header of its own, a piece may start with a short or empty row.
@@ -47,12 +50,12 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
             sep=head.separator,
             header=0,
             names=range(width + 1),
-            dtype=dict.fromkeys(as_text, "category"),
+            dtype=as_text,
             decimal=mark,
             na_values={at: _NO_NUMBER for at in range(width + 1) if at not in as_text},
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=is_padded,
             low_memory=False,
         )
         if not isinstance(frame.index, pd.RangeIndex) or frame[width].notna().any():
@@ -60,16 +63,13 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
         return [_part(frame[at]) for at in range(width)]
 
     parts = [[_Part(column.codes, column.texts.values)] for column in head.columns]
-    pieces, pool = list(_pieces(data, start)), ThreadPoolExecutor(_THREADS)
     try:
-        for piece, parsed in zip(pieces, pool.map(parse, pieces), strict=True):
-            for column, part in zip(parts, parsed, strict=True):
+        for piece in _pieces(data, start):
+            for column, part in zip(parts, parse(piece), strict=True):
                 column.append(part)
             progress.report(piece.stop / len(data))
     except pd.errors.ParserError:
         return None
-    finally:
-        pool.shutdown(cancel_futures=True)
     return Sheet("", [_join(parts.pop(0)) for _ in range(width)], separator=head.separator)
 
 
@@ -93,6 +93,8 @@ def _part(column: pd.Series) -> _Part:
         return _Part(column.to_numpy(np.float64))
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, texts = column.array.codes, column.array.categories
+    elif pd.api.types.infer_dtype(column, skipna=False) == "string":
+        codes, texts = np.arange(len(column), dtype=np.int32), column.to_numpy(object)
     else:
         codes, texts = pd.factorize(column.astype("str"))
     return _Part(codes, np.append(np.asarray(texts, object), ""))  # a missing cell has the code -1

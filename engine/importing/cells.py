@@ -19,6 +19,7 @@ from engine.importing.time_text import TimeTexts, has_date, match_time, read_tim
 from engine.importing.vocabulary import folded, tidy_text
 
 Span = tuple[tuple[int, int], tuple[int, int]]
+_HEADER_ROWS = 100
 
 
 class Kind(IntEnum):
@@ -63,8 +64,11 @@ class Column:
     @classmethod
     def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
         cells = np.asarray(cells, object)
-        types = np.fromiter(map(type, cells), object, len(cells))
-        is_number = (types == np.array(float)) | (types == np.array(int))
+        # Below its header a column is often numbers alone, which is far quicker to see than each cell's type.
+        is_plain = pd.api.types.infer_dtype(cells[_HEADER_ROWS:], skipna=False) == "floating"
+        types = np.fromiter(map(type, cells[:_HEADER_ROWS] if is_plain else cells), object)
+        is_number = np.ones(len(cells), bool)
+        is_number[: len(types)] = (types == np.array(float)) | (types == np.array(int))
         numbers, codes = np.full(len(cells), np.nan), np.zeros(len(cells), np.int32)
         numbers[is_number] = cells[is_number]
         positions, distinct = pd.factorize(np.array(["", *map(_cell_text, cells[~is_number])], object))
@@ -79,8 +83,10 @@ class Column:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        kinds = (~np.isnan(self.numbers)).view(np.int8)
         has_text = self.codes > 0
+        if has_text.all():
+            return self.texts.kinds.take(self.codes)
+        kinds = (~np.isnan(self.numbers)).view(np.int8)
         kinds[has_text] = self.texts.kinds[self.codes[has_text]]
         return kinds
 
