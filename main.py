@@ -4,23 +4,46 @@ import multiprocessing
 import sys
 from pathlib import Path
 
+from engine.workflows.process import prepare_process
+
+UNEXPECTED_ERROR = 1
+
 
 def main() -> int:
-    multiprocessing.freeze_support()
+    prepare_process()
+    multiprocessing.freeze_support()  # in a child of the installed program, this never returns
     arguments = sys.argv[1:]
-    if _names_a_command(arguments):
-        from engine.cli.app import run
+    is_command = _names_a_command(arguments)
+    try:
+        return _run_command(arguments) if is_command else _run_window(arguments)
+    except Exception as failure:
+        from gui.last_words import report_fatal
 
-        return run(arguments)
-    from gui.app import run_window
-
-    return run_window(Path(arguments[0]) if arguments else None)
+        report_fatal(failure, on_screen=not is_command)
+        return UNEXPECTED_ERROR
 
 
 def _names_a_command(arguments: list[str]) -> bool:
     if len(arguments) != 1:
         return bool(arguments)
     return not (arguments[0].lower().endswith(".clearwell") or Path(arguments[0]).is_file())
+
+
+def _run_command(arguments: list[str]) -> int:
+    from engine.cli.app import run
+
+    if arguments[0] == "selftest":
+        from engine.cli.selftest import WINDOW_CHECK
+        from gui.window_check import check_window
+
+        WINDOW_CHECK.set(check_window)
+    return run(arguments)
+
+
+def _run_window(arguments: list[str]) -> int:
+    from gui.app import run_window
+
+    return run_window(Path(arguments[0]) if arguments else None)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ UNUSED_MODULES = (
     # These link to GPL libraries.
     *("readline", "_gdbm", "_dbm"),
     *("tkinter", "curses", "_curses", "sqlite3", "setuptools", "pkg_resources", "distutils", "clang", "grpc"),
-    *("pydantic", "pytest", "numba.tests", "PIL._avif", "PIL.ImageQt", "PySide6.QtNetwork", "PySide6.QtUiTools"),
+    *("pytest", "numba.tests", "numba.np.ufunc.tbbpool", "PIL._avif", "PIL.ImageQt"),
+    *("PySide6.QtNetwork", "PySide6.QtUiTools"),
 )
 
 # Naming what stays also keeps out the parts of Qt that are under the GPL alone, such as its virtual keyboard.

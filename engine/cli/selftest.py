@@ -1,18 +1,22 @@
 """clearwell selftest"""
 
+from contextvars import ContextVar
+
 import typer
 
 from engine.domain.progress import Progress
 from engine.workflows.home import start_logging
-from engine.workflows.selftest import self_test, verdict
+from engine.workflows.selftest import WindowCheck, self_test, verdict
+
+WINDOW_CHECK: ContextVar[WindowCheck] = ContextVar("window_check")
+"""The engine knows nothing of Qt, so main.py gives it this step."""
 
 
-def command(context: typer.Context) -> None:
+def command() -> None:
     """Check that this installation works, on a simulated plant. Exits 1 if a step fails, and says which."""
     start_logging()
     outcomes = []
-    # The engine knows nothing of Qt, so the window's step is given by whoever started the command line.
-    for outcome in self_test(context.obj, Progress()):
+    for outcome in self_test(WINDOW_CHECK.get(), Progress()):
         print(outcome.describe(), flush=True)
         outcomes.append(outcome)
     print(verdict(outcomes))

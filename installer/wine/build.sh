@@ -15,7 +15,7 @@ if [ ! -f "$tools/python/LICENSE_LIBRARIES.txt" ]; then
     # This Python keeps OpenSSL, zlib and the like in packages of their own, each with its licence.
     grep -hoP '"extracted_package_dir": "\K[^"]+' \
         "$tools"/python/conda-meta/{bzip2,libexpat,libffi,liblzma,libzlib,openssl,vc14_runtime}-*.json |
-        xargs -I {} find {}/info/licenses -type f -not -iname '*.rtf' -not -iname '*.docx' -exec cat {} + >"$tools/licences"
+        xargs -I @ find @/info/licenses -type f -not -iname '*.rtf' -not -iname '*.docx' -exec cat {} + >"$tools/licences"
     mv "$tools/licences" "$tools/python/LICENSE_LIBRARIES.txt"
 fi
 uv pip sync --python-version 3.11 --python-platform x86_64-pc-windows-msvc --only-binary :all: --link-mode copy \
