@@ -26,6 +26,7 @@ class PlantView(QWidget):
         self.banner = AlarmBanner(desk)
         self.waiting_files = WaitingFiles(desk, self.monitor)
         self.player = ExamplePlayer(desk, self.monitor) if self.simulated else None
+        self.notice = label(tr("Simulated example plant. Drop your own exports here to start a real one."), "muted")
         self._screens: dict[str, Screen] = {}
         self._stack = QStackedWidget()
         self.side_bar = QListWidget()
@@ -63,8 +64,7 @@ class PlantView(QWidget):
         layout.addWidget(self.banner)
         layout.addWidget(self.waiting_files)
         if self.player:
-            notice = label(tr("Simulated example plant. Drop your own exports here to start a real one."), "muted")
-            strip = row(notice, STRETCH, self.player)
+            strip = row(self.notice, STRETCH, self.player)
             strip.setContentsMargins(10, 4, 10, 0)
             layout.addLayout(strip)
         layout.addLayout(body, 1)

@@ -111,8 +111,10 @@ def _style_sheet(c: Colours) -> str:
         QLabel[look="alarm"] {{ color: {c.alarm}; font-weight: 600; }}
         QLabel[look="warning"] {{ color: {c.warning}; font-weight: 600; }}
         QLabel[look="fault"] {{ color: {c.fault}; font-weight: 600; }}
-        QPushButton[look="primary"]:enabled {{
-            background: {c.accent}; color: {c.on_strong}; border: none; border-radius: 3px; padding: 5px 14px;
+        QPushButton[look="primary"] {{ background: {c.border}; border: none; border-radius: 3px; padding: 5px 14px; }}
+        QPushButton[look="primary"]:enabled {{ background: {c.accent}; color: {c.on_strong}; }}
+        QListView::indicator:unchecked, QCheckBox::indicator:unchecked {{
+            width: 12px; height: 12px; border: 1px solid {c.muted}; background: {c.panel};
         }}
         QListWidget[look="navigation"] {{ background: {c.window}; border: none; outline: none; font-size: 11pt; }}
         QListWidget[look="navigation"]::item {{ padding: 10px 8px; border-left: 3px solid transparent; }}

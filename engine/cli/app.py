@@ -15,6 +15,7 @@ COMMANDS = {
     "export": "export",
     "forecast": "forecast",
     "backtest": "backtest",
+    "estimate": "estimate",
     "rank": "rank",
     "explain": "explain",
     "compare": "compare",

@@ -39,7 +39,7 @@ def command(
             output_csv(workspace, result.table, out)
         tag, overall = find_tag(workspace, target), result.scores.overall
     print(f"{tag.label}, tested from {format_time(result.test_from)}")
-    errors = {watch.model.recipe or watch.model.name: overall.errors}
+    errors = {watch.model.label: overall.errors}
     errors |= {f"rule: {rule.replace('_', ' ')}": scored for rule, scored in overall.rules.items()}
     print_table(["", "MAE", "RMSE", "R²"], [(name, each.mae, each.rmse, each.r2) for name, each in errors.items()])
     print(f"The 90 % interval held {format_percent(overall.coverage)} of what came true.")

@@ -35,15 +35,16 @@ OutOption = Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the
 def chosen_watch(
     workspace: Workspace, target: str, step: str | None = None, horizon: str | None = None, model: str | None = None
 ) -> Watch:
-    """The target's saved watch, with whatever the options override."""
-    watch = watch_of(workspace, find_tag(workspace, target).id)
+    return overridden(watch_of(workspace, find_tag(workspace, target).id), step, horizon, model)
+
+
+def overridden(watch: Watch, step: str | None = None, horizon: str | None = None, model: str | None = None) -> Watch:
+    """A saved watch, with whatever the options override."""
     return replace(
         watch,
         step=watch.step if step is None else parse_duration(step),
         horizon=watch.horizon if horizon is None else parse_duration(horizon),
-        model=watch.model
-        if model is None or model == (watch.model.recipe or watch.model.name)
-        else choice_named(model),
+        model=watch.model if model is None or model == watch.model.label else choice_named(model),
     )
 
 

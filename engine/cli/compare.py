@@ -82,7 +82,7 @@ def command(
 
 
 def _named(watch: Watch, name: str) -> ModelChoice:
-    return watch.model if name == (watch.model.recipe or watch.model.name) else choice_named(name)
+    return watch.model if name == watch.model.label else choice_named(name)
 
 
 def _change_service(workspace: Workspace, watch: Watch, name: str | None) -> None:

@@ -70,13 +70,12 @@ def choice_named(name: str) -> ModelChoice:
 
 
 def describe_choice(choice: ModelChoice) -> str:
-    name = choice.recipe or choice.name
-    return tr("{model} (adjusted)", model=name) if describe_departures(choice) else name
+    return tr("{model} (adjusted)", model=choice.label) if describe_departures(choice) else choice.label
 
 
 def describe_departures(choice: ModelChoice) -> str:
     """How it differs from what its name gives."""
-    usual = choice_named(choice.recipe or choice.name)
+    usual = choice_named(choice.label)
     departures = [choice.name] if choice.name != usual.name else []
     departures += [f"{key} {value:g}" for key, value in choice.settings.items() if value != usual.settings.get(key)]
     return ", ".join(departures)

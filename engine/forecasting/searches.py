@@ -1,6 +1,6 @@
 """Tuning a model: which settings are searched, and how a trial is judged on data later than it learnt from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,6 +12,7 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.blending import MEMBERS
+from engine.forecasting.fitting import fit_members
 from engine.forecasting.training import Lessons, prepare
 from engine.models.protocol import Array, Examples, Settings
 from engine.models.registry import AUTO, find_model, make_model
@@ -96,7 +97,7 @@ def tune(grid: Grid, task: ForecastTask, optimiser: str, budget: Budget, progres
         lessons = lessons_for(settings.get("window"))
         judged = lessons.validation
         stopping = judged.take(slice(0)) if choice.name == AUTO else judged
-        return judged.error(_fit(with_settings(choice, settings), lessons.training, stopping, trial)(judged))
+        return judged.error(_predict(with_settings(choice, settings), lessons.training, stopping, judged, trial))
 
     # A recipe's window is part of the recipe.
     sized = choice.name != AUTO and find_model(choice.name).window and not choice.recipe
@@ -108,20 +109,18 @@ def _search_grid(examples: Examples, choice: ModelChoice, budget: Budget, progre
     def loss(settings: Settings, fold: Fold) -> float:
         judged, nothing = examples.take(fold.validation), examples.take(slice(0))
         training, quietly = examples.take(fold.train), Progress(lambda _: progress.check())
-        predicted = _fit(with_settings(choice, settings), training, nothing, quietly)(judged)
+        predicted = _predict(with_settings(choice, settings), training, nothing, judged, quietly)
         return _unexplained(judged, predicted) if choice.settings.get("squared_loss") else judged.error(predicted)
 
     folds = time_ordered_folds(len(examples), gap=examples.inputs.steps)
     return grid_search(loss, GRIDS[choice.name], folds, budget, progress, start={})
 
 
-def _fit(
-    choice: ModelChoice, training: Examples, stopping: Examples, progress: Progress
-) -> Callable[[Examples], Array]:
-    models = [make_model(name, choice.settings) for name in _members(choice)]
-    for index, model in enumerate(models):
-        model.fit(training, stopping, progress.share(index, len(models)))
-    return lambda examples: np.mean([model.predict(examples.inputs) for model in models], axis=0)
+def _predict(
+    choice: ModelChoice, training: Examples, stopping: Examples, judged: Examples, progress: Progress
+) -> Array:
+    models = fit_members(_members(choice), choice.settings, training, stopping, progress)
+    return np.mean([model.predict(judged.inputs) for model in models], axis=0)
 
 
 def _members(choice: ModelChoice) -> tuple[str, ...]:

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import pandas as pd
+
 from engine.domain.forecasts import Forecast, ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
+from engine.forecasting.estimates import estimate_history, issue_estimate, train_estimator
 from engine.forecasting.issuing import issue
 from engine.forecasting.trained import TrainedForecaster
 from engine.forecasting.training import needs_refit, train
+
+MOST_ESTIMATES = 400
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,8 @@ class Needs:
 restored = lru_cache(maxsize=32)(TrainedForecaster.from_bytes)
 
 
-def train_to_bytes(grid: Grid, task: ForecastTask, progress: Progress) -> bytes:
-    return train(grid, task, progress).to_bytes()
+def train_to_bytes(grid: Grid, task: ForecastTask, estimate: bool, progress: Progress) -> bytes:
+    return (train_estimator if estimate else train)(grid, task, progress).to_bytes()
 
 
 def needs_of(model: bytes, progress: Progress) -> Needs:
@@ -37,4 +42,12 @@ def is_due(model: bytes, grid: Grid, progress: Progress) -> bool:
 
 
 def issue_from(model: bytes, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:
-    return issue(restored(model), grid, thresholds, progress)
+    trained = restored(model)
+    return (issue_estimate if trained.facts.is_estimate else issue)(trained, grid, thresholds, progress)
+
+
+def estimates_since_last_result(model: bytes, grid: Grid, progress: Progress) -> pd.DataFrame:
+    """Earlier rows are left out, since the model has seen their answers."""
+    last_result = grid.observed["mean"].last_valid_index()
+    table = estimate_history(restored(model), grid, grid.values.index[-min(len(grid.values), MOST_ESTIMATES)])
+    return table if last_result is None else table[table["time"] > last_result]

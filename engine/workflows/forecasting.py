@@ -14,6 +14,7 @@ from engine.forecasting.record import describe_scores
 from engine.forecasting.scores import Scorecard, score
 from engine.forecasting.trained import UnreadableModelError
 from engine.forecasting.training import MOST_ROWS
+from engine.plant.deliveries import import_mark
 from engine.plant.encoding import to_json
 from engine.plant.forecasts import add_forecast, latest_forecast
 from engine.plant.models import load_model, save_model
@@ -34,9 +35,12 @@ class Backtest:
     scores: Scorecard
 
 
-def forecast_task(workspace: Workspace, watch: Watch, until: pd.Timestamp | None = None) -> ForecastTask:
+def forecast_task(
+    workspace: Workspace, watch: Watch, until: pd.Timestamp | None = None, *, estimate: bool = False
+) -> ForecastTask:
     pinned = tuple(tag.name for tag in candidate_tags(workspace, watch) if tag.id in watch.pinned)
-    return ForecastTask(resolve_timing(workspace, watch, until=until).steps, watch.model, pinned)
+    steps = 1 if estimate else resolve_timing(workspace, watch, until=until).steps
+    return ForecastTask(steps, watch.model, pinned)
 
 
 def backtest(workspace: Workspace, watch: Watch, test_from: pd.Timestamp | None, progress: Progress) -> Backtest:
@@ -50,13 +54,15 @@ def backtest(workspace: Workspace, watch: Watch, test_from: pd.Timestamp | None,
 class Forecaster:
     """One watch's stored model. A watch that differs from the saved one is a trial, and disturbs nothing."""
 
+    estimates = False
+
     def __init__(self, workspace: Workspace, watch: Watch) -> None:
         self._workspace = workspace
         self._watch = watch
-        self._in_service = watch == watch_of(workspace, watch.tag_id)
-        self._key = f"{watch.tag_id}/{'service' if self._in_service else 'trial'}"
-        self._task = forecast_task(workspace, watch)
-        self._fingerprint = _fingerprint(workspace, watch, self._task)
+        self._in_service = watch == self._as_used(watch_of(workspace, watch.tag_id))
+        self._key = f"{watch.tag_id}/{type(self).__name__}/{'service' if self._in_service else 'trial'}"
+        self._task = forecast_task(workspace, watch, estimate=self.estimates)
+        self._fingerprint = self._take_fingerprint()
         self.model = load_model(workspace.plant, self._key, self._fingerprint)
 
     def issue(self, progress: Progress) -> Forecast | None:
@@ -68,8 +74,8 @@ class Forecaster:
         grid = self._grid(needs.tags, needs.rows, progress.part(0, 0.3))
         thresholds = thresholds_for(workspace, tag_id)
         forecast = workspace.live.run(service.issue_from, self.model, grid, thresholds, progress=progress.part(0.3, 1))
-        if self._in_service and forecast != latest_forecast(workspace.plant, tag_id):
-            add_forecast(workspace.plant, tag_id, forecast, workspace.clock.now())
+        if self._in_service and forecast != latest_forecast(workspace.plant, tag_id, estimate=self.estimates):
+            self._keep(forecast, needs, progress.part(1, 1))
         return forecast
 
     def is_due(self, progress: Progress) -> bool:
@@ -80,8 +86,8 @@ class Forecaster:
         return self._workspace.live.run(service.is_due, self.model, grid, progress=progress)
 
     def train(self, progress: Progress) -> bytes:
-        grid = self._grid(None, MOST_ROWS, progress.part(0, 0.1))
-        model = self._workspace.training.run(service.train_to_bytes, grid, self._task, progress=progress.part(0.1, 1))
+        grid, training = self._grid(None, MOST_ROWS, progress.part(0, 0.1)), self._workspace.training
+        model = training.run(service.train_to_bytes, grid, self._task, self.estimates, progress=progress.part(0.1, 1))
         save_model(self._workspace.plant, self._key, self._fingerprint, model)
         self.model = model
         return model
@@ -96,6 +102,13 @@ class Forecaster:
         assert forecast is not None
         return forecast
 
+    @staticmethod
+    def _as_used(saved: Watch) -> Watch:
+        return saved
+
+    def _keep(self, forecast: Forecast, needs: service.Needs, progress: Progress) -> None:
+        add_forecast(self._workspace.plant, self._watch.tag_id, forecast, self._workspace.clock.now())
+
     def _needs(self, progress: Progress) -> service.Needs | None:
         try:
             return self._workspace.live.run(service.needs_of, self.model, progress=progress) if self.model else None
@@ -103,11 +116,19 @@ class Forecaster:
             return None
 
     def _grid(self, inputs: tuple[str, ...] | None, rows: int, progress: Progress) -> Grid:
-        return load_grid(self._workspace, self._watch, last_rows=rows, inputs=inputs, progress=progress)
+        return load_grid(
+            self._workspace, self._watch, last_rows=rows, inputs=inputs, for_estimate=self.estimates, progress=progress
+        )
 
-
-def _fingerprint(workspace: Workspace, watch: Watch, task: ForecastTask) -> str:
-    """Changes with anything, other than new readings, that would make training turn out differently."""
-    tags = [get_tag(workspace.plant, watch.tag_id), *candidate_tags(workspace, watch)]
-    parts = [task, resolve_timing(workspace, watch), *tags, *EXCLUSIONS.all(workspace.plant)]
-    return hashlib.sha256("".join(map(to_json, parts)).encode()).hexdigest()
+    def _take_fingerprint(self) -> str:
+        """Changes with anything, other than new readings, that would make training turn out differently."""
+        workspace, watch, plant = self._workspace, self._watch, self._workspace.plant
+        parts = [
+            self._task,
+            resolve_timing(workspace, watch, for_estimate=self.estimates),
+            import_mark(plant).undone,
+            get_tag(plant, watch.tag_id),
+            *candidate_tags(workspace, watch),
+            *EXCLUSIONS.all(plant),
+        ]
+        return hashlib.sha256("".join(map(to_json, parts)).encode()).hexdigest()

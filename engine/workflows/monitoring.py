@@ -9,6 +9,7 @@ from engine.domain.watches import Watch
 from engine.plant.connection import PlantFileError
 from engine.plant.forecasts import latest_forecast
 from engine.plant.records import Records
+from engine.workflows.estimating import Estimator, for_estimates
 from engine.workflows.forecasting import Forecaster
 from engine.workflows.watches import list_watches
 from engine.workflows.workspace import Workspace
@@ -56,7 +57,8 @@ def _for_each_model(
     jobs = [(watch, False) for watch in watches] + [(watch, True) for watch in watches if watch.estimate]
     for index, (watch, estimate) in enumerate(jobs):
         try:
-            if act(Forecaster(workspace, watch), progress.share(index, len(jobs))):
+            model = Estimator(workspace, for_estimates(watch)) if estimate else Forecaster(workspace, watch)
+            if act(model, progress.share(index, len(jobs))):
                 _note_obstacle(workspace, watch, estimate, "")
         except PlantFileError:
             raise

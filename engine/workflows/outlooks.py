@@ -37,7 +37,7 @@ def is_past(forecast: Forecast, now: pd.Timestamp) -> bool:
 def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
     """What to know before leaning on a forecast."""
     said = []
-    if is_past(forecast, now):
+    if is_past(forecast, now) and not forecast.is_estimate:
         said.append(
             tr("As of {time}: import newer readings for a current forecast.", time=format_time(forecast.origin))
         )

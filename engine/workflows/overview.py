@@ -21,6 +21,7 @@ from engine.domain.watches import Watch
 from engine.forecasting.record import TrackRecord, track_record
 from engine.plant.forecasts import issued_points
 from engine.workflows.alarms import name_of, open_alarms
+from engine.workflows.estimating import estimate_verdict
 from engine.workflows.evidence import TagEvidence
 from engine.workflows.flagging import flagged_readings
 from engine.workflows.grids import load_grid
@@ -147,7 +148,7 @@ def _grade(parameter: str, scale: ClassScale, rank: int) -> str:
 
 def _estimate_sentence(workspace: Workspace, watch: Watch, trend: Trend) -> str:
     if trend.estimate:
-        return describe_estimate(trend.estimate, workspace.clock.now())
+        return f"{describe_estimate(trend.estimate, workspace.clock.now())} {estimate_verdict(workspace, trend.tag)}"
     return forecast_obstacle(workspace, watch.tag_id, estimate=True) if watch.estimate else ""
 
 

@@ -22,7 +22,7 @@ from engine.forecasting.training import MOST_ROWS
 from engine.plant.encoding import to_json
 from engine.plant.records import Records
 from engine.workflows.forecasting import forecast_task
-from engine.workflows.grids import load_grid, resolve_timing
+from engine.workflows.grids import load_grid
 from engine.workflows.workspace import Workspace
 
 __all__ = [
@@ -171,8 +171,7 @@ def _grid_and_task(
 ) -> tuple[Grid, ForecastTask]:
     task = replace(forecast_task(workspace, watch), model=ModelChoice())
     if kind is StudyKind.REDUCED:
-        at_own_step = replace(watch, step=resolve_timing(workspace, watch).step)
-        grid, task = load_grid(workspace, at_own_step, for_estimate=True, progress=progress), replace(task, steps=1)
+        grid, task = load_grid(workspace, watch, for_estimate=True, progress=progress), replace(task, steps=1)
     else:
         grid = load_grid(workspace, watch, progress=progress)
     if not grid.observed["mean"].count():

@@ -13,6 +13,7 @@ from engine.domain.trends import Trend
 from engine.plant.forecasts import issued_points
 from engine.workflows.alarms import alarm_marks
 from engine.workflows.csv_output import write_csv
+from engine.workflows.estimating import past_estimates
 from engine.workflows.evidence import TagEvidence
 from engine.workflows.flagging import flagged_readings, has
 from engine.workflows.limits import class_scale, limit_lines
@@ -56,7 +57,7 @@ def load_trend(
         alarms=alarm_marks(workspace, tag.id, start, end),
         forecast=current_forecast(workspace, tag.id) if watch else None,
         past_forecasts=_earliest_said(issued_points(workspace.plant, tag.id, *span)) if watch else None,
-        estimates=_earliest_said(issued_points(workspace.plant, tag.id, *span, estimate=True)) if estimated else None,
+        estimates=_earliest_said(past_estimates(workspace, tag.id, *span)) if estimated else None,
         estimate=current_forecast(workspace, tag.id, estimate=True) if estimated else None,
     )
 

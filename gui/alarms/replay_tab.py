@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from engine.workflows.alarm_review import USUAL_PROBABILITIES, Replay, describe_replay, replay_warnings
 from PySide6.QtWidgets import QComboBox, QSpinBox, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.numbers import format_percent
 from engine.domain.tags import Tag
+from engine.workflows.alarm_review import USUAL_PROBABILITIES, Replay, describe_replay, replay_warnings
 from engine.workflows.limits import all_limits, describe_limit
 from gui.alarms.figures_tab import Figure, describe_wait
 from gui.desk import Change, Desk

@@ -87,7 +87,7 @@ class StudyView(QSplitter):
     def _plot_chosen(self) -> None:
         if self._study and (result := self.chosen):
             study, name = self._study, self._study.label(result.entrant)
-            if study.kind is not StudyKind.REDUCED:
+            if result.points.ahead:
                 name = tr("{model}, {ahead} ahead", model=name, ahead=describe_duration(result.points.ahead))
             self.agreement.show_points(name, result.points, study.tag)
             self.residuals.show_points(name, result.points, study.tag, study.period.until.tz)

@@ -44,6 +44,8 @@ class TrendsScreen(Screen):
         }
         self.flags, self.past_forecasts = QCheckBox(tr("Flags")), QCheckBox(tr("Past forecasts"))
         self.flags.setChecked(True)
+        self.save_picture = button(tr("Save picture…"), self._save_picture)
+        self.save_data = button(tr("Save data…"), self._save_data)
         self.content = ContentOrAdvice(self._build_page())
         self._trends: list[Trend] = []
         self._wanted: tuple[tuple[int, ...], pd.Timedelta | None] = ((), None)
@@ -64,7 +66,7 @@ class TrendsScreen(Screen):
         self.tags.choose(tag_id)
 
     def _build_page(self) -> QWidget:
-        exports = button(tr("Save picture…"), self._save_picture), button(tr("Save data…"), self._save_data)
+        exports = self.save_picture, self.save_data
         page = QWidget()
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -3,8 +3,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.desk import Desk
 from gui.theme import apply_theme
-
-PATIENCE_MS = 180_000
+from tests.gui.driver import PATIENCE_MS, Operator
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,3 +31,12 @@ def settle(qtbot):
         qtbot.waitUntil(lambda: not desk.busy, timeout=PATIENCE_MS)
 
     return wait
+
+
+@pytest.fixture
+def operator(qtbot, caplog):
+    """Someone at the main window. An unexpected error that the window logs fails the test."""
+    operator = Operator(qtbot)
+    yield operator
+    operator.quit()
+    assert not [record for record in caplog.get_records("call") if record.name == "gui.failures"]

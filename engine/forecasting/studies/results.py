@@ -10,6 +10,7 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.backtests import backtest
+from engine.forecasting.estimates import replay_estimates
 from engine.forecasting.recipes import choose_tags
 from engine.forecasting.scores import Score, Scorecard, score, with_outcomes
 from engine.forecasting.searches import tune, with_settings
@@ -73,17 +74,14 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
         make_model(task.model.name, {})
     if task.model.recipe and len(history.values):
         task = replace(task, inputs=choose_tags(history, task, progress.part(0, 0)))
-    if entrant.estimates:
-        grid = _as_estimate(grid)
     started = time.perf_counter()
     if entrant.optimiser:
         found = tune(history, task, entrant.optimiser, Budget(trials=TRIALS_IN_ABLATION), progress.part(0, 0.9))
         progress.check()  # a search that was cut short is not this row
         task, progress = replace(task, model=with_settings(task.model, found.best.settings)), progress.part(0.9, 1)
-    forecasts = backtest(grid, task, test_from, progress)
+    card, table = (_estimate if entrant.estimates else _forecast)(grid, task, test_from, progress)
     seconds = time.perf_counter() - started
 
-    card, table = score(forecasts, grid), with_outcomes(forecasts, grid)
     spread, forecast_spread = (float(table[name].std(ddof=0)) for name in ("observed", "forecast"))
     return Result(
         entrant,
@@ -98,15 +96,22 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
     )
 
 
-def _as_estimate(grid: Grid) -> Grid:
-    """With the other tags a row earlier, a one-step forecast estimates the target from their present values."""
-    values = grid.values.shift(-1)
-    values[grid.target] = grid.values[grid.target]
-    return replace(grid, values=values)
+def _forecast(
+    grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress
+) -> tuple[Scorecard, pd.DataFrame]:
+    forecasts = backtest(grid, task, test_from, progress)
+    return score(forecasts, grid), with_outcomes(forecasts, grid)
+
+
+def _estimate(
+    grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress
+) -> tuple[Scorecard, pd.DataFrame]:
+    replayed = replay_estimates(grid, task, test_from, progress)
+    return Scorecard(replayed.score, {}), replayed.table.assign(origin=replayed.table["time"])
 
 
 def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> Points:
-    horizons = sorted(card.by_horizon) or [step]
+    horizons = sorted(card.by_horizon) or [pd.Timedelta(0)]
     ahead = horizons[(len(horizons) - 1) // 2]
     rows = table[((table["time"] - table["origin"]) / step).round() == ahead / step].tail(_MOST_POINTS)
     seconds = pd.DatetimeIndex(rows["time"]).as_unit("s").asi8

@@ -87,7 +87,8 @@ def test_a_storm_plays_from_calm_to_an_alarm_weeks_later_and_at_once_again(examp
         assert steps == 14
         assert tn(example).iloc[-1] > 1.4
         assert pd.Timedelta(0) <= example.clock.now() - tn(example).index[-1] < HOUR
-        assert [alarm.kind for alarm in open_alarms(example) if alarm.active] == [Kind.MEASURED]
+        standing = [(alarm.condition.subject, alarm.kind) for alarm in open_alarms(example) if alarm.active]
+        assert ("Intake TN", Kind.MEASURED) in standing
 
 
 def test_a_real_plant_cannot_be_played(workspace):

@@ -1,0 +1,49 @@
+"""clearwell estimate"""
+
+from typing import Annotated
+
+import typer
+
+from engine.cli.common import (
+    ModelOption,
+    OutOption,
+    PlantArgument,
+    StepOption,
+    TargetOption,
+    chosen_watch,
+    note,
+    output_csv,
+    overridden,
+    progress_bar,
+)
+from engine.workflows.estimating import Estimator, describe_estimates, for_estimates
+from engine.workflows.outlooks import cautions, describe_estimate, forecast_table
+from engine.workflows.plants import open_plant
+
+
+def command(
+    plant: PlantArgument,
+    target: TargetOption,
+    step: StepOption = None,
+    model: ModelOption = None,
+    test_from: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Score it on results from then on; the later half if left out.")
+    ] = None,
+    out: OutOption = None,
+) -> None:
+    """Estimate a tag's present value from other tags, and score that beside the last known result."""
+    with open_plant(plant) as workspace:
+        watch = overridden(for_estimates(chosen_watch(workspace, target)), step, model=model)
+        estimator = Estimator(workspace, watch)
+        start = None if test_from is None else workspace.clock.parse(test_from)
+        with progress_bar() as progress:
+            estimate = estimator.forecast(progress.part(0, 0.5))
+            score = estimator.score(start, progress.part(0.5, 1))
+        output_csv(workspace, forecast_table(estimate), out)
+        now = workspace.clock.now()
+    for remark in (
+        describe_estimate(estimate, now),
+        *cautions(estimate, now),
+        describe_estimates(score, estimate.unit),
+    ):
+        note(remark)

@@ -1,0 +1,153 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.domain.forecasts import ForecastTask
+from engine.domain.progress import Progress
+from engine.forecasting.backtests import backtest
+from engine.forecasting.issuing import issue
+from engine.forecasting.rhythm import Rhythm, find_periods
+from engine.forecasting.scores import Rule, score
+from engine.forecasting.training import train
+from tests.driven import driven_values, grid_of
+
+TASK = ForecastTask(2)
+
+
+@pytest.fixture(scope="module")
+def river():
+    return driven_values(700)
+
+
+@pytest.fixture(scope="module")
+def trained(river):
+    return train(grid_of(river[:600]), TASK, Progress())
+
+
+def forecast_of(trained, values):
+    return issue(trained, grid_of(values), [], Progress())
+
+
+def width(forecast):
+    return np.mean(np.subtract(forecast.upper, forecast.lower))
+
+
+def noisy_level(rows, step, seed=0):
+    """A slowly wandering level under measurement noise of 0.2."""
+    rng = np.random.default_rng(seed)
+    level = 5 + np.cumsum(rng.normal(0, 0.03, rows))
+    return driven_values(rows, step)[["TN"]].assign(TN=level + rng.normal(0, 0.2, rows))
+
+
+def overall(grid, task, first):
+    return score(backtest(grid, task, grid.values.index[first], Progress()), grid).overall
+
+
+def against_persistence(result):
+    return result.errors.mae / result.rules[Rule.PERSISTENCE].mae
+
+
+def test_sixty_days_of_daily_results_beat_the_last_reading():
+    result = overall(grid_of(noisy_level(110, "1D")), ForecastTask(3), 59)
+    assert against_persistence(result) < 0.9
+    assert result.coverage > 0.8
+
+
+@pytest.mark.parametrize(("step", "every"), [("7D", 1), ("1D", 7)])
+def test_a_year_of_weekly_results_is_enough_on_a_weekly_or_a_daily_step(step, every):
+    values = driven_values(52 * every + 1, step)
+    values["TN"] = noisy_level(len(values), step)["TN"][::every]
+    forecast = forecast_of(train(grid_of(values), ForecastTask(2 * every), Progress()), values)
+    np.testing.assert_allclose(forecast.median, values["TN"].dropna()[-5:].mean(), atol=0.4)
+    assert 0.4 < width(forecast) < 2.5
+
+
+def test_a_dead_input_is_named_and_widens_the_band(river, trained):
+    dead = river.copy()
+    dead.loc[dead.index[-6:], "conductivity"] = np.nan
+    whole, without = forecast_of(trained, river), forecast_of(trained, dead)
+    assert (whole.missing_inputs, without.missing_inputs) == ((), ("conductivity",))
+    assert width(without) > 1.5 * width(whole)
+    (share,) = (each.values for each in without.explanation.contributions if each.tag == "conductivity")
+    np.testing.assert_allclose(share, 0, atol=1e-6)
+
+
+def test_an_input_that_sticks_unnoticed_does_little_harm_and_the_band_adapts(river, trained):
+    stuck = river.copy()
+    stuck.loc[stuck.index[610:], "conductivity"] = 300
+    result = overall(grid_of(stuck[:650]), TASK, 599)
+    assert against_persistence(result) < 1.1
+    assert width(forecast_of(trained, stuck)) > 1.5 * width(forecast_of(trained, river))
+
+
+def test_the_forecast_follows_a_step_change_after_recalibration():
+    values = noisy_level(330, "4h")
+    model = train(grid_of(values[:300]), TASK, Progress())
+    values.iloc[-6:] += 3
+    np.testing.assert_allclose(forecast_of(model, values).median, values["TN"][-6:].mean(), atol=0.6)
+
+
+def test_a_single_spike_as_the_last_reading_widens_the_band_and_is_not_carried_on():
+    values = noisy_level(300, "4h")
+    model = train(grid_of(values[:-5]), ForecastTask(4), Progress())
+    calm = forecast_of(model, values)
+    values.iloc[-1] += 5
+    spiked = forecast_of(model, values)
+    assert spiked.last_value == values["TN"].iloc[-1]
+    assert spiked.median[-1] - calm.median[-1] < 1.5
+    assert width(spiked) > 2 * width(calm)
+
+
+def test_the_band_widens_in_an_unsettled_period_and_through_a_gap(river, trained):
+    rough, stale = river.copy(), river.copy()
+    rough.loc[rough.index[-12:], "TN"] += np.random.default_rng(0).normal(0, 1, 12)
+    stale.loc[stale.index[-8:], "TN"] = np.nan
+    usual = width(forecast_of(trained, river))
+    assert width(forecast_of(trained, rough)) > 2 * usual
+    assert width(forecast_of(trained, stale)) > 1.3 * usual
+
+
+def test_the_driver_is_found_among_two_hundred_tags(river):
+    noise = np.random.default_rng(5).normal(size=(400, 198))
+    values = river[:400].join(pd.DataFrame(noise, river.index[:400]).add_prefix("tag "))
+    model = train(grid_of(values), TASK, Progress())
+    assert model.tags[0] == "conductivity"
+    assert len(model.tags) <= 8
+
+
+@pytest.mark.parametrize("size", [1, 0])
+def test_a_random_walk_or_a_constant_falls_back_to_the_last_reading_and_says_so(size):
+    values = driven_values(900)[["TN"]].assign(TN=100 + size * np.cumsum(np.random.default_rng(3).normal(size=900)))
+    forecast = forecast_of(train(grid_of(values), TASK, Progress()), values)
+    assert forecast.fell_back
+    assert forecast.median == (values["TN"].iloc[-1],) * 2
+    assert width(forecast) == pytest.approx(4 * size, rel=0.3, abs=1e-3)
+
+
+def test_nothing_is_forecast_below_what_is_possible():
+    values = noisy_level(200, "4h")
+    grid = replace(grid_of((values - values.quantile(0.5)).clip(lower=0)), possible=(0, np.inf))
+    table = backtest(grid, TASK, values.index[185], Progress())
+    assert table["lower"].min() == 0
+    assert (table["forecast"] >= 0).all()
+
+
+def test_a_tag_known_in_advance_is_used_and_missed_when_its_table_runs_out():
+    values = noisy_level(402, "4h")
+    values["flow"] = np.random.default_rng(1).normal(size=402)
+    values["TN"] += values["flow"]
+    blind = grid_of(values[:400])
+    told = replace(blind, ahead=values[["flow"]])
+    assert overall(told, TASK, 370).errors.mae < 0.5 * overall(blind, TASK, 370).errors.mae
+    model = train(told, TASK, Progress())
+    assert issue(model, replace(told, ahead=told.ahead[:390]), [], Progress()).missing_inputs == ("flow",)
+
+
+def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
+    values, hours = noisy_level(3000, "1h"), np.arange(3000)
+    rhythm = Rhythm.of(grid_of(values))
+    assert find_periods(values["TN"].to_numpy(), rhythm) == ()
+    tidal = values["TN"].to_numpy() + np.sin(2 * np.pi * hours / 24) + 0.3 * np.sin(2 * np.pi * hours / 12.42)
+    assert find_periods(tidal, rhythm)[0] == pytest.approx(12.42, abs=0.01)

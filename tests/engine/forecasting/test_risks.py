@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.domain.forecasts import ForecastTask, Side, Threshold
+from engine.domain.progress import Progress
+from engine.forecasting.backtests import replay_risks
+from engine.forecasting.outlook import Outlook
+from engine.forecasting.risks import breach_chances, likely_step
+from tests.driven import driven_values, grid_of
+
+DAY = pd.Timedelta(days=1)
+
+
+def steady(rows, level=1.0):
+    """Four-hourly from midnight."""
+    return grid_of(driven_values(rows)[["TN"]].assign(TN=level))
+
+
+def chances(grid, median, threshold, paths=None):
+    median = np.array([median], float)
+    ones = np.ones_like(median)
+    outlook = Outlook(np.array([len(grid.values) - 1]), median, median - 1, median + 1, ones, ones, ones[:, :1])
+    return breach_chances(grid, outlook, 0 * median if paths is None else np.array(paths, float), threshold)[0]
+
+
+def test_each_path_counts_once_at_its_first_breach_and_the_threshold_itself_complies():
+    paths = [[0, 0, 0], [1, 1, 1], [0, 2, 2], [0, 2, 0], [0, 0, 2]]
+    first = chances(steady(10), [1, 1, 1], Threshold(2, Side.ABOVE), paths)
+    np.testing.assert_allclose(first, [0, 0.4, 0.2])
+    assert (likely_step(first), likely_step(np.zeros(3))) == (1, None)
+
+
+def test_dips_that_a_steps_mean_hides_count_against_a_limit_on_single_readings():
+    grid = steady(300, 3.0)
+    dipping = replace(grid, observed=grid.observed.assign(lowest=np.where(np.arange(300) % 10, 2.9, 1.5)))
+    limit, paths = Threshold(2, Side.BELOW), np.zeros((400, 3))
+    assert chances(grid, [3, 3, 3], limit, paths).sum() == 0
+    assert chances(dipping, [3, 3, 3], limit, paths).sum() == pytest.approx(0.3)
+    assert chances(dipping, [3, 3, 3], replace(limit, averaging=DAY), paths).sum() == 0
+
+
+def test_a_daily_mean_joins_the_day_so_far_to_the_forecast_and_is_judged_when_the_day_ends():
+    at_noon = steady(10)
+    median = [3, 3, 3, 9]
+    assert list(chances(at_noon, median, Threshold(1.99, Side.ABOVE, DAY))) == [0, 0, 1, 0]
+    assert list(chances(at_noon, median, Threshold(2.01, Side.ABOVE, DAY))) == [0, 0, 0, 0]
+    from_four = Threshold(3.3, Side.ABOVE, DAY, day_starts=pd.Timedelta(hours=4))
+    assert list(chances(at_noon, median, from_four)) == [0, 0, 0, 1]
+
+
+def test_when_no_day_ends_within_the_horizon_the_last_day_up_to_its_end_is_judged():
+    assert list(chances(steady(8), [4, 4], Threshold(1.99, Side.ABOVE, DAY))) == [0, 1]
+
+
+def test_replayed_probabilities_match_how_often_breaches_follow():
+    values = driven_values(1200)
+    table = replay_risks(grid_of(values), ForecastTask(4), [Threshold(3.4, Side.ABOVE)], values.index[900], Progress())
+    said = table[0][:-4]
+    happened = values["TN"].rolling(4).max().shift(-4)[said.index] > 3.4
+    for low, high in ((0, 0.1), (0.1, 0.6), (0.6, 1)):
+        band = said.between(low, high)
+        assert happened[band].mean() == pytest.approx(said[band].mean(), abs=0.1)

@@ -1,0 +1,79 @@
+"""What an operator does at the main window."""
+
+import pandas as pd
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+
+from engine.workflows.home import load_preferences
+from gui.window import MainWindow
+
+PATIENCE_MS = 240_000
+
+
+class Operator:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = None
+
+    def launch(self, path=None, *, start=True):
+        self.window = MainWindow(load_preferences())
+        if start:
+            self.window.start(path)
+        self.window.show()
+        return self.window
+
+    def quit(self):
+        if self.window:
+            for dialog in self.dialogs(QDialog):
+                dialog.reject()
+            if not self.window.close():
+                self.press(self.dialog(QMessageBox).buttons(), "Close anyway")
+                self.wait(lambda: not self.window.isVisible())
+            self.window.deleteLater()
+            self.window = None
+
+    def wait(self, condition):
+        """Returns what `condition` gave once it was true."""
+        found = []
+        self.qtbot.waitUntil(lambda: bool(found.append(condition()) or found[-1]), timeout=PATIENCE_MS)
+        return found[-1]
+
+    def dialogs(self, kind):
+        return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+    def dialog(self, kind):
+        return self.wait(lambda: self.dialogs(kind))[0]
+
+    def click(self, button):
+        self.wait(lambda: button.isEnabled() and button.isVisible())
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def press(self, buttons, text):
+        self.click(next(button for button in buttons if button.text() == text))
+
+    def choose(self, text):
+        """A menu item."""
+        [action] = [each for each in self.window.menuBar().findChildren(QAction) if each.text() == text][-1:]
+        action.trigger()
+
+    def drop(self, *paths):
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        how = Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(self.window.rect().center()), *how))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(self.window.rect().center()), *how))
+
+    def card(self, tag_name):
+        cards = self.window.view.screen_named("overview").cards
+        return self.wait(lambda: [card for card in cards.values() if card.name.text() == tag_name])[0]
+
+    def forecast(self, tag_name):
+        card = self.card(tag_name)
+        return self.wait(lambda: card.status.trend.forecast)
+
+
+def write_export(path, start, values, step="1h"):
+    table = pd.DataFrame({"Time": pd.date_range(start, periods=len(values), freq=step), "TN (mg/L)": values})
+    table.to_csv(path, index=False)
+    return path

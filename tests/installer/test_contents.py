@@ -1,0 +1,60 @@
+import re
+import tomllib
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+
+from engine.cli.app import COMMANDS
+from engine.models.registry import MODELS
+from gui.screens import SCREENS
+from installer import licences
+from installer.contents import is_shipped, own_modules
+from installer.project import HERE, ROOT
+
+
+def test_whatever_is_imported_by_name_is_frozen():
+    by_name = {
+        *(f"engine.cli.{module}" for module in COMMANDS.values()),
+        *(f"engine.models.{entry.path.partition(':')[0]}" for entry in MODELS.values()),
+        *(f"gui.{name}.screen" for name in SCREENS),
+        "resources",
+    }
+    assert by_name <= set(own_modules())
+
+
+def test_every_dependency_is_pinned():
+    pins = (HERE / "requirements.txt").read_text().splitlines()
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    assert all(re.match(r"[\w-]+==\d", pin) for pin in pins)
+    assert {re.match(r"[\w-]+", each)[0].lower() for each in wanted} <= {pin.partition("==")[0] for pin in pins}
+
+
+@pytest.mark.parametrize(
+    ("destination", "source", "shipped"),
+    [
+        ("libreadline.so.8", "/lib/x86_64-linux-gnu/libreadline.so.8", False),
+        ("PySide6/Qt/lib/libQt6VirtualKeyboard.so.6", "/wheel", False),
+        (r"PySide6\plugins\platforminputcontexts\qtvirtualkeyboardplugin.dll", r"C:\wheel", False),
+        ("reportlab/fonts/DarkGardenMK.pfb", "/wheel", False),
+        ("icuuc.dll", r"C:\windows\system32\icuuc.dll", False),
+        ("ucrtbase.dll", r"C:\python\ucrtbase.dll", False),
+        ("msvcp140.dll", r"C:\python\msvcp140.dll", True),
+        ("libpython3.11.so.1.0", "/usr/lib/x86_64-linux-gnu/libpython3.11.so.1.0", True),
+        ("libxcb-cursor.so.0", "/lib/x86_64-linux-gnu/libxcb-cursor.so.0", True),
+        ("PySide6/Qt/lib/libicuuc.so.73", "/wheel", True),
+        (r"PySide6\plugins\iconengines\qsvgicon.dll", r"C:\wheel", True),
+        ("PySide6/Qt/translations/qtbase_zh_CN.qm", "/wheel", True),
+    ],
+)
+def test_gpl_code_and_parts_of_the_system_stay_out(destination, source, shipped):
+    assert is_shipped(destination, source, "BINARY") == shipped
+
+
+def test_each_frozen_library_and_no_other_brings_its_licence(tmp_path):
+    frozen = [("pandas", "pandas/__init__.py"), ("PySide6-Essentials", "PySide6/__init__.py")]
+    texts = licences.texts([Path(distribution(name).locate_file(file)) for name, file in frozen], tmp_path)
+    found = {Path(name).name.split()[0].lower(): text.read_text(encoding="utf-8") for name, text in texts.items()}
+    assert "Redistribution and use in source and binary forms" in found["pandas"]
+    assert "GNU LESSER GENERAL PUBLIC LICENSE" in found["pyside6_essentials"]
+    assert "numpy" not in found
