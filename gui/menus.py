@@ -46,8 +46,8 @@ def _fill_file_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, tr("Open plant…"), partial(_choose_plant, window), "Ctrl+O")
     recent = menu.addMenu(tr("Recent plants"))
     recent.setEnabled(bool(window.preferences.recent_plants))
-    for path in window.preferences.recent_plants:
-        _add(recent, path.replace("&", "&&"), partial(window.open_plant, Path(path)))
+    for name in window.preferences.recent_plants:
+        _add(recent, name.replace("&", "&&"), partial(window.open_plant, Path(name)))
     _add(menu, tr("Open the example plant"), window.open_example)
     menu.addSeparator()
     _add(menu, tr("Import…"), partial(_choose_exports, window, preview=False), "Ctrl+I")

@@ -32,7 +32,7 @@ class Monitor(QObject):
         self.folders = Chore(desk, self.watcher.poll, self._folders_polled)
         self._alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
         self._forecasts = Chore(desk, partial(update_forecasts, workspace), self._forecasts_updated)
-        self._models = Chore(desk, partial(any_model_is_due, workspace), lambda due: due and self._refits.request())
+        self._models = Chore(desk, partial(any_model_is_due, workspace), self._refit_if)
         self._refits = Chore(
             desk, partial(refit_models, workspace), self._announce_forecasts, tr("Learning"), self._announce_forecasts
         )
@@ -76,6 +76,10 @@ class Monitor(QObject):
         self._announce_forecasts(None)
         self._backups.request()
         self._models.request()
+
+    def _refit_if(self, due: bool) -> None:
+        if due:
+            self._refits.request()
 
     def _announce_forecasts(self, _: object) -> None:
         self._desk.changed.emit(Change.FORECASTS)

@@ -37,7 +37,6 @@ def for_estimates(watch: Watch) -> Watch:
 
 class Estimator(Forecaster):
     estimates = True
-    _as_used = staticmethod(for_estimates)
 
     def train(self, progress: Progress) -> bytes:
         """The model in service is scored first, so that it is never shown without its verdict."""
@@ -55,6 +54,10 @@ class Estimator(Forecaster):
         """Call it after `forecast`, whose training has scored the model in service already."""
         known = self._in_service and test_from is None and _SCORES.get(self._workspace.plant, self._watch.tag_id)
         return known or self.replay(test_from, progress).score
+
+    @staticmethod
+    def _as_used(saved: Watch) -> Watch:
+        return for_estimates(saved)
 
     def _keep(self, forecast: Forecast, needs: service.Needs, progress: Progress) -> None:
         grid = self._grid(needs.tags, needs.rows + service.MOST_ESTIMATES, progress)

@@ -16,7 +16,8 @@ class ExamplePlayer(QPushButton):
     """Each export waits until the last one has been imported and forecast, so a slow PC skips nothing."""
 
     def __init__(self, desk: Desk, monitor: Monitor) -> None:
-        super().__init__(tr("Play a storm"), checkable=True)
+        super().__init__(tr("Play a storm"))
+        self.setCheckable(True)
         self._desk, self._monitor = desk, monitor
         self._more_follow = True
         self._awaited: list[Change] = []

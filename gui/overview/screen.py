@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.overview import Overview, load_overview, track_records
+from engine.workflows.overview import Overview, TrackRecord, load_overview, track_records
 from gui.chore import Chore
 from gui.desk import Change, Desk
 from gui.overview.card import WatchCard
@@ -34,7 +34,7 @@ class OverviewScreen(Screen):
         QVBoxLayout(self).addWidget(self.content)
         desk.changed.connect(self._note_new_forecasts)
         ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives
-        ticker.timeout.connect(lambda: self.isVisible() and self.refresh())
+        ticker.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
         ticker.start()
 
     def refresh(self) -> None:
@@ -77,7 +77,7 @@ class OverviewScreen(Screen):
     def _note_new_forecasts(self, change: Change) -> None:
         self._records_outdated |= Change.FORECASTS in change
 
-    def _show_records(self, records: dict) -> None:
+    def _show_records(self, records: dict[int, TrackRecord]) -> None:
         for tag_id, card in self.cards.items():
             card.show_record(records.get(tag_id))
 

@@ -45,10 +45,10 @@ class PlotStack(QScrollArea):
         """How much history has to be loaded; None for all."""
         self._span: pd.Timedelta | None = pd.Timedelta(days=7)
         self._trends: Sequence[Trend] = ()
-        self._column = QVBoxLayout()
+        self.sheet = QWidget()
+        self._column = QVBoxLayout(self.sheet)
         self._column.setContentsMargins(0, 0, 0, 0)
-        self.setWidget(QWidget())
-        self.widget().setLayout(self._column)
+        self.setWidget(self.sheet)
         self._add_row()
         self._follower = Follower(self.rows[0].plot)
 

@@ -95,7 +95,7 @@ class TrendsScreen(Screen):
 
     def _save_picture(self) -> None:
         out = ask_where_to_save(self, tr("Trends"), "png")
-        if out and not self.plots.widget().grab().save(str(out)):
+        if out and not self.plots.sheet.grab().save(str(out)):
             tell(self, tr("{file} could not be written. Choose another folder.", file=out), problem=True)
 
     def _save_data(self) -> None:
