@@ -95,7 +95,7 @@ class Limit:
         if self.basis is Basis.CLASS and grade:
             return class_name(grade)
         if self.basis is Basis.PERMIT and grade:
-            return tr("Permit grade {grade}", grade=grade)
+            return tr("Permit grade {grade}", grade=tr(grade))
         if self.name:
             return self.name
         if self.basis is Basis.ACTION:
@@ -160,8 +160,8 @@ def outward(side: Side) -> int:
 
 
 def class_name(grade: str) -> str:
-    return tr("Class {grade}", grade=grade)
+    return tr("Class {grade}", grade=tr(grade))
 
 
 def worse_than(grade: str) -> str:
-    return tr("Worse than Class {grade}", grade=grade)
+    return tr("Worse than Class {grade}", grade=tr(grade))

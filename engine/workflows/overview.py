@@ -142,8 +142,8 @@ def _last_reading(workspace: Workspace, tag: Tag, last: pd.Timestamp) -> dict[st
 def _grade(parameter: str, scale: ClassScale, rank: int) -> str:
     """Named after its parameter, since a river's official grade leaves TN out."""
     if rank < len(scale.levels):
-        return tr("{parameter} class {grade}", parameter=parameter, grade=scale.levels[rank].grade)
-    return tr("{parameter} class: worse than {grade}", parameter=parameter, grade=scale.levels[-1].grade)
+        return tr("{parameter} class {grade}", parameter=parameter, grade=tr(scale.levels[rank].grade))
+    return tr("{parameter} class: worse than {grade}", parameter=parameter, grade=tr(scale.levels[-1].grade))
 
 
 def _estimate_sentence(workspace: Workspace, watch: Watch, trend: Trend) -> str:
