@@ -31,7 +31,10 @@ def _names_a_command(arguments: list[str]) -> bool:
 
 def _run_command(arguments: list[str]) -> int:
     from engine.cli.app import run
+    from engine.domain.language import set_language
+    from engine.workflows.home import load_preferences
 
+    set_language(load_preferences().language)
     if arguments[0] == "selftest":
         from engine.cli.selftest import WINDOW_CHECK
         from gui.window_check import check_window

@@ -101,11 +101,11 @@ def test_no_text_is_built_before_it_is_translated():
     assert_none("Give tr one whole literal, with its values as keywords:", built)
 
 
-def test_every_placeholder_is_given_a_value():
+def test_a_text_that_is_given_values_gets_all_that_it_needs():
     unfilled = [
         place
         for place, call in calls()
-        if is_call(call, "tr")
+        if call.keywords
         and isinstance(call.args[0], ast.Constant)
         and None not in (given := {keyword.arg for keyword in call.keywords})
         and {name for name, *_ in placeholders(call.args[0].value)} - given

@@ -14,6 +14,7 @@ from engine.cli.common import (
     progress_bar,
 )
 from engine.domain.clock import format_time
+from engine.domain.language import tr
 from engine.domain.numbers import format_percent
 from engine.workflows.forecasting import backtest, describe_scores
 from engine.workflows.plants import open_plant
@@ -38,9 +39,9 @@ def command(
         if out is not None:
             output_csv(workspace, result.table, out)
         tag, overall = find_tag(workspace, target), result.scores.overall
-    print(f"{tag.label}, tested from {format_time(result.test_from)}")
+    print(tr("{tag}, tested from {time}", tag=tag.label, time=format_time(result.test_from)))
     errors = {watch.model.label: overall.errors}
     errors |= {f"rule: {rule.replace('_', ' ')}": scored for rule, scored in overall.rules.items()}
     print_table(["", "MAE", "RMSE", "R²"], [(name, each.mae, each.rmse, each.r2) for name, each in errors.items()])
-    print(f"The 90 % interval held {format_percent(overall.coverage)} of what came true.")
+    print(tr("The 90 % interval held {share} of what came true.", share=format_percent(overall.coverage)))
     print(describe_scores(result.scores, tag.unit))

@@ -20,6 +20,7 @@ from engine.cli.common import (
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import ModelChoice
+from engine.domain.language import tr, translatable
 from engine.domain.numbers import format_number
 from engine.domain.watches import Watch
 from engine.workflows.models import describe_choice, put_in_service, restore_previous, usual_rivals
@@ -29,13 +30,13 @@ from engine.workflows.watches import choice_named
 from engine.workflows.workspace import Workspace
 
 _PRINTED = {
-    "relative_mae": "× last",
+    "relative_mae": translatable("× last"),
     "mae": "MAE",
     "rmse": "RMSE",
     "mape": "MAPE %",
     "r2": "R²",
-    "coverage": "Held",
-    "seconds": "Time s",
+    "coverage": translatable("Held"),
+    "seconds": translatable("Time s"),
 }
 
 
@@ -71,7 +72,8 @@ def command(
             opened = open_study(workspace, watch, kind, models, progress.part(0, 0), test_from=start, fresh=fresh)
         if opened.waiting:
             duration = describe_duration(opened.expected_duration)
-            note(f"{len(opened.waiting)} of {len(opened.entrants)} rows to run, about {duration}. Each is kept.")
+            rows = {"waiting": len(opened.waiting), "count": len(opened.entrants)}
+            note(tr("{waiting} of {count} rows to run, about {duration}. Each is kept.", duration=duration, **rows))
         with progress_bar() as progress:
             finished = run_study(workspace, opened, progress)
         for entrant, problem in finished.problems:
@@ -88,13 +90,14 @@ def _named(watch: Watch, name: str) -> ModelChoice:
 def _change_service(workspace: Workspace, watch: Watch, name: str | None) -> None:
     choice = choice_named(name) if name else restore_previous(workspace, watch.tag_id)
     put_in_service(workspace, watch.tag_id, choice)
-    print(f"{describe_choice(choice)} is in service.")
+    print(tr("{model} is in service.", model=describe_choice(choice)))
 
 
 def _print(study: Study) -> None:
     overall = study.results[0].overall
-    print(f"{study.tag.label}, tested from {format_time(study.period.test_from)} against {overall.count} readings")
+    tag, time = study.tag.label, format_time(study.period.test_from)
+    print(tr("{tag}, tested from {time} against {count} readings", tag=tag, time=time, count=overall.count))
     rows = study.scoreboard[["model", *_PRINTED]].itertuples(index=False)
-    print_table(["", *_PRINTED.values()], [(name, *map(format_number, numbers)) for name, *numbers in rows])
+    print_table(["", *map(tr, _PRINTED.values())], [(name, *map(format_number, numbers)) for name, *numbers in rows])
     if not overall.enough:
-        print("That is too few readings to judge by.")
+        print(tr("That is too few readings to judge by."))

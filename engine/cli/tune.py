@@ -20,6 +20,7 @@ from engine.cli.common import (
 )
 from engine.domain.durations import parse_duration
 from engine.domain.errors import CancelledError
+from engine.domain.language import tr
 from engine.workflows.models import describe_choice, put_in_service
 from engine.workflows.plants import open_plant
 from engine.workflows.tuning import Budget, Tuning, describe_tuning, tune
@@ -56,7 +57,7 @@ def command(
         print(describe_tuning(tuning))
         if use:
             put_in_service(workspace, watch.tag_id, tuning.best)
-            print(f"{describe_choice(tuning.best)} is in service.")
+            print(tr("{model} is in service.", model=describe_choice(tuning.best)))
         if out is not None:
             output_csv(workspace, _trials(tuning), out)
 

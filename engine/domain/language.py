@@ -20,8 +20,13 @@ def current_language() -> str:
 
 def tr(english: str, /, **values: object) -> str:
     """Translate a sentence, then fill its `{named}` places."""
-    template = _catalogue(_current).get(english, english)
+    template = translate(english, _current)
     return template.format(**values) if values else template
+
+
+def translate(english: str, language: str) -> str:
+    """For text that must stay in one language, whichever is chosen later."""
+    return _catalogue(language).get(english, english)
 
 
 def translatable(english: str) -> str:
@@ -31,6 +36,6 @@ def translatable(english: str) -> str:
 
 @cache
 def _catalogue(code: str) -> dict[str, str]:
-    if code == "en":
+    if code == "en" or code not in LANGUAGES:
         return {}
     return json.loads((files("resources") / "translations" / f"{code}.json").read_text(encoding="utf-8"))

@@ -1,6 +1,6 @@
 """The simulated plant's Excel exports, laid out as a SCADA system and a laboratory would write them.
 
-Their headings are data, not messages, so they are not translated: a change of language must not rename the tags.
+Their headings keep the language in which the example was made: a change of language must not rename the tags.
 """
 
 import math
@@ -15,6 +15,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
+from engine.domain.language import translate
 from engine.domain.progress import Progress
 from engine.example.instruments import ANALYSES, SENSORS, Instrument, lab_results, scada_readings
 from engine.example.scenario import Scenario
@@ -24,7 +25,7 @@ _ROWS_BETWEEN_REPORTS = 1000
 
 
 def write_exports(
-    scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp, folder: Path, progress: Progress
+    scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp, folder: Path, language: str, progress: Progress
 ) -> list[Path]:
     """Write what became known in this period. A source with nothing new writes no file."""
     stamp = until.strftime("%Y-%m-%d %H%M")
@@ -33,11 +34,11 @@ def write_exports(
     if len(lab):
         written.append(folder / f"Simulated lab {stamp}.xlsx")
         rows = _rows(lab.index.date, lab, ANALYSES)
-        _save(written[-1], "Laboratory results", "Date", ANALYSES, rows, progress.part(0, 0.02))
+        _save(written[-1], "Laboratory results", "Date", ANALYSES, rows, language, progress.part(0, 0.02))
     if len(scada):
         written.append(folder / f"Simulated SCADA {stamp}.xlsx")
         rows = _rows(scada.index.tz_localize(None).to_pydatetime(), scada, SENSORS)
-        _save(written[-1], "SCADA trend export", "Time", SENSORS, rows, progress.part(0.02, 1))
+        _save(written[-1], "SCADA trend export", "Time", SENSORS, rows, language, progress.part(0.02, 1))
     return written
 
 
@@ -57,11 +58,13 @@ def _save(
     time_heading: str,
     instruments: Sequence[Instrument],
     rows: list[list[object]],
+    language: str,
     progress: Progress,
 ) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
-    headings = [time_heading, *(f"{each.name} ({each.unit})" if each.unit else each.name for each in instruments)]
+    headings = [time_heading]
+    headings += [translate(each.name, language) + (f" ({each.unit})" if each.unit else "") for each in instruments]
     for column, heading in enumerate(headings, start=1):
         sheet.column_dimensions[get_column_letter(column)].width = max(len(heading) + 3, 20)
     sheet.freeze_panes = "B5"

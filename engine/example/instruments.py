@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.domain.language import translatable
 from engine.example.scenario import STEP, STEPS_A_DAY, Chance, Scenario
 from engine.example.water import simulate_water
 
@@ -20,26 +21,26 @@ class Instrument:
     detection_limit: float | None = None
 
 
-INTAKE_TN = Instrument("tn", "Intake TN", "mg/L", 3, 0.012)
-INTAKE_DO = Instrument("intake_do", "Intake DO", "mg/L", 2, 0.005)
+INTAKE_TN = Instrument("tn", translatable("Intake TN"), "mg/L", 3, 0.012)
+INTAKE_DO = Instrument("intake_do", translatable("Intake DO"), "mg/L", 2, 0.005)
 
 SENSORS = (
-    Instrument("rain", "Rainfall", "mm", 1, 0.05),
-    Instrument("flow", "River flow", "m³/s", 1, 0.012),
-    Instrument("turbidity", "Intake turbidity", "NTU", 1, 0.04),
-    Instrument("temperature", "Intake temperature", "°C", 2, 0.003),
-    Instrument("ph", "Intake pH", "", 2, 0.002),
-    Instrument("conductivity", "Intake conductivity", "µS/cm", 0, 0.004),
+    Instrument("rain", translatable("Rainfall"), "mm", 1, 0.05),
+    Instrument("flow", translatable("River flow"), "m³/s", 1, 0.012),
+    Instrument("turbidity", translatable("Intake turbidity"), "NTU", 1, 0.04),
+    Instrument("temperature", translatable("Intake temperature"), "°C", 2, 0.003),
+    Instrument("ph", translatable("Intake pH"), "", 2, 0.002),
+    Instrument("conductivity", translatable("Intake conductivity"), "µS/cm", 0, 0.004),
     INTAKE_TN,
     INTAKE_DO,
-    Instrument("outlet_do", "Outlet DO", "mg/L", 2, 0.005),
-    Instrument("chlorine", "Outlet chlorine", "mg/L", 2, 0.02),
+    Instrument("outlet_do", translatable("Outlet DO"), "mg/L", 2, 0.005),
+    Instrument("chlorine", translatable("Outlet chlorine"), "mg/L", 2, 0.02),
 )
 
 ANALYSES = (
-    Instrument("ammonia", "Intake NH3-N", "mg/L", 3, 0.1, detection_limit=0.025),
-    Instrument("phosphorus", "Intake TP", "mg/L", 3, 0.08),
-    Instrument("permanganate_index", "Intake CODMn", "mg/L", 1, 0.05),
+    Instrument("ammonia", translatable("Intake NH3-N"), "mg/L", 3, 0.1, detection_limit=0.025),
+    Instrument("phosphorus", translatable("Intake TP"), "mg/L", 3, 0.08),
+    Instrument("permanganate_index", translatable("Intake CODMn"), "mg/L", 1, 0.05),
 )
 
 _SAMPLING_TIME = "08:00"

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from engine.domain.errors import ClearwellError
-from engine.domain.language import tr
+from engine.domain.language import current_language, tr, translate
 from engine.domain.limits import Limit
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
@@ -33,6 +33,8 @@ class Example:
     timeline: Timeline
     exports: str
     """The name of the folder beside the plant."""
+    language: str = "en"
+    """That of its tags' names."""
 
 
 _EXAMPLE = Records("example", Example)
@@ -73,28 +75,28 @@ def play_example(workspace: Workspace) -> bool:
     # Before the file appears, or its readings would be dated in the future.
     workspace.plant.advance_clock(timeline.exported_until)
     with _explained_failures(folder):
-        _export(timeline, example.timeline.exported_until, folder, Progress())
+        _export(timeline, example.timeline.exported_until, folder, example.language, Progress())
     _EXAMPLE.put(workspace.plant, "", replace(example, timeline=timeline))
     return timeline.is_playing
 
 
 def _fill(workspace: Workspace, exports: Path, history: pd.Timedelta, progress: Progress) -> None:
-    timeline = Timeline.ending(workspace.clock.now())
+    timeline, language = Timeline.ending(workspace.clock.now()), current_language()
     progress.report(0, tr("Simulating a waterworks"))
-    files = _export(timeline, timeline.exported_until - history, exports, progress.part(0, 0.7))
+    files = _export(timeline, timeline.exported_until - history, exports, language, progress.part(0, 0.7))
     import_files(workspace, files, ImportOptions(), progress.part(0.7, 1))
     with workspace.plant.transaction():
         save_plant_details(workspace, PlantDetails(simulated=True))
-        _EXAMPLE.put(workspace.plant, "", Example(timeline, exports.name))
+        _EXAMPLE.put(workspace.plant, "", Example(timeline, exports.name, language))
         for instrument in (INTAKE_TN, INTAKE_DO):
-            tag = find_tag(workspace, instrument.name)
+            tag = find_tag(workspace, translate(instrument.name, language))
             watch_with_limits(workspace, tag.id, _class_limits(tag))
 
 
-def _export(timeline: Timeline, after: pd.Timestamp, folder: Path, progress: Progress) -> list[Path]:
+def _export(timeline: Timeline, after: pd.Timestamp, folder: Path, language: str, progress: Progress) -> list[Path]:
     from engine.example.exports import write_exports
 
-    return write_exports(timeline.scenario, after, timeline.exported_until, folder, progress)
+    return write_exports(timeline.scenario, after, timeline.exported_until, folder, language, progress)
 
 
 def _class_limits(tag: Tag) -> tuple[Limit, ...]:

@@ -17,7 +17,7 @@ from gui.widgets.table import Table
 
 
 def entry_headings() -> list[str]:
-    return [tr("Time"), tr("Event"), tr("Alarm"), tr("Tag or source"), tr("Name"), tr("Comment"), tr("Details")]
+    return [tr("Time"), tr("Event"), tr("Alarm"), tr("Tag or source"), tr("By"), tr("Comment"), tr("Details")]
 
 
 def entry_rows(entries: Iterable[JournalEntry]) -> list[Row]:

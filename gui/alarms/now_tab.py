@@ -133,7 +133,7 @@ class SilencedList(QWidget):
         self._suppressions = suppressions
         self.setVisible(bool(suppressions))
         self.table.show_rows(
-            [tr("Tag or source"), tr("Since"), tr("Until"), tr("Name"), tr("Comment")],
+            [tr("Tag or source"), tr("Since"), tr("Until"), tr("By"), tr("Comment")],
             [(s.subject, s.since, s.until or tr("Further notice"), s.by, s.comment) for s in suppressions],
         )
         self.table.selectRow(0)

@@ -3,6 +3,7 @@ import pytest
 
 from engine.domain.alarms import Kind
 from engine.domain.errors import CancelledError, ClearwellError
+from engine.domain.language import set_language
 from engine.domain.progress import Progress
 from engine.example.instruments import ANALYSES, SENSORS
 from engine.plant.readings import load_readings
@@ -46,6 +47,24 @@ def test_it_is_labelled_current_calm_and_ready_to_forecast(example, tmp_path):
     assert watched == [("Intake TN", 1.0), ("Intake DO", 5.0)]
     assert pd.Timedelta(0) <= example.clock.now() - tn(example).index[-1] < HOUR
     assert not open_alarms(example)
+
+
+def test_its_tags_keep_the_language_in_which_it_was_made(example, tmp_path):
+    def meanings(workspace):
+        return [
+            (tag.parameter, tag.place, tag.unit, tag.site) for tag in sorted(list_tags(workspace), key=lambda t: t.id)
+        ]
+
+    set_language("zh_CN")
+    create_example(tmp_path / "示例.clearwell", Progress(), days=2)
+    set_language("en")
+    with open_plant(tmp_path / "示例.clearwell") as chinese:
+        play_example(chinese)
+        play_example(chinese)
+        import_played(chinese)
+
+        assert [tag.name for tag, _ in list_watches(chinese)] == ["进水总氮", "进水溶解氧"]
+        assert meanings(chinese) == meanings(example)
 
 
 def test_nothing_is_overwritten(tmp_path):
