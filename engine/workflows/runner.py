@@ -147,6 +147,8 @@ def _answer(parts: list[bytearray], progress: Progress, send: Callable[[object],
         set_language(language)
         send(function(*args, progress))
     except (ClearwellError, CancelledError) as expected:
+        if expected.__cause__:  # pickling drops it, and the log needs it
+            expected.add_note("".join(traceback.format_exception(expected.__cause__)))
         send(expected)
     except Exception:
         send(RuntimeError(traceback.format_exc()))

@@ -25,6 +25,7 @@ def test_without_tensorflow_only_the_network_fails_and_is_named(tmp_path):
     assert steps[-1].startswith("Passed: Open the window")
     assert "Train a neural network" in verdict
     assert str(log_file()) in verdict
+    assert "ImportError: DLL load failed" in log_file().read_text(encoding="utf-8")
     assert [path.name for path in home_folder().iterdir()] == [log_file().name]
 
 
