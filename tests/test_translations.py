@@ -44,7 +44,8 @@ def english_texts() -> dict[str, str]:
     texts = {call.args[0].value: place for place, call in calls() if isinstance(call.args[0], ast.Constant)}
     for path in (ROOT / "resources" / "limits").glob("*.toml"):
         texts |= {grade["name"]: path.name for grade in tomllib.loads(path.read_text(encoding="utf-8"))["grades"]}
-    return texts
+    parameters = ROOT / "resources" / "importing" / "parameters.toml"
+    return texts | dict.fromkeys(tomllib.loads(parameters.read_text(encoding="utf-8"))["parameters"], parameters.name)
 
 
 def placeholders(text: str) -> set[tuple[str, str | None, str | None]]:

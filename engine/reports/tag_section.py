@@ -71,7 +71,8 @@ def _class_table(facts: TagFacts, period: Period) -> Table:
     spent = [(band.label, _range(band), time) for band, time in facts.figures.in_class]
     spent.append((tr("No reading"), "", length - facts.figures.covered))
     rows = tuple((name, values, time / _HOUR, 100 * (time / length)) for name, values, time in spent)
-    return Table(tr("Time in each {parameter} class", parameter=facts.tag.parameter or facts.tag.name), columns, rows)
+    parameter = tr(facts.tag.parameter) or facts.tag.name
+    return Table(tr("Time in each {parameter} class", parameter=parameter), columns, rows)
 
 
 def _range(band: ClassBand) -> str:

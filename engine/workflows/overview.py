@@ -134,7 +134,7 @@ def _last_reading(workspace: Workspace, tag: Tag, last: pd.Timestamp) -> dict[st
     }
     if scale:
         band = scale.band_of(reading["value"])
-        said["grade"] = _grade(tag.parameter or tag.name, scale, band.rank)
+        said["grade"] = _grade(tr(tag.parameter) or tag.name, scale, band.rank)
         said["designated_use"] = band.use
     return said
 

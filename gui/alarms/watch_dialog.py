@@ -49,7 +49,9 @@ class WatchDialog(SavingDialog):
         self.tags, self.parameter, self.choices = TagPicker(), QComboBox(), QListWidget()
         self.choices.setWordWrap(True)
         self.choices.setSpacing(2)
-        self.parameter.addItems([tr("Something else"), *graded_parameters()])
+        self.parameter.addItem(tr("Something else"), "")
+        for code in graded_parameters():
+            self.parameter.addItem(tr(code), code)
         self.at_least, self.at_most, self._unit = QLineEdit(), QLineEdit(), label()
         self._own = QWidget()
         self._own.setLayout(
@@ -121,7 +123,7 @@ class WatchDialog(SavingDialog):
         self._unit.setText(tag.unit)
         self.choices.clear()
         kept = tr("As now: {limits}", limits="; ".join(map(describe_limit, self._present)))
-        standards = standard_limits(replace(tag, parameter=tag.parameter or self.parameter.currentText()))
+        standards = standard_limits(replace(tag, parameter=tag.parameter or self.parameter.currentData()))
         self._choices = [
             *([_Choice(kept, self._present)] if self._present else []),
             *(_Choice(describe_standard(standard), standard.limits) for standard in standards),

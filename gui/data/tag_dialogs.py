@@ -31,7 +31,7 @@ class EditTagDialog(FormDialog):
         self._parameters = list(dict.fromkeys(["", *parameter_codes(), tag.parameter]))
         self.name, self.unit = QLineEdit(tag.name), QLineEdit(tag.unit)
         self.parameter, self.place = QComboBox(), QComboBox()
-        self.parameter.addItems([code or tr("Not set") for code in self._parameters])
+        self.parameter.addItems([tr(code) or tr("Not set") for code in self._parameters])
         self.parameter.setCurrentIndex(self._parameters.index(tag.parameter))
         self.place.addItems([tr(title) for title in PLACES.values()])
         self.place.setCurrentIndex(list(PLACES).index(tag.place))

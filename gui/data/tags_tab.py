@@ -47,7 +47,7 @@ class TagsTab(DataTab):
 
     def refresh(self) -> None:
         chosen, wanted = self.chosen, self.search.text().strip().casefold()
-        self._listed = [tag for tag in self.scope.tags if wanted in f"{tag.label} {tag.parameter}".casefold()]
+        self._listed = [tag for tag in self.scope.tags if wanted in f"{tag.label} {tr(tag.parameter)}".casefold()]
         self.table.show_rows(
             [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Known"), tr("Comes from")],
             [self._cells(tag) for tag in self._listed],
@@ -64,7 +64,7 @@ class TagsTab(DataTab):
             known = tr("After {delay}", delay=describe_duration(tag.delay))
         parts = " + ".join(part.name for part in self.scope.tags if part.id in tag.sum_of)
         place = tr(PLACES[tag.place]) if tag.place else None
-        return [tag.name, tag.unit, tag.parameter, place, tag.site, known, parts or ", ".join(tag.imported_as)]
+        return [tag.name, tag.unit, tr(tag.parameter), place, tag.site, known, parts or ", ".join(tag.imported_as)]
 
     def _enable_buttons(self) -> None:
         tag, imported = self.chosen, [tag for tag in self.scope.tags if not tag.sum_of]

@@ -139,7 +139,7 @@ class PreviewDialog(QDialog):
         tags = [(tag, coverage) for tag, coverage in self._preview.tags if tag.site in kept]
         self.findings.show_tags(
             (tr("Tag"), tr("Unit"), tr("Parameter"), tr("Readings"), tr("From"), tr("To")),
-            [(tag.name, tag.unit, tag.parameter, f"{c.count:,}", c.earliest, c.latest) for tag, c in tags],
+            [(tag.name, tag.unit, tr(tag.parameter), f"{c.count:,}", c.earliest, c.latest) for tag, c in tags],
         )
         is_waiting = self._preview.question or any(not self._answers.get(key) for key in self._open_keys)
         self.import_button.setEnabled(bool(tags) and not is_waiting)
