@@ -42,7 +42,7 @@ class Chore:
     def repeat_every(self, seconds: float) -> None:
         """A turn that comes while it is running is skipped."""
         timer = QTimer(self._desk, interval=round(seconds * 1000))
-        timer.timeout.connect(lambda: self.running or self.request())
+        timer.timeout.connect(lambda: None if self.running else self.request())
         timer.start()
 
     def _succeed(self, result: object) -> None:

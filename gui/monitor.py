@@ -30,7 +30,7 @@ class Monitor(QObject):
         self.news = FolderNews()
         self._checking = False
         self.folders = Chore(desk, self.watcher.poll, self._folders_polled)
-        self._alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
+        self.alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
         self._forecasts = Chore(desk, partial(update_forecasts, workspace), self._forecasts_updated)
         self._models = Chore(desk, partial(any_model_is_due, workspace), self._refit_if)
         self._refits = Chore(
@@ -49,12 +49,12 @@ class Monitor(QObject):
         if not self._checking:
             self._checking = True
             self._follow(_INPUTS)
-            self._alarms.repeat_every(_ALARM_SECONDS)
+            self.alarms.repeat_every(_ALARM_SECONDS)
             self._backups.repeat_every(_BACKUP_SECONDS)
 
     def _follow(self, change: Change) -> None:
         if change & (_INPUTS | Change.FORECASTS):
-            self._alarms.request()
+            self.alarms.request()
         if change & _INPUTS:
             self._forecasts.request()
 

@@ -47,7 +47,9 @@ def make_readings(
         "quality": (quality, np.int8),
         "date_only": (date_only, np.bool_),
     }
-    typed = {name: np.broadcast_to(np.asarray(data, kind), len(times)) for name, (data, kind) in columns.items()}
+    typed: dict[str, np.ndarray] = {
+        name: np.broadcast_to(np.asarray(data, kind), len(times)) for name, (data, kind) in columns.items()
+    }
     return pd.DataFrame({"time": times, **typed})
 
 

@@ -1,9 +1,5 @@
 """The grid of a large plant: five years of 20 one-minute tags, whole and for a live update."""
 
-import resource
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 import numpy as np
 import pandas as pd
 
@@ -15,7 +11,7 @@ from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
 from engine.workflows.grids import load_grid
 from engine.workflows.plants import create_plant, open_plant
-from tests.benchmarks.measure import Result, seconds
+from tests.benchmarks.measure import Result, gigabytes, in_fresh_process, seconds
 
 
 def write_plant(path, tags, days, every):
@@ -32,11 +28,6 @@ def write_plant(path, tags, days, every):
             append_readings(workspace.plant, tag, make_readings(times, values), 1)
 
 
-def in_fresh_process(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def measure(path):
     with open_plant(path) as workspace:
 
@@ -48,12 +39,7 @@ def measure(path):
             Result("Grid of 53 M readings, all of it", load(), "s"),
             Result("Grid of 53 M readings, last 30,000 rows", load(last_rows=30_000), "s"),
             Result("Grid for a live update, 7 tags", load(last_rows=1500, inputs=inputs), "s", at_most=0.5),
-            Result(
-                "Grid of 53 M readings, peak memory",
-                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
-                "GB",
-                at_most=2,
-            ),
+            Result("Grid of 53 M readings, peak memory", gigabytes("VmHWM"), "GB", at_most=2),
         ]
 
 

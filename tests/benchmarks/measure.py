@@ -1,9 +1,14 @@
 """What every benchmark shares. A benchmark is a module `bench_*.py` whose `run(scratch)` yields `Result`s."""
 
+import re
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 
@@ -37,6 +42,21 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def clearwell(*arguments: object) -> None:
+    main = Path(__file__).parents[2] / "main.py"
+    subprocess.run([sys.executable, main, *map(str, arguments)], check=True, capture_output=True)
+
+
+def in_fresh_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def gigabytes(field: str, process: int | str = "self") -> float:
+    """A process's memory on Linux: `VmRSS` now, `VmHWM` at its peak."""
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1e6
 
 
 def report(run: Callable[[Path], Iterable[Result]]) -> bool:
