@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from string import Formatter
 
+from reportlab.pdfbase.ttfonts import TTFontFile
+
 ROOT = Path(__file__).parent.parent
 CATALOGUE = ROOT / "resources" / "translations" / "zh_CN.json"
 
@@ -91,6 +93,18 @@ def test_the_catalogue_is_sorted_with_one_entry_a_line():
     tidy = json.dumps(catalogue(), ensure_ascii=False, indent=2, sort_keys=True) + "\n"
     is_tidy = CATALOGUE.read_text(encoding="utf-8") == tidy
     assert is_tidy, f"python -m json.tool --sort-keys --no-ensure-ascii --indent 2 {CATALOGUE} {CATALOGUE}"
+
+
+def test_the_bundled_font_draws_every_character():
+    font = TTFontFile(ROOT / "resources" / "fonts" / "wqy-microhei.ttc")
+
+    def has_outline(character: str) -> bool:
+        """Being in the font is not enough: its numeral Ⅴ is blank, so the catalogue has the letter."""
+        glyph = font.charToGlyph.get(ord(character))
+        return bool(glyph) and font.glyphPos[glyph + 1] > font.glyphPos[glyph]
+
+    characters = set("".join("".join(catalogue().values()).split()))
+    assert_none("A PDF would leave out:", sorted(each for each in characters if not has_outline(each)))
 
 
 def test_no_text_is_built_before_it_is_translated():

@@ -124,6 +124,7 @@ def _cell_text(cell: Cell, column: Column) -> str:
 def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
     """ReportLab reads a paragraph as markup, so all text passes through here."""
     text = text.replace("⁻", "¯")  # as in mg·L⁻¹; the font has no superscript minus
+    text = text.replace("Ⅴ", "V")  # as in Ⅴ类; the font draws that numeral blank
     if any(unicodedata.east_asian_width(character) == "W" for character in text):
         style = style.clone("", wordWrap="CJK")  # Chinese has no spaces to break a line at
     return platypus.Paragraph(escape(text).replace("\n", "<br/>"), style)
