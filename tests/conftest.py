@@ -3,8 +3,9 @@ import os
 import pytest
 
 from engine.domain.language import set_language
-from engine.workflows.plants import create_plant
+from engine.workflows.process import prepare_process
 
+prepare_process()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -19,5 +20,7 @@ def private_home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def workspace(tmp_path):
     """An empty plant in UTC that computes in this process."""
+    from engine.workflows.plants import create_plant  # loads NumPy, which must follow `prepare_process`
+
     with create_plant(tmp_path / "plant.clearwell", "UTC") as opened:
         yield opened

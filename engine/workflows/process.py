@@ -7,6 +7,8 @@ from pathlib import Path
 
 
 def prepare_process() -> None:
+    # Before NumPy loads. Our matrices are small, and on a busy PC threads that wait for each other take twice the time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # started with no console, and libraries print without looking

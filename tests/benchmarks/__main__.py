@@ -4,9 +4,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from engine.workflows.process import prepare_process
 from tests.benchmarks.measure import report
 
 if __name__ == "__main__":
+    prepare_process()
     known = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
     names = sys.argv[1:] or known
     if not set(names) <= set(known):
