@@ -18,7 +18,6 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_percent
 from engine.workflows.forecasting import backtest, describe_scores
 from engine.workflows.plants import open_plant
-from engine.workflows.studies import RULE_TITLES
 from engine.workflows.watches import find_tag
 
 
@@ -42,7 +41,7 @@ def command(
         tag, overall = find_tag(workspace, target), result.scores.overall
     print(tr("{tag}, tested from {time}", tag=tag.label, time=format_time(result.test_from)))
     errors = {watch.model.label: overall.errors}
-    errors |= {tr(RULE_TITLES[rule]): scored for rule, scored in overall.rules.items()}
+    errors |= {tr("rule: {name}", name=rule.replace("_", " ")): scored for rule, scored in overall.rules.items()}
     print_table(["", "MAE", "RMSE", "R²"], [(name, each.mae, each.rmse, each.r2) for name, each in errors.items()])
     print(tr("The 90 % interval held {share} of what came true.", share=format_percent(overall.coverage)))
     print(describe_scores(result.scores, tag.unit))
