@@ -34,11 +34,13 @@ __all__ = [
     "Study",
     "StudyKind",
     "open_study",
+    "reserved_from",
     "run_study",
     "studied_models",
 ]
 
 _GROWTH_BEFORE_STALE = 1.1
+_OF_ANY_MODEL = (StudyKind.SERVICE, StudyKind.LEADERBOARD)
 
 
 @dataclass(frozen=True)
@@ -109,17 +111,31 @@ def open_study(
     It starts anew if the target's readings were changed, or the history has since grown by a tenth.
     """
     grid, task = _grid_and_task(workspace, watch, kind, progress)
-    key = f"{watch.tag_id}/{kind}/{grid.step.total_seconds():g}/{task.steps}/"
+    key = _key(watch, kind, grid, task)
     period = None if fresh else _PERIODS.get(workspace.plant, key)
     if period and test_from in (None, period.test_from) and _still_holds(period, grid, task):
         kept = _RESULTS.all(workspace.plant, key)
     else:
         start = default_test_from(grid) if test_from is None else test_from
         period, kept = Period(start, grid.values.index[-1], _digest(grid, task)), []
+    if kind in _OF_ANY_MODEL and not fresh:
+        # A model that one of these has replayed over the same period need not be replayed for the other.
+        for other in (_key(watch, each, grid, task) for each in _OF_ANY_MODEL if each is not kind):
+            if _PERIODS.get(workspace.plant, other) == period:
+                own = [result.entrant for result in kept]
+                kept += [result for result in _RESULTS.all(workspace.plant, other) if result.entrant not in own]
     grid = grid.until(period.until)
     entrants = plan(kind, grid, models)
     results = tuple(result for entrant in entrants for result in kept if result.entrant == entrant)
     return Study(kind, key, grid, task, period, entrants, results)
+
+
+def reserved_from(workspace: Workspace, watch: Watch, grid: Grid) -> pd.Timestamp:
+    """Where the readings begin that a tuned model would be tested on. A kept study's period may start earlier."""
+    task = _task(workspace, watch)
+    periods = (_PERIODS.get(workspace.plant, _key(watch, kind, grid, task)) for kind in _OF_ANY_MODEL)
+    starts = (period.test_from for period in periods if period and _still_holds(period, grid, task))
+    return min([default_test_from(grid), *starts])
 
 
 def studied_models(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
@@ -160,6 +176,14 @@ def _keep(workspace: Workspace, study: Study, result: Result) -> None:
         _RESULTS.put(plant, _row_key(study, result.entrant), result)
 
 
+def _key(watch: Watch, kind: StudyKind, grid: Grid, task: ForecastTask) -> str:
+    return f"{watch.tag_id}/{kind}/{grid.step.total_seconds():g}/{task.steps}/"
+
+
+def _task(workspace: Workspace, watch: Watch) -> ForecastTask:
+    return replace(forecast_task(workspace, watch), model=ModelChoice())
+
+
 def _row_key(study: Study, entrant: Entrant) -> str:
     choice = entrant.choice
     settings = sorted((name, float(value)) for name, value in choice.settings.items())
@@ -169,7 +193,7 @@ def _row_key(study: Study, entrant: Entrant) -> str:
 def _grid_and_task(
     workspace: Workspace, watch: Watch, kind: StudyKind, progress: Progress
 ) -> tuple[Grid, ForecastTask]:
-    task = replace(forecast_task(workspace, watch), model=ModelChoice())
+    task = _task(workspace, watch)
     if kind is StudyKind.REDUCED:
         grid, task = load_grid(workspace, watch, for_estimate=True, progress=progress), replace(task, steps=1)
     else:

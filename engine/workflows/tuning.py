@@ -12,13 +12,13 @@ from engine.domain.numbers import format_number
 from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
 from engine.forecasting import searches
-from engine.forecasting.backtests import default_test_from
 from engine.forecasting.recipes import describe_departures
 from engine.forecasting.searches import optimisers_for
 from engine.plant.records import Records
 from engine.tuning.trials import Budget, SearchResult
 from engine.workflows.forecasting import forecast_task
 from engine.workflows.grids import load_grid
+from engine.workflows.studies import reserved_from
 from engine.workflows.workspace import Workspace
 
 __all__ = ["Budget", "Tuning", "describe_tuning", "optimisers_for", "past_tunings", "tune"]
@@ -57,7 +57,7 @@ def tune(
     if not (budget.trials or budget.seconds):
         raise ClearwellError(tr("Tuning needs a time or a number of trials greater than zero."))
     grid = load_grid(workspace, watch, progress=progress.part(0, 0))
-    history = grid.until(default_test_from(grid) if test_from is None else test_from)
+    history = grid.until(reserved_from(workspace, watch, grid) if test_from is None else test_from)
     method = optimiser or next(iter(optimisers_for(watch.model)), "")
     keeper = _Keeper(workspace, watch, method, progress)
     with suppress(CancelledError):

@@ -86,9 +86,11 @@ def usual_seconds(entrant: Entrant, readings: int) -> float:
     """A first guess, from one core of an office PC. A study corrects it by the rows that it has finished."""
     choice, size = entrant.choice, min(readings, 8000) / 8000
     if choice.name != AUTO and find_model(choice.name).window:
-        seconds = 8 + 40 * size if choice.recipe else 5 + 12 * size
+        seconds = 3 + 20 * size if choice.recipe else 4 + 6 * size
+    elif choice.recipe:
+        seconds = 0.5 + size
     else:
-        seconds = {AUTO: 30, "xgboost": 8, "random-forest": 6, "svr": 4, "bp": 4}.get(choice.name, 1) * (0.3 + size)
+        seconds = {AUTO: 40, "xgboost": 8, "random-forest": 6}.get(choice.name, 4) * (0.3 + size)
     return seconds * (1 + TRIALS_IN_ABLATION * bool(entrant.optimiser))
 
 

@@ -71,6 +71,17 @@ def test_rows_are_dropped_once_the_history_has_outgrown_them_or_was_corrected(wo
     assert leaderboard(workspace, watch).waiting == [Entrant(MODELS[1])]
 
 
+def test_the_model_in_service_is_replayed_once_for_both_views_of_the_same_period(workspace):
+    values = driven_values()
+    watch = store(workspace, values[:480])
+    service = open_study(workspace, watch, StudyKind.SERVICE, MODELS[:1], Progress())
+    run_study(workspace, service, Progress())
+    assert leaderboard(workspace, watch).waiting == [Entrant(MODELS[1])]
+    assert not leaderboard(workspace, watch, fresh=True).results
+    store(workspace, values[480:], import_id=2)
+    assert not leaderboard(workspace, watch).results
+
+
 def test_a_row_that_cannot_run_leaves_the_others(workspace):
     watch = store(workspace, driven_values()[["TN"]])
     study = run_study(workspace, leaderboard(workspace, watch, [choice_named("paper-c"), *MODELS]), Progress())

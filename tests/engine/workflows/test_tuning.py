@@ -8,6 +8,7 @@ from engine.domain.progress import Progress
 from engine.forecasting.searches import SPACES
 from engine.models.registry import model_names
 from engine.workflows.models import models_on_offer
+from engine.workflows.studies import StudyKind, open_study, run_study
 from engine.workflows.tuning import Budget, Tuning, past_tunings, tune
 from tests.driven import driven_values, store
 
@@ -36,6 +37,16 @@ def test_never_sees_the_test_period(workspace, model, optimiser):
     assert before.optimiser == optimiser
     assert losses(after) == losses(before)
     assert len({loss for _, loss in losses(before)}) > 1
+
+
+def test_never_sees_a_kept_leaderboard_s_period_though_the_history_has_grown(workspace):
+    values = driven_values()
+    watch = replace(store(workspace, values[:460]), model=STIFF)
+    study = open_study(workspace, watch, StudyKind.LEADERBOARD, [ModelChoice("persistence")], Progress())
+    run_study(workspace, study, Progress())
+    before = tune(workspace, watch, Budget(trials=2), Progress())
+    store(workspace, values[460:], import_id=2)
+    assert losses(tune(workspace, watch, Budget(trials=2), Progress())) == losses(before)
 
 
 def test_stopping_early_keeps_the_best_so_far(workspace):
