@@ -10,6 +10,7 @@ from gui.plots.plot import Plot
 from gui.theme import colours
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "+", "t2", "t3")
+_UNSEEN = (0, 0, 0, 0)
 
 
 class Chart(Plot):
@@ -33,6 +34,12 @@ class Chart(Plot):
         self.getPlotItem().legend.clear()
         self.set_labels(x_label, y_label)
         self.enableAutoRange()
+        self.getPlotItem().show()
+
+    def blank(self) -> None:
+        """With nothing to show, axes would only mislead."""
+        self.restart("", "")
+        self.getPlotItem().hide()
 
     def draw(
         self,
@@ -66,8 +73,12 @@ class Chart(Plot):
         return item
 
     def shade(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, brush: object) -> None:
-        edges = (pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), connect="finite") for y in (low, high))
-        self.addItem(pg.FillBetweenItem(*edges, brush=brush))
+        # The unseen edges set the range, since they can fit it to the stretch in view and the filling cannot.
+        edges = [
+            self.plot(np.asarray(x, float), np.asarray(y, float), pen=_UNSEEN, connect="finite") for y in (low, high)
+        ]
+        curves = (pg.PlotCurveItem(*edge.getData(), connect="finite") for edge in edges)
+        self.addItem(pg.FillBetweenItem(*curves, brush=brush), ignoreBounds=True)
 
 
 def series_style(index: int) -> tuple[str, str]:

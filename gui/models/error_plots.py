@@ -67,8 +67,12 @@ class TaylorDiagram(Chart):
             name.setPos(x, y)
             self.addItem(name)
         for error in (0.25, 0.5, 0.75, 1.0):
-            x, y = 1 + error * np.cos(angles), error * np.sin(angles)
-            self.draw(x, np.where(np.hypot(x, y) <= reach, y, np.nan), colours().muted, dashed=True)
+            across, up = 1 + error * np.cos(angles), error * np.sin(angles)
+            self.draw(across, np.where(np.hypot(across, up) <= reach, up, np.nan), colours().muted, dashed=True)
+            name = pg.TextItem(f"{error:g}", color=colours().muted, anchor=(0, 1))
+            name.setPos(1 - error, 0)
+            self.addItem(name)
+        self.getAxis("bottom").setTicks([[(spread, f"{spread:g}") for spread in np.arange(0, reach, 0.5)]])
         self.setRange(xRange=(-reach * both_signs, reach), yRange=(0, reach * 1.05), padding=0.05)
 
 

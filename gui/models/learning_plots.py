@@ -22,10 +22,16 @@ class LossCurve(Chart):
         self.restart(tr("Epoch, or tree"), tr("Mean error, scaled"))
         self._training = self.draw([], [], colours().muted, tr("Training period"), dashed=True)
         self._validation = self.draw([], [], colours().accent, tr("Validation period"), symbol="o")
+        self.forget()
+
+    def forget(self) -> None:
+        self.losses = []
+        self.getPlotItem().hide()
 
     def add(self, loss: EpochLoss) -> None:
         """Epoch 1 starts a new curve."""
         self.losses = [*(self.losses if loss.epoch > 1 else ()), loss]
+        self.getPlotItem().show()
         epochs = [each.epoch for each in self.losses]
         self._training.setData(epochs, [each.training for each in self.losses])
         self._validation.setData(epochs, [each.validation for each in self.losses])
@@ -36,8 +42,9 @@ class ConvergencePlot(Chart):
         super().__init__(_CountAxis("bottom"))
 
     def show_tuning(self, tuning: Tuning | None) -> None:
-        self.restart(tr("Trial"), tr("Validation error, % of that at the start"))
+        self.blank()
         if tuning:
+            self.restart(tr("Trial"), tr("Validation error, % of that at the start"))
             errors = 100 * np.array(tuning.errors)
             trials, finite = np.arange(1, len(errors) + 1), np.isfinite(errors)
             self.dots(trials[finite], errors[finite], colours().muted, tr("Each trial"), size=6)

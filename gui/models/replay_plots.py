@@ -30,7 +30,8 @@ class ReplayPlot(Chart):
         if not points.observed:
             return
         seconds = to_axis(points.times.tz_convert(zone))
-        gaps = np.flatnonzero(np.diff(seconds) > 3 * np.median(np.diff(seconds))) + 1 if len(seconds) > 1 else []
+        strides = np.diff(seconds)
+        gaps = np.flatnonzero(strides > 3 * (np.median(strides) if len(strides) else 0)) + 1
         x = np.insert(seconds, gaps, seconds[gaps])
         observed, forecast, lower, upper = (
             np.insert(values, gaps, np.nan) for values in (points.observed, points.forecast, points.lower, points.upper)

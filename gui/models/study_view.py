@@ -23,6 +23,7 @@ class StudyView(QSplitter):
         self._study: Study | None = None
         self._results: list[Result | None] = []
         """For each row of the table; None for a simple rule, or a row that is still to run."""
+        self._learning = False
         self.table = Table()
         self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
         self.by_horizon, self.taylor, self.loss = HorizonPlot(long_legend=True), TaylorDiagram(), LossCurve()
@@ -45,9 +46,13 @@ class StudyView(QSplitter):
         earlier, chosen = self._study, self.chosen
         self._study = study
         self._fill_table(study)
+        if not (study and earlier and study.key == earlier.key):
+            self.loss.forget()
+            self.plots.setTabVisible(0, not study or study.kind is not StudyKind.REDUCED)
+            self.plots.setCurrentWidget(self._usual_plot())
         if study is None or not study.results:
             for plot in (self.by_horizon, self.taylor, self.agreement, self.residuals):
-                plot.restart("", "")
+                plot.blank()
             return
         named = [(study.label(result.entrant), result) for result in study.results]
         self.by_horizon.show_results(named, study.tag.unit)
@@ -55,16 +60,17 @@ class StudyView(QSplitter):
         entrants = [result and result.entrant for result in self._results]
         wanted = chosen.entrant if chosen and chosen.entrant in entrants else next(filter(None, entrants))
         self.table.selectRow(entrants.index(wanted))
-        if earlier is None or earlier.kind is not study.kind:
-            self.plots.setCurrentWidget(self._usual_plot())
 
     def show_loss(self, loss: EpochLoss) -> None:
-        if self._study and not self._study.results:
+        """It comes to the front once in each run, and then leaves the choice of plot to the engineer."""
+        if not self._learning:
+            self._learning = True
             self.plots.setCurrentWidget(self.loss)
         self.loss.add(loss)
 
     def show_plots(self) -> None:
         """Once the work is over, the loss curve gives way to the results."""
+        self._learning = False
         if self.plots.currentWidget() is self.loss:
             self.plots.setCurrentWidget(self._usual_plot())
 
@@ -92,8 +98,8 @@ class StudyView(QSplitter):
             self.agreement.show_points(name, result.points, study.tag)
             self.residuals.show_points(name, result.points, study.tag, study.period.until.tz)
         else:
-            self.agreement.restart("", "")
-            self.residuals.restart("", "")
+            self.agreement.blank()
+            self.residuals.blank()
 
 
 def _headings(study: Study) -> dict[str, str]:

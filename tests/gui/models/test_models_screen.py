@@ -83,6 +83,12 @@ def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, cl
     click(screen.restore)
     assert watch_of(desk.workspace, 1).model.name == "persistence"
 
+    studies.kind.setCurrentText("Reduced input sets (paper C)")
+    settle(desk)
+    assert not studies.view.loss.losses
+    assert studies.view.plots.currentWidget() is studies.view.taylor
+    assert not studies.view.plots.isTabVisible(studies.view.plots.indexOf(studies.view.by_horizon))
+
 
 def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click):
     screen = open_screen(model=ModelChoice("linear", {"penalty": 1e6}))
