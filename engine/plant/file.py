@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -93,7 +93,9 @@ class PlantFile:
             finally:
                 self._this_thread.transaction = None
             cursor.commit()  # not reached after an error: closing the cursor rolls back
-            cursor.execute("CHECKPOINT")
+            # Refused while another thread still reads the older state. The log keeps the change until the next one.
+            with suppress(duckdb.TransactionException):
+                cursor.execute("CHECKPOINT")
 
     def advance_clock(self, to: pd.Timestamp) -> None:
         """Wind a simulated plant's clock forward, never back."""

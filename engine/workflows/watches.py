@@ -25,7 +25,7 @@ def find_tag(workspace: Workspace, wanted: str) -> Tag:
     matches = (
         [tag for tag in tags if tag.name == wanted]
         or [tag for tag in tags if tag.name.casefold() == folded]
-        or [tag for tag in tags if folded and tag.parameter.casefold() == folded]
+        or [tag for tag in tags if tag.parameter and tag.parameter.casefold() == folded.replace("-", "")]
     )
     if len(matches) == 1:
         return matches[0]

@@ -25,9 +25,10 @@ NOBODY = 65534
 
 def import_next_pair(workspace: Workspace, rows=ROWS):
     """Two files at once, which follow on from those already imported."""
-    files = []
-    for number in len(list_imports(workspace, 10_000)) + np.arange(2):
-        times = pd.date_range(pd.Timestamp("2000-01-01") + pd.Timedelta(hours=ROWS * number), periods=rows, freq="h")
+    files, done = [], len(list_imports(workspace, 10_000))
+    for number in done + np.arange(2):
+        start = pd.Timestamp("2000-01-01") + pd.Timedelta(hours=ROWS * done + rows * (number - done))
+        times = pd.date_range(start, periods=rows, freq="h")
         values = 5 + np.sin(np.arange(rows) / 4)[:, None] + np.random.default_rng(number).random((rows, len(TAGS)))
         files.append(workspace.plant.path.with_name(f"export {number % 2}.csv"))
         pd.DataFrame(values, times.rename("Time"), TAGS).to_csv(files[-1])

@@ -113,6 +113,16 @@ def test_threads_read_and_write_at_once_without_losing_a_write(plant):
         assert sorted(pool.map(count, range(20))) == list(range(1, 21))
 
 
+def test_a_change_is_kept_while_a_long_read_is_under_way(plant):
+    with plant.cursor() as reading:
+        reading.begin()
+        reading.execute("FROM plant").fetchall()
+        with plant.transaction() as cursor:
+            cursor.execute("UPDATE plant SET zone = 'UTC'")
+        assert reading.execute("SELECT zone FROM plant").fetchall() == [("Europe/Amsterdam",)]
+    assert plant.rows("SELECT zone FROM plant") == [("UTC",)]
+
+
 def test_a_plant_cannot_read_other_files(plant, tmp_path):
     (tmp_path / "private.csv").write_text("a\n1\n")
     with pytest.raises(ClearwellError):

@@ -1,0 +1,67 @@
+"""The manual's pictures, taken of the example plant during a storm: `python -m tests.screenshots`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from engine.domain.alarms import Kind
+from engine.domain.language import LANGUAGES
+from engine.workflows.home import HOME_VARIABLE
+from gui.alarms.watch_dialog import WatchDialog
+from gui.app import make_application, open_window
+from gui.drivers.waterfall_dialog import WaterfallDialog
+from tests.benchmarks.console import Console
+from tests.benchmarks.stopwatch import timed
+
+PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
+
+
+def save(widget, name, language):
+    picture = widget.grab().toImage()
+    picture = picture.convertToFormat(QImage.Format.Format_Indexed8, Qt.ImageConversionFlag.ThresholdDither)
+    assert picture.save(str(PICTURES / f"{name}.{language[:2]}.png"))
+
+
+def play_until_warned(at):
+    banner = at.view.banner
+    at.until_idle()
+    at.until_forecast()
+    timed(at.view.player.click, lambda: banner.alarm and banner.alarm.kind is Kind.FORECAST)
+    at.view.player.click()
+    at.settle()
+
+
+def photograph(at, language):
+    for name in ("alarms", "trends", "data", "overview"):
+        at.view.show_screen(name)
+        at.settle()
+        save(at.window, name, language)
+    card = next(iter(at.overview.cards.values()))
+    card.why.click()
+    watching = WatchDialog(at.desk, at.window, card.status.tag.id)
+    watching.show()
+    at.settle()
+    for name, dialog in (("why", at.window.findChild(WaterfallDialog)), ("watch", watching)):
+        save(dialog, name, language)
+        dialog.reject()
+
+
+def main():
+    PICTURES.mkdir(exist_ok=True)
+    _application = make_application()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        window = open_window(None)
+        timed(lambda: None, lambda: window.view)
+        play_until_warned(Console(window))
+        for language in LANGUAGES:
+            window.change_look(language=language, dark=False)
+            photograph(Console(window), language)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()
