@@ -4,25 +4,21 @@ import os
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
-
 from engine.domain.alarms import Kind
 from engine.domain.language import LANGUAGES
-from engine.workflows.home import HOME_VARIABLE
+from engine.workflows.home import HOME_VARIABLE, Preferences, save_preferences
 from gui.alarms.watch_dialog import WatchDialog
 from gui.app import make_application, open_window
 from gui.drivers.waterfall_dialog import WaterfallDialog
 from tests.benchmarks.console import Console
-from tests.benchmarks.stopwatch import timed
+from tests.benchmarks.stopwatch import pause, timed
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 
 
 def save(widget, name, language):
-    picture = widget.grab().toImage()
-    picture = picture.convertToFormat(QImage.Format.Format_Indexed8, Qt.ImageConversionFlag.ThresholdDither)
-    assert picture.save(str(PICTURES / f"{name}.{language[:2]}.png"))
+    pause(0.3)
+    assert widget.grab().save(str(PICTURES / f"{name}.{language[:2]}.png"))
 
 
 def play_until_warned(at):
@@ -52,15 +48,16 @@ def photograph(at, language):
 def main():
     PICTURES.mkdir(exist_ok=True)
     _application = make_application()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ[HOME_VARIABLE] = home
-        window = open_window(None)
-        timed(lambda: None, lambda: window.view)
-        play_until_warned(Console(window))
-        for language in LANGUAGES:
-            window.change_look(language=language, dark=False)
-            photograph(Console(window), language)
-        window.close()
+    for language in LANGUAGES:
+        with tempfile.TemporaryDirectory() as home:
+            os.environ[HOME_VARIABLE] = home
+            save_preferences(Preferences(language, dark=False))
+            window = open_window(None)
+            timed(lambda: None, lambda window=window: window.view)
+            at = Console(window)
+            play_until_warned(at)
+            photograph(at, language)
+            window.close()
 
 
 if __name__ == "__main__":
