@@ -4,8 +4,8 @@ Older results set the level, as a soft sensor's bias is corrected from the lab. 
 against where it stood at those results.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,7 @@ BLIND = pd.Timedelta(days=6)
 _DAY = pd.Timedelta(days=1)
 _LEVEL_MEMORY = 56 * _DAY
 _MOST_MEMORY_ROWS = 5000
+_LEAST_SHARE_BETWEEN = 0.5
 _FEWEST_TAGS = 6
 """Selection is strict, and says little from few results. An estimate has nothing else to go on, so it is topped up."""
 
@@ -68,8 +69,9 @@ class EstimateFraming:
 
         tags = task.inputs
         if tags is None:
-            chosen = choose_estimate_inputs(grid, task.pinned, progress)
-            tags = tuple(dict.fromkeys([*chosen, *_most_alike(grid)]))[: max(len(chosen), _FEWEST_TAGS)]
+            between = _known_between_results(grid, task.pinned)
+            chosen = choose_estimate_inputs(between, task.pinned, progress)
+            tags = tuple(dict.fromkeys([*chosen, *_most_alike(between)]))[: max(len(chosen), _FEWEST_TAGS)]
         if not tags:
             raise ClearwellError(
                 tr(
@@ -139,6 +141,17 @@ class EstimateFraming:
             np.where(np.isnan(results), np.nan, values), self.memory, 0, self.results_per_row / 20
         )
         return np.nan_to_num(series.at(mean, np.arange(len(mean)) - self.blind))
+
+
+def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
+    """Without the lab's other analyses of the same samples. They flatter a score, and are not there when needed."""
+    known = grid.values.notna()
+    is_result = known[grid.target]
+    shares = known[~is_result].sum() / known.sum()
+    sensors = shares.index[shares >= _LEAST_SHARE_BETWEEN]
+    if is_result.mean() > _LEAST_SHARE_BETWEEN or sensors.empty:
+        return grid
+    return replace(grid, values=grid.values.loc[:, grid.values.columns.isin([grid.target, *sensors, *pinned])])
 
 
 def _most_alike(grid: Grid) -> tuple[str, ...]:

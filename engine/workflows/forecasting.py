@@ -35,11 +35,9 @@ class Backtest:
     scores: Scorecard
 
 
-def forecast_task(
-    workspace: Workspace, watch: Watch, until: pd.Timestamp | None = None, *, estimate: bool = False
-) -> ForecastTask:
+def forecast_task(workspace: Workspace, watch: Watch, *, estimate: bool = False) -> ForecastTask:
     pinned = tuple(tag.name for tag in candidate_tags(workspace, watch) if tag.id in watch.pinned)
-    steps = 1 if estimate else resolve_timing(workspace, watch, until=until).steps
+    steps = 1 if estimate else resolve_timing(workspace, watch).steps
     return ForecastTask(steps, watch.model, pinned)
 
 

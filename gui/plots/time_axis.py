@@ -28,6 +28,15 @@ class TimeAxis(pg.DateAxisItem):
     def __init__(self) -> None:
         super().__init__(utcOffset=0)
 
+    def tickValues(self, start: float, end: float, pixels: float) -> list[tuple[float, list[float]]]:
+        """Every fifth day may fall right beside the first of a month, and their labels would overlap."""
+        room = self.fontMetrics.horizontalAdvance("0000-00") * (end - start) / pixels
+        levels: list[tuple[float, list[float]]] = []
+        for spacing, ticks in super().tickValues(start, end, pixels):
+            taken = [tick for _, level in levels for tick in level]
+            levels.append((spacing, [tick for tick in ticks if all(abs(tick - other) >= room for other in taken)]))
+        return levels
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         """Numeric dates, which read the same in every language."""
         return [from_axis(x).strftime(_tick_format(x, spacing)) for x in values]

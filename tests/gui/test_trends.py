@@ -90,3 +90,12 @@ def test_the_data_in_view_is_saved_with_names_as_text(screen, settle, tmp_path, 
     assert saved["tag"].tolist() == ["<b>TN</b>"] * 3 + ["'=DO"] * 3
     assert saved["time"].iloc[-1] == "2025-06-01T00:00:00+00:00"
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_no_two_dates_on_the_axis_overlap(screen):
+    axis = screen.plots.rows[0].plot.getAxis("bottom")
+    screen.grab()
+    for days in (20, 45, 60, 90):
+        start, end = time_to_axis(END) - days * 86_400, time_to_axis(END) + 86_400
+        ticks = sorted(tick for _, level in axis.tickValues(start, end, 900) for tick in level)
+        assert np.diff(ticks).min() * 900 / (end - start) >= axis.fontMetrics.horizontalAdvance("06-01")

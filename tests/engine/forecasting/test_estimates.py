@@ -101,3 +101,10 @@ def test_what_cannot_be_estimated_is_refused_with_the_reason():
         train_estimator(grid_of(values[["TN"]]), TASK, Progress())
     with pytest.raises(ClearwellError, match="own readings"):
         train_estimator(grid_of(values), ForecastTask(1, ModelChoice("persistence")), Progress())
+
+
+def test_other_analyses_of_the_same_sample_are_used_only_if_pinned():
+    values, _ = lab_results(40)
+    grid = grid_of(values.assign(TKN=values["TN"] - 1))
+    assert "TKN" not in train_estimator(grid, TASK, Progress()).tags
+    assert "TKN" in train_estimator(grid, replace(TASK, pinned=("TKN",)), Progress()).tags
