@@ -4,6 +4,8 @@ tools=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build/wine
 libraries=$tools/python/Lib/site-packages
 export WINEPREFIX=${WINEPREFIX:-$tools/prefix} WINEDEBUG=-all LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d;mscms=n;ucrtbase=n,b"
+# A new PC has no Visual C++ runtime, so Wine's own must not make up for a part that the package lacks.
+WINEDLLOVERRIDES+=";msvcp140,msvcp140_1,msvcp140_2,vcruntime140,vcruntime140_1,vcomp140,concrt140=n"
 
 # The functions that the Windows library $1 takes from the library $2.
 imports_of() {
@@ -32,6 +34,6 @@ make_prefix() {
     "${compile[@]}" -o "$system/icuuc.dll" "$tools/icuuc.def"
 
     # Qt asks for the screen's colour profile, and accepts that there is none.
-    imports_of "$libraries/PySide6/Qt6Gui.dll" mscms.dll | sed 's/.*/__declspec(dllexport) long long &() { return 0; }/' |
-        "${compile[@]}" -o "$system/mscms.dll" -x c -
+    imports_of "$libraries/PySide6/plugins/platforms/qwindows.dll" mscms.dll |
+        sed 's/.*/__declspec(dllexport) long long &() { return 0; }/' | "${compile[@]}" -o "$system/mscms.dll" -x c -
 }
