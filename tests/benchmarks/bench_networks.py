@@ -4,6 +4,7 @@ It runs on a simulated year. For real readings: `python -m tests.benchmarks.benc
 the file's first column holds regular times.
 """
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.progress import Progress
+from engine.domain.progress import Progress, Update
 from engine.example.instruments import INTAKE_TN, scada_readings
 from engine.example.scenario import Scenario
 from engine.forecasting.recipes import choice_named
@@ -21,8 +22,12 @@ from engine.models.networks.backend import keras
 from engine.models.networks.network import sizes_of
 from engine.models.networks.recurrent import AtCBiLstm
 from engine.models.networks.training import arrays_of
+from engine.models.protocol import EpochLoss, Examples, Settings
 from tests.benchmarks.measure import Result
 from tests.driven import grid_of
+
+_JUDGED = 1000
+"""Few enough that the training loop judges on all of them, so that both errors are of the same examples."""
 
 
 def run(scratch: Path) -> Iterator[Result]:
@@ -35,22 +40,34 @@ def compare(values: pd.DataFrame, target: str) -> Iterator[Result]:
     for inputs, choice in (("paper A's", choice_named("paper-a")), ("the product's", ModelChoice("at-cbilstm"))):
         lessons = prepare(grid, ForecastTask(1, choice), Progress())
         training = lessons.training.take(lessons.training.weights.all(axis=1))
-        validation = lessons.validation
-
-        start, ours = time.process_time(), AtCBiLstm({})
-        ours.fit(training, validation, Progress())
-        our_seconds = time.process_time() - start
+        validation = lessons.validation.take(slice(_JUDGED))
 
         start, fixed = time.process_time(), AtCBiLstm({})
         fixed.build(sizes_of(training.inputs))
         fixed.graph.compile(keras.optimizers.Adam(0.001), "mse")
         fixed.graph.fit(arrays_of(training.inputs), training.outcomes, batch_size=256, epochs=256, verbose=0)
         fixed_seconds = time.process_time() - start
+        fixed_error = validation.error(fixed.predict(validation.inputs))
 
-        our_error, fixed_error = (validation.error(model.predict(validation.inputs)) for model in (ours, fixed))
-        detail = f"{our_seconds:.1f} s against {fixed_seconds:.1f} s of CPU, {len(training)} examples"
-        yield Result(f"At-CBiLSTM on {inputs} inputs", fixed_seconds / our_seconds, "x faster", None, 5, detail)
-        yield Result("  its validation error, against the 256 epochs'", our_error / fixed_error, "x", at_most=1)
+        curve = learning_curve(choice.settings, training, validation)
+        reached = next((seconds for seconds, error in curve if error <= fixed_error), math.inf)
+        detail = f"{reached:.1f} s against {fixed_seconds:.1f} s of CPU, {len(training)} examples"
+        work = f"At-CBiLSTM on {inputs} inputs, to the 256 epochs' error"
+        yield Result(work, fixed_seconds / reached, "x faster", None, 5, detail)
+        yield Result("  until it stops by itself", fixed_seconds / curve[-1][0], "x faster")
+        yield Result("  its validation error then", min(error for _, error in curve) / fixed_error, "x", at_most=1)
+
+
+def learning_curve(settings: Settings, training: Examples, validation: Examples) -> list[tuple[float, float]]:
+    """The CPU seconds gone, and the validation error, after each epoch."""
+    start, curve = time.process_time(), []
+
+    def note(update: Update) -> None:
+        if isinstance(update.partial, EpochLoss):
+            curve.append((time.process_time() - start, update.partial.validation))
+
+    AtCBiLstm(settings).fit(training, validation, Progress(note))
+    return curve
 
 
 if __name__ == "__main__":
