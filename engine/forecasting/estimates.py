@@ -75,7 +75,7 @@ def train_estimator(grid: Grid, task: ForecastTask, progress: Progress) -> Train
     members = _fit(names, task, examples, progress.part(0.2, 1).share(folds, folds + 1))
 
     misses, until = np.concatenate(errors), grid.values.index[-1]
-    calibration = Calibration(np.empty(0), np.array([conformal_bound(misses)]), np.ones(1), sample_paths(misses))
+    calibration = Calibration(np.empty(0), np.array([conformal_bound(misses)]), sample_paths(misses))
     gap = series.usual_gap(grid.values[grid.target].to_numpy(float))
     due = until + grid.step * gap * _served(len(rows), task)
     facts = Facts(grid.target, grid.step, task, names, inputs, Rhythm.of(grid), len(rows), gap, until, due)
@@ -182,7 +182,7 @@ def _estimates(trained: TrainedForecaster, grid: Grid, rows: Array) -> tuple[Arr
     last = series.at(series.last_known_row(values), rows - blind)
     age = np.where(last >= 0, rows - last, np.inf)
     staleness = np.clip(age / (blind + 2 * trained.facts.gap), 1, 3) ** 0.3
-    width = trained.calibration.usual_error * staleness * widening_for_inputs(trained, grid, rows)
+    width = trained.calibration.reach * staleness * widening_for_inputs(trained, grid, rows)
     return np.clip(median, *grid.possible), width
 
 

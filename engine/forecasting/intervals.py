@@ -17,8 +17,12 @@ MISS = 0.10
 MEMORY = 500
 
 _PATHS = 500
-_LARGEST_ERROR = 5
-"""In usual errors. A spike must not widen the band for days."""
+_USUAL_MISS = 0.44
+"""The mean error, as a share of the half-width that holds nine in ten."""
+_LARGEST_MISS = 5
+"""In usual misses. A spike must not widen the band for days."""
+_ORIGINS_FOR_A_TAIL, _ORIGINS_FOR_A_STEP = 600, 100
+"""With this many origins, what was measured counts as much as what was assumed."""
 _DAYS = 14
 _TINY = 1e-12
 
@@ -27,30 +31,31 @@ _TINY = 1e-12
 class Calibration:
     usual_doubt: Array
     """(2, steps): the usual size of each of `_doubts`."""
-    usual_error: Array
-    """(steps,), in the target's unit."""
     reach: Array
-    """The interval's half-width in usual errors: before, and after, it follows recent errors."""
+    """(steps,): the interval's half-width at a usual moment, in the target's unit."""
     paths: Array
     """(paths, steps): ways in which a forecast goes wrong, with the interval's ends at -1 and 1."""
 
 
 def calibrate(track: Track, median: Array) -> Calibration:
-    errors, doubts = track.outcomes - median, _doubts(track)
-    usual_doubt = np.array([[series.usual_size(column) for column in doubt.T] for doubt in doubts])
-    usual_error = _usual_by_step(errors / _unsettledness(doubts, usual_doubt))
-    misses = _in_widths(errors, *_shaped(track, usual_doubt, usual_error))
-    first_reach = _reach(misses)
-    misses /= _following(track, misses, first_reach)
-    reach = _reach(misses)
-    return Calibration(usual_doubt, usual_error, np.array([first_reach, reach]), sample_paths(misses))
+    """Few errors say little about their tail, but they do say how the forecast compares with the prior network's."""
+    usual_doubt = np.array([[series.usual_size(column) for column in doubt.T] for doubt in _doubts(track)])
+    widths = _shaped(track, usual_doubt, usual_doubt[0])
+    misses = _in_widths(track.outcomes - median, *widths)
+    prior_misses = _in_widths(track.outcomes - track.latest[:, None] - track.prior.change, *widths)
+    origins, usual = np.count_nonzero(~np.isnan(misses)) / track.steps, series.usual_size(misses)
+    by_step = np.array([series.usual_size(column) if np.nan_to_num(column).any() else usual for column in misses.T])
+    by_step = _weighed(by_step / usual, 1, origins / _ORIGINS_FOR_A_STEP)
+    misses /= by_step
+    size = _weighed(conformal_bound(misses), usual / series.usual_size(prior_misses), origins / _ORIGINS_FOR_A_TAIL)
+    paths = sample_paths(misses / _following(track, misses / size))
+    return Calibration(usual_doubt, usual_doubt[0] * by_step * size, paths)
 
 
 def half_widths(track: Track, median: Array, calibration: Calibration) -> tuple[Array, Array]:
     """(origins, steps): from the median down to the interval's lower end, and up to its upper end."""
-    below, above = _shaped(track, calibration.usual_doubt, calibration.usual_error)
-    first_reach, reach = calibration.reach
-    factor = reach * _following(track, _in_widths(track.outcomes - median, below, above), first_reach)
+    below, above = _shaped(track, calibration.usual_doubt, calibration.reach)
+    factor = _following(track, _in_widths(track.outcomes - median, below, above))
     return below * factor, above * factor
 
 
@@ -73,33 +78,29 @@ def sample_paths(misses: Array) -> Array:
 def _doubts(track: Track) -> Array:
     prior = track.prior
     opinions = np.concatenate([track.forecasts, [track.latest[:, None] + prior.change]])
-    return np.array([(prior.below + prior.above) / 2, np.nan_to_num(opinions.std(axis=0))])
+    return np.array([np.sqrt(prior.below * prior.above), np.nan_to_num(opinions.std(axis=0))])
 
 
-def _unsettledness(doubts: Array, usual: Array) -> Array:
-    width, disagreement = doubts / np.maximum(usual[:, None], 0.05 * usual[0])
-    return width**0.75 + 0.15 * disagreement
+def _shaped(track: Track, usual_doubt: Array, reach: Array) -> tuple[Array, Array]:
+    """The half-widths below and above, before recent errors are heard."""
+    (width, disagreement), (usual_width, usual_disagreement) = _doubts(track), usual_doubt
+    unsettled = (width / usual_width) ** 0.8 * (1.5 + disagreement / width) / (1.5 + usual_disagreement / usual_width)
+    lean = (track.prior.above / track.prior.below) ** 0.45
+    return reach * unsettled / lean, reach * unsettled * lean
 
 
-def _shaped(track: Track, usual_doubt: Array, usual_error: Array) -> tuple[Array, Array]:
-    """The error to expect below and above, before recent errors are heard."""
-    expected = usual_error * _unsettledness(_doubts(track), usual_doubt)
-    lean = (track.prior.above / track.prior.below) ** 0.35
-    return expected / lean, expected * lean
-
-
-def _following(track: Track, misses: Array, reach: float) -> Array:
+def _following(track: Track, misses: Array) -> Array:
     """(origins, steps): the factor by which the errors known at each origin stretch its interval."""
-    sizes = np.minimum(np.abs(misses), _LARGEST_ERROR)
+    sizes = np.minimum(np.abs(misses) / _USUAL_MISS, _LARGEST_MISS)
     size = track.arrived(sizes)
-    outside = track.arrived(np.where(np.isnan(misses), np.nan, np.abs(misses) > reach))
+    outside = track.arrived(np.where(np.isnan(misses), np.nan, np.abs(misses) > 1))
     newest = track.arrived(sizes, 1 / np.arange(1, track.steps + 1))
     factor = (
         series.fading_mean(size, MEMORY, 1, 0.1) ** 0.35
-        * np.exp(2 * (series.fading_mean(outside, MEMORY, MISS, 0.07) - MISS))
+        * np.exp(series.fading_mean(outside, MEMORY, MISS, 0.07) - MISS)
         * series.fading_mean(newest, 24, 1, 0.2) ** 0.25
     )
-    return factor[:, None] * _time_of_day(track, size) ** 0.7
+    return factor[:, None] * _time_of_day(track, size) ** 0.6
 
 
 def _time_of_day(track: Track, size: Array) -> Array:
@@ -118,16 +119,6 @@ def _in_widths(errors: Array, below: Array, above: Array) -> Array:
     return errors / np.where(errors > 0, above, below)
 
 
-def _usual_by_step(errors: Array) -> Array:
-    """A step with few errors to go by leans on all steps together."""
-    counts, weight = (~np.isnan(errors)).sum(axis=0), 5
-    own = np.array([series.usual_size(column) for column in errors.T])
-    return (counts * own + weight * series.usual_size(errors)) / (counts + weight)
-
-
-def _reach(misses: Array) -> float:
-    """Few errors say little about their tail, so they lean on the usual ratio of tail to mean."""
-    known = np.abs(misses[~np.isnan(misses)])
-    typical = 2.25 * np.minimum(known, _LARGEST_ERROR).mean()
-    trust = len(known) / (len(known) + 50 * misses.shape[1])
-    return max(float(trust * conformal_bound(known) + (1 - trust) * typical), _TINY)
+def _weighed(measured: Array | float, assumed: float, odds: float) -> Array:
+    """Between the two, on a log scale. `odds` is how many times more the measurement counts."""
+    return assumed * (np.asarray(measured) / assumed) ** (odds / (odds + 1))

@@ -11,6 +11,7 @@ from engine.forecasting.blending import blend
 from engine.forecasting.framing import Framed
 from engine.forecasting.intervals import half_widths
 from engine.forecasting.other_tags import known_ahead
+from engine.forecasting.tails import tail_factors
 from engine.forecasting.track import forecasts_of, track_of
 from engine.forecasting.trained import TrainedForecaster, track_rows
 from engine.models.protocol import Array
@@ -37,11 +38,18 @@ class Outlook:
 def look_ahead(trained: TrainedForecaster, grid: Grid, first: int) -> Outlook:
     """Forecast from each row from `first` to the last, each time knowing nothing later."""
     start = max(0, first - track_rows(trained.facts.task.steps))
-    track = track_of(grid, start, _member_forecasts(trained, grid, start, first), trained.facts.rhythm)
+    fresh = min(max(start, _trained_row(trained, grid)), first)
+    framed = frame_at(trained, grid, np.arange(fresh, len(grid.values)))
+    track = track_of(grid, start, _member_forecasts(trained, grid, start, framed), trained.facts.rhythm)
     weights, median = blend(track)
     origins, wanted = np.arange(first, len(grid.values)), slice(first - start, None)
     widening = _widening_for_age(trained, grid, origins) * widening_for_inputs(trained, grid, origins)[:, None]
     below, above = (width[wanted] * widening for width in half_widths(track, median, trained.calibration))
+    if trained.tails:
+        now, prior = framed.take(slice(first - fresh, None)), track.prior.take(wanted)
+        below, above = np.multiply(
+            [below, above], tail_factors(trained.tails, trained.members, now.inputs, now.scale, prior)
+        )
     median = np.clip(median[wanted], *grid.possible)
     lower, upper = np.clip([median - below, median + above], *grid.possible)
     return Outlook(origins, median, lower, upper, below, above, weights[:, wanted])
@@ -77,17 +85,20 @@ def times_ahead(grid: Grid, origins: Array, steps: int) -> pd.DatetimeIndex:
     return axis[(origins[:, None] + np.arange(1, steps + 1)).ravel()]
 
 
-def _member_forecasts(trained: TrainedForecaster, grid: Grid, start: int, first: int) -> Array:
-    """From `start` on. The models have seen the answers to earlier origins, so the rehearsal speaks for those."""
+def _member_forecasts(trained: TrainedForecaster, grid: Grid, start: int, framed: Framed) -> Array:
+    """From `start` on. The models have seen the answers before the `framed` rows, so the rehearsal speaks for those."""
     rows = len(grid.values)
-    trained_row = int(grid.values.index.searchsorted(trained.facts.trained_until))
-    fresh = min(max(start, trained_row), first)
+    fresh = rows - len(framed.inputs)
     forecasts = np.full((len(trained.members), rows - start, trained.facts.task.steps), np.nan)
-    forecasts[:, fresh - start :] = forecasts_of(trained.members, frame_at(trained, grid, np.arange(fresh, rows)))
+    forecasts[:, fresh - start :] = forecasts_of(trained.members, framed)
     rehearsed = min(fresh - start, trained.rehearsal.shape[1])
-    if rehearsed and fresh == trained_row:
+    if rehearsed and fresh == _trained_row(trained, grid):
         forecasts[:, fresh - start - rehearsed : fresh - start] = trained.rehearsal[:, -rehearsed:]
     return forecasts
+
+
+def _trained_row(trained: TrainedForecaster, grid: Grid) -> int:
+    return int(grid.values.index.searchsorted(trained.facts.trained_until))
 
 
 def _widening_for_age(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:

@@ -20,10 +20,11 @@ from engine.forecasting.framing import Framing
 from engine.forecasting.intervals import Calibration
 from engine.forecasting.prior import context
 from engine.forecasting.rhythm import Rhythm
+from engine.forecasting.tails import TAILS
 from engine.models.protocol import Array, Inputs, Model, State
 from engine.models.registry import make_model
 
-FORMAT = 3
+FORMAT = 4
 """Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
 
 _converter = make_converter()
@@ -74,6 +75,8 @@ class TrainedForecaster:
     calibration: Calibration
     rehearsal: Array
     """(members, origins, steps): forecasts for the rows just before `trained_until`, by models blind to them."""
+    tails: tuple[Model, ...] = ()
+    """Only `auto` has them."""
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -95,6 +98,7 @@ class TrainedForecaster:
             "usual": vars(self.usual),
             "calibration": vars(self.calibration),
             **{name: member.state() for name, member in zip(self.facts.members, self.members, strict=True)},
+            **{name: tail.state() for name, tail in zip(TAILS, self.tails, strict=False)},
         }
         arrays = {f"{part}/{name}": array for part, state in parts.items() for name, array in state.items()}
         text = np.frombuffer(_converter.dumps(header).encode(), np.uint8)
@@ -118,12 +122,16 @@ class TrainedForecaster:
         if header["format"] != FORMAT:
             raise ValueError(f"format {header['format']}")
         facts = _converter.structure(header["facts"], Facts)
-        members = tuple(make_model(name, facts.task.model.settings) for name in facts.members)
-        for name, member in zip(facts.members, members, strict=True):
-            member.restore(part(name))
+
+        def restored(name: str) -> Model:
+            model = make_model(name, facts.task.model.settings)
+            model.restore(part(name))
+            return model
+
+        members, tails = tuple(map(restored, facts.members)), tuple(map(restored, filter(part, TAILS)))
         framing = _converter.structure(header["framing"], framing_class(facts.task, facts.is_estimate))
         calibration = Calibration(**part("calibration"))
-        return cls(facts, framing, members, Inputs(**part("usual")), calibration, arrays["rehearsal"])
+        return cls(facts, framing, members, Inputs(**part("usual")), calibration, arrays["rehearsal"], tails)
 
 
 def framing_class(task: ForecastTask, is_estimate: bool = False) -> type[Framing]:

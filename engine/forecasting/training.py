@@ -15,10 +15,12 @@ from engine.forecasting.blending import MEMBERS, blend
 from engine.forecasting.fitting import examples_of, fit_members, input_tags, usual_inputs
 from engine.forecasting.framing import Framing
 from engine.forecasting.intervals import calibrate
+from engine.forecasting.prior.network import prior_of
 from engine.forecasting.rhythm import Rhythm
+from engine.forecasting.tails import fit_tails
 from engine.forecasting.track import Track, forecasts_of, track_of
 from engine.forecasting.trained import Facts, TrainedForecaster, framing_class, track_rows
-from engine.models.protocol import SEED, Array, Examples
+from engine.models.protocol import SEED, Array, Examples, Model
 from engine.models.registry import AUTO, is_costly
 
 MOST_STEPS = 400
@@ -39,6 +41,7 @@ class Lessons:
     framing: Framing
     origins: Array
     examples: Examples
+    scale: Array
     held_out_from: int
 
     def before(self, row: int) -> Examples:
@@ -66,8 +69,9 @@ def prepare(grid: Grid, task: ForecastTask, progress: Progress) -> Lessons:
     held_out = min(len(origins) // (3 if task.model.name == AUTO else 5), _MOST_HELD_OUT)
     held_out_from = int(origins[-held_out])
     origins = np.sort(np.random.default_rng(SEED).permutation(origins)[: _MOST_OUTCOMES // task.steps])
-    examples = examples_of(framing.frame(grid, origins), series.ahead_of(framing.lessons(grid), origins, task.steps))
-    return Lessons(grid, framing, origins, examples, held_out_from)
+    framed = framing.frame(grid, origins)
+    examples = examples_of(framed, series.ahead_of(framing.lessons(grid), origins, task.steps))
+    return Lessons(grid, framing, origins, examples, framed.scale, held_out_from)
 
 
 def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecaster:
@@ -92,15 +96,18 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
         return replace(fallback, facts=replace(fallback.facts, task=task, fell_back=True))
     usual = usual_inputs(lessons.examples.inputs)
     inputs = input_tags(grid, lessons.framing.tags, members, held_out, track.outcomes, usual)
-    if auto:
-        members = fit_members(names, settings, lessons.examples, nothing, progress.part(0.55, 0.95))
-
     values, until = grid.values[grid.target], grid.values.index[-1]
+    tails: tuple[Model, ...] = ()
+    if auto:
+        members = fit_members(names, settings, lessons.examples, nothing, progress.part(0.55, 0.85))
+        prior = prior_of(values.to_numpy(float), lessons.origins, task.steps, track.rhythm)
+        tails = fit_tails(members, lessons.examples, lessons.scale, prior, progress.part(0.85, 1))
+
     gap, due = series.usual_gap(values.to_numpy(float)), until + grid.step * refit_rows(grid, task)
     facts = Facts(grid.target, grid.step, task, names, inputs, track.rhythm, int(values.count()), gap, until, due)
     rehearsal = track.forecasts[:, -track_rows(task.steps) - 1 : -1]
     progress.report(1)
-    return TrainedForecaster(facts, lessons.framing, members, usual, calibrate(track, median), rehearsal)
+    return TrainedForecaster(facts, lessons.framing, members, usual, calibrate(track, median), rehearsal, tails)
 
 
 def refit_rows(grid: Grid, task: ForecastTask) -> int:

@@ -42,6 +42,8 @@ _PARTS_OF_AUTO = {
     "prior": Entry("corrections:PriorAlone"),
     "boosted-correction": Entry("corrections:BoostedCorrection"),
     "dense-correction": Entry("corrections:DenseCorrection"),
+    "lower-tail": Entry("tail:Tail"),
+    "upper-tail": Entry("tail:Tail"),
 }
 
 

@@ -24,6 +24,9 @@ class Prior:
     above: Array
     """From the median up to the 95 % quantile."""
 
+    def take(self, origins: slice) -> "Prior":
+        return Prior(self.change[origins], self.below[origins], self.above[origins])
+
 
 def prior_of(values: Array, origins: Array, steps: int, rhythm: Rhythm) -> Prior:
     """Beyond the network's own horizon, its last step stands."""

@@ -83,4 +83,4 @@ def _batches(sample: Sample) -> Iterator[tuple[tuple[Array, Array], Array, Array
 
 
 if __name__ == "__main__":
-    np.savez_compressed(Path(sys.argv[1]), *pretrain(simulate(12_000), 20_000))
+    np.savez_compressed(Path(sys.argv[1]), *pretrain(simulate(24_000), 60_000))

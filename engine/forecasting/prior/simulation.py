@@ -22,10 +22,12 @@ class Simulator:
             values += self._wave(cycle, unrest, wanders=False)
         if self._chance(0.3):
             values += self._wave(self._between(3, 50), unrest, wanders=self._chance(0.6))
+        if self._chance(0.15):
+            values += self._pulses(cycle if cycle > 3 and self._chance(0.4) else self._between(3, 30)) * _move(values)
         return self._measured(values, unrest), cycle
 
     def _process(self, unrest: Array) -> Array:
-        """A wandering level with, by chance, trends, passing upsets, hunting, storms and recalibrations."""
+        """A wandering level with, by chance, trends, passing upsets, hunting, storms and shifts."""
         values = _decay(self._shocks() * unrest, self._between(4, 1000))
         if self._chance(0.5):
             lag = self._between(0.3, 5)
@@ -67,11 +69,21 @@ class Simulator:
         strength = np.exp(random.uniform(0.05, 0.7) * self._drift(period * self._between(0.7, 30)))
         return wave * strength * self._between(0.3, 10) * np.sqrt(period / 6) * (unrest if self._chance(0.4) else 1)
 
+    def _pulses(self, period: float) -> Array:
+        """Short kicks at regular times, as from a tide or a backwash, which come and go in spells."""
+        turns = np.arange(self._rows + 1) / period + self._random.random()
+        spells = np.maximum(self._drift(period * self._between(3, 30)) + self._random.uniform(0, 1.5), 0)
+        kicks = np.diff(np.floor(turns)) * spells * self._random.lognormal(0, self._between(0.1, 0.6), self._rows)
+        return _decay(kicks, self._between(0.3, period / 3)) * self._between(2, 15) * self._random.choice([-1, 1])
+
     def _measured(self, values: Array, unrest: Array) -> Array:
-        """Add, by chance, noise, spikes, skew, rounding and gaps."""
+        """Add, by chance, noise, recalibrations, spikes, skew, rounding and gaps."""
         random = self._random
         if self._chance(0.85):
             values += self._shocks() * _move(values) * self._between(0.12, 3.5) * self._like(unrest)
+        if self._chance(0.3):
+            offsets = self._events(0.002, 0.008) * random.normal(size=self._rows)
+            values += np.cumsum(offsets) * _move(values) * self._between(3, 15)
         if self._chance(0.5):
             size, upward = _move(values) * self._between(3, 25), random.choice([0.15, 0.5, 0.85, 1])
             ending = random.uniform(0.45, 1)
@@ -93,8 +105,12 @@ class Simulator:
         return shocks + self._chance(0.4) * self._random.uniform(0, 0.5) * (np.abs(shocks) - 0.9)
 
     def _unrest(self, most: float) -> Array:
-        """A factor that makes calm and unsettled periods."""
-        return np.exp(self._random.uniform(0, most) * self._drift(self._between(5, 300)))
+        """A factor that makes calm and unsettled periods, which may set in at once."""
+        unrest = self._random.uniform(0, most) * self._drift(self._between(5, 300))
+        if self._chance(0.3):
+            spell = np.cumsum(self._events(0.003, 0.02))
+            unrest += self._random.normal(0, most, spell[-1] + 1)[spell]
+        return np.exp(unrest)
 
     def _like(self, unrest: Array) -> Array:
         return unrest if self._chance(0.55) else self._unrest(0.7)

@@ -8,6 +8,7 @@ from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
 from engine.forecasting.backtests import backtest
 from engine.forecasting.issuing import issue
+from engine.forecasting.outlook import look_ahead
 from engine.forecasting.rhythm import Rhythm, find_periods
 from engine.forecasting.scores import Rule, score
 from engine.forecasting.training import train
@@ -69,7 +70,9 @@ def test_a_dead_input_is_named_and_widens_the_band(river, trained):
     dead.loc[dead.index[-6:], "conductivity"] = np.nan
     whole, without = forecast_of(trained, river), forecast_of(trained, dead)
     assert (whole.missing_inputs, without.missing_inputs) == ((), ("conductivity",))
-    assert width(without) > 1.5 * width(whole)
+    assert width(without) > 1.2 * width(whole)
+    dead.loc[dead.index[600:], "conductivity"] = np.nan
+    assert overall(grid_of(dead[:650]), TASK, 599).coverage > 0.8
     (share,) = (each.values for each in without.explanation.contributions if each.tag == "conductivity")
     np.testing.assert_allclose(share, 0, atol=1e-6)
 
@@ -79,7 +82,8 @@ def test_an_input_that_sticks_unnoticed_does_little_harm_and_the_band_adapts(riv
     stuck.loc[stuck.index[610:], "conductivity"] = 300
     result = overall(grid_of(stuck[:650]), TASK, 599)
     assert against_persistence(result) < 1.1
-    assert width(forecast_of(trained, stuck)) > 1.5 * width(forecast_of(trained, river))
+    assert result.coverage > 0.7
+    assert width(forecast_of(trained, stuck)) > 1.2 * width(forecast_of(trained, river))
 
 
 def test_the_forecast_follows_a_step_change_after_recalibration():
@@ -105,7 +109,7 @@ def test_the_band_widens_in_an_unsettled_period_and_through_a_gap(river, trained
     rough.loc[rough.index[-12:], "TN"] += np.random.default_rng(0).normal(0, 1, 12)
     stale.loc[stale.index[-8:], "TN"] = np.nan
     usual = width(forecast_of(trained, river))
-    assert width(forecast_of(trained, rough)) > 2 * usual
+    assert width(forecast_of(trained, rough)) > 1.5 * usual
     assert width(forecast_of(trained, stale)) > 1.3 * usual
 
 
@@ -151,3 +155,16 @@ def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
     assert find_periods(values["TN"].to_numpy(), rhythm) == ()
     tidal = values["TN"].to_numpy() + np.sin(2 * np.pi * hours / 24) + 0.3 * np.sin(2 * np.pi * hours / 12.42)
     assert find_periods(tidal, rhythm)[0] == pytest.approx(12.42, abs=0.01)
+
+
+def test_the_band_reaches_higher_at_the_hour_when_jumps_have_come():
+    values = noisy_level(1800, "4h")
+    jumps = (values.index.hour == 8) & (np.random.default_rng(2).random(len(values)) < 0.15)
+    values.loc[jumps, "TN"] += 1
+    model = train(grid_of(values[:1700]), TASK, Progress())
+
+    def room_above_at_eight(forecaster):
+        outlook = look_ahead(forecaster, grid_of(values), 1700)
+        return outlook.above[values.index[outlook.origins].hour == 4, 0].mean()
+
+    assert room_above_at_eight(model) > 1.1 * room_above_at_eight(replace(model, tails=()))

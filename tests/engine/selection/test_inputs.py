@@ -4,6 +4,8 @@ import pytest
 from engine.domain.errors import CancelledError
 from engine.domain.progress import Progress
 from engine.selection import choose_estimate_inputs, choose_inputs
+from engine.selection.consensus import select
+from engine.selection.questions import change_evidence
 from tests.engine.selection.series import grid_of, planted, wander
 
 
@@ -12,24 +14,34 @@ def test_a_tag_that_leads_the_target_is_chosen_first(lag):
     assert choose_inputs(grid_of(planted(lag=lag)), 4, (), Progress())[0] == "driver"
 
 
-def test_unrelated_tags_are_seldom_chosen():
+def confirmed(grid, steps):
+    return select(change_evidence(grid, steps, Progress()), Progress())
+
+
+def test_too_few_confirmed_tags_are_topped_up_to_four():
+    grid = grid_of(planted())
+    assert confirmed(grid, 4) == ("driver",)
+    assert len(choose_inputs(grid, 4, (), Progress())) == 4
+
+
+def test_unrelated_tags_are_seldom_confirmed():
     grids = [grid_of({**planted(600, noise_tags=8, seed=seed), "driver": 0.0}) for seed in range(8)]
-    assert sum(len(choose_inputs(grid, 4, (), Progress())) for grid in grids) <= 4
+    assert sum(len(confirmed(grid, 4)) for grid in grids) <= 4
 
 
 def test_a_tag_that_only_moves_with_the_target_estimates_it_but_does_not_forecast_it():
     random = np.random.default_rng(0)
     target = wander(random, 1500)
     grid = grid_of({"DO": target, "other": wander(random, 1500), "echo": target + random.normal(0, 0.5, 1500)})
-    assert choose_inputs(grid, 3, (), Progress()) == ()
+    assert confirmed(grid, 3) == ()
     assert choose_estimate_inputs(grid, (), Progress())[0] == "echo"
 
 
 def test_a_tag_known_ahead_is_judged_by_its_future():
     columns = planted(lag=0, memory=0, noise_tags=1)
     columns["TN"] = columns["driver"].cumsum()
-    assert choose_inputs(grid_of(columns, ahead=["driver"]), 3, (), Progress()) == ("driver",)
-    assert choose_inputs(grid_of(columns), 3, (), Progress()) == ()
+    assert confirmed(grid_of(columns, ahead=["driver"]), 3) == ("driver",)
+    assert confirmed(grid_of(columns), 3) == ()
 
 
 def test_pinned_tags_come_first_and_once():

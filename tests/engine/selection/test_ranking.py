@@ -20,11 +20,11 @@ def test_a_lagged_driver_leads_many_noise_tags_under_every_measure():
     assert (worst.name, worst.usable, set(worst.scores.values())) == ("dead", False, {0})
 
 
-def test_the_change_ranking_selects_what_the_forecaster_would():
+def test_the_change_ranking_selects_what_the_forecaster_takes_first():
     grid = grid_of(planted(500, noise_tags=3))
     selected = {tag.name for tag in rank(grid, Question.CHANGE, 4, Progress()).tags if tag.selected}
     assert "driver" in selected
-    assert selected == set(choose_inputs(grid, 4, (), Progress()))
+    assert selected == set(choose_inputs(grid, 4, (), Progress())[: len(selected)]) == {"driver"}
 
 
 def test_scores_are_reported_as_they_arrive():

@@ -1,0 +1,38 @@
+"""Trees that learn when errors to one side run larger or smaller than usual."""
+
+import numpy as np
+import xgboost
+
+from engine.domain.progress import Progress
+from engine.models.boosting import Boosting
+from engine.models.layouts import known_pairs, long
+from engine.models.protocol import Array, Examples, Inputs, Settings
+
+_BEYOND = 0.05
+_MOST_ROWS = 30_000
+_CURVATURE = 0.1
+"""About that of the smoothed quantile loss, near its least."""
+_HEEDED = 0.5
+"""One error in twenty is little to learn from, so only this share of the lesson is applied."""
+
+
+class Tail(Boosting):
+    """Predicts the outcomes' 95 % quantile as a multiple of its usual value."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__({"trees": 60, "depth": 4, "min_child_weight": 100 * _CURVATURE, "l2": 50})
+
+    def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
+        origins, steps = known_pairs(training, _MOST_ROWS)
+        matrix = xgboost.DMatrix(long(training.inputs, origins, steps), nthread=1)
+        outcomes = training.outcomes[origins, steps]
+        outcomes /= max(np.quantile(outcomes, 1 - _BEYOND), 0.05)
+        self._booster = xgboost.Booster(self._parameters, [matrix])
+        for tree in range(self._trees):
+            progress.report(tree / self._trees)
+            quantile = np.exp(self._booster.predict(matrix, output_margin=True))
+            is_beyond = (1 + np.tanh(4 * (outcomes / quantile - 1))) / 2
+            self._booster.boost(matrix, tree, grad=_BEYOND - is_beyond, hess=np.full(len(outcomes), _CURVATURE))
+
+    def predict(self, inputs: Inputs) -> Array:
+        return np.exp(_HEEDED * super().predict(inputs))
