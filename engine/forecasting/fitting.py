@@ -40,15 +40,21 @@ def usual_inputs(inputs: Inputs) -> Inputs:
 
 
 def input_tags(
-    grid: Grid, tags: Sequence[str], members: Sequence[Model], held_out: Framed, truth: Array, usual: Inputs
+    grid: Grid,
+    tags: Sequence[str],
+    members: Sequence[Model],
+    latest: Framed,
+    truth: Array,
+    usual: Inputs,
+    weights: Array | None = None,
 ) -> dict[str, InputTag]:
-    """Measure how much the error on held-out data grows without each tag."""
+    """Measure how much the error at the `latest` origins grows without each tag. `weights` are the members'."""
     known = np.flatnonzero(~np.isnan(truth).all(axis=1))
     origins = known[:: len(known) // _TRIAL_ORIGINS + 1]
-    framed = held_out.take(origins)
+    framed = latest.take(origins)
 
     def error(trial: Framed) -> float:
-        return series.usual_size(forecasts_of(members, trial).mean(axis=0) - truth[origins])
+        return series.usual_size(np.average(forecasts_of(members, trial), 0, weights) - truth[origins])
 
     whole = error(framed)
     return {

@@ -21,6 +21,8 @@ _USUAL_MISS = 0.44
 """The mean error, as a share of the half-width that holds nine in ten."""
 _LARGEST_MISS = 5
 """In usual misses. A spike must not widen the band for days."""
+_TOO_MANY_MISSES = 0.25
+"""A run with more than this share outside the band is no chance, and is answered at once."""
 _ORIGINS_FOR_A_TAIL, _ORIGINS_FOR_A_STEP = 600, 100
 """With this many origins, what was measured counts as much as what was assumed."""
 _DAYS = 14
@@ -52,9 +54,9 @@ def calibrate(track: Track, median: Array) -> Calibration:
     return Calibration(usual_doubt, usual_doubt[0] * by_step * size, paths)
 
 
-def half_widths(track: Track, median: Array, calibration: Calibration) -> tuple[Array, Array]:
+def half_widths(track: Track, median: Array, calibration: Calibration, widening: Array) -> tuple[Array, Array]:
     """(origins, steps): from the median down to the interval's lower end, and up to its upper end."""
-    below, above = _shaped(track, calibration.usual_doubt, calibration.reach)
+    below, above = _shaped(track, calibration.usual_doubt, calibration.reach * widening)
     factor = _following(track, _in_widths(track.outcomes - median, below, above))
     return below * factor, above * factor
 
@@ -98,6 +100,7 @@ def _following(track: Track, misses: Array) -> Array:
     factor = (
         series.fading_mean(size, MEMORY, 1, 0.1) ** 0.35
         * np.exp(series.fading_mean(outside, MEMORY, MISS, 0.07) - MISS)
+        * np.exp(3 * np.maximum(series.fading_mean(outside, max(60, 8 * track.steps), MISS, 0.1) - _TOO_MANY_MISSES, 0))
         * series.fading_mean(newest, 24, 1, 0.2) ** 0.25
     )
     return factor[:, None] * _time_of_day(track, size) ** 0.6

@@ -42,9 +42,9 @@ def look_ahead(trained: TrainedForecaster, grid: Grid, first: int) -> Outlook:
     framed = frame_at(trained, grid, np.arange(fresh, len(grid.values)))
     track = track_of(grid, start, _member_forecasts(trained, grid, start, framed), trained.facts.rhythm)
     weights, median = blend(track)
-    origins, wanted = np.arange(first, len(grid.values)), slice(first - start, None)
+    origins, wanted = np.arange(start, len(grid.values)), slice(first - start, None)
     widening = _widening_for_age(trained, grid, origins) * widening_for_inputs(trained, grid, origins)[:, None]
-    below, above = (width[wanted] * widening for width in half_widths(track, median, trained.calibration))
+    below, above = (width[wanted] for width in half_widths(track, median, trained.calibration, widening))
     if trained.tails:
         now, prior = framed.take(slice(first - fresh, None)), track.prior.take(wanted)
         below, above = np.multiply(
@@ -52,7 +52,7 @@ def look_ahead(trained: TrainedForecaster, grid: Grid, first: int) -> Outlook:
         )
     median = np.clip(median[wanted], *grid.possible)
     lower, upper = np.clip([median - below, median + above], *grid.possible)
-    return Outlook(origins, median, lower, upper, below, above, weights[:, wanted])
+    return Outlook(origins[wanted], median, lower, upper, below, above, weights[:, wanted])
 
 
 def frame_at(trained: TrainedForecaster, grid: Grid, origins: Array) -> Framed:

@@ -90,12 +90,10 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
     members = fit_members(names, settings, lessons.training, validation, progress.part(0.2, 0.55 if auto else 0.95))
     held_out = lessons.framing.frame(grid, np.arange(first, len(grid.values)))
     track = track_of(grid, first, forecasts_of(members, held_out), Rhythm.of(grid))
-    _, median = blend(track)
+    weights, median = blend(track)
     if auto and not _beats_last_reading(track, median):
         fallback = train(grid, ForecastTask(task.steps, ModelChoice("persistence"), inputs=()), progress.part(0.55, 1))
         return replace(fallback, facts=replace(fallback.facts, task=task, fell_back=True))
-    usual = usual_inputs(lessons.examples.inputs)
-    inputs = input_tags(grid, lessons.framing.tags, members, held_out, track.outcomes, usual)
     values, until = grid.values[grid.target], grid.values.index[-1]
     tails: tuple[Model, ...] = ()
     if auto:
@@ -103,6 +101,8 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
         prior = prior_of(values.to_numpy(float), lessons.origins, task.steps, track.rhythm)
         tails = fit_tails(members, lessons.examples, lessons.scale, prior, progress.part(0.85, 1))
 
+    usual = usual_inputs(lessons.examples.inputs)
+    inputs = input_tags(grid, lessons.framing.tags, members, held_out, track.outcomes, usual, weights[:, -1])
     gap, due = series.usual_gap(values.to_numpy(float)), until + grid.step * refit_rows(grid, task)
     facts = Facts(grid.target, grid.step, task, names, inputs, track.rhythm, int(values.count()), gap, until, due)
     rehearsal = track.forecasts[:, -track_rows(task.steps) - 1 : -1]

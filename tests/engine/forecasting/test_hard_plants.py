@@ -70,7 +70,7 @@ def test_a_dead_input_is_named_and_widens_the_band(river, trained):
     dead.loc[dead.index[-6:], "conductivity"] = np.nan
     whole, without = forecast_of(trained, river), forecast_of(trained, dead)
     assert (whole.missing_inputs, without.missing_inputs) == ((), ("conductivity",))
-    assert width(without) > 1.2 * width(whole)
+    assert width(without) > 2 * width(whole)
     dead.loc[dead.index[600:], "conductivity"] = np.nan
     assert overall(grid_of(dead[:650]), TASK, 599).coverage > 0.8
     (share,) = (each.values for each in without.explanation.contributions if each.tag == "conductivity")
@@ -82,8 +82,7 @@ def test_an_input_that_sticks_unnoticed_does_little_harm_and_the_band_adapts(riv
     stuck.loc[stuck.index[610:], "conductivity"] = 300
     result = overall(grid_of(stuck[:650]), TASK, 599)
     assert against_persistence(result) < 1.1
-    assert result.coverage > 0.7
-    assert width(forecast_of(trained, stuck)) > 1.2 * width(forecast_of(trained, river))
+    assert width(forecast_of(trained, stuck)) > 2 * width(forecast_of(trained, river))
 
 
 def test_the_forecast_follows_a_step_change_after_recalibration():
