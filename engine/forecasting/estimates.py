@@ -182,7 +182,7 @@ def _estimates(trained: TrainedForecaster, grid: Grid, rows: Array) -> tuple[Arr
     last = series.at(series.last_known_row(values), rows - blind)
     age = np.where(last >= 0, rows - last, np.inf)
     staleness = np.clip(age / (blind + 2 * trained.facts.gap), 1, 3) ** 0.3
-    width = trained.calibration.reach * staleness * widening_for_inputs(trained, grid, rows)
+    width = trained.calibration.reach * staleness * widening_for_inputs(trained, grid, rows)[:, 0]
     return np.clip(median, *grid.possible), width
 
 

@@ -53,14 +53,15 @@ def input_tags(
     origins = known[:: len(known) // _TRIAL_ORIGINS + 1]
     framed = latest.take(origins)
 
-    def error(trial: Framed) -> float:
-        return series.usual_size(np.average(forecasts_of(members, trial), 0, weights) - truth[origins])
+    def error(trial: Framed) -> Array:
+        errors = np.average(forecasts_of(members, trial), 0, weights) - truth[origins]
+        return np.array([series.usual_size(at_step) for at_step in errors.T])
 
     whole = error(framed)
     return {
         tag: InputTag(
             patience=series.patience(grid.values[tag].to_numpy(float)),
-            widening=max(_LEAST_WIDENING, error(framed.without({tag: True}, usual)) / whole),
+            widening=tuple(np.maximum(error(framed.without({tag: True}, usual)) / whole, _LEAST_WIDENING).tolist()),
             known_ahead=tag in grid.ahead,
         )
         for tag in tags

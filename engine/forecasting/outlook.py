@@ -43,7 +43,7 @@ def look_ahead(trained: TrainedForecaster, grid: Grid, first: int) -> Outlook:
     track = track_of(grid, start, _member_forecasts(trained, grid, start, framed), trained.facts.rhythm)
     weights, median = blend(track)
     origins, wanted = np.arange(start, len(grid.values)), slice(first - start, None)
-    widening = _widening_for_age(trained, grid, origins) * widening_for_inputs(trained, grid, origins)[:, None]
+    widening = _widening_for_age(trained, grid, origins) * widening_for_inputs(trained, grid, origins)
     below, above = (width[wanted] for width in half_widths(track, median, trained.calibration, widening))
     if trained.tails:
         now, prior = framed.take(slice(first - fresh, None)), track.prior.take(wanted)
@@ -71,7 +71,7 @@ def missing_inputs(trained: TrainedForecaster, grid: Grid, origins: Array) -> di
 
 
 def widening_for_inputs(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
-    widening = np.ones(len(origins))
+    widening = np.ones((len(origins), trained.facts.task.steps))
     for tag, missing in missing_inputs(trained, grid, origins).items():
         widening[missing] *= trained.facts.inputs[tag].widening
     return widening

@@ -42,8 +42,8 @@ class UnreadableModelError(ClearwellError):
 class InputTag:
     patience: int
     """After this many rows with no value, it counts as missing."""
-    widening: float
-    """By how much the interval grows while it is missing."""
+    widening: tuple[float, ...]
+    """By how much the interval at each step grows while it is missing."""
     known_ahead: bool
 
 
