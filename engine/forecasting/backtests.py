@@ -14,12 +14,12 @@ from engine.domain.progress import Progress
 from engine.forecasting.outlook import Outlook, look_ahead, times_ahead
 from engine.forecasting.risks import breach_chances
 from engine.forecasting.trained import TrainedForecaster
-from engine.forecasting.training import refit_rows, train
+from engine.forecasting.training import MOST_ROWS, refit_rows, train
 
 
 def default_test_from(grid: Grid) -> pd.Timestamp:
-    """Where the last quarter of the target's values begins."""
-    times = grid.observed["mean"].dropna().index
+    """Where the last quarter of the target's values begins. In a long history, that of what training reads."""
+    times = grid.observed["mean"].dropna().index[-MOST_ROWS:]
     return times[len(times) * 3 // 4]
 
 

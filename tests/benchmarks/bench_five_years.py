@@ -23,7 +23,6 @@ def run(scratch):
 
 def forecast_and_trend(path):
     with console(path) as at:
-        at.until_idle()
         first = at.until_forecast()
         at.settle()
         at.until_idle(lambda: at.view.show_screen("trends"))

@@ -51,7 +51,6 @@ def seconds_to_start(path):
 
 def use(path, size):
     with console(path) as at:
-        at.until_idle()
         first = at.until_forecast()
         at.settle()
         updates = []
