@@ -23,7 +23,7 @@ close_window() {
 # Saves the screen as $1, once the first forecasts have had time to arrive.
 photograph() {
     await_window
-    xdotool search --onlyvisible --name '^Clearwell$' windowfocus --sync key Return # the advice of a first start
+    timeout 60 xdotool search --sync --onlyvisible --name '^Clearwell$' windowfocus --sync key Return # the advice of a first start
     sleep 45
     import -window root "$1"
 }

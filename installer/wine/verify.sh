@@ -25,6 +25,9 @@ WINEPATH="$tools/python;$tools/python/Library/bin" piped "$tools/python/python.e
 
 echo "A double click on a plant"
 piped "$program/clearwell.exe" example "$(winepath -w "$plant")"
+for key in .clearwell Clearwell.Plant; do # Windows reads a user's file types, but Wine 8 only the machine's
+    piped reg copy "HKCU\\Software\\Classes\\$key" "HKLM\\Software\\Classes\\$key" /s /f
+done
 piped start /unix "$plant" &
 photograph build/win32/window.png
 [[ $(xdotool getwindowname "$(plant_window)") == "水厂 one"* ]]
