@@ -75,7 +75,7 @@ def test_a_storm_shows_in_turbidity_hours_before_tn_breaches(start):
 
 
 def test_in_summer_the_lab_writes_some_ammonia_as_below_its_detection_limit(tmp_path):
-    lab, _ = write_exports(Scenario(), END + 50 * DAY, END + 70 * DAY, tmp_path, Progress())
+    lab, _ = write_exports(Scenario(), END + 50 * DAY, END + 70 * DAY, tmp_path, "en", Progress())
 
     assert "<0.025" in [row[1] for row in sheet_rows(lab)["Laboratory results"][3:]]
 
