@@ -1,6 +1,7 @@
 # Sourced by the scripts that verify a package, on a virtual screen of their own.
 
-trap 'echo "FAILED at line $LINENO: $BASH_COMMAND" >&2' ERR
+# A program in the background ends by being killed, which is no failure.
+trap '((BASH_SUBSHELL)) || echo "FAILED at line $LINENO: $BASH_COMMAND" >&2' ERR
 set -o errtrace
 
 # A window's title names its plant once that is open.
@@ -20,7 +21,7 @@ close_window() {
     sleep 2 # its child processes follow
 }
 
-# Saves the screen as $1, once the first forecasts have had time to arrive.
+# Saves the screen as $1, once the window has had time to fill.
 photograph() {
     await_window
     timeout 60 xdotool search --sync --onlyvisible --name '^Clearwell$' windowfocus --sync key Return # the advice of a first start

@@ -15,6 +15,11 @@ plant="$user/水厂 one.clearwell"
 piped() { true | wine "$@" 2>&1 | cat; }
 kept() { sha256sum "$plant" "$program/saved here.clearwell" "$settings/preferences.json"; }
 
+# Wine writes a shortcut's target in the code page, which must therefore have the user's name.
+mkdir -p "$tools/locales"
+localedef --inputfile zh_CN --charmap UTF-8 "$tools/locales/zh_CN.UTF-8"
+export LOCPATH=$tools/locales LC_ALL= LANG=C.UTF-8 LC_CTYPE=zh_CN.UTF-8 2>/dev/null # bash itself ignores LOCPATH
+
 rm -rf "$WINEPREFIX"
 make_prefix
 wine "$setup" /S
