@@ -15,8 +15,8 @@ DAYS = {"small": 60, "usual": 365, "ten times": 3650}
 _SCENARIO = Scenario(seed=8)
 
 
-def write_export(path, after, until):
-    readings = scada_readings(_SCENARIO, after, until)
+def write_export(path, after, until, scenario=_SCENARIO):
+    readings = scada_readings(scenario, after, until)
     readings.columns = [f"{sensor.name} ({sensor.unit})" if sensor.unit else sensor.name for sensor in SENSORS]
     readings.to_csv(path, index_label="Time")
     return path
@@ -39,8 +39,9 @@ def watch_class_three(workspace, name):
 
 
 def write_next_export(workspace, span):
-    """The readings of the next `span`, to whose end the plant's clock is wound."""
+    """The readings of the next `span`, to whose end the plant's clock is wound. A gap would bring no new forecast."""
     after = workspace.clock.now().floor(STEP)
     workspace.plant.advance_clock(after + span)
-    path = workspace.plant.path.with_name("next.csv")
-    return write_export(path, after.tz_localize(None), (after + span).tz_localize(None))
+    after = after.tz_localize(None)
+    without_gaps = _SCENARIO.with_calm(after - pd.Timedelta(days=1), after + span)
+    return write_export(workspace.plant.path.with_name("next.csv"), after, after + span, without_gaps)

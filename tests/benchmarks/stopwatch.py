@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 if "DISPLAY" not in os.environ and os.name == "posix":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-_PATIENCE_SECONDS = 900
+_PATIENCE_SECONDS = 300
 
 
 @dataclass(frozen=True)

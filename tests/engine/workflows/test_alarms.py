@@ -210,6 +210,17 @@ def test_a_quiet_folder_raises_one_alarm_and_a_lost_one_takes_its_place(calm):
     assert not any(alarm.active for alarm in calm.alarms)
 
 
+def test_after_the_pc_has_slept_its_source_is_overdue_its_warning_is_over_and_a_missed_breach_sounds(calm):
+    for hour in range(4, 8):
+        calm.deliver(hour, [CALM[hour % 4]], folder="share")
+    calm.forecast(7, 0.9)
+    assert [alarm.condition.cause for alarm in calm.alarms if alarm.active] == [Cause.FORECAST]
+    calm.check(20)
+    assert [alarm.condition.cause for alarm in calm.alarms if alarm.active] == [Cause.STALE]
+    calm.deliver(8, [*CALM, 1.2, *CALM, *CALM], folder="share")
+    assert states(calm) == [State.RETURNED]
+
+
 def test_an_averaged_limit_alarms_when_the_day_is_over(plant):
     plant.deliver(0, [12, 13] * 12)
     plant.require("1A")
