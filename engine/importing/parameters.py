@@ -34,10 +34,6 @@ def parameter_codes() -> tuple[str, ...]:
     return tuple(_parameters())
 
 
-def usual_unit(parameter: str) -> str:
-    return _parameters()[parameter].unit if parameter in _parameters() else ""
-
-
 def is_never_negative(parameter: str) -> bool:
     return parameter in _parameters() and not _parameters()[parameter].signed
 

@@ -58,11 +58,6 @@ def record_overlaps(plant: PlantFile, import_id: int, periods: pd.DataFrame) -> 
     _insert(plant, "import_overlaps", import_id, periods)
 
 
-def readings_version(plant: PlantFile) -> int:
-    """A number that grows with every import that changes a reading, and with every undo."""
-    return Records("counter", int).get(plant, _COUNTER) or 0
-
-
 def load_imports(plant: PlantFile, limit: int, import_ids: Sequence[int] | None = None) -> list[Import]:
     """Newest first."""
     rows = plant.rows(

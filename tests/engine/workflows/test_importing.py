@@ -9,7 +9,7 @@ from engine.cli.app import run
 from engine.domain.errors import CancelledError, ClearwellError, NeedsAnswerError
 from engine.domain.progress import Progress
 from engine.domain.readings import make_readings
-from engine.plant.imports import readings_version
+from engine.plant.deliveries import import_mark
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS
 from engine.workflows.importing import (
@@ -43,11 +43,11 @@ def stored(workspace):
 def test_overlapping_exports_merge_and_the_same_again_adds_nothing(workspace, bring):
     bring(days({1: 8, 2: 9}))
     [change] = bring(days({2: 9, 3: 7})).tags
-    version = readings_version(workspace.plant)
+    mark = import_mark(workspace.plant)
     assert (change.added, change.known, change.corrected, change.is_new) == (1, 1, 0, False)
     assert bring(days({2: 9, 3: 7})).import_ids == []
     assert stored(workspace) == {"TN": [8, 9, 7]}
-    assert readings_version(workspace.plant) == version
+    assert import_mark(workspace.plant) == mark
 
 
 def test_correction_replaces_a_value_that_stays_on_record(workspace, bring):
