@@ -1,11 +1,13 @@
-"""The body of a large delimited file, read by pandas in pieces.
+"""The body of a large delimited file, read by pandas in pieces, on several cores.
 
 The head shows which columns hold plain numbers. Those are parsed as numbers, and the rest stay text.
 """
 
 import io
+import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,10 +15,13 @@ import pandas as pd
 
 from engine.domain.progress import Progress
 from engine.importing import size_limits
+from engine.importing.byte_cells import WORD, decoded, distinct_cells, may_be_cut_short
 from engine.importing.cells import Column, Kind, Sheet, Texts
 from engine.importing.values import proven_mark
 
 _PIECE_BYTES = 4 * size_limits.MEGABYTE
+_THREADS = min(4, os.cpu_count() or 1)
+_LONGEST_SHORT_TEXT = 64
 _NO_NUMBER = ["", "NaN", "NAN", "nan", "NA"]
 
 
@@ -26,58 +31,71 @@ class _Part:
 
     cells: np.ndarray
     texts: np.ndarray | None = None
+    """Strings, or bytes of one width."""
+
+
+@dataclass(frozen=True)
+class _Parser:
+    separator: str
+    width: int
+    mark: str
+    is_padded: bool
+
+    def parse(self, piece: memoryview, text_types: dict[int, str]) -> list[_Part]:
+        # Under a header of its own, a piece may start with a short or empty row.
+        frame = pd.read_csv(
+            io.BytesIO(self.separator.encode() * self.width + b"\n" + piece),
+            sep=self.separator,
+            header=0,
+            names=range(self.width + 1),
+            dtype={**text_types, self.width: "S1"},
+            decimal=self.mark,
+            na_values={at: _NO_NUMBER for at in range(self.width) if at not in text_types},
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=self.is_padded,
+            low_memory=False,
+        )
+        *columns, beyond = (column.to_numpy() for _, column in frame.items())
+        if not isinstance(frame.index, pd.RangeIndex) or may_be_cut_short(beyond):
+            raise pd.errors.ParserError
+        cut = [at for at, cells in enumerate(columns) if cells.dtype.kind == "S" and may_be_cut_short(cells)]
+        return self.parse(piece, text_types | dict.fromkeys(cut, "object")) if cut else list(map(_part, columns))
 
 
 def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sheet | None:
     """None when later rows are wider than the head, which pandas cannot read."""
-    width = len(head.columns)
-    size_limits.check_cells(data.count(b"\n"), width, size_limits.TEXT_CELLS)
+    width, pieces = len(head.columns), list(_pieces(data, start))
+    lines = sum(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) for piece in pieces)
+    size_limits.check_cells(head.height + int(lines), width, size_limits.TEXT_CELLS)
     marks = [proven_mark([column]) for column in head.columns]
     mark = max(".,", key=lambda mark: (marks.count(mark), (mark == ",") == (head.separator == ";")))
     mark = "." if mark == head.separator else mark
-    as_text = {
-        at: object if 2 * len(column.texts.values) > len(column) else "category"  # quicker only where texts repeat
+    parser = _Parser(head.separator, width, mark, f"{head.separator} ".encode() in data[:start])
+    text_types = {
+        at: _text_type(column)
         for at, column in enumerate(head.columns)
         if marks[at] not in ("", mark) or not _is_plain(column)
     }
-    is_padded = f"{head.separator} ".encode() in data[:start]
-
-    def parse(piece: slice) -> list[_Part]:
-        # Under a header of its own, a piece may start with a short or empty row.
-        text = head.separator.encode() * width + b"\n" + data[piece]
-        frame = pd.read_csv(
-            io.BytesIO(text),
-            sep=head.separator,
-            header=0,
-            names=range(width + 1),
-            dtype=as_text,
-            decimal=mark,
-            na_values={at: _NO_NUMBER for at in range(width + 1) if at not in as_text},
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=is_padded,
-            low_memory=False,
-        )
-        if not isinstance(frame.index, pd.RangeIndex) or frame[width].notna().any():
-            raise pd.errors.ParserError
-        return [_part(frame[at]) for at in range(width)]
-
     parts = [[_Part(column.codes, column.texts.values)] for column in head.columns]
+    pool = ThreadPoolExecutor(_THREADS)
     try:
-        for piece in _pieces(data, start):
-            for column, part in zip(parts, parse(piece), strict=True):
+        for done, parsed in enumerate(pool.map(lambda piece: parser.parse(piece, text_types), pieces), 1):
+            for column, part in zip(parts, parsed, strict=True):
                 column.append(part)
-            progress.report(piece.stop / len(data))
+            progress.report(done / len(pieces))
+        return Sheet("", list(pool.map(_join, parts)), separator=head.separator)
     except pd.errors.ParserError:
         return None
-    return Sheet("", [_join(parts.pop(0)) for _ in range(width)], separator=head.separator)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _pieces(data: bytes, start: int) -> Iterator[slice]:
+def _pieces(data: bytes, start: int) -> Iterator[memoryview]:
     """Cut at line ends. One that falls inside quotes makes pandas fail, and the file is then read line by line."""
     while start < len(data):
         stop = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
-        yield slice(start, stop)
+        yield memoryview(data)[start:stop]
         start = stop
 
 
@@ -88,29 +106,38 @@ def _is_plain(column: Column) -> bool:
     return bool((end.kinds <= Kind.NUMBER).mean() > 0.5) and not has_codes
 
 
-def _part(column: pd.Series) -> _Part:
-    if column.dtype.kind in "fiu":
-        return _Part(column.to_numpy(np.float64))
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, texts = column.array.codes, column.array.categories
-    elif pd.api.types.infer_dtype(column, skipna=False) == "string":
-        codes, texts = np.arange(len(column), dtype=np.int32), column.to_numpy(object)
-    else:
-        codes, texts = pd.factorize(column.astype("str"))
+def _text_type(column: Column) -> str:
+    """Bytes with a little room to spare, unless the texts are long."""
+    longest = max(len(text.encode()) for text in column.texts.values[column.codes[-50:]])
+    return f"S{(longest + 1) // WORD * WORD + WORD}" if longest < _LONGEST_SHORT_TEXT else "object"
+
+
+def _part(cells: np.ndarray) -> _Part:
+    if cells.dtype.kind in "fiu":
+        return _Part(cells.astype(np.float64, copy=False))
+    if cells.dtype.kind == "S":
+        return _Part(*distinct_cells(cells))
+    codes, texts = pd.factorize(pd.Series(cells, dtype="str"))
     return _Part(codes, np.append(np.asarray(texts, object), ""))  # a missing cell has the code -1
 
 
 def _join(parts: list[_Part]) -> Column:
-    merged, distinct = pd.factorize(np.concatenate([part.texts for part in parts if part.texts is not None]))
+    """Empties `parts` as it goes, so that the column is never in memory twice."""
+    strings = [part.texts for part in parts if part.texts is not None and part.texts.dtype == object]
+    short = [part.texts for part in parts if part.texts is not None and part.texts.dtype != object]
+    of_string, texts = pd.factorize(np.concatenate(strings))  # the head's first text is the empty one
+    of_short, more = distinct_cells(np.concatenate([np.zeros(1, f"S{WORD}"), *short]))
+    positions = {"O": of_string, "S": np.where(of_short > 0, of_short + len(texts) - 1, 0)[1:]}
     size = sum(len(part.cells) for part in parts)
     codes = np.zeros(size, np.int32)
-    is_all_text = all(part.texts is not None for part in parts)
-    numbers = np.broadcast_to(np.nan, size) if is_all_text else np.full(size, np.nan)
-    row = known = 0
-    for part in parts:
+    numbers = np.broadcast_to(np.nan, size) if len(strings + short) == len(parts) else np.empty(size)
+    row = 0
+    while parts:
+        part = parts.pop(0)
         rows = slice(row, row := row + len(part.cells))
-        if part.texts is None:
-            numbers[rows] = part.cells
-        else:
-            codes[rows] = merged[known : (known := known + len(part.texts))][part.cells]
-    return Column(numbers, codes, Texts(distinct[1:]))  # the head's first text is the empty one
+        if numbers.flags.writeable:
+            numbers[rows] = part.cells if part.texts is None else np.nan
+        if part.texts is not None:
+            own, positions[part.texts.dtype.kind] = np.split(positions[part.texts.dtype.kind], [len(part.texts)])
+            codes[rows] = own.take(part.cells)
+    return Column(numbers, codes, Texts([*texts[1:], *decoded(more)[1:]]))

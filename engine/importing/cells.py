@@ -85,7 +85,7 @@ class Column:
     def kinds(self) -> np.ndarray:
         has_text = self.codes > 0
         if has_text.all():
-            return self.texts.kinds.take(self.codes)
+            return self.texts.kinds[self.codes]
         kinds = (~np.isnan(self.numbers)).view(np.int8)
         kinds[has_text] = self.texts.kinds[self.codes[has_text]]
         return kinds
@@ -106,7 +106,7 @@ class Column:
         codes, used = pd.factorize(cells)
         names = [tidy_text(self.texts.values[code]) if code >= 0 else _number_text(numbers[-1 - code]) for code in used]
         merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
-        return merged.astype(np.int32).take(codes), [names[first] for first in np.unique(merged, return_index=True)[1]]
+        return merged.astype(np.int32)[codes], [names[first] for first in np.unique(merged, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)

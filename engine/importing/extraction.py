@@ -80,22 +80,22 @@ def extract(layout: Layout, period: Period, fates: RowFates, context: Context) -
 
 def _read_rows(layout: Layout, period: Period, fates: RowFates, context: Context) -> _Rows:
     first = layout.measures[0].first_row
-    has_number = np.any([measure.cells.kinds == Kind.NUMBER for measure in layout.measures], axis=0)
+    has_number = np.any([measure.cells.kinds == Kind.NUMBER.value for measure in layout.measures], axis=0)
     keys = find_keys(layout, has_number, context.answers)
     groups = keys.groups()
     written = read_written_times(layout.time, groups, period, context.answers)
     usable = written.time != NO_TIME
     rejected = [*unwanted_rows(keys, layout), (reject_shifted_rows(layout, usable), Reason.SHIFTED)]
     for rows, reason in rejected:
-        fates.skip(first + np.flatnonzero(rows & (usable | (reason != Reason.NO_NAME))), reason)
+        fates.skip(first, rows & usable if reason == Reason.NO_NAME else rows, reason)
         usable &= ~rows
         has_number &= ~rows
     reject_undated_rows(layout, written.time == NO_TIME, has_number, fates)
-    add_key_for_clashes(keys, layout, written.time, np.flatnonzero(usable))
+    add_key_for_clashes(keys, layout, written.time, usable)
     time = to_instants(written, keys.groups(), context.zone, context.answers)
-    fates.skip(first + np.flatnonzero(usable & (time == NO_TIME)), Reason.NO_SUCH_TIME)
+    fates.skip(first, usable, Reason.NO_VALUE)
+    fates.skip(first, usable & (time == NO_TIME), Reason.NO_SUCH_TIME)
     order = np.flatnonzero(usable & (time != NO_TIME))
-    fates.skip(first + order, Reason.NO_VALUE)
     context.findings.offsets_dropped |= context.zone is None and not np.isnan(written.offset).all()
     if (time[1:] < time[:-1]).any():
         order = order[np.argsort(time[order], kind="stable")]
@@ -189,7 +189,7 @@ def _measure_series(
                     results.qualifier[members],
                     results.quality[members],
                     rows.date_only[members],
-                    (members + measure.first_row).astype(np.int32),
+                    members.astype(np.int32) + measure.first_row,
                 )
 
 

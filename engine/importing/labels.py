@@ -39,7 +39,7 @@ class Labels:
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
         passes = np.array([bool(test(name)) for name in self.names])
-        return passes.take(self.codes) if passes.any() else np.zeros(len(self.codes), bool)
+        return passes[self.codes] if passes.any() else np.zeros(len(self.codes), bool)
 
 
 @dataclass
@@ -82,7 +82,7 @@ def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKe
     return keys
 
 
-def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, rows: np.ndarray) -> None:
+def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, usable: np.ndarray) -> None:
     """Where rows of one series share their times, a further column of labels may be what tells them apart."""
     used = [labels.field for labels in (*keys.tags, *keys.sites)]
     spare = [
@@ -93,12 +93,12 @@ def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, rows: n
     units = [Labels.of(found) for found in layout.having(Role.UNIT)] if spare else []
 
     def clashes(*more: Labels) -> int:
-        return int(pd.DataFrame({"group": keys.groups(*units, *more)[rows], "time": time[rows]}).duplicated().sum())
+        return int(pd.DataFrame({"group": keys.groups(*units, *more), "time": time})[usable].duplicated().sum())
 
-    before = clashes() if spare else 0
+    before, rows = clashes() if spare else 0, int(usable.sum())
     for labels in map(Labels.of, spare if before else []):
-        is_enough = before > max(1, len(rows) // 20) or labels.field.heading.role == Role.SAMPLE_TYPE
-        if is_enough and len(labels.names) <= len(rows) // 2 + 1 and clashes(labels) <= before // 10:
+        is_enough = before > max(1, rows // 20) or labels.field.heading.role == Role.SAMPLE_TYPE
+        if is_enough and len(labels.names) <= rows // 2 + 1 and clashes(labels) <= before // 10:
             is_unnamed = not keys.tags and not layout.measures[0].heading.measured
             (keys.tags if is_unnamed or labels.field.heading.role == Role.SAMPLE_TYPE else keys.sites).append(labels)
             return

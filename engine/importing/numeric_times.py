@@ -41,9 +41,9 @@ _DIGITS = (8, 10, 12, 14)
 
 def could_be_times(column: Column, role: Role) -> np.ndarray:
     """The cells that are times though they are no dates, under a heading with this role."""
-    found = column.kinds == Kind.CLOCK
-    is_number = column.kinds == Kind.NUMBER
-    if is_number.sum() > (column.kinds == Kind.DATE).sum():
+    found = column.kinds == Kind.CLOCK.value
+    is_number = column.kinds == Kind.NUMBER.value
+    if is_number.sum() > (column.kinds == Kind.DATE.value).sum():
         numbers = np.where(is_number, column.plain_numbers(), np.nan)
         found |= (numbers >= 10_000) | (role == Role.YEAR) & (numbers > 1900)
         found |= (numbers >= 0) & (numbers <= 60) & (numbers == np.round(numbers)) & (np.nanmax(numbers) > 0)

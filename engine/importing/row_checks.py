@@ -16,10 +16,12 @@ def reject_undated_rows(layout: Layout, undated: np.ndarray, has_number: np.ndar
     field = layout.time.fields[0]
     leads = [field.cells, field.sheet.columns[0].take(slice(field.first_row, field.first_row + len(undated)))]
     rows = np.flatnonzero(undated & has_number)
-    fates.skip(field.first_row + rows, Reason.NO_TIME)
+    fates.skip(field.first_row, undated & has_number, Reason.NO_TIME)
     texts = [[lead.text(row) for lead in leads] for row in rows[:5000].tolist()]
     is_summary = np.array([any(is_word("summary", text) for text in row) for row in texts], bool)
-    fates.skip(field.first_row + rows[:5000][is_summary], Reason.SUMMARY)
+    summaries = np.zeros(len(undated), bool)
+    summaries[rows[:5000]] = is_summary
+    fates.skip(field.first_row, summaries, Reason.SUMMARY)
     # Words such as "Permit limit" name a footer; digits, or nothing at all, are a time that could not be read.
     is_footer = is_summary | np.array(
         [sum(map(str.isalpha, row[0])) > 2 * sum(map(str.isdigit, row[0])) for row in texts], bool

@@ -65,13 +65,14 @@ class RowFates:
         """None for rows that were used."""
         self._fates[rows] = _REASONS.index(reason)
 
-    def skip(self, rows: np.ndarray, reason: Reason) -> None:
-        """Unless they were used, as by another of the tables that stand side by side."""
-        self.mark(rows[self._fates[rows] != 0], reason)
+    def skip(self, first: int, which: np.ndarray, reason: Reason) -> None:
+        """The rows of a mask that starts at `first`, unless another table beside this one has used them."""
+        fates = self._fates[first : first + len(which)]
+        fates[which & (fates != 0)] = _REASONS.index(reason)
 
     def skips(self) -> list[Skip]:
         fates = self._fates * self._filled
-        edges = np.flatnonzero(np.diff(fates, prepend=-1, append=-1)).tolist()
+        edges = np.flatnonzero(np.diff(fates, prepend=np.int8(-1), append=np.int8(-1))).tolist()
         return [
             Skip(self._sheet.name, first, after - 1, reason, self._sheet.turned)
             for first, after in pairwise(edges)

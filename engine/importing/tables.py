@@ -117,7 +117,7 @@ def _without_strays(tables: list[Table], is_data: np.ndarray) -> list[Table]:
 
 def _stamp_cells(sheet: Sheet, time_column: int | None) -> np.ndarray:
     """Dates, and the numbers and times of day that stand under a word such as "Time" or "Day"."""
-    stamps = sheet.kinds == Kind.DATE
+    stamps = sheet.kinds == Kind.DATE.value
     for at, column in enumerate(sheet.columns):
         words = np.flatnonzero(column.texts.kinds == Kind.TEXT)[:_PREAMBLE_ROWS]
         for code in words:

@@ -26,8 +26,10 @@ def append_many(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], 
         **{name: np.concatenate([frame[name].to_numpy() for frame in frames]) for name in _FIELDS},
     }
     with plant.transaction() as cursor:
+        cursor.execute("SET SESSION preserve_insertion_order = false")  # twice as fast; readers sort for themselves
         # Not through a registered view, whose frame would stay in memory until the transaction ends.
         cursor.from_df(pd.DataFrame(columns, copy=False)).project(f"*, {import_id:d}").insert_into("readings")
+        cursor.execute("RESET SESSION preserve_insertion_order")
 
 
 def load_readings(

@@ -1,0 +1,35 @@
+"""The quick reader of large text files, against the cells that were written."""
+
+import csv
+import io
+import random
+
+import pytest
+
+from engine.domain.progress import Progress
+from engine.importing import bulk_text, delimited
+
+ROWS = 1500
+LATE_NAMES = ["总氮", "Końcowy", "a name far longer than any in the head of the file", "x" * 8, "x" * 16, "", "a, b"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_cell_is_read_as_written(seed, monkeypatch):
+    monkeypatch.setattr(bulk_text, "_PIECE_BYTES", 3000)
+    monkeypatch.setattr(delimited, "_SMALL_BYTES", 20_000)
+    monkeypatch.setattr(delimited, "_read_all", lambda *_: pytest.fail("read line by line"))
+    chance = random.Random(seed)
+    rows = [["Time", "Tag", "Value", "Remark"]]
+    for row in range(ROWS):
+        is_odd = row > 400 and chance.random() < 0.01
+        time = f"2025-03-{1 + row // 3 % 28:02} {row // 84:02}:00"
+        tag = chance.choice(LATE_NAMES if is_odd else ["TN", "DO", "Ammonia 1", "Ammonia 2"])
+        value = chance.choice(["Bad", "<0.5", ""]) if is_odd else f"{chance.uniform(1, 9):.4g}"
+        cells = [time, tag, value, "checked" if is_odd else ""]
+        rows.append(cells[: chance.randrange(5)] if is_odd and chance.random() < 0.3 else cells)
+    text = io.StringIO()
+    csv.writer(text, lineterminator=chance.choice(["\n", "\r\n"])).writerows(rows)
+
+    sheet = delimited.read_delimited(text.getvalue().encode(), Progress())
+
+    assert [sheet.row(row) for row in range(sheet.height)] == [row + [""] * (4 - len(row)) for row in rows]
