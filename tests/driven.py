@@ -34,7 +34,7 @@ def store(workspace, values, import_id=1):
     for number, name in enumerate(values, 1):
         tag, column = Tag(name, "mg/L", id=number), values[name].dropna()
         TAGS.put(workspace.plant, number, tag)
-        append_readings(workspace.plant, tag, make_readings(column.index, column.to_numpy()), import_id)
+        append_readings(workspace.plant, [(tag, make_readings(column.index, column.to_numpy()))], import_id)
     watch = Watch(1, pd.Timedelta(hours=4), pd.Timedelta(hours=8))
     save_watch(workspace, watch)
     return watch

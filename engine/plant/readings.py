@@ -13,11 +13,7 @@ from engine.plant.file import PlantFile
 _FIELDS = ("value", "qualifier", "quality", "date_only")
 
 
-def append_readings(plant: PlantFile, tag: Tag, readings: pd.DataFrame, import_id: int) -> None:
-    append_many(plant, [(tag, readings)], import_id)
-
-
-def append_many(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
+def append_readings(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
     """One statement for all the tags, as a statement costs as much as thousands of readings."""
     frames = [readings for _, readings in arriving]
     columns = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from engine.domain.errors import ClearwellError
-from engine.domain.imports import Coverage, Import, Source
+from engine.domain.imports import Import, Source
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
@@ -146,11 +146,6 @@ def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame)
 def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
     """Newest first, undone ones included."""
     return load_imports(workspace.plant, limit)
-
-
-def tag_coverage(workspace: Workspace) -> dict[int, Coverage]:
-    """By tag id, for the tags that have readings of their own."""
-    return load_coverage(workspace.plant, TAGS.all(workspace.plant))
 
 
 def undo_import(workspace: Workspace, *import_ids: int) -> None:

@@ -17,7 +17,7 @@ from engine.importing.merging import Comparison, compare, in_unit_of, match_tags
 from engine.importing.results import TagReadings
 from engine.plant.file import PlantFile
 from engine.plant.imports import Delivery, begin_import, has_imported, load_coverage, record_deliveries, record_overlaps
-from engine.plant.readings import append_many, load_versions
+from engine.plant.readings import append_readings, load_versions
 from engine.plant.tags import TAGS, add_tags
 
 CHANGED = "changed"
@@ -168,7 +168,7 @@ def _write(
     batches = list(_batches(to_store))
     for index, batch in enumerate(batches):
         progress.report(index / len(batches))
-        append_many(plant, [(arrival.tag, arrival.readings) for arrival in batch], import_id)
+        append_readings(plant, [(arrival.tag, arrival.readings) for arrival in batch], import_id)
     record_deliveries(plant, import_id, deliveries)
     if overlaps := [
         arrival.comparison.overlaps.assign(tag_id=tag_id)[["tag_id", "earliest", "latest"]]

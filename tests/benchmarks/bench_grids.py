@@ -25,7 +25,7 @@ def write_plant(path, tags, days, every):
             if tag.name == "TN":
                 values = np.repeat(values[::hold], hold)
             values[5000::30_000] = 0
-            append_readings(workspace.plant, tag, make_readings(times, values), 1)
+            append_readings(workspace.plant, [(tag, make_readings(times, values))], 1)
 
 
 def measure(path):

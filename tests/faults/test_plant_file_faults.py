@@ -17,10 +17,11 @@ from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
 from engine.workflows.alarms import evaluate_alarms, journal_entries, open_alarms
 from engine.workflows.forecasting import Forecaster
-from engine.workflows.importing import list_imports, tag_coverage
+from engine.workflows.importing import list_imports
 from engine.workflows.limits import set_limit
 from engine.workflows.plants import create_plant, open_plant
 from engine.workflows.watches import save_watch
+from tests.stored import tag_coverage
 
 pytest.importorskip("resource", reason="these faults are staged with POSIX calls")
 

@@ -10,7 +10,7 @@ from engine.domain.progress import Progress
 from engine.workflows.backups import back_up_now
 from engine.workflows.folders import watch_folder
 from engine.workflows.home import load_preferences, log_file, start_logging
-from engine.workflows.importing import ImportOptions, import_files, tag_coverage
+from engine.workflows.importing import ImportOptions, import_files
 from engine.workflows.limits import standard_limits, watch_with_limits
 from engine.workflows.plants import PlantDetails, create_plant, open_plant, save_plant_details
 from engine.workflows.watches import find_tag, list_tags
@@ -23,6 +23,7 @@ from gui.screens import SCREENS
 from gui.theme import DARK, apply_theme, colours
 from tests.engine.workflows import child_work
 from tests.gui.driver import write_export
+from tests.stored import tag_coverage
 
 
 @pytest.fixture

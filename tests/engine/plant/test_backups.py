@@ -21,7 +21,7 @@ def path(tmp_path):
     plant = PlantFile.create(path, "UTC")
     [tag] = add_tags(plant, [Tag("TN")])
     times = pd.date_range("2025-01-01", periods=COUNT, freq="min", tz="UTC")
-    append_readings(plant, tag, make_readings(times, np.random.default_rng(0).random(COUNT)), 1)
+    append_readings(plant, [(tag, make_readings(times, np.random.default_rng(0).random(COUNT)))], 1)
     back_up(plant)
     plant.close()
     return path

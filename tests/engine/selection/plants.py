@@ -11,5 +11,5 @@ def store(workspace, frame, unit="mg/L", site=""):
     tags = add_tags(workspace.plant, [Tag(name, unit, site=site) for name in frame])
     for tag in tags:
         series = frame[tag.name].dropna()
-        append_readings(workspace.plant, tag, make_readings(series.index, series.to_numpy()), 1)
+        append_readings(workspace.plant, [(tag, make_readings(series.index, series.to_numpy()))], 1)
     return {tag.name: tag for tag in tags}

@@ -29,7 +29,7 @@ def noisy(count, level=5.0, seed=0):
 
 def store(workspace, tag, at, values, **columns):
     [tag] = add_tags(workspace.plant, [tag]) if not tag.id else [tag]
-    append_readings(workspace.plant, tag, make_readings(at, values, **columns), 1)
+    append_readings(workspace.plant, [(tag, make_readings(at, values, **columns))], 1)
     return tag
 
 

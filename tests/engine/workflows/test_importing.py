@@ -17,10 +17,10 @@ from engine.workflows.importing import (
     import_files,
     list_imports,
     store_typed_readings,
-    tag_coverage,
     undo_import,
 )
 from engine.workflows.watches import list_tags
+from tests.stored import tag_coverage
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def store(workspace, table):
     tags = add_tags(workspace.plant, [Tag(name, parameter=name) for name in table])
     for tag in tags:
         column = table[tag.name].dropna()
-        append_readings(workspace.plant, tag, make_readings(column.index, column), 1)
+        append_readings(workspace.plant, [(tag, make_readings(column.index, column))], 1)
     return tags
 
 

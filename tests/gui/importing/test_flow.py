@@ -3,11 +3,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.workflows.importing import tag_coverage
 from engine.workflows.watches import list_tags
 from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
+from tests.stored import tag_coverage
 
 
 @pytest.fixture
