@@ -71,7 +71,8 @@ def _select(
             query += f" AND {condition}"
             parameters.append(to_stored_time(bound) if isinstance(bound, pd.Timestamp) else bound)
     with plant.cursor() as cursor:
-        return {name: np.asarray(column) for name, column in cursor.execute(query, parameters).fetchnumpy().items()}
+        found = cursor.sql(query, params=parameters)  # `execute` would hold up every other thread while it fetches
+        return {name: np.asarray(column) for name, column in found.fetchnumpy().items()}
 
 
 def _current_rows(times: np.ndarray, import_ids: np.ndarray) -> np.ndarray | slice:
