@@ -21,6 +21,8 @@ from engine.workflows.csv_output import csv_text, write_csv
 from engine.workflows.watches import choice_named, find_tag, watch_of
 from engine.workflows.workspace import Workspace
 
+_PIPED_WIDTH = 1000  # a row stays on one line, for grep and the like
+
 PlantArgument = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
 TargetOption = Annotated[str, typer.Option(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
 StepOption = Annotated[str | None, typer.Option(metavar="D", help="Time between forecast points, such as 4h.")]
@@ -80,4 +82,4 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_column(Text(heading), overflow="fold")
     for row in rows:
         table.add_row(*(Text(f"{cell:.4g}" if isinstance(cell, float) else str(cell)) for cell in row))
-    Console().print(table)
+    Console(width=None if Console().is_terminal else _PIPED_WIDTH).print(table)

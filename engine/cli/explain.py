@@ -14,12 +14,15 @@ from engine.cli.common import (
     chosen_watch,
     note,
     output_csv,
+    overridden,
     print_table,
     progress_bar,
 )
 from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
+from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.workflows.estimating import Estimator, for_estimates
 from engine.workflows.explaining import Waterfall, explanation_table, step_at, waterfall
 from engine.workflows.forecasting import Forecaster
 from engine.workflows.outlooks import cautions
@@ -28,6 +31,7 @@ from engine.workflows.plants import open_plant
 AheadOption = Annotated[
     str | None, typer.Option(metavar="D", help="The point to explain, such as 4h; the last if left out.")
 ]
+EstimateOption = Annotated[bool, typer.Option("--estimate", help="Explain the present value's estimate instead.")]
 
 
 def command(
@@ -37,14 +41,18 @@ def command(
     horizon: HorizonOption = None,
     model: ModelOption = None,
     ahead: AheadOption = None,
+    estimate: EstimateOption = False,
     out: OutOption = None,
 ) -> None:
     """Say why the forecast is what it is, tag by tag. --out also gets the SHAP values of every point."""
     wanted = None if ahead is None else parse_duration(ahead)
+    if estimate and (horizon or ahead):
+        raise ClearwellError(tr("An estimate is of the present. Leave out --horizon and --ahead."))
     with open_plant(plant) as workspace:
-        watch = chosen_watch(workspace, target, step, horizon, model)
+        saved = chosen_watch(workspace, target)
+        watch = overridden(for_estimates(saved) if estimate else saved, step, horizon, model)
         with progress_bar() as progress:
-            forecast = Forecaster(workspace, watch).forecast(progress)
+            forecast = (Estimator if estimate else Forecaster)(workspace, watch).forecast(progress)
         _print(waterfall(forecast, len(forecast.times) - 1 if wanted is None else step_at(forecast, wanted)))
         if out:
             output_csv(workspace, explanation_table(forecast), out)

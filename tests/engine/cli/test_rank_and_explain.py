@@ -42,3 +42,15 @@ def test_explain_names_the_driver_and_adds_up_to_the_forecast(plant, tmp_path, c
 
     assert run(["explain", *options[:-1], "--ahead", "1d"]) == 2
     assert "runs from 1h to 3h ahead" in capsys.readouterr().err
+
+
+def test_an_estimate_is_explained_too(plant, tmp_path, capsys):
+    options = [plant, "--target", "TN", "--model", "linear", "--out"]
+    assert run(["explain", *options, str(tmp_path / "why.csv"), "--estimate"]) == 0
+    assert run(["estimate", *options, str(tmp_path / "estimate.csv")]) == 0
+    why, estimate = pd.read_csv(tmp_path / "why.csv"), pd.read_csv(tmp_path / "estimate.csv")
+    assert why.groupby("time")["value"].sum().to_dict() == pytest.approx(dict(estimate[["time", "forecast"]].values))
+    assert "driver" in why["tag"].tolist()
+
+    assert run(["explain", *options[:-1], "--estimate", "--ahead", "2h"]) == 2
+    assert "An estimate is of the present" in capsys.readouterr().err
