@@ -19,12 +19,13 @@ def list_tags(workspace: Workspace) -> list[Tag]:
 
 
 def find_tag(workspace: Workspace, wanted: str) -> Tag:
-    """By name, or else by a parameter such as TN that only one tag has."""
+    """By name, with or without its unit, or else by a parameter such as TN that only one tag has."""
     tags = list_tags(workspace)
     folded = wanted.strip().casefold()
     matches = (
         [tag for tag in tags if tag.name == wanted]
         or [tag for tag in tags if tag.name.casefold() == folded]
+        or [tag for tag in tags if tag.label.casefold() == folded]
         or [tag for tag in tags if tag.parameter and tag.parameter.casefold() == folded.replace("-", "")]
     )
     if len(matches) == 1:
