@@ -33,9 +33,8 @@ class Monitor(QObject):
         self.alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
         self._forecasts = Chore(desk, partial(update_forecasts, workspace), self._forecasts_updated)
         self._models = Chore(desk, partial(any_model_is_due, workspace), self._refit_if)
-        self._refits = Chore(
-            desk, partial(refit_models, workspace), self._announce_forecasts, tr("Learning"), self._announce_forecasts
-        )
+        announce = self._announce_forecasts
+        self._refits = Chore(desk, partial(refit_models, workspace), announce, tr("Preparing forecasts"), announce)
         self._backups = Chore(desk, lambda _: back_up_if_due(workspace), lambda _: None)
 
     def start(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.domain.alarms import Suppression
@@ -40,7 +40,8 @@ class NowTab(Screen):
         )
         self.review_button = button(tr("Review…"), self._review)
         self.table.setWordWrap(True)
-        self.table.horizontalHeader().sectionResized.connect(self._fit_rows)
+        # Queued, since a stretched column tells of its new width before it has it.
+        self.table.horizontalHeader().sectionResized.connect(self._fit_rows, Qt.ConnectionType.QueuedConnection)
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)

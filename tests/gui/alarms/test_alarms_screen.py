@@ -67,3 +67,15 @@ def test_finding_a_past_warning_and_reviewing_it(plant, screen, press, qtbot):
 
     assert screen("figures").count.value.text() == "2"
     assert [cells[1] for cells in screen("journal").table.rows][:2] == ["Acknowledged"] * 2
+
+
+def test_an_alarms_row_is_as_tall_as_its_text_at_any_width(plant, screen, qtbot):
+    plant.deliver(0, [*CALM, 1.2])
+    plant.require()
+    now = screen("now")
+    heights = []
+    for width in (700, 2000, 700):
+        now.window().resize(width, 600)
+        qtbot.wait(50)
+        heights.append(now.table.rowHeight(0))
+    assert heights[0] == heights[2] > heights[1] < 2 * now.fontMetrics().height()
