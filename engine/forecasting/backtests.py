@@ -50,7 +50,7 @@ def replay_risks(
         chances = {}
         for index, threshold in enumerate(thresholds):
             progress.check()
-            chances[index] = breach_chances(grid, outlook, trained.calibration.paths, threshold).sum(axis=1).clip(0, 1)
+            chances[index] = breach_chances(grid, outlook, trained.calibration, threshold).sum(axis=1).clip(0, 1)
         tables.append(pd.DataFrame(chances, index=grid.values.index[outlook.origins].rename("origin")))
     return pd.concat(tables)
 

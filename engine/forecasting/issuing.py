@@ -21,7 +21,7 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
     times = times_ahead(grid, outlook.origins, trained.facts.task.steps)
     risks = []
     for threshold in thresholds:
-        chances = breach_chances(grid, outlook, trained.calibration.paths, threshold)[0]
+        chances = breach_chances(grid, outlook, trained.calibration, threshold)[0]
         step = likely_step(chances)
         risks.append(BreachRisk(threshold, min(float(chances.sum()), 1.0), None if step is None else times[step]))
     return Forecast(

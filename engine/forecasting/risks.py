@@ -6,21 +6,24 @@ import pandas as pd
 from engine.domain.forecasts import Side, Threshold
 from engine.domain.grid import Grid
 from engine.forecasting import series
+from engine.forecasting.intervals import Calibration
 from engine.forecasting.outlook import Outlook, times_ahead
 from engine.models.protocol import Array
 
 _BATCH_VALUES = 2_000_000
+_STEADYING = 1 / 3
 _SWING_ROWS = 200
 """Swings within a step are drawn from this many recent stretches."""
 
 
-def breach_chances(grid: Grid, outlook: Outlook, paths: Array, threshold: Threshold) -> Array:
+def breach_chances(grid: Grid, outlook: Outlook, calibration: Calibration, threshold: Threshold) -> Array:
     """(origins, steps): the probability that the first breach comes at each step. A row's sum is that of any breach."""
-    steps = paths.shape[1]
-    size = 1 + _BATCH_VALUES // paths.size
+    steps, size = len(calibration.reach), 1 + _BATCH_VALUES // calibration.paths.size
+    widths = outlook.above if threshold.side == Side.ABOVE else outlook.below
     batches = [slice(start, start + size) for start in range(0, len(outlook.origins), size)]
     chances = []
     for batch in batches:
+        paths = _error_paths(calibration, widths[batch])
         means = outlook.median[batch, None] + paths * np.where(
             paths > 0, outlook.above[batch, None], outlook.below[batch, None]
         )
@@ -36,6 +39,17 @@ def breaches(values: Array, threshold: Threshold) -> Array:
 def likely_step(chances: Array) -> int | None:
     """The step by which half of all breaches have begun."""
     return int(np.searchsorted(np.cumsum(chances), chances.sum() / 2)) if chances.any() else None
+
+
+def _error_paths(calibration: Calibration, widths: Array) -> Array:
+    """(origins, paths, steps). What widens a band is doubt about a whole event, so the added part holds for all steps.
+
+    Everyday noise that was merely stretched would give each step a fresh chance of a breach.
+    """
+    paths, widening = calibration.paths, np.median(widths / calibration.reach, axis=1)
+    own = np.maximum(widening, 1)[:, None, None] ** -_STEADYING
+    lasting = np.roll(paths[:, paths.shape[1] // 2], 1)[:, None]
+    return own * paths + np.sqrt(1 - own**2) * lasting
 
 
 def _judged(grid: Grid, origins: Array, means: Array, threshold: Threshold) -> Array:

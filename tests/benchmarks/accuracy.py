@@ -22,6 +22,7 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.forecasting import series
 from engine.forecasting.backtests import replay, table_of
+from engine.forecasting.intervals import Calibration
 from engine.forecasting.outlook import Outlook
 from engine.forecasting.risks import breach_chances, breaches
 from engine.forecasting.scores import Rule, score
@@ -62,13 +63,13 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
         "interval": result.interval_score / naive,
         "CPU s": seconds,
     }
-    risks = [part for trained, outlook in runs for part in _risks(grid, outlook, trained.calibration.paths)]
+    risks = [part for trained, outlook in runs for part in _risks(grid, outlook, trained.calibration)]
     return row, pd.concat(risks)
 
 
-def _risks(grid: Grid, outlook: Outlook, paths: np.ndarray) -> Iterator[pd.DataFrame]:
+def _risks(grid: Grid, outlook: Outlook, calibration: Calibration) -> Iterator[pd.DataFrame]:
     """Limits are set at quantiles of the rows just before. Origins already in breach are too easy, and are left out."""
-    means, origins, steps = grid.observed["mean"], outlook.origins, paths.shape[1]
+    means, origins, steps = grid.observed["mean"], outlook.origins, len(calibration.reach)
     before = means.iloc[max(0, origins[0] - len(origins)) : origins[0]].dropna()
     for share, side in ((0.1, Side.BELOW), (0.3, Side.BELOW), (0.7, Side.ABOVE), (0.9, Side.ABOVE)):
         single = Threshold(float(before.quantile(share)) if len(before) else np.nan, side)
@@ -80,7 +81,7 @@ def _risks(grid: Grid, outlook: Outlook, paths: np.ndarray) -> Iterator[pd.DataF
             cases["daily mean"] = (replace(single, averaging=DAY), daily.reindex(day_end - DAY).to_numpy()[:, None])
         for kind, (threshold, came) in cases.items():
             judged = ~np.isnan(came).any(axis=1) & ~breaches(extremes[origins], single) & ~np.isnan(extremes[origins])
-            said = breach_chances(grid, outlook, paths, threshold).sum(axis=1).clip(0, 1)
+            said = breach_chances(grid, outlook, calibration, threshold).sum(axis=1).clip(0, 1)
             yield pd.DataFrame({"kind": kind, "said": said, "happened": breaches(came, threshold).any(axis=1)})[judged]
 
 

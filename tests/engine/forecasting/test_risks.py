@@ -7,6 +7,7 @@ import pytest
 from engine.domain.forecasts import ForecastTask, Side, Threshold
 from engine.domain.progress import Progress
 from engine.forecasting.backtests import replay_risks
+from engine.forecasting.intervals import Calibration
 from engine.forecasting.outlook import Outlook
 from engine.forecasting.risks import breach_chances, likely_step
 from tests.driven import driven_values, grid_of
@@ -19,11 +20,12 @@ def steady(rows, level=1.0):
     return grid_of(driven_values(rows)[["TN"]].assign(TN=level))
 
 
-def chances(grid, median, threshold, paths=None):
+def chances(grid, median, threshold, paths=None, widening=1):
     median = np.array([median], float)
     ones = np.ones_like(median)
     outlook = Outlook(np.array([len(grid.values) - 1]), median, median - 1, median + 1, ones, ones, ones[:, :1])
-    return breach_chances(grid, outlook, 0 * median if paths is None else np.array(paths, float), threshold)[0]
+    paths = 0 * median if paths is None else np.array(paths, float)
+    return breach_chances(grid, outlook, Calibration(np.vstack([ones, ones]), ones[0] / widening, paths), threshold)[0]
 
 
 def test_each_path_counts_once_at_its_first_breach_and_the_threshold_itself_complies():
@@ -31,6 +33,14 @@ def test_each_path_counts_once_at_its_first_breach_and_the_threshold_itself_comp
     first = chances(steady(10), [1, 1, 1], Threshold(2, Side.ABOVE), paths)
     np.testing.assert_allclose(first, [0, 0.4, 0.2])
     assert (likely_step(first), likely_step(np.zeros(3))) == (1, None)
+
+
+def test_a_band_widened_by_an_event_does_not_give_each_step_a_fresh_chance():
+    noise = np.random.default_rng(0).normal(size=(4000, 12))
+    limit, at_one_step = Threshold(2, Side.ABOVE), 0.159  # a normal error of more than one standard deviation
+    usual, storm = (chances(steady(10), [1] * 12, limit, noise, widening) for widening in (1, 1e6))
+    assert [usual[0], storm[0]] == pytest.approx([at_one_step] * 2, abs=0.02)
+    assert [usual.sum(), storm.sum()] == pytest.approx([1 - (1 - at_one_step) ** 12, at_one_step], abs=0.02)
 
 
 def test_dips_that_a_steps_mean_hides_count_against_a_limit_on_single_readings():
