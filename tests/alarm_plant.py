@@ -1,6 +1,7 @@
 """A plant whose clock a test sets, fed through the real importer."""
 
 from dataclasses import replace
+from itertools import repeat
 
 import pandas as pd
 
@@ -61,11 +62,11 @@ class AlarmPlant:
         self.check()
         return limit
 
-    def forecast(self, origin, *probabilities, estimate=False):
+    def forecast(self, origin, *probabilities, estimate=False, likely_times=()):
         """Store a forecast four hours long, with a probability for each level of the tag's limits."""
         times = (at(origin),) if estimate else tuple(at(origin + step) for step in range(1, 5))
         thresholds = thresholds_for(self.workspace, self.tag.id)
-        risks = tuple(BreachRisk(*pair, times[-1]) for pair in zip(thresholds, probabilities, strict=False))
+        risks = tuple(map(BreachRisk, thresholds, probabilities, likely_times or repeat(times[-1])))
         low, middle, high, rise = ((value,) * len(times) for value in (0.9, 1.1, 1.3, 0.3))
         why = Explanation((0.8,) * len(times), (Contribution("TN", Role.OWN_PAST, rise),))
         forecast = Forecast("TN", "mg/L", "auto", at(origin), 0.8, times, middle, low, high, why, risks)

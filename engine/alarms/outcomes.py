@@ -39,7 +39,7 @@ def _outcome_of_warning(warning: Condition, forecast: Forecast, later: Evidence,
     slack = later.interval / 2 if forecast.is_estimate else pd.Timedelta(0)
     start, end = forecast.origin - slack - (limit.averaging or pd.Timedelta(0)), forecast.times[-1] + slack
     within = series[(series["time"] > start) & (series["time"] <= end)]
-    excess = outward(limit.side) * (within["value"] - limit.levels[warning.level].value) - within["allowance"]
+    excess = outward(limit.side) * (within["value"] - limit.levels[warning.next_level].value) - within["allowance"]
     if (excess > 0).any():
         return tr(
             "It came true at {time}, and reached {value}.",

@@ -22,23 +22,28 @@ def is_current(forecast: Forecast, now: pd.Timestamp, interval: pd.Timedelta) ->
 
 
 def find_warning(forecast: Forecast, limit: Limit, levels_passed: int, warned_of: int | None) -> Condition | None:
-    """The furthest level that is likely to be passed and is not passed already. `warned_of` is the one so far."""
+    """Of the levels that are likely to be passed and are not passed already. `warned_of` is the furthest so far."""
     risks = {risk.threshold: risk for risk in forecast.risks}
-    for level, threshold in reversed(list(enumerate(limit.thresholds))[levels_passed:]):
-        risk = risks.get(threshold)
-        already = warned_of is not None and level <= warned_of
-        if risk and is_warning(risk.probability, limit.warn_probability, already):
-            return Condition(
-                Cause.ESTIMATE if forecast.is_estimate else Cause.FORECAST,
-                forecast.tag,
-                forecast.origin,
-                tag_id=limit.tag_id,
-                limit=limit,
-                level=level,
-                probability=risk.probability,
-                likely_time=risk.likely_time,
-            )
-    return None
+    likely = {
+        level: risk
+        for level, threshold in list(enumerate(limit.thresholds))[levels_passed:]
+        if (risk := risks.get(threshold))
+        and is_warning(risk.probability, limit.warn_probability, warned_of is not None and level <= warned_of)
+    }
+    if not likely:
+        return None
+    nearest, furthest = min(likely), max(likely)
+    return Condition(
+        Cause.ESTIMATE if forecast.is_estimate else Cause.FORECAST,
+        forecast.tag,
+        forecast.origin,
+        tag_id=limit.tag_id,
+        limit=limit,
+        level=furthest,
+        probability=likely[nearest].probability,
+        likely_time=likely[nearest].likely_time,
+        levels_on_the_way=furthest - nearest,
+    )
 
 
 def levels_passed(breaches: Iterable[Condition], origin: pd.Timestamp) -> int:

@@ -97,8 +97,15 @@ class Condition:
     """Every reading beyond the limit is flagged, or a mean rests on too few."""
     probability: float | None = None
     likely_time: pd.Timestamp | None = None
+    """Both are those of the `next_level`."""
+    levels_on_the_way: int = 0
+    """How many levels a warning expects to be passed before it comes to `level`."""
     usual_gap: pd.Timedelta | None = None
     """For overdue data, the usual time between deliveries."""
+
+    @property
+    def next_level(self) -> int:
+        return self.level - self.levels_on_the_way
 
     @property
     def spells(self) -> tuple[Spell, ...]:

@@ -49,7 +49,7 @@ def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
 
 
 def headline(forecast: Forecast, limits: Sequence[Limit], now: pd.Timestamp) -> Headline:
-    """The new breach that matters most, or else where the tag is heading; then why."""
+    """The first new breach of the limit that matters most, or else where the tag is heading; then why."""
     risks = {risk.threshold: risk for risk in forecast.risks}
     threats = [
         (limit, level, risks[threshold])
@@ -65,7 +65,7 @@ def headline(forecast: Forecast, limits: Sequence[Limit], now: pd.Timestamp) -> 
         return Headline(f"{_heading_for(forecast, last, now)} {main_reason(forecast, last)}", last)
     likely = [threat for threat in threats if threat[2].probability >= _LIKELY]
     limit, level, risk = (
-        max(likely, key=lambda threat: (threat[0].priority, threat[1]))
+        max(likely, key=lambda threat: (threat[0].priority, -threat[1]))
         if likely
         else max(threats, key=lambda threat: threat[2].probability)
     )

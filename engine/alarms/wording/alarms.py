@@ -145,8 +145,8 @@ def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | Non
             templates[limit.side],
             tag=warning.subject,
             percent=min(round(100 * (warning.probability or 0)), 99),
-            bound=amount(limit.levels[warning.level].value, limit.unit, 10),
-            limit=limit.title(warning.level),
+            bound=amount(limit.levels[warning.next_level].value, limit.unit, 10),
+            limit=limit.title(warning.next_level),
         )
     ]
     likely = warning.likely_time if warning.cause is Cause.FORECAST else None
@@ -155,4 +155,7 @@ def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | Non
         sentences.append(tr("Time left: {left}, at about {time}.", left=left, time=format_time(likely)))
     elif likely:
         sentences.append(tr("Expected at about {time}.", time=format_time(likely)))
+    if warning.levels_on_the_way:
+        furthest = amount(limit.levels[warning.level].value, limit.unit, 10)
+        sentences.append(tr("It may also pass {bound} ({limit}).", bound=furthest, limit=limit.title(warning.level)))
     return sentences

@@ -14,6 +14,7 @@ from engine.workflows.alarms import (
     acknowledge,
     alarm_figures,
     alarm_history,
+    describe_condition,
     forget_folder,
     journal_entries,
     report_folder,
@@ -152,6 +153,17 @@ def test_a_warning_comes_true_and_is_reviewed_as_it_was(calm):
     assert review.trends.then.readings.values.tolist() == CALM
     assert review.trends.since.readings.values.tolist() == [*CALM[:3], 0.9, 0.95, 1.2]
     assert review.outcome == "It came true at 2025-03-03 05:00, and reached 1.2 mg/L."
+
+
+def test_a_warning_that_escalates_still_counts_down_to_the_plants_own_limit(calm):
+    calm.forecast(3, 0.95, 0.6, likely_times=(at(5), at(7)))
+    [warning] = calm.alarms
+    assert describe_condition(warning.condition, at(4)) == (
+        "TN is forecast (95 %) to rise above 1 mg/L (Class III). Time left: 1 h, at about 2025-03-03 05:00. "
+        "It may also pass 1.5 mg/L (Class IV)."
+    )
+    calm.deliver(4, [0.95, 1.2])
+    assert review_alarm(calm.workspace, warning.id).outcome.startswith("It came true at 2025-03-03 05:00")
 
 
 def test_during_a_breach_only_the_next_class_is_warned_of(calm):
