@@ -62,13 +62,14 @@ def latest_period(workspace: Workspace, length: pd.Timedelta | None) -> Period:
 
 
 def review_plant(workspace: Workspace, length: pd.Timedelta | None, progress: Progress) -> PlantReview:
-    """The review so far is reported as a partial after each tag."""
+    """The review so far is reported as a partial after each tag but the last, which the whole review follows."""
     period, tags = latest_period(workspace, length), TAGS.all(workspace.plant)
     flagger = Flagger(workspace, period.start, period.end)
     done: list[Soundness] = []
     for tag in tags:
         done.append(assess(flagger.readings(tag, comparisons=True), tag, period.start, period.end))
-        progress.report(len(done) / len(tags), tag.name, PlantReview(period, tuple(done)))
+        so_far = PlantReview(period, tuple(done)) if len(done) < len(tags) else None
+        progress.report(len(done) / len(tags), tag.name, so_far)
     return PlantReview(period, tuple(done), plant_findings(done, DOUBTFUL), plant_findings(done, FAULTS))
 
 
