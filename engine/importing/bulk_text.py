@@ -57,7 +57,7 @@ class _Parser:
             low_memory=False,
         )
         *columns, beyond = (column.to_numpy() for _, column in frame.items())
-        if not isinstance(frame.index, pd.RangeIndex) or may_be_cut_short(beyond):
+        if not isinstance(frame.index, pd.RangeIndex) or (beyond != b"").any():
             raise pd.errors.ParserError
         cut = [at for at, cells in enumerate(columns) if cells.dtype.kind == "S" and may_be_cut_short(cells)]
         return self.parse(piece, text_types | dict.fromkeys(cut, "object")) if cut else list(map(_part, columns))
@@ -122,22 +122,31 @@ def _part(cells: np.ndarray) -> _Part:
 
 
 def _join(parts: list[_Part]) -> Column:
-    """Empties `parts` as it goes, so that the column is never in memory twice."""
-    strings = [part.texts for part in parts if part.texts is not None and part.texts.dtype == object]
-    short = [part.texts for part in parts if part.texts is not None and part.texts.dtype != object]
-    of_string, texts = pd.factorize(np.concatenate(strings))  # the head's first text is the empty one
-    of_short, more = distinct_cells(np.concatenate([np.zeros(1, f"S{WORD}"), *short]))
-    positions = {"O": of_string, "S": np.where(of_short > 0, of_short + len(texts) - 1, 0)[1:]}
+    """Empties `parts`, so that the whole file is never in memory twice."""
+    worded = [part.texts for part in parts if part.texts is not None]
+    positions, texts = _merge_texts(worded)
     size = sum(len(part.cells) for part in parts)
     codes = np.zeros(size, np.int32)
-    numbers = np.broadcast_to(np.nan, size) if len(strings + short) == len(parts) else np.empty(size)
+    numbers = np.broadcast_to(np.nan, size) if len(worded) == len(parts) else np.full(size, np.nan)
     row = 0
-    while parts:
-        part = parts.pop(0)
+    for part in parts:
         rows = slice(row, row := row + len(part.cells))
-        if numbers.flags.writeable:
-            numbers[rows] = part.cells if part.texts is None else np.nan
-        if part.texts is not None:
-            own, positions[part.texts.dtype.kind] = np.split(positions[part.texts.dtype.kind], [len(part.texts)])
-            codes[rows] = own.take(part.cells)
-    return Column(numbers, codes, Texts([*texts[1:], *decoded(more)[1:]]))
+        if part.texts is None:
+            numbers[rows] = part.cells
+        else:
+            codes[rows] = next(positions).take(part.cells)
+    parts.clear()
+    return Column(numbers, codes, texts)
+
+
+def _merge_texts(pieces: list[np.ndarray]) -> tuple[Iterator[np.ndarray], Texts]:
+    """Piece by piece, where its texts stand among the column's. Bytes are merged first, so each is decoded once."""
+    strings = [piece for piece in pieces if piece.dtype == object]
+    short = [np.zeros(1, f"S{WORD}"), *(piece for piece in pieces if piece.dtype != object)]
+    of_string, texts = pd.factorize(np.concatenate(strings))  # the head's first text is the empty one
+    of_short, more = distinct_cells(np.concatenate(short))
+    of_short = np.where(of_short > 0, of_short + len(texts) - 1, 0)  # after the strings, but for the empty one
+    next_string = iter(np.split(of_string, np.cumsum([len(piece) for piece in strings])))
+    next_short = iter(np.split(of_short, np.cumsum([len(piece) for piece in short]))[1:])
+    positions = (next(next_string if piece.dtype == object else next_short) for piece in pieces)
+    return positions, Texts([*texts[1:], *decoded(more)[1:]])
