@@ -12,6 +12,7 @@ from engine.models.protocol import Array
 
 _BATCH_VALUES = 2_000_000
 _STEADYING = 1 / 3
+"""A band that is n times its usual width keeps n to minus this power of each step's own error."""
 _SWING_ROWS = 200
 """Swings within a step are drawn from this many recent stretches."""
 
