@@ -4,23 +4,24 @@ The head shows which columns hold plain numbers. Those are parsed as numbers, an
 """
 
 import io
-import os
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from engine.domain.progress import Progress
 from engine.importing import size_limits
-from engine.importing.byte_cells import WORD, decoded, distinct_cells, may_be_cut_short
-from engine.importing.cells import Column, Kind, Sheet, Texts
+from engine.importing.byte_cells import NO_CELLS, WORD, characters, shared_cells
+from engine.importing.cells import Column, Sheet
+from engine.importing.cores import as_finished, looked_up, on_all_cores
+from engine.importing.texts import Kind, Texts
 from engine.importing.values import proven_mark
 
 _PIECE_BYTES = 4 * size_limits.MEGABYTE
-_THREADS = min(4, os.cpu_count() or 1)
+_FIRST_PIECES = 2
 _LONGEST_SHORT_TEXT = 64
 _NO_NUMBER = ["", "NaN", "NAN", "nan", "NA"]
 
@@ -59,14 +60,14 @@ class _Parser:
         *columns, beyond = (column.to_numpy() for _, column in frame.items())
         if not isinstance(frame.index, pd.RangeIndex) or (beyond != b"").any():
             raise pd.errors.ParserError
-        cut = [at for at, cells in enumerate(columns) if cells.dtype.kind == "S" and may_be_cut_short(cells)]
+        cut = [at for at, cells in enumerate(columns) if cells.dtype.kind == "S" and characters(cells)[:, -1].any()]
         return self.parse(piece, text_types | dict.fromkeys(cut, "object")) if cut else list(map(_part, columns))
 
 
 def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sheet | None:
     """None when later rows are wider than the head, which pandas cannot read."""
     width, pieces = len(head.columns), list(_pieces(data, start))
-    lines = sum(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) for piece in pieces)
+    lines = sum(on_all_cores(lambda piece: np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")), pieces))
     size_limits.check_cells(head.height + int(lines), width, size_limits.TEXT_CELLS)
     marks = [proven_mark([column]) for column in head.columns]
     mark = max(".,", key=lambda mark: (marks.count(mark), (mark == ",") == (head.separator == ";")))
@@ -77,18 +78,19 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
         for at, column in enumerate(head.columns)
         if marks[at] not in ("", mark) or not _is_plain(column)
     }
-    parts = [[_Part(column.codes, column.texts.values)] for column in head.columns]
-    pool = ThreadPoolExecutor(_THREADS)
+    parts = [[_part(np.array(column.texts.at(column.codes), object))] for column in head.columns]
     try:
-        for done, parsed in enumerate(pool.map(lambda piece: parser.parse(piece, text_types), pieces), 1):
-            for column, part in zip(parts, parsed, strict=True):
-                column.append(part)
-            progress.report(done / len(pieces))
-        return Sheet("", list(pool.map(_join, parts)), separator=head.separator)
+        for wave in (pieces[:_FIRST_PIECES], pieces[_FIRST_PIECES:]):
+            for parsed in as_finished(partial(parser.parse, text_types=text_types), wave):
+                for column, part in zip(parts, parsed, strict=True):
+                    column.append(part)
+                progress.report((len(parts[0]) - 1) / len(pieces))
+            # Where words such as "Bad" stand among numbers, pandas would make a string of every cell.
+            worded = [at for at, column in enumerate(parts) if all(part.texts is not None for part in column)]
+            text_types = {at: _text_type(head.columns[at]) for at in worded} | text_types
     except pd.errors.ParserError:
         return None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return Sheet("", on_all_cores(_join, parts), separator=head.separator)
 
 
 def _pieces(data: bytes, start: int) -> Iterator[memoryview]:
@@ -102,13 +104,13 @@ def _pieces(data: bytes, start: int) -> Iterator[memoryview]:
 def _is_plain(column: Column) -> bool:
     """Mostly numbers or blanks near the head's end, and no codes such as 02177000 whose zeros count."""
     end = column.take(slice(-50, None))
-    has_codes = any(re.fullmatch(r"0\d+", text) for text in column.texts.values)
+    has_codes = any(re.fullmatch(r"0\d+", text) for text in column.texts.at(column.codes))
     return bool((end.kinds <= Kind.NUMBER).mean() > 0.5) and not has_codes
 
 
 def _text_type(column: Column) -> str:
     """Bytes with a little room to spare, unless the texts are long."""
-    longest = max(len(text.encode()) for text in column.texts.values[column.codes[-50:]])
+    longest = max(len(text.encode()) for text in column.texts.at(column.codes[-50:]))
     return f"S{(longest + 1) // WORD * WORD + WORD}" if longest < _LONGEST_SHORT_TEXT else "object"
 
 
@@ -116,7 +118,7 @@ def _part(cells: np.ndarray) -> _Part:
     if cells.dtype.kind in "fiu":
         return _Part(cells.astype(np.float64, copy=False))
     if cells.dtype.kind == "S":
-        return _Part(*distinct_cells(cells))
+        return _Part(*shared_cells(cells))
     codes, texts = pd.factorize(pd.Series(cells, dtype="str"))
     return _Part(codes, np.append(np.asarray(texts, object), ""))  # a missing cell has the code -1
 
@@ -125,28 +127,28 @@ def _join(parts: list[_Part]) -> Column:
     """Empties `parts`, so that the whole file is never in memory twice."""
     worded = [part.texts for part in parts if part.texts is not None]
     positions, texts = _merge_texts(worded)
-    size = sum(len(part.cells) for part in parts)
-    codes = np.zeros(size, np.int32)
-    numbers = np.broadcast_to(np.nan, size) if len(worded) == len(parts) else np.full(size, np.nan)
-    row = 0
-    for part in parts:
-        rows = slice(row, row := row + len(part.cells))
-        if part.texts is None:
-            numbers[rows] = part.cells
-        else:
+    ends = np.cumsum([len(part.cells) for part in parts])
+    codes = np.zeros(ends[-1], np.int32)
+    numbers = np.broadcast_to(np.nan, ends[-1]) if len(worded) == len(parts) else np.empty(ends[-1])
+    for part, end in zip(parts, ends, strict=True):
+        rows = slice(end - len(part.cells), end)
+        if part.texts is not None:
             codes[rows] = next(positions).take(part.cells)
+        if numbers.flags.writeable:
+            numbers[rows] = part.cells if part.texts is None else np.nan
     parts.clear()
-    return Column(numbers, codes, texts)
+    return Column.from_codes(numbers, codes, texts)
 
 
 def _merge_texts(pieces: list[np.ndarray]) -> tuple[Iterator[np.ndarray], Texts]:
-    """Piece by piece, where its texts stand among the column's. Bytes are merged first, so each is decoded once."""
+    """Piece by piece, where its texts stand among the column's."""
     strings = [piece for piece in pieces if piece.dtype == object]
-    short = [np.zeros(1, f"S{WORD}"), *(piece for piece in pieces if piece.dtype != object)]
-    of_string, texts = pd.factorize(np.concatenate(strings))  # the head's first text is the empty one
-    of_short, more = distinct_cells(np.concatenate(short))
-    of_short = np.where(of_short > 0, of_short + len(texts) - 1, 0)  # after the strings, but for the empty one
-    next_string = iter(np.split(of_string, np.cumsum([len(piece) for piece in strings])))
-    next_short = iter(np.split(of_short, np.cumsum([len(piece) for piece in short]))[1:])
+    short = [piece for piece in pieces if piece.dtype != object]
+    of_string, texts = pd.factorize(np.concatenate([np.array([""], object), *strings]))
+    of_short, packed = shared_cells(np.concatenate([NO_CELLS, *short]))
+    is_filled = characters(packed)[:, 0] > 0
+    of_short = looked_up(np.arange(len(texts), len(texts) + len(packed), dtype=np.int32) * is_filled, of_short)
+    next_string = iter(np.split(of_string[1:], np.cumsum([len(piece) for piece in strings])))
+    next_short = iter(np.split(of_short, np.cumsum([len(piece) for piece in short], dtype=int)))
     positions = (next(next_string if piece.dtype == object else next_short) for piece in pieces)
-    return positions, Texts([*texts[1:], *decoded(more)[1:]])
+    return positions, Texts(texts[1:], packed)

@@ -3,54 +3,21 @@
 A cell is a number or a text. Dates and times from a workbook become ISO text, so that there is one way to read them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from python_calamine import CellError
 
-from engine.importing.number_text import NumberTexts, match_number, read_numbers
-from engine.importing.shapes import Shapes
-from engine.importing.time_text import TimeTexts, has_date, match_time, read_times
+from engine.importing.cores import by_block, in_order_of_appearance, looked_up
+from engine.importing.texts import Kind, Texts, kind_of
 from engine.importing.vocabulary import folded, tidy_text
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 _HEADER_ROWS = 100
-
-
-class Kind(IntEnum):
-    BLANK = 0
-    NUMBER = 1
-    DATE = 2
-    CLOCK = 3
-    TEXT = 4
-
-
-class Texts:
-    """A column's distinct texts, each interpreted once. The first is the empty text."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self.values = np.array(["", *map(str.strip, texts)], object)
-
-    @cached_property
-    def kinds(self) -> np.ndarray:
-        return np.array([kind_of(example) for example in self._shapes.examples], np.int8)[self._shapes.of_text]
-
-    @cached_property
-    def numbers(self) -> NumberTexts:
-        return read_numbers(self._shapes)
-
-    @cached_property
-    def times(self) -> TimeTexts:
-        return read_times(self._shapes)
-
-    @cached_property
-    def _shapes(self) -> Shapes:
-        return Shapes(self.values.tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +27,11 @@ class Column:
     codes: np.ndarray
     """Each cell's position in `texts`."""
     texts: Texts
+    kinds: np.ndarray
+
+    @classmethod
+    def from_codes(cls, numbers: np.ndarray, codes: np.ndarray, texts: Texts) -> "Column":
+        return cls(numbers, codes, texts, by_block(partial(_kinds, texts.kinds), numbers, codes))
 
     @classmethod
     def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
@@ -73,26 +45,21 @@ class Column:
         numbers[is_number] = cells[is_number]
         positions, distinct = pd.factorize(np.array(["", *map(_cell_text, cells[~is_number])], object))
         codes[~is_number] = positions[1:]
-        return cls(numbers, codes, Texts(distinct[1:]))
+        return cls.from_codes(numbers, codes, Texts(distinct[1:]))
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: np.ndarray | slice) -> "Column":
-        return Column(self.numbers[rows], self.codes[rows], self.texts)
+        return Column(self.numbers[rows], self.codes[rows], self.texts, self.kinds[rows])
 
     @cached_property
-    def kinds(self) -> np.ndarray:
-        has_text = self.codes > 0
-        if has_text.all():
-            return self.texts.kinds[self.codes]
-        kinds = (~np.isnan(self.numbers)).view(np.int8)
-        kinds[has_text] = self.texts.kinds[self.codes[has_text]]
-        return kinds
+    def text_rows(self) -> np.ndarray:
+        return np.flatnonzero(self.codes > 0)
 
     def text(self, row: int) -> str:
         number = self.numbers[row]
-        return self.texts.values[self.codes[row]] if np.isnan(number) else _number_text(number)
+        return self.texts[self.codes[row]] if np.isnan(number) else _number_text(number)
 
     def plain_numbers(self) -> np.ndarray:
         """Every cell that reads as a number, with no regard for qualifiers or thousands separators."""
@@ -100,13 +67,16 @@ class Column:
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
-        cells, is_number = self.codes.copy(), ~np.isnan(self.numbers)
-        number_codes, numbers = pd.factorize(self.numbers[is_number])
-        cells[is_number] = -1 - number_codes
-        codes, used = pd.factorize(cells)
-        names = [tidy_text(self.texts.values[code]) if code >= 0 else _number_text(numbers[-1 - code]) for code in used]
+        cells, numbers, count = self.codes, np.zeros(0), len(self.texts)
+        if (self.kinds == Kind.NUMBER.value).any():
+            of_number, numbers = pd.factorize(self.numbers)
+            cells = by_block(lambda code, number: np.where(number < 0, code, count + number), cells, of_number)
+        used = in_order_of_appearance(cells)
+        names = [tidy_text(self.texts[c]) if c < count else _number_text(numbers[c - count]) for c in used.tolist()]
         merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
-        return merged.astype(np.int32)[codes], [names[first] for first in np.unique(merged, return_index=True)[1]]
+        label_of = np.zeros(count + len(numbers), np.int32)
+        label_of[used] = merged
+        return looked_up(label_of, cells), [names[first] for first in np.unique(merged, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,22 +117,19 @@ class Sheet:
         return [column.text(index) for column in self.columns]
 
 
-def kind_of(text: str) -> Kind:
-    if not text:
-        return Kind.BLANK
-    if match_number(text):
-        return Kind.NUMBER
-    if match := match_time(text):
-        return Kind.DATE if has_date(match) else Kind.CLOCK
-    return Kind.TEXT
-
-
 def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def column_index(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _kinds(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    if not codes.any():
+        return (~np.isnan(numbers)).view(np.int8)
+    kinds = of_text.take(codes)
+    return kinds if kinds.all() else kinds | ~np.isnan(numbers)
 
 
 def _cell_text(cell: object) -> str:

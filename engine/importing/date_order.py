@@ -28,8 +28,9 @@ def in_order(texts: TimeTexts, order: str) -> tuple[np.ndarray, np.ndarray, np.n
         year, day = np.where(texts.year_may_lead, day, year), np.where(texts.year_may_lead, year, day)
     swap = texts.order_open & ((order == "mdy") | (order == "ymd") & (texts.year == ABSENT))
     month, day = np.where(swap, day, month), np.where(swap, month, day)
-    century = np.where((year >= 0) & (year < 100), np.where(year < 70, 2000, 1900), 0)
-    return year + century, month, np.where((day == ABSENT) & (month != ABSENT), 1, day)
+    if (is_short := (year >= 0) & (year < 100)).any():
+        year = np.where(is_short, year + np.where(year < 70, 2000, 1900), year)
+    return year, month, np.where((day == ABSENT) & (month != ABSENT), 1, day)
 
 
 def settle_order(
@@ -62,6 +63,7 @@ def settle_order(
             return order
     if all(np.array_equal(days[order], days[possible[0]]) for order in possible):
         return possible[0]
+    clocks = np.maximum(clocks, 0)
     if regular := _only_regular({order: (days[order] + clocks)[days[order] != NO_TIME] for order in possible}):
         answers.learn(KEY, regular)
         return regular

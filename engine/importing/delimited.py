@@ -6,12 +6,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.importing import size_limits
 from engine.importing.bulk_text import read_in_bulk
-from engine.importing.cells import Kind, Sheet, kind_of
+from engine.importing.cells import Sheet
+from engine.importing.texts import Kind, kind_of
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_ROWS = 300
@@ -32,7 +35,8 @@ def read_delimited(data: bytes, progress: Progress) -> Sheet:
     except csv.Error:
         raise _open_quote() from None
     swallowed_row = re.compile(rf'\n[^\n]*\d"?{re.escape(separator)}"?[-+]?\d')
-    if b'"' in data and any(swallowed_row.search("\0".join(column.texts.values)) for column in sheet.columns):
+    words = (column.texts.at(np.flatnonzero(column.texts.kinds == Kind.TEXT.value)) for column in sheet.columns)
+    if b'"' in data and any(swallowed_row.search("\0".join(texts)) for texts in words):
         raise _open_quote()
     return sheet
 

@@ -10,7 +10,9 @@ from engine.domain.language import tr
 from engine.domain.readings import Qualifier
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
-from engine.importing.cells import Column, Kind
+from engine.importing.arrangement import Arrangement, arrange
+from engine.importing.cells import Column
+from engine.importing.cores import looked_up
 from engine.importing.fields import Field
 from engine.importing.flag_columns import Flags, read_flags, subjects_of
 from engine.importing.labels import Labels, RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
@@ -20,7 +22,9 @@ from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import Role
 from engine.importing.row_checks import reject_shifted_rows, reject_undated_rows
 from engine.importing.series import Series
+from engine.importing.shapes import Members
 from engine.importing.skips import Reason, RowFates, describe_cell
+from engine.importing.texts import Kind
 from engine.importing.times import read_written_times
 from engine.importing.titles import Period
 from engine.importing.units import split_unit, tidy_unit
@@ -52,26 +56,29 @@ class _Rows:
     """A table's rows, counted from its first."""
 
     keys: RowKeys
-    time: np.ndarray
-    date_only: np.ndarray
     usable: np.ndarray
-    """Positions of the rows that may hold readings, in order of time."""
+    """Whether each may hold readings."""
+    order: Arrangement
+    date_only: np.ndarray
+    on_sheet: np.ndarray
+    has_reading: np.ndarray
+    """The last three are in that order."""
 
 
 def extract(layout: Layout, period: Period, fates: RowFates, context: Context) -> list[Series]:
     rows = _read_rows(layout, period, fates, context)
     flags = read_flags(layout, rows.usable, context.answers)
     table_mark = proven_mark([measure.cells for measure in layout.measures])
-    groups = _split(rows.usable, rows.keys.groups())
-    size_limits.check_tags(len(groups) * len(layout.measures))
+    size_limits.check_tags(len(rows.order.series) * len(layout.measures))
     found: list[Series] = []
     for measure in layout.measures:
         if not is_a_check(measure.heading.name) and not is_a_check(measure.heading.site):
             results = _results(measure, layout, flags, table_mark, context)
             _count_states(measure, results, rows.usable, context.findings)
-            found += _measure_series(measure, layout, rows, groups, results, context)
-    for series in found:
-        fates.mark(series.rows, None)
+            found += _measure_series(measure, layout, rows, results, context)
+    used = rows.usable.copy()
+    used[rows.order.rows[~rows.has_reading]] = False
+    fates.use(layout.measures[0].first_row, used)
     keys = [labels.field for labels in (*rows.keys.tags, *rows.keys.sites)]
     unused = [column for column in layout.having(Role.NONE, Role.IGNORED) + layout.unheaded if column not in keys]
     context.findings.unused_columns |= dict.fromkeys(column.title for column in unused)
@@ -95,20 +102,10 @@ def _read_rows(layout: Layout, period: Period, fates: RowFates, context: Context
     time = to_instants(written, keys.groups(), context.zone, context.answers)
     fates.skip(first, usable, Reason.NO_VALUE)
     fates.skip(first, usable & (time == NO_TIME), Reason.NO_SUCH_TIME)
-    order = np.flatnonzero(usable & (time != NO_TIME))
+    usable &= time != NO_TIME
     context.findings.offsets_dropped |= context.zone is None and not np.isnan(written.offset).all()
-    if (time[1:] < time[:-1]).any():
-        order = order[np.argsort(time[order], kind="stable")]
-    return _Rows(keys, time, written.date_only, order)
-
-
-def _split(rows: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
-    if not groups.any():
-        return [rows]
-    codes = groups[rows]
-    codes = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # small integers sort in linear time
-    parts = np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
-    return [part for part in parts if len(part)]
+    order = arrange(time, usable, keys.groups())
+    return _Rows(keys, usable, order, order.of(written.date_only), order.rows + first, np.zeros(len(order.rows), bool))
 
 
 def _results(measure: Field, layout: Layout, flags: list[Flags], table_mark: str, context: Context) -> Results:
@@ -151,73 +148,86 @@ def _decimal_mark(measure: Field, table_mark: str, answers: Answers) -> str:
 def _count_states(measure: Field, results: Results, usable: np.ndarray, findings: Findings) -> None:
     if measure.counts[Kind.NUMBER] < measure.filled:
         cells = measure.cells
-        states = usable[np.isnan(results.value[usable]) & (results.qualifier[usable] == 0)]
+        states = usable & (cells.codes > 0) & np.isnan(results.value) & (results.qualifier == 0)
         codes, counts = np.unique(cells.codes[states], return_counts=True)
-        for text, count in zip(cells.texts.values[codes], counts.tolist(), strict=True):
+        for text, count in zip(cells.texts.at(codes), counts.tolist(), strict=True):
             findings.no_values[text[:40]] += count * bool(text)
 
 
 def _measure_series(
-    measure: Field, layout: Layout, rows: _Rows, groups: list[np.ndarray], results: Results, context: Context
+    measure: Field, layout: Layout, rows: _Rows, results: Results, context: Context
 ) -> Iterator[Series]:
-    units = _row_units(measure, layout, context.answers)
+    order, units = rows.order, _row_units(measure, layout, rows.order, context.answers)
+    values, qualifiers, qualities = map(order.of, (results.value, results.qualifier, results.quality))
     is_chinese = bool(CHINESE.search("".join(found.heading.name for found in (*layout.time.fields, measure))))
     is_long = bool(rows.keys.tags)
-    for group in filter(len, groups):
-        tag, tag_unit = split_unit(rows.keys.tag_at(group[0]))
+    for part in order.series:
+        tag, tag_unit = split_unit(rows.keys.tag_at(order.rows[part.start]))
         name = " ".join(filter(None, (tag, measure.heading.measured)))
-        for unit, members in _by_unit(group, units, tag_unit or measure.heading.unit):
-            value, qualifier = results.value[members], results.qualifier[members]
+        for unit, members in _by_unit(part, units, tag_unit or measure.heading.unit):
+            value, qualifier = values[members], qualifiers[members]
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
                 context.findings.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
-            if np.isnan(value).any():
-                members, value = members[~np.isnan(value)], value[~np.isnan(value)]
+            members, value = _without(np.isnan(value), members, value)
             sentinels = find_sentinels(value, recognise_parameter(name, unit), is_chinese)
-            if sentinels.any():
-                codes, counts = np.unique(value[sentinels], return_counts=True)
-                context.findings.no_values.update({f"{c:g}": int(n) for c, n in zip(codes, counts, strict=True)})
-                members, value = members[~sentinels], value[~sentinels]
-            if len(members):
+            codes, counts = np.unique(value[sentinels], return_counts=True)
+            context.findings.no_values.update({f"{c:g}": int(n) for c, n in zip(codes, counts, strict=True)})
+            members, value = _without(sentinels, members, value)
+            if len(value):
+                rows.has_reading[members] = True
                 yield Series(
                     name,
                     unit,
-                    f"{rows.keys.site_at(members[0])} {measure.heading.site}".strip(),
+                    f"{rows.keys.site_at(order.rows[part.start])} {measure.heading.site}".strip(),
                     layout.measures[0].at if is_long else measure.at,
-                    rows.time[members],
+                    order.time[members],
                     value,
-                    results.qualifier[members],
-                    results.quality[members],
+                    qualifiers[members],
+                    qualities[members],
                     rows.date_only[members],
-                    members.astype(np.int32) + measure.first_row,
+                    rows.on_sheet[members],
                 )
 
 
-def _row_units(measure: Field, layout: Layout, answers: Answers) -> tuple[np.ndarray, list[str]] | None:
+def _without(unwanted: np.ndarray, members: Members, value: np.ndarray) -> tuple[Members, np.ndarray]:
+    """A slice stays one where it can, since what it picks out needs no copy."""
+    if not unwanted.any():
+        return members, value
+    kept = np.flatnonzero(~unwanted)
+    return kept + members.start if isinstance(members, slice) else members[kept], value[kept]
+
+
+def _row_units(
+    measure: Field, layout: Layout, order: Arrangement, answers: Answers
+) -> tuple[np.ndarray, list[str]] | None:
     """From a column of units, or from cells such as "8.2 mg/L"."""
     for column in layout.having(Role.UNIT):
         if measure in subjects_of(column, layout, answers):
             labels = Labels.of(column)
-            return labels.codes, list(map(tidy_unit, labels.names))
+            return order.of(labels.codes), list(map(tidy_unit, labels.names))
     units = measure.cells.texts.numbers.unit
-    return Column.of(units[measure.cells.codes]).labels() if units.any() else None
+    if not units.any():
+        return None
+    codes, names = Column.of(units).labels()
+    return order.of(looked_up(codes, measure.cells.codes)), names
 
 
-def _by_unit(
-    group: np.ndarray, units: tuple[np.ndarray, list[str]] | None, usual: str
-) -> Iterator[tuple[str, np.ndarray]]:
+def _by_unit(part: slice, units: tuple[np.ndarray, list[str]] | None, usual: str) -> Iterator[tuple[str, Members]]:
     """Rows that state no unit take the heading's, or else the only one that the tag's other rows state."""
     if units is None:
-        yield usual, group
+        yield usual, part
         return
-    codes, names = units[0][group], units[1]
-    present = {code: names[code] for code in np.unique(codes)}
+    codes, names = units[0][part], units[1]
+    present = {code: names[code] for code in np.flatnonzero(np.bincount(codes))}
     stated = set(present.values()) - {""}
     usual = usual or (min(stated) if len(stated) == 1 else "")
-    members = {
-        unit: group[np.isin(codes, [code for code, name in present.items() if (name or usual) == unit])]
-        for unit in dict.fromkeys(name or usual for name in present.values())
-    }
+    found = list(dict.fromkeys(name or usual for name in present.values()))
+    if len(found) == 1:
+        yield found[0], part
+        return
+    unit_of = np.array([name or usual for name in names])
+    members = {unit: part.start + np.flatnonzero((unit_of == unit)[codes]) for unit in found}
     yield from sorted(members.items(), key=lambda item: -len(item[1]))
 
 

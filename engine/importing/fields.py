@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.importing.cells import Column, Kind, Sheet, column_letters
+from engine.importing.cells import Column, Sheet, column_letters
 from engine.importing.header import Heading
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import Role, role_of
 from engine.importing.tables import Table
+from engine.importing.texts import Kind
 from engine.importing.units import looks_like_unit
 from engine.importing.vocabulary import is_word, resource
 
@@ -43,8 +44,10 @@ class Field:
         """Some of its distinct texts that are neither numbers nor times."""
         if not self.counts[Kind.TEXT]:
             return []
-        codes = np.unique(self.cells.codes[self.cells.kinds == Kind.TEXT.value][:_SAMPLE])
-        return [text for text in self.cells.texts.values[codes[:200]] if text not in self.heading.parts]
+        start = self.cells.take(slice(2 * _SAMPLE))
+        cells = start if np.count_nonzero(start.kinds == Kind.TEXT.value) >= _SAMPLE else self.cells
+        codes = np.unique(cells.codes[cells.kinds == Kind.TEXT.value][:_SAMPLE])
+        return [text for text in self.cells.texts.at(codes[:200]) if text not in self.heading.parts]
 
 
 def fields_of(table: Table) -> list[Field]:

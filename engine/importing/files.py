@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from engine.domain.errors import ClearwellError
@@ -64,17 +65,10 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _as_utf8(data: bytes, answers: Answers) -> bytes:
-    if not answers.known("encoding"):
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
-        # Text that is valid UTF-8 is so by no accident, however odd its characters.
-        best = next((m for m in matches if m.encoding == "utf_8" and b"\0" not in data[:100]), matches.best())
-        start = data[:_START].decode(best.encoding, "ignore") if best else ""
-        if len(re.findall(r"[\0-\x08\x0e-\x19]", start)) > len(start) // 20 + 2:
-            raise ClearwellError(tr("It is neither a workbook nor text. Export it as xlsx or CSV."))
-        # Western text never has four accented letters in a row; other scripts read as cp1252 do.
-        if best and not (best.encoding == "cp1252" and re.search(r"[¡-ÿ]{4}", start)):
-            return (data if best.encoding == "utf_8" else best.output()).removeprefix(b"\xef\xbb\xbf")
-    encoding = answers.ask(
+    told = "" if answers.known("encoding") else _encoding_of(data)
+    if told == "utf_8":
+        return data.removeprefix(b"\xef\xbb\xbf")
+    encoding = told or answers.ask(
         "encoding",
         tr("Its text encoding cannot be told, or it is not text at all. Which encoding does it use?"),
         ("gb18030", "big5", "cp1251", "cp1250", "shift_jis"),
@@ -86,3 +80,17 @@ def _as_utf8(data: bytes, answers: Answers) -> bytes:
         raise ClearwellError(
             tr('It is not text in the encoding "{encoding}". Name another, such as gb18030.', encoding=encoding)
         ) from None
+
+
+def _encoding_of(data: bytes) -> str:
+    """Empty where it cannot be told."""
+    # The library decodes all that it is given, and plain ASCII under a header would tell it nothing.
+    telling = data if np.frombuffer(data, np.uint8)[_START:].max(initial=0) > 127 else data[:_START]
+    matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Text that is valid UTF-8 is so by no accident, however odd its characters.
+    best = next((m for m in matches if m.encoding == "utf_8" and b"\0" not in data[:100]), matches.best())
+    start = data[:_START].decode(best.encoding, "ignore") if best else ""
+    if len(re.findall(r"[\0-\x08\x0e-\x19]", start)) > len(start) // 20 + 2:
+        raise ClearwellError(tr("It is neither a workbook nor text. Export it as xlsx or CSV."))
+    # Western text never has four accented letters in a row; other scripts read as cp1252 do.
+    return best.encoding if best and not (best.encoding == "cp1252" and re.search(r"[¡-ÿ]{4}", start)) else ""

@@ -9,11 +9,12 @@ import numpy as np
 from engine.domain.language import tr
 from engine.domain.readings import Qualifier, Quality
 from engine.importing.answers import Answers
-from engine.importing.cells import Kind
+from engine.importing.cores import looked_up
 from engine.importing.fields import Field
 from engine.importing.layout import Layout
 from engine.importing.roles import FLAG_ROLES, Role, bare_word
 from engine.importing.skips import describe_cell
+from engine.importing.texts import Kind
 from engine.importing.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of
 
 _MEANINGS = {
@@ -33,19 +34,21 @@ class Flags:
     qualifier: np.ndarray
 
 
-def read_flags(layout: Layout, rows: np.ndarray, answers: Answers) -> list[Flags]:
-    """Only the codes in `rows` need a meaning."""
+def read_flags(layout: Layout, usable: np.ndarray, answers: Answers) -> list[Flags]:
+    """Only the codes in usable rows need a meaning."""
     columns = [(found, role) for role in FLAG_ROLES for found in layout.by_role.get(role, ())]
     if any(bare_word(found.heading.name) == "quality" for found, _ in columns):
         columns = [(found, role) for found, role in columns if bare_word(found.heading.name) not in _DETAILS]
     headings = [bare_word(found.heading.name) for fields in layout.by_role.values() for found in fields]
+    rows = slice(None) if usable.all() else usable
     flags = []
     for column, role in columns:
         codes, labels = column.cells.take(rows).labels()
         meanings = _meanings(column, role, labels, headings, layout, answers)
         if set(meanings) - {"good"}:
             quality, qualifier = np.zeros((2, len(column.cells)), np.int8)
-            quality[rows], qualifier[rows] = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8)[codes].T
+            tables = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8).T
+            quality[rows], qualifier[rows] = (looked_up(table, codes) for table in tables)
             flags.append(Flags(subjects_of(column, layout, answers), quality, qualifier))
     return flags
 
@@ -85,7 +88,7 @@ def _mentions(column: Field, measure: Field) -> bool:
 def _fits_marks(column: Field, measure: Field) -> bool:
     """Results below a detection limit are their column's lowest."""
     numbers = measure.cells.plain_numbers()
-    marked = column.cells.texts.values[column.cells.codes] == "<"
+    marked = column.cells.texts.by_shape(lambda text: text == "<", bool)[column.cells.codes]
     others = numbers[~marked & ~np.isnan(numbers)]
     return bool(marked.any() and (numbers[marked] <= others.min(initial=np.inf)).all())
 

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from engine.importing.cells import Kind, Sheet, kind_of
+from engine.importing.cells import Sheet
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import FLAG_ROLES, Role, names_a_time, role_of
+from engine.importing.texts import Kind, kind_of
 from engine.importing.units import looks_like_unit, split_unit, tidy_unit
 from engine.importing.vocabulary import is_word, tidy_text
 

@@ -10,12 +10,13 @@ import pandas as pd
 from engine.domain.language import tr
 from engine.importing import size_limits
 from engine.importing.answers import Answers
-from engine.importing.cells import Kind
+from engine.importing.cores import looked_up
 from engine.importing.fields import Field
 from engine.importing.layout import Layout
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import Role
 from engine.importing.skips import Reason, describe_cell
+from engine.importing.texts import Kind
 from engine.importing.vocabulary import is_word, phrase_pattern, resource, words_of
 
 _SYSTEM_MESSAGE = re.compile(r"\$.*\$")
@@ -39,7 +40,7 @@ class Labels:
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
         passes = np.array([bool(test(name)) for name in self.names])
-        return passes[self.codes] if passes.any() else np.zeros(len(self.codes), bool)
+        return looked_up(passes, self.codes) if passes.any() else np.zeros(len(self.codes), bool)
 
 
 @dataclass

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.importing.cells import Kind
 from engine.importing.fields import Field, fields_of, role_by_cells
 from engine.importing.header import Heading
 from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import FLAG_ROLES, Role, bare_word, role_of
 from engine.importing.tables import Table
+from engine.importing.texts import Kind
 from engine.importing.time_fields import TimeFields, find_time_fields, holds_dates
 from engine.importing.time_text import month_number
 

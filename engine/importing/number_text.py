@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.domain.readings import Qualifier, Quality
-from engine.importing.shapes import Shapes
+from engine.importing.shapes import Shape, Shapes
 from engine.importing.units import split_unit
 from engine.importing.vocabulary import is_word
 
@@ -55,24 +55,25 @@ def read_numbers(shapes: Shapes) -> NumberTexts:
         quality=np.zeros(size, np.int8),
         unit=np.full(size, "", object),
     )
-    for example, members in shapes:
-        if match := match_number(example):
-            _read_shape(shapes, members, match, read)
-        elif is_word("below_limit", example) and not example.startswith(">"):
-            read.qualifier[members] = Qualifier.BELOW
+    for shape in shapes:
+        if match := match_number(shape.example):
+            _read_shape(shape, match, read)
+        elif is_word("below_limit", shape.example) and not shape.example.startswith(">"):
+            read.qualifier[shape.members] = Qualifier.BELOW
     return read
 
 
-def _read_shape(shapes: Shapes, members: np.ndarray, match: re.Match[str], read: NumberTexts) -> None:
+def _read_shape(shape: Shape, match: re.Match[str], read: NumberTexts) -> None:
+    members = shape.members
     digits, before, after = match["digits"], match["before"] or "=", match["after"] or ""
     marks = re.findall(r"[.,]", digits)
     repeated = len(marks) > 1 and marks[0] == marks[-1]
     mark = {".": ",", ",": "."}[marks[0]] if repeated else "".join(marks[-1:])
-    read.value[members] = shapes.decimals(members, match.span("number"), mark)
+    read.value[members] = shape.decimals(match.span("number"), mark)
     read.mark[members] = mark
     if re.fullmatch(r"\d{1,3}[.,]\d{3}", digits) and not match["exponent"]:
         first = match.start("digits")
-        read.in_doubt[members] = shapes.whole_numbers(members, (first, first + 1)) > 0
+        read.in_doubt[members] = shape.whole_numbers((first, first + 1)) > 0
     if before[0] in ">≥大":
         read.qualifier[members] = Qualifier.ABOVE
     elif before != "=" or after in _BELOW_AFTER:

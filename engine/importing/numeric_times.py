@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.importing.cells import Column, Kind
+from engine.importing.cells import Column
+from engine.importing.cores import by_block
 from engine.importing.roles import Role
+from engine.importing.texts import Kind
 from engine.importing.time_text import DAY, SECOND
 
 NO_TIME = np.iinfo(np.int64).min
 _SERIAL_OF_1970 = 25_569
 _MINUTE = 60 * SECOND
+_MONTH_STARTS = np.arange("1900-01", "2200-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def could_be_times(column: Column, role: Role) -> np.ndarray:
     """The cells that are times though they are no dates, under a heading with this role."""
     found = column.kinds == Kind.CLOCK.value
     is_number = column.kinds == Kind.NUMBER.value
-    if is_number.sum() > (column.kinds == Kind.DATE.value).sum():
+    if np.count_nonzero(is_number) > np.count_nonzero(column.kinds == Kind.DATE.value):
         numbers = np.where(is_number, column.plain_numbers(), np.nan)
         found |= (numbers >= 10_000) | (role == Role.YEAR) & (numbers > 1900)
         found |= (numbers >= 0) & (numbers <= 60) & (numbers == np.round(numbers)) & (np.nanmax(numbers) > 0)
@@ -73,11 +76,14 @@ def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarr
 
 def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Microseconds from 1970 to that midnight; `NO_TIME` where there is no such date."""
+    return by_block(_civil_days, year, month, day)
+
+
+def _civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     valid = (year >= 1900) & (year < 2200) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(valid, (year.astype(np.int64) - 1900) * 12 + month - 1, 0)
-    starts = np.arange("1900-01", "2200-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
-    days = starts[months] + day - 1
-    return np.where(valid & (days < starts[months + 1]), days * DAY, NO_TIME)
+    days = _MONTH_STARTS.take(months) + day - 1
+    return np.where(valid & (days < _MONTH_STARTS[1:].take(months)), days * DAY, NO_TIME)
 
 
 def _from_digits(numbers: np.ndarray, digits: int) -> np.ndarray:

@@ -4,9 +4,9 @@ import numpy as np
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.importing.cells import Kind
 from engine.importing.layout import Layout
 from engine.importing.skips import Reason, RowFates, describe_cell
+from engine.importing.texts import Kind
 from engine.importing.vocabulary import is_word
 
 _FEW = 3

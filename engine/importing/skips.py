@@ -65,14 +65,19 @@ class RowFates:
         """None for rows that were used."""
         self._fates[rows] = _REASONS.index(reason)
 
+    def use(self, first: int, which: np.ndarray) -> None:
+        """The rows of a mask that starts at `first` gave readings."""
+        self._fates[first : first + len(which)] *= ~which
+
     def skip(self, first: int, which: np.ndarray, reason: Reason) -> None:
         """The rows of a mask that starts at `first`, unless another table beside this one has used them."""
         fates = self._fates[first : first + len(which)]
-        fates[which & (fates != 0)] = _REASONS.index(reason)
+        if which.any():
+            fates[which & (fates != 0)] = _REASONS.index(reason)
 
     def skips(self) -> list[Skip]:
         fates = self._fates * self._filled
-        edges = np.flatnonzero(np.diff(fates, prepend=np.int8(-1), append=np.int8(-1))).tolist()
+        edges = [0, *(np.flatnonzero(fates[1:] != fates[:-1]) + 1).tolist(), len(fates)] if len(fates) else []
         return [
             Skip(self._sheet.name, first, after - 1, reason, self._sheet.turned)
             for first, after in pairwise(edges)

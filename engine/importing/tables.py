@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from engine.importing import size_limits
-from engine.importing.cells import Kind, Sheet
+from engine.importing.cells import Sheet
 from engine.importing.header import Header, read_header
 from engine.importing.numeric_times import could_be_times
 from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import Role, names_a_time, role_of
+from engine.importing.texts import Kind
 from engine.importing.titles import Title, read_title
 from engine.importing.turning import may_run_across, runs_across, turned
 
@@ -121,7 +122,7 @@ def _stamp_cells(sheet: Sheet, time_column: int | None) -> np.ndarray:
     for at, column in enumerate(sheet.columns):
         words = np.flatnonzero(column.texts.kinds == Kind.TEXT)[:_PREAMBLE_ROWS]
         for code in words:
-            if names_a_time(text := column.texts.values[code]) and not text.endswith(":"):
+            if names_a_time(text := column.texts[code]) and not text.endswith(":"):
                 under = slice(int(np.argmax(column.codes == code)) + 1, None)
                 stamps[at, under] |= could_be_times(column.take(under), role_of(text))
         if at == time_column:

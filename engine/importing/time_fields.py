@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.importing.cells import Kind
 from engine.importing.fields import Field
 from engine.importing.numeric_times import NO_TIME, times_from_numbers
 from engine.importing.roles import CALENDAR_ROLES, TIME_ROLES, Role, bare_word
+from engine.importing.texts import Kind
 
 
 @dataclass

@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from engine.importing.shapes import Shapes
+from engine.importing.cores import looked_up
+from engine.importing.shapes import Members, Shapes
 from engine.importing.vocabulary import resource
 
 ABSENT = -1
@@ -61,7 +62,7 @@ class TimeTexts:
     """Seconds ahead of UTC; NaN where none is stated."""
 
     def take(self, positions: np.ndarray) -> "TimeTexts":
-        return TimeTexts(*(field[positions] for field in vars(self).values()))
+        return TimeTexts(*(looked_up(field, positions) for field in vars(self).values()))
 
 
 def match_time(text: str) -> re.Match[str] | None:
@@ -104,15 +105,13 @@ def read_times(shapes: Shapes) -> TimeTexts:
         clock=np.full(size, ABSENT),
         offset=np.full(size, np.nan, np.float32),
     )
-    for example, members in shapes:
-        if match := match_time(example):
+    for shape in shapes:
+        if match := match_time(shape.example):
             texts = {name: text for name, text in match.groupdict().items() if text}
-            numbers = {
-                name: shapes.whole_numbers(members, match.span(name)) for name, text in texts.items() if text.isdigit()
-            }
-            _put_date(texts, numbers, members, read)
+            numbers = {name: shape.whole_numbers(match.span(name)) for name, text in texts.items() if text.isdigit()}
+            _put_date(texts, numbers, shape.members, read)
             if "hour" in texts:
-                _put_clock(texts, numbers, members, read)
+                _put_clock(texts, numbers, shape.members, read)
     return read
 
 
@@ -121,7 +120,7 @@ def _starts_like_a_time(text: str) -> bool:
     return text[0].isdigit() or text[0] in "(上下星周" or start in _months() or start in _WEEKDAYS
 
 
-def _put_date(texts: dict[str, str], numbers: dict[str, np.ndarray], members: np.ndarray, read: TimeTexts) -> None:
+def _put_date(texts: dict[str, str], numbers: dict[str, np.ndarray], members: Members, read: TimeTexts) -> None:
     read.year[members] = numbers.get("year", ABSENT)
     read.month[members] = numbers.get("month", numbers.get("second", month_number(texts.get("name", "")) or ABSENT))
     read.day[members] = numbers.get("day", numbers.get("first", ABSENT))
@@ -129,14 +128,14 @@ def _put_date(texts: dict[str, str], numbers: dict[str, np.ndarray], members: np
     read.year_may_lead[members] = len(texts.get("first", "")) == len(texts.get("year", "")) == 2
 
 
-def _put_clock(texts: dict[str, str], numbers: dict[str, np.ndarray], members: np.ndarray, read: TimeTexts) -> None:
+def _put_clock(texts: dict[str, str], numbers: dict[str, np.ndarray], members: Members, read: TimeTexts) -> None:
     hour, minute, second = numbers["hour"], numbers.get("minute", 0), numbers.get("sec", 0)
     if half := texts.get("half", texts.get("before")):
         hour = np.where(hour > 12, hour, hour % 12 + (12 if half[0] in "pP下" else 0))
     if "start" in numbers:  # a period, whose value is known at its end
         hour = np.where((hour == 0) & (numbers["start"] > 0), 24, hour)
-    fraction = numbers.get("fraction", 0) * SECOND // 10 ** len(texts.get("fraction", ""))
-    clock = (hour * 3600 + minute * 60 + second) * SECOND + fraction
+    fraction = numbers.get("fraction", 0) * np.int64(SECOND) // 10 ** len(texts.get("fraction", ""))
+    clock = (hour * 3600 + minute * 60 + second) * np.int64(SECOND) + fraction
     # An impossible time is put past any day, to be told from a time that is merely absent.
     read.clock[members] = np.where((minute < 60) & (second < 61), clock, 2 * DAY)
     if "sign" in texts:

@@ -7,12 +7,13 @@ import numpy as np
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.importing.answers import Answers
-from engine.importing.cells import Kind
+from engine.importing.cores import by_block, looked_up, position_of_each
 from engine.importing.date_order import in_order, settle_order
 from engine.importing.fields import Field
 from engine.importing.numeric_times import NO_TIME, civil_days, times_from_numbers
 from engine.importing.roles import Role
 from engine.importing.skips import describe_cell
+from engine.importing.texts import Kind
 from engine.importing.time_fields import TimeFields
 from engine.importing.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
 from engine.importing.titles import Period
@@ -37,7 +38,7 @@ def read_written_times(fields: TimeFields, groups: np.ndarray, period: Period, a
         return _read(fields, groups, period, answers)
     rows, positions = distinct
     read = _read(fields.take(rows), groups[rows], period, answers)
-    return WrittenTimes(*(array.take(positions) for array in (read.time, read.offset, read.date_only)))
+    return WrittenTimes(*(looked_up(array, positions) for array in (read.time, read.offset, read.date_only)))
 
 
 def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
@@ -48,10 +49,9 @@ def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
     texts = cells.texts.times
     if 2 * len(texts.year) > len(cells) or ((texts.year == ABSENT) & (texts.day != ABSENT)).any():
         return None
-    row_of_text = np.full(len(texts.year), ABSENT, np.int32)
-    row_of_text[cells.codes] = np.arange(len(cells), dtype=np.int32)
-    is_used = row_of_text != ABSENT
-    return row_of_text[is_used], (np.cumsum(is_used) - 1).take(cells.codes)
+    row_of_text = position_of_each(cells.codes, len(cells.texts))
+    is_used = row_of_text >= 0
+    return row_of_text[is_used], looked_up(np.cumsum(is_used, dtype=np.int32) - 1, cells.codes)
 
 
 def _read(fields: TimeFields, groups: np.ndarray, period: Period, answers: Answers) -> WrittenTimes:
@@ -66,10 +66,9 @@ def _read(fields: TimeFields, groups: np.ndarray, period: Period, answers: Answe
         days = _days_from_parts(fields, clock, groups, period, answers)
     if fields.clock:
         days = _fill_down(days, clock, fields.date or fields.parts.get(Role.DAY))
-    valid = (days != NO_TIME) & (clock <= DAY)
-    time = np.where(valid, _without_drift(days + np.maximum(clock, 0)), NO_TIME)
-    date_only = clock == ABSENT
-    if not has_own_clock.any() and date_only[valid].any() and _is_sub_daily(time[valid]):
+    time = by_block(_at_clock, days, clock)
+    valid, date_only = time != NO_TIME, clock == ABSENT
+    if not has_own_clock.any() and (date_only & valid).any() and _is_sub_daily(time[valid]):
         date_only = np.zeros(len(time), bool)  # a workbook does not tell midnight from a bare date
     return WrittenTimes(time, _stated_offsets(fields, offset), date_only)
 
@@ -85,7 +84,7 @@ def _dates(
     )
     example = date.cells.text(int(np.argmax(texts.order_open)))
     heading = date.heading.text
-    order = settle_order(texts, np.maximum(np.maximum(texts.clock, clock), 0), heading, witness, example, answers)
+    order = settle_order(texts, np.maximum(texts.clock, clock), heading, witness, example, answers)
     _check_not_half_converted(texts, order, date)
     days = _complete(*in_order(texts, order), fields, groups, period, answers)
     own_clock, offset = texts.clock, texts.offset
@@ -163,7 +162,7 @@ def _complete(
     if (day > 0).any() and (month == ABSENT).all():
         year, month = (np.full(len(day), part) for part in supply_month(period, answers))
     dated = (month >= 1) & (month <= 12) & (day > 0)
-    if dated.any() and (year[dated] == ABSENT).all():
+    if dated.any() and not (dated & (year != ABSENT)).any():
         year = year.copy()
         year[dated] = supply_years(month[dated], day[dated], groups[dated], period, answers)
     return civil_days(year, month, day)
@@ -176,7 +175,7 @@ def _part(fields: TimeFields, role: Role, otherwise: np.ndarray) -> np.ndarray:
     numbers = cells.plain_numbers()
     whole = np.where((numbers >= 0) & (numbers < 10_000) & (numbers == np.round(numbers)), numbers, ABSENT)
     if role == Role.MONTH:
-        named = np.array([month_number(text) for text in cells.texts.values])[cells.codes]
+        named = cells.texts.by_shape(month_number, int)[cells.codes]
         whole = np.where(named > 0, named, whole)
     return whole.astype(np.int64)
 
@@ -189,7 +188,7 @@ def _clock_apart(fields: TimeFields, size: int) -> tuple[np.ndarray, np.ndarray]
         return clock, offset
     if fields.clock:
         texts = column.cells.texts.times.take(column.cells.codes)
-        is_garbled = np.array([text[:1].isdigit() for text in column.cells.texts.values])[column.cells.codes]
+        is_garbled = column.cells.texts.by_shape(lambda text: text[:1].isdigit(), bool)[column.cells.codes]
         clock, offset = np.where(is_garbled & (texts.clock == ABSENT), 2 * DAY, texts.clock), texts.offset
     numbers = column.cells.plain_numbers()
     is_number = (numbers >= 0) & (numbers <= 240_000)
@@ -215,6 +214,10 @@ def _fill_down(days: np.ndarray, clock: np.ndarray, date: Field | None) -> np.nd
         return days
     follows_on = (date.cells.kinds == Kind.BLANK) & (clock != ABSENT) & (np.diff(clock, prepend=DAY) >= 0)
     return days[np.maximum.accumulate(np.where(follows_on, 0, np.arange(len(days))))]
+
+
+def _at_clock(days: np.ndarray, clock: np.ndarray) -> np.ndarray:
+    return np.where((days != NO_TIME) & (clock <= DAY), _without_drift(days + np.maximum(clock, 0)), NO_TIME)
 
 
 def _without_drift(time: np.ndarray) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.importing.cells import Column, Kind, Sheet
+from engine.importing.cells import Column, Sheet
+from engine.importing.texts import Kind
 from engine.importing.vocabulary import resource
 
 _MOST_ROWS = 2_000
@@ -20,9 +21,9 @@ def runs_across(sheet: Sheet) -> bool:
 
 
 def turned(sheet: Sheet) -> Sheet:
-    cells = np.array(
-        [np.where(np.isnan(c.numbers), c.texts.values[c.codes], c.numbers.astype(object)) for c in sheet.columns]
-    )
+    texts = np.array([column.texts.at(column.codes) for column in sheet.columns], object)
+    numbers = np.array([column.numbers for column in sheet.columns])
+    cells = np.where(np.isnan(numbers), texts, numbers.astype(object))
     _join_marks(sheet, cells)
     merged = [((left, top), (right, bottom)) for (top, left), (bottom, right) in sheet.merged]
     return Sheet(sheet.name, [Column.of(row) for row in cells.T], merged, sheet.separator, turned=True)

@@ -26,7 +26,7 @@ def proven_mark(columns: list[Column]) -> str:
     for column in columns:
         numbers = column.texts.numbers
         used = np.zeros(len(numbers.mark), bool)
-        used[column.codes[column.codes > 0]] = True
+        used[column.codes[column.text_rows]] = True
         marks |= set(np.unique(numbers.mark[used & ~numbers.in_doubt])) - {""}
     return "?" if len(marks) > 1 else "".join(marks)
 
@@ -35,7 +35,7 @@ def read_results(column: Column, mark: str) -> Results:
     """`mark` decides whether 1,234 is a little over one or over a thousand."""
     numbers, size = column.texts.numbers, len(column)
     results = Results(column.numbers.copy(), np.zeros(size, np.int8), np.zeros(size, np.int8))
-    rows = np.flatnonzero(column.codes)
+    rows = column.text_rows
     codes = column.codes[rows]
     is_grouped = numbers.in_doubt & (numbers.mark != mark)
     with np.errstate(over="ignore"):

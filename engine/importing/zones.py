@@ -7,8 +7,9 @@ import pandas as pd
 
 from engine.domain.language import tr
 from engine.importing.answers import Answers
+from engine.importing.cores import BLOCK, by_block
 from engine.importing.numeric_times import NO_TIME
-from engine.importing.time_text import SECOND
+from engine.importing.time_text import DAY, SECOND
 from engine.importing.times import WrittenTimes
 
 
@@ -23,14 +24,17 @@ def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, ans
     instants[stated] -= written.offset[stated].astype(np.int64) * SECOND
     local = ~stated & (written.time != NO_TIME)
     if zone != "UTC" and local.any():
-        instants[local] = _localise(written.time[local], written.date_only[local], groups[local], zone, answers)
+        rows = slice(None) if local.all() else local
+        instants[rows] = _localise(written.time[rows], written.date_only[rows], groups[rows], zone, answers)
     return instants
 
 
 def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone: str, answers: Answers) -> np.ndarray:
     if answers.known("clock") == "standard":
-        return np.where(date_only, _place(time, zone, True, "shift_forward"), time - _standard_offset(time, zone))
-    instants = _place(time, zone, "NaT", "NaT")
+        instants = time - _standard_offset(time, zone)
+        instants[date_only] = _place(time[date_only], zone, True, "shift_forward")
+        return instants
+    instants = _place_if_clear(time, zone)
     unclear = np.flatnonzero(instants == NO_TIME)
     if not len(unclear):
         return instants
@@ -40,7 +44,8 @@ def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone:
     instants[skipped] = _place(time[skipped], zone, True, "shift_forward")
     # The very moment of the change may be written either way, but no later time within the skipped hour can be.
     is_the_change = _place(time[skipped] - 1, zone, True, "NaT") != NO_TIME
-    is_taken = np.isin(instants[skipped], np.delete(instants, skipped))
+    alike = np.flatnonzero(np.isin(instants, np.unique(instants[skipped]), kind="sort"))
+    is_taken = np.isin(instants[skipped], instants[np.setdiff1d(alike, skipped)])
     impossible = skipped[~date_only[skipped] & (~is_the_change | is_taken)]
     if len(impossible):
         question = tr(
@@ -52,6 +57,22 @@ def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone:
         if answers.ask("clock", question, ("standard", "local")) == "local":
             instants[impossible] = NO_TIME
     return instants
+
+
+def _place_if_clear(time: np.ndarray, zone: str) -> np.ndarray:
+    """`NO_TIME` in an hour that is skipped or comes twice. On all other days, one offset holds from midnight."""
+    first = time.min() // DAY
+    midnights = np.arange(first, time.max() // DAY + 2) * DAY
+    placed = _place(midnights, zone, "NaT", "NaT")
+    is_steady, shifts = np.diff(placed) == DAY, placed - midnights
+
+    def place(time: np.ndarray) -> np.ndarray:
+        days = time // DAY - first
+        instants, changing = time + shifts.take(days), ~is_steady.take(days)
+        instants[changing] = _place(time[changing], zone, "NaT", "NaT")
+        return instants
+
+    return by_block(place, time)
 
 
 def _place(time: np.ndarray, zone: str, ambiguous: object, nonexistent: str) -> np.ndarray:
@@ -67,7 +88,7 @@ def _standard_offset(time: np.ndarray, zone: str) -> int:
 
 def _is_second_pass(time: np.ndarray, groups: np.ndarray, repeated: np.ndarray) -> np.ndarray:
     """In the hour that comes twice, a tag's second pass starts where its rows step back in time."""
-    newest_first = np.sign(pd.Series(time).groupby(groups).diff()).sum() < 0
+    newest_first = np.sign(pd.Series(time[:BLOCK]).groupby(groups[:BLOCK]).diff()).sum() < 0
     rows = pd.DataFrame({"time": time[repeated], "group": groups[repeated]})
     rows["night"] = rows["time"].to_numpy().view("datetime64[us]").astype("datetime64[M]")
     second = np.zeros(len(rows), bool)

@@ -38,7 +38,7 @@ def enter_result(workspace: Workspace, tag_id_or_new_name: int | str, sampled: s
 
 
 def _read_result(text: str, tag: Tag, time: pd.Timestamp) -> pd.DataFrame:
-    read = read_numbers(Shapes([text.replace("\0", " ")]))
+    read = read_numbers(Shapes.of_strings([text.replace("\0", " ")]))
     value, unit = float(read.value[0]), read.unit[0]
     if not isfinite(value) or (read.in_doubt[0] and read.mark[0] == ","):
         raise ClearwellError(tr('"{text}" is not a clear result. Write it like 1.8, 1200 or <0.05.', text=text))

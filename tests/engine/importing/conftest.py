@@ -1,6 +1,17 @@
 import pytest
 
+from engine.importing import bulk_text, byte_cells, cores, delimited
 from tests.engine.importing.exports import read, write_text, write_workbook
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """A few hundred rows take the paths of millions."""
+    monkeypatch.setattr(cores, "BLOCK", 97)
+    monkeypatch.setattr(byte_cells, "_FEW", 20)
+    monkeypatch.setattr(byte_cells, "_ONE_IN", 4)
+    monkeypatch.setattr(bulk_text, "_PIECE_BYTES", 2000)
+    monkeypatch.setattr(delimited, "_SMALL_BYTES", 5000)
 
 
 @pytest.fixture

@@ -17,14 +17,14 @@ class Below:
     limit: float
 
 
-def write_random_export(folder, seed):
+def write_random_export(folder, seed, large_text=False):
     """The file, and its readings as {(tag, unit): [(time, value, qualifier)]}."""
     random = Random(seed)
     tags = random.sample(TAGS, random.randint(1, 4))
     # From the 13th on, so that the order of day and month is never open.
     start = datetime(random.randint(2015, 2030), random.randint(1, 12), random.randint(13, 20), 7, 30)
     step = timedelta(minutes=random.choice([1, 15, 240, 1440]))
-    times = [start + step * index for index in range(random.randint(6, 30))]
+    times = [start + step * index for index in range(random.randint(400, 900) if large_text else random.randint(6, 30))]
     cells = {tag: [_cell(random, may_lack=index != 3) for index in range(len(times))] for tag in tags}
     expected = {
         tag: [
@@ -34,8 +34,10 @@ def write_random_export(folder, seed):
         ]
         for tag, column in cells.items()
     }
-    kind = random.choice(["xlsx", "csv", "csv", "html"])
-    rows = random.choice([_wide, _wide, _long, _across, _side_by_side])(random, times, cells, _stamp(random, kind))
+    kind = "csv" if large_text else random.choice(["xlsx", "csv", "csv", "html"])
+    rows = random.choice([_wide, _wide, _long, _long if large_text else _across, _side_by_side])(
+        random, times, cells, _stamp(random, kind)
+    )
     rows = random.choice([[], [["Works export"], []], [["Operator:", "night shift"], ["Rows", len(times)], []]]) + rows
     rows += random.choice([[], [[], ["End of report"]]])
     return _write(random, folder / f"{seed}.{kind}", rows), expected

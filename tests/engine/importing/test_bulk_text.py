@@ -4,10 +4,13 @@ import csv
 import io
 import random
 
+import numpy as np
 import pytest
 
 from engine.domain.progress import Progress
-from engine.importing import bulk_text, delimited
+from engine.importing import byte_cells, delimited
+
+pytestmark = pytest.mark.usefixtures("as_if_large")
 
 ROWS = 1500
 LATE_NAMES = ["总氮", "Końcowy", "a name far longer than any in the head of the file", "x" * 8, "x" * 16, "", "a, b"]
@@ -15,8 +18,6 @@ LATE_NAMES = ["总氮", "Końcowy", "a name far longer than any in the head of t
 
 @pytest.mark.parametrize("seed", range(12))
 def test_every_cell_is_read_as_written(seed, monkeypatch):
-    monkeypatch.setattr(bulk_text, "_PIECE_BYTES", 3000)
-    monkeypatch.setattr(delimited, "_SMALL_BYTES", 20_000)
     monkeypatch.setattr(delimited, "_read_all", lambda *_: pytest.fail("read line by line"))
     chance = random.Random(seed)
     rows = [["Time", "Tag", "Value", "Remark"]]
@@ -33,3 +34,10 @@ def test_every_cell_is_read_as_written(seed, monkeypatch):
     sheet = delimited.read_delimited(text.getvalue().encode(), Progress())
 
     assert [sheet.row(row) for row in range(sheet.height)] == [row + [""] * (4 - len(row)) for row in rows]
+
+
+def test_cells_that_share_a_fingerprint_stay_apart(monkeypatch):
+    monkeypatch.setattr(byte_cells, "_fingerprints", lambda cells: np.zeros(len(cells), np.uint64))
+    cells = np.array([b"Aeration tank 1", b"Aeration tank 2"] * 200, "S16")
+    codes, shared = byte_cells.shared_cells(cells)
+    assert shared[codes].tolist() == cells.tolist()

@@ -4,13 +4,23 @@ from tests.engine.importing.exports import read
 from tests.engine.importing.random_exports import write_random_export
 
 
-@pytest.mark.parametrize("seed", range(120))
-def test_random_table_in_a_random_layout_is_read_back(tmp_path, seed):
-    path, expected = write_random_export(tmp_path, seed)
-    found = {
+def readings_in(path):
+    return {
         (one.tag.name, one.tag.unit): [
             (row.time.tz_localize(None), row.value, row.qualifier) for row in one.readings.itertuples()
         ]
         for one in read(path).tags
     }
-    assert found == expected
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_random_table_in_a_random_layout_is_read_back(tmp_path, seed):
+    path, expected = write_random_export(tmp_path, seed)
+    assert readings_in(path) == expected
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.usefixtures("as_if_large")
+def test_so_is_one_that_is_read_in_pieces(tmp_path, seed):
+    path, expected = write_random_export(tmp_path, seed, large_text=True)
+    assert readings_in(path) == expected
