@@ -27,6 +27,8 @@ class Arrangement:
 
 def arrange(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> Arrangement:
     """Rows of one group and one time keep their order."""
+    if len(time) and (as_written := _as_written(time, usable, groups)):
+        return as_written
     left_out = int(groups.max(initial=0)) + 1
     if not usable.all():
         groups = by_block(lambda group, is_usable: np.where(is_usable, group, left_out), groups, usable)
@@ -38,5 +40,19 @@ def arrange(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> Arrange
         if (time[part][1:] < time[part][:-1]).any():
             order = np.argsort(time[part], kind="stable")
             rows[part], time[part] = rows[part][order], time[part][order]
-    is_unbroken = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1
-    return Arrangement(rows, series, time, bool(is_unbroken and (rows[1:] > rows[:-1]).all()))
+    return Arrangement(rows, series, time, is_as_written=False)
+
+
+def _as_written(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> Arrangement | None:
+    """Where the usable rows stand together and in order already."""
+    first = int(usable.argmax())
+    rows = slice(first, first + np.count_nonzero(usable))
+    time, groups = time[rows], groups[rows]
+    if not len(time) or not usable[rows].all() or (groups[1:] < groups[:-1]).any():
+        return None
+    goes_on = groups[1:] == groups[:-1]
+    if (goes_on & (time[1:] < time[:-1])).any():
+        return None
+    edges = [0, *(np.flatnonzero(~goes_on) + 1).tolist(), len(time)]
+    series = [slice(start, end) for start, end in pairwise(edges)]
+    return Arrangement(np.arange(rows.start, rows.stop, dtype=np.int32), series, time, is_as_written=True)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CellError
 
-from engine.importing.cores import by_block, in_order_of_appearance, looked_up
+from engine.importing.cores import blocks, by_block, in_order_of_appearance, looked_up
 from engine.importing.texts import Kind, Texts, kind_of
 from engine.importing.vocabulary import folded, tidy_text
 
@@ -54,8 +54,13 @@ class Column:
         return Column(self.numbers[rows], self.codes[rows], self.texts, self.kinds[rows])
 
     @cached_property
-    def text_rows(self) -> np.ndarray:
-        return np.flatnonzero(self.codes > 0)
+    def used_texts(self) -> np.ndarray:
+        """Whether some cell holds each of `texts`, which is of the whole column."""
+        used = np.zeros(len(self.texts), bool)
+        for rows in blocks(len(self)):
+            if self.codes[rows].any():
+                used.put(self.codes[rows], True)
+        return used
 
     def text(self, row: int) -> str:
         number = self.numbers[row]
@@ -63,7 +68,11 @@ class Column:
 
     def plain_numbers(self) -> np.ndarray:
         """Every cell that reads as a number, with no regard for qualifiers or thousands separators."""
-        return np.where(self.codes > 0, self.texts.numbers.value[self.codes], self.numbers)
+        return self.numbers_with(self.texts.numbers.value)
+
+    def numbers_with(self, of_text: np.ndarray) -> np.ndarray:
+        """A copy of its numbers, with these in place of its texts."""
+        return by_block(partial(_numbers, of_text), self.numbers, self.codes)
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
@@ -130,6 +139,10 @@ def _kinds(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.nd
         return (~np.isnan(numbers)).view(np.int8)
     kinds = of_text.take(codes)
     return kinds if kinds.all() else kinds | ~np.isnan(numbers)
+
+
+def _numbers(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return np.where(codes > 0, of_text.take(codes), numbers) if codes.any() else numbers.copy()
 
 
 def _cell_text(cell: object) -> str:

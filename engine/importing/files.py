@@ -65,7 +65,10 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _as_utf8(data: bytes, answers: Answers) -> bytes:
-    told = "" if answers.known("encoding") else _encoding_of(data)
+    # Plain ASCII under a header tells nothing of the encoding, and is UTF-8 already.
+    is_plain_below = b"\0" not in data[:_START] and np.frombuffer(data, np.uint8)[_START:].max(initial=0) < 128
+    end = (data.find(b"\n", _START) + 1 if is_plain_below else 0) or len(data)
+    told = "" if answers.known("encoding") else _encoding_of(data[:end])
     if told == "utf_8":
         return data.removeprefix(b"\xef\xbb\xbf")
     encoding = told or answers.ask(
@@ -75,7 +78,7 @@ def _as_utf8(data: bytes, answers: Answers) -> bytes:
         free=True,
     )
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode()
+        return data[:end].decode(encoding).removeprefix("\ufeff").encode() + memoryview(data)[end:]
     except (LookupError, ValueError):
         raise ClearwellError(
             tr('It is not text in the encoding "{encoding}". Name another, such as gb18030.', encoding=encoding)
@@ -84,9 +87,7 @@ def _as_utf8(data: bytes, answers: Answers) -> bytes:
 
 def _encoding_of(data: bytes) -> str:
     """Empty where it cannot be told."""
-    # The library decodes all that it is given, and plain ASCII under a header would tell it nothing.
-    telling = data if np.frombuffer(data, np.uint8)[_START:].max(initial=0) > 127 else data[:_START]
-    matches = from_bytes(telling, cp_isolation=_ENCODINGS, threshold=1.0)
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
     # Text that is valid UTF-8 is so by no accident, however odd its characters.
     best = next((m for m in matches if m.encoding == "utf_8" and b"\0" not in data[:100]), matches.best())
     start = data[:_START].decode(best.encoding, "ignore") if best else ""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.domain.readings import Qualifier
 from engine.importing.cells import Column
+from engine.importing.cores import looked_up
 from engine.importing.parameters import is_never_negative
 from engine.importing.vocabulary import resource
 
@@ -25,24 +26,22 @@ def proven_mark(columns: list[Column]) -> str:
     marks = set()
     for column in columns:
         numbers = column.texts.numbers
-        used = np.zeros(len(numbers.mark), bool)
-        used[column.codes[column.text_rows]] = True
-        marks |= set(np.unique(numbers.mark[used & ~numbers.in_doubt])) - {""}
+        found = numbers.mark[column.used_texts & ~numbers.in_doubt]
+        marks |= {mark for mark in ".," if (found == mark).any()}
     return "?" if len(marks) > 1 else "".join(marks)
 
 
 def read_results(column: Column, mark: str) -> Results:
     """`mark` decides whether 1,234 is a little over one or over a thousand."""
-    numbers, size = column.texts.numbers, len(column)
-    results = Results(column.numbers.copy(), np.zeros(size, np.int8), np.zeros(size, np.int8))
-    rows = column.text_rows
-    codes = column.codes[rows]
+    numbers = column.texts.numbers
     is_grouped = numbers.in_doubt & (numbers.mark != mark)
     with np.errstate(over="ignore"):
-        results.value[rows] = np.where(is_grouped, np.round(numbers.value * 1000), numbers.value)[codes]
-    results.qualifier[rows] = numbers.qualifier[codes]
-    results.quality[rows] = numbers.quality[codes]
-    return results
+        value = column.numbers_with(np.where(is_grouped, np.round(numbers.value * 1000), numbers.value))
+    qualifier, quality = (
+        looked_up(told, column.codes) if told.any() else np.zeros(len(column), np.int8)
+        for told in (numbers.qualifier, numbers.quality)
+    )
+    return Results(value, qualifier, quality)
 
 
 def supply_limits(value: np.ndarray, qualifier: np.ndarray, stated: float) -> np.ndarray:
