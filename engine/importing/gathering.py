@@ -34,7 +34,8 @@ class Gathering:
     """One column. Each part's cells go straight to their place, so the file is never in memory twice."""
 
     def __init__(self, head: Column, about_rows: int) -> None:
-        self._numbers, self._codes = np.empty(about_rows), np.zeros(about_rows, np.int32)
+        self._numbers: np.ndarray = np.empty(about_rows)
+        self._codes: np.ndarray = np.zeros(about_rows, np.int32)
         self._worded: list[tuple[slice, np.ndarray]] = []
         self._size = 0
         self.has_numbers = False
