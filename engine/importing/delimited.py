@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -19,13 +19,14 @@ from engine.importing.texts import Kind, kind_of
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_ROWS = 300
 _SMALL_BYTES = 200_000
+_HOLE = re.compile(rb'\0(?<=[^\0\r\n]\0)\0*(?=[^\0\r\n\t;,|"])')
 _EVIDENCE = {Kind.DATE: 3, Kind.CLOCK: 1, Kind.NUMBER: 1}
 
 
 def read_delimited(data: bytes, progress: Progress) -> Sheet:
     if b"\n" not in data[:_SMALL_BYTES]:
         data = data.replace(b"\r", b"\n")
-    data = data.removesuffix(b"\x1a")
+    data = _without_zero_bytes(data.removesuffix(b"\x1a"))
     lines = data[:_SMALL_BYTES].decode(errors="ignore").splitlines()
     separator = _find_separator(lines[:_HEAD_ROWS])
     try:
@@ -39,6 +40,11 @@ def read_delimited(data: bytes, progress: Progress) -> Sheet:
     if b'"' in data and any(swallowed_row.search("\0".join(texts)) for texts in words):
         raise _open_quote()
     return sheet
+
+
+def _without_zero_bytes(data: bytes) -> bytes:
+    """They pad a cell, or stand where a power cut lost some rows. The cell that broke off there is then no number."""
+    return _HOLE.sub(b"?\n", data).replace(b"\0", b"") if b"\0" in data else data
 
 
 def _find_separator(lines: list[str]) -> str:
@@ -69,12 +75,16 @@ def _read_all(data: bytes, separator: str) -> Sheet:
 
 
 def _read_large(data: bytes, separator: str, progress: Progress) -> Sheet | None:
-    stream = io.BytesIO(data)
-    head_rows = list(islice(_rows((line.decode() for line in stream), separator), _HEAD_ROWS))
-    head = Sheet.of("", head_rows, separator=separator)
-    if not head.columns or stream.tell() == len(data):
-        return None
-    return read_in_bulk(head, data, stream.tell(), progress)
+    head_lines: list[bytes] = []
+
+    def lines() -> Iterator[str]:
+        for line in chain.from_iterable(line.splitlines(keepends=True) for line in io.BytesIO(data)):
+            head_lines.append(line)
+            yield line.decode()
+
+    head = Sheet.of("", list(islice(_rows(lines(), separator), _HEAD_ROWS)), separator=separator)
+    start = sum(map(len, head_lines))
+    return read_in_bulk(head, data, start, progress) if head.columns and start < len(data) else None
 
 
 def _check_last_line(data: bytes, separator: str) -> None:

@@ -15,6 +15,7 @@ from engine.importing.units import looks_like_unit
 from engine.importing.vocabulary import is_word, resource
 
 _SAMPLE = 20_000
+_WORDS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Field:
         start = self.cells.take(slice(2 * _SAMPLE))
         cells = start if np.count_nonzero(start.kinds == Kind.TEXT.value) >= _SAMPLE else self.cells
         codes = np.unique(cells.codes[cells.kinds == Kind.TEXT.value][:_SAMPLE])
-        return [text for text in self.cells.texts.at(codes[:200]) if text not in self.heading.parts]
+        return [text for text in dict.fromkeys(cells.texts.at(codes[:_WORDS])) if text not in self.heading.parts]
 
 
 def fields_of(table: Table) -> list[Field]:

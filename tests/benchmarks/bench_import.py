@@ -1,7 +1,9 @@
 """Importing against bare pandas, and a day's import into a long history. The readings are simulated."""
 
 import itertools
+import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -48,13 +50,31 @@ def run(scratch: Path) -> Iterator[Result]:
     detail = f"{ours:.2f} s against {theirs:.2f} s"
     yield Result("Import a 1 M-cell workbook, against read_excel", theirs / ours, "x faster", at_least=5, detail=detail)
 
-    wide = minute_table("2024-01-01", 500_000)
-    long = wide.melt("Time", var_name="Tag", value_name="Value").sort_values("Time", kind="stable")
-    for shape, table in (("wide", wide), ("long", long)):
-        path = write_csv(table, scratch / f"{shape}.csv")
-        ours, theirs = imported(path, 10_000_000), seconds(lambda: pd.read_csv(path, parse_dates=["Time"]), 3)  # noqa: B023
+    for shape, table in _shapes(minute_table("2024-01-01", 500_000)):
+        path = write_csv(table, scratch / "export.csv")
+        readings = 10_000_000 - int((table == "Bad").sum(axis=None))
+        ours, theirs = imported(path, readings), seconds(partial(_read_csv, path), 3)
         detail = f"{ours:.2f} s against {theirs:.2f} s"
-        yield Result(f"Import a 10 M-reading {shape} CSV, against read_csv", ours / theirs, "x time", 2, detail=detail)
+        yield Result(f"10 M-reading CSV against read_csv: {shape}", ours / theirs, "x time", 2, detail=detail)
+
+
+def _shapes(wide: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    chance = np.random.default_rng(0)
+    yield "wide", wide
+    values = wide.drop(columns="Time")
+    yield "wide, with states", wide[["Time"]].join(values.astype(str).mask(chance.random(values.shape) < 0.001, "Bad"))
+    by_tag = wide.melt("Time", var_name="Tag", value_name="Value")
+    yield "long, by tag", by_tag
+    long = by_tag.sort_values("Time", kind="stable")
+    yield "long, by time", long
+    yield "long, with unit and quality", long.assign(Unit="mg/L", Quality=192)
+    late = pd.to_timedelta(chance.integers(1000, 59_000, len(long)), "ms")
+    yield "long, each at its own time", long.assign(Time=long["Time"] + late).sort_values("Time", kind="stable")
+
+
+def _read_csv(path: Path) -> None:
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        pd.read_csv(path, parse_dates=["Time"])
 
 
 def _write_workbook(table: pd.DataFrame, path: Path) -> Path:

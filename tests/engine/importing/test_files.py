@@ -65,6 +65,41 @@ def test_extension_is_not_trusted(tmp_path):
     assert values(read(path)) == {"TN": "8.5"}
 
 
+def _minutes(count):
+    stamps = pd.date_range("2025-01-01", periods=count, freq="min")
+    return [f"{stamp},{10 + row % 7}.25" for row, stamp in enumerate(stamps)]
+
+
+@pytest.mark.parametrize("count", [1000, 12_000])
+def test_rows_lost_to_a_power_cut_are_not_joined_into_a_reading(tmp_path, count):
+    *before, broken, _, resumed, last = _minutes(count)
+    hole = broken[:-4] + "\0" * 512 + resumed[-4:]
+    path = tmp_path / "logger.csv"
+    path.write_text("\n".join(["Time,TN\0\0", *before, hole, "\0" * 40 + last, ""]))
+    file = read(path)
+    assert file.tags[0].readings["value"].tolist() == [float(row[20:]) for row in (*before, last)]
+    assert file.skips[0].first == count - 3
+
+
+@pytest.mark.parametrize("count", [20, 12_000])
+def test_a_doubled_carriage_return_is_an_empty_row_as_in_a_spreadsheet(tmp_path, count):
+    path = tmp_path / "export.csv"
+    path.write_bytes("\r\r\n".join(["Time,TN", *_minutes(count), "Average,12", ""]).encode())
+    file = read(path)
+    assert len(file.tags[0].readings) == count
+    assert [skip.describe_place() for skip in file.skips] == [f"row {2 * count + 3}"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("is_late", [False, True])
+def test_the_only_accent_may_stand_anywhere_in_a_large_file(tmp_path, encoding, is_late):
+    rows = [f"{row},Inlet" for row in _minutes(12_000)]
+    rows[-1 if is_late else 0] = rows[0].replace("Inlet", "Entrée")
+    path = tmp_path / "export.csv"
+    path.write_bytes("\n".join(["Time,TN,Site", *rows, ""]).encode(encoding))
+    assert {one.tag.name: len(one.readings) for one in read(path).tags} == {"Inlet TN": 11_999, "Entrée TN": 1}
+
+
 @pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
 def test_large_text_is_read_like_small_text(tmp_path, separator, mark):
     stamps = pd.date_range("2025-01-01", periods=12_000, freq="min")
