@@ -59,7 +59,7 @@ class Column:
         used = np.zeros(len(self.texts), bool)
         for rows in blocks(len(self)):
             if self.codes[rows].any():
-                used.put(self.codes[rows], True)
+                used[self.codes[rows]] = True
         return used
 
     def text(self, row: int) -> str:

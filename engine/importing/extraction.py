@@ -169,14 +169,10 @@ def _measure_series(
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
                 context.findings.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
-            members, value = _without(np.isnan(value), members, value)
-            sentinels = find_sentinels(value, recognise_parameter(name, unit), is_chinese)
-            codes, counts = np.unique(value[sentinels], return_counts=True)
-            context.findings.no_values.update({f"{c:g}": int(n) for c, n in zip(codes, counts, strict=True)})
-            members, value = _without(sentinels, members, value)
-            if len(value):
-                rows.has_reading[members] = True
-                yield Series(
+            is_reading = _is_reading(value, recognise_parameter(name, unit), is_chinese, context.findings)
+            rows.has_reading[members] |= is_reading
+            if is_reading.any():
+                series = Series(
                     name,
                     unit,
                     f"{rows.keys.site_at(order.rows[part.start])} {measure.heading.site}".strip(),
@@ -188,14 +184,19 @@ def _measure_series(
                     rows.date_only[members],
                     rows.on_sheet[members],
                 )
+                yield series if is_reading.all() else series.take(is_reading)
 
 
-def _without(unwanted: np.ndarray, members: Members, value: np.ndarray) -> tuple[Members, np.ndarray]:
-    """A slice stays one where it can, since what it picks out needs no copy."""
-    if not unwanted.any():
-        return members, value
-    kept = np.flatnonzero(~unwanted)
-    return kept + members.start if isinstance(members, slice) else members[kept], value[kept]
+def _is_reading(value: np.ndarray, parameter: str, is_chinese: bool, findings: Findings) -> np.ndarray:
+    """A number, and not one that a logger writes for "no value"."""
+    is_reading = ~np.isnan(value)
+    numbers = value if is_reading.all() else value[is_reading]
+    sentinels = find_sentinels(numbers, parameter, is_chinese)
+    if sentinels.any():
+        codes, counts = np.unique(numbers[sentinels], return_counts=True)
+        findings.no_values.update({f"{code:g}": int(count) for code, count in zip(codes, counts, strict=True)})
+        is_reading[is_reading] = ~sentinels
+    return is_reading
 
 
 def _row_units(

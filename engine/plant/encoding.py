@@ -1,4 +1,4 @@
-"""Dataclasses and times in the forms that the plant file keeps: JSON text and naive UTC."""
+"""Dataclasses, times and marks in the forms that the plant file keeps: JSON text, naive UTC and bits."""
 
 import json
 from datetime import datetime
@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 T = TypeVar("T")
+
+_MARKS = ("qualifier", "quality", "date_only")
 
 
 def to_json(record: object) -> str:
@@ -28,6 +30,17 @@ def to_stored_time(time: pd.Timestamp) -> datetime:
 
 def from_stored_times(times: np.ndarray, tz: ZoneInfo) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(times).as_unit("us").tz_localize("UTC").tz_convert(tz)
+
+
+def to_marks(readings: pd.DataFrame) -> np.ndarray:
+    """The sum of: 1 for above a limit or 3 for below; 4 for uncertain or 8 for bad; 16 for a date with no time."""
+    qualifier, quality, date_only = (readings[name].to_numpy(np.int8) for name in _MARKS)
+    return (qualifier & 3) + 4 * quality + 16 * date_only
+
+
+def from_marks(marks: np.ndarray) -> dict[str, np.ndarray]:
+    bits = marks.astype(np.int8)
+    return dict(zip(_MARKS, (((bits + 1) & 3) - 1, (bits >> 2) & 3, bits >= 16), strict=True))
 
 
 @cache

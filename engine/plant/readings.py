@@ -7,10 +7,8 @@ import pandas as pd
 
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
-from engine.plant.encoding import from_stored_times, to_stored_time
+from engine.plant.encoding import from_marks, from_stored_times, to_marks, to_stored_time
 from engine.plant.file import PlantFile
-
-_FIELDS = ("value", "qualifier", "quality", "date_only")
 
 
 def append_readings(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
@@ -19,7 +17,8 @@ def append_readings(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame
     columns = {
         "tag_id": np.repeat(np.array([tag.id for tag, _ in arriving], np.int32), [len(frame) for frame in frames]),
         "time": np.concatenate([frame["time"].to_numpy("datetime64[us]") for frame in frames]),
-        **{name: np.concatenate([frame[name].to_numpy() for frame in frames]) for name in _FIELDS},
+        "value": np.concatenate([frame["value"].to_numpy() for frame in frames]),
+        "marks": np.concatenate([to_marks(frame) for frame in frames]),
     }
     with plant.transaction() as cursor:
         cursor.execute("SET SESSION preserve_insertion_order = false")  # twice as fast; readers sort for themselves
@@ -38,15 +37,15 @@ def load_readings(
     """The tag's readings from `start` to `end`, both included; with `up_to_import`, as they stood after that one."""
     stored = _select(plant, [tag.id, *tag.absorbed], start, end, up_to_import, "* EXCLUDE (tag_id)")
     current = _current_rows(stored["time"], stored["import_id"])
-    return make_readings(
-        from_stored_times(stored["time"][current], plant.clock.tz), *(stored[name][current] for name in _FIELDS)
-    )
+    time = from_stored_times(stored["time"][current], plant.clock.tz)
+    return make_readings(time, stored["value"][current], **from_marks(stored["marks"][current]))
 
 
 def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp) -> list[pd.DataFrame]:
     """For each tag, all that is on record, replaced readings included, in order of time and then of import."""
     owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in (tag.id, *tag.absorbed)}
     stored = _select(plant, list(owners), start, end, None, "*")
+    stored |= from_marks(stored.pop("marks"))
     owner = pd.Series(owners).reindex(stored.pop("tag_id")).to_numpy()
     order = np.lexsort((stored["import_id"], stored["time"], owner))
     versions = pd.DataFrame({name: column[order] for name, column in stored.items()}, copy=False)

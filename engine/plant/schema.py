@@ -1,6 +1,7 @@
 """The plant file's tables, as the steps that lead from each format version to the next.
 
 A released step is never edited: a change of format is a new step, with a file of the old version kept in the tests.
+A step copies rows rather than use ALTER ... USING, whose expression DuckDB may fail to replay after a crash.
 Times are UTC. Readings have no key or index, which would multiply the file's size and the time to write it.
 Their compression is named, since trying every method takes a fifth of the time to store them.
 """
@@ -39,6 +40,18 @@ MIGRATIONS: tuple[str, ...] = (
         number BIGINT NOT NULL, time TIMESTAMP NOT NULL, alarm_id BIGINT NOT NULL, event VARCHAR NOT NULL,
         body VARCHAR NOT NULL
     );
+    """,
+    # DuckDB stores one integer in a fifth of the time of three single bytes.
+    """
+    CREATE TABLE marked_readings (
+        tag_id INTEGER NOT NULL USING COMPRESSION rle, time TIMESTAMP NOT NULL USING COMPRESSION bitpacking,
+        value DOUBLE NOT NULL USING COMPRESSION alp, marks INTEGER NOT NULL USING COMPRESSION rle,
+        import_id INTEGER NOT NULL USING COMPRESSION rle
+    );
+    INSERT INTO marked_readings
+    SELECT tag_id, time, value, (qualifier & 3) + 4 * quality + 16 * date_only::INTEGER, import_id FROM readings;
+    DROP TABLE readings;
+    ALTER TABLE marked_readings RENAME TO readings;
     """,
 )
 

@@ -15,6 +15,9 @@ from engine.domain.alarms import Event
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.plant import schema
+from engine.plant.readings import load_readings
 from engine.workflows.alarms import evaluate_alarms, journal_entries, open_alarms
 from engine.workflows.forecasting import Forecaster
 from engine.workflows.importing import list_imports
@@ -117,6 +120,29 @@ def test_killed_during_acknowledgements(processes, path):
         assert signed in (done + 2 * completed, done + 2 * completed + 2)
         assert sum(alarm.needs_acknowledging for alarm in open_alarms(workspace)) == at_first - signed
         done = signed
+
+
+def test_killed_while_upgrading(processes, tmp_path, monkeypatch):
+    old, rows = tmp_path / "old.clearwell", 500_000
+    with monkeypatch.context() as earlier:
+        earlier.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:1])
+        with create_plant(old, "UTC") as workspace, workspace.plant.transaction() as cursor:
+            values = "1, make_timestamp(range * 1000000), range, -(range % 2), range % 3, false, 1"
+            cursor.execute(f"INSERT INTO readings SELECT {values} FROM range({rows})")
+    began = time.perf_counter()
+    open_plant(Path(shutil.copy(old, tmp_path / "timed.clearwell"))).close()
+    usual = time.perf_counter() - began
+    for number, share in enumerate(np.linspace(0.3, 1.2, 10)):
+        path = Path(shutil.copy(old, tmp_path / f"{number}.clearwell"))
+        process, pipe = start(processes, victim.open_and_wait, path)
+        pipe.recv()
+        time.sleep(share * usual)
+        process.kill()
+        process.join()
+        with open_plant(path) as workspace:
+            readings = load_readings(workspace.plant, Tag("TN", id=1))
+        row = np.arange(rows)
+        assert np.array_equal(readings[["value", "qualifier", "quality"]], np.transpose([row, -(row % 2), row % 3]))
 
 
 def test_a_full_disk_gets_a_clear_message_and_keeps_what_was_saved(processes, path):

@@ -54,6 +54,12 @@ def repeat(action, path, pipe):
             action(workspace)
 
 
+def open_and_wait(path, pipe):
+    pipe.send("opening")
+    with open_plant(path):
+        pipe.recv()
+
+
 def import_on_a_full_disk(path, pipe):
     with open_plant(path) as workspace:
         export = path.with_name("large.csv")

@@ -10,6 +10,8 @@ import pytest
 
 import engine.workflows
 from engine.domain.progress import Progress
+from engine.plant.connection import connect
+from engine.plant.file import write_ahead_log
 from engine.plant.records import Records
 from engine.plant.schema import MIGRATIONS
 from engine.workflows.monitoring import refit_models
@@ -23,16 +25,32 @@ def version(request):
     return request.param
 
 
+def unpacked(version, folder):
+    path = folder / "old.clearwell"
+    path.write_bytes(lzma.decompress((VERSIONS / f"{version}.xz").read_bytes()))
+    return path
+
+
 @pytest.fixture
 def old(version, tmp_path):
-    path = tmp_path / "old.clearwell"
-    path.write_bytes(lzma.decompress((VERSIONS / f"{version}.xz").read_bytes()))
-    with open_plant(path) as workspace:
+    with open_plant(unpacked(version, tmp_path)) as workspace:
         yield workspace
 
 
 def test_it_holds_what_was_saved(old, version):
     assert contents(old) == json.loads((VERSIONS / f"{version}.json").read_bytes())
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
+def test_an_upgrade_that_reached_only_the_log_is_whole(version, tmp_path):
+    path = unpacked(version, tmp_path)
+    with connect(path) as connection:
+        connection.execute("PRAGMA disable_checkpoint_on_shutdown")
+        steps = "".join(MIGRATIONS[version:])
+        connection.execute(f"BEGIN; {steps} UPDATE plant SET format_version = {len(MIGRATIONS)}; COMMIT")
+    assert write_ahead_log(path).stat().st_size
+    with open_plant(path) as workspace:
+        assert contents(workspace) == json.loads((VERSIONS / f"{version}.json").read_bytes())
 
 
 def test_every_kind_of_record_can_be_read(old):
