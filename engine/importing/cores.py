@@ -63,17 +63,6 @@ def position_of_each(codes: np.ndarray, count: int) -> np.ndarray:
     return positions
 
 
-def factorized(keys: np.ndarray, about_distinct: int) -> tuple[np.ndarray, int]:
-    """Each key's position among the distinct ones, in order of appearance, and how many those are."""
-    shares = np.array_split(keys, min(_THREADS, len(blocks(len(keys) // 8))))
-    parts = on_all_cores(lambda share: pd.factorize(share, size_hint=about_distinct), shares)
-    if len(parts) == 1:
-        return parts[0][0], len(parts[0][1])
-    merged, distinct = pd.factorize(np.concatenate([seen for _, seen in parts]))
-    tables = np.split(merged.astype(np.int32), np.cumsum([len(seen) for _, seen in parts])[:-1])
-    return np.concatenate([looked_up(t, codes) for t, (codes, _) in zip(tables, parts, strict=True)]), len(distinct)
-
-
 def in_order_of_appearance(codes: np.ndarray) -> np.ndarray:
     """Each of them once."""
     return pd.unique(np.concatenate(on_all_cores(lambda rows: pd.unique(codes[rows]), blocks(len(codes)))))

@@ -1,14 +1,12 @@
 """The columns of a large file, put together from the pieces in which it is parsed."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from engine.importing.byte_cells import NO_CELLS, characters, shared_cells
+from engine.importing.byte_cells import CellStock, characters, shared_cells
 from engine.importing.cells import Column
-from engine.importing.cores import looked_up
 from engine.importing.texts import Texts
 
 
@@ -36,8 +34,11 @@ class Gathering:
     def __init__(self, head: Column, about_rows: int) -> None:
         self._numbers: np.ndarray = np.empty(about_rows)
         self._codes: np.ndarray = np.zeros(about_rows, np.int32)
-        self._worded: list[tuple[slice, np.ndarray]] = []
         self._size = 0
+        self._strings = {"": 0}
+        self._stock = CellStock()
+        self._worded: list[tuple[slice, bool]] = []
+        """The rows that hold texts, and whether those are in the stock."""
         self.has_numbers = False
         self.add(Part.of(np.array(head.texts.at(head.codes), object)))
 
@@ -48,30 +49,20 @@ class Gathering:
             self._numbers, self._codes = (np.pad(cells, (0, rows.stop)) for cells in (self._numbers, self._codes))
         if part.texts is None:
             self._numbers[rows], self.has_numbers = part.cells, True
+            return
+        if is_stocked := part.texts.dtype != object:
+            codes = (self._stock.add(part.texts) + 1) * (characters(part.texts)[:, 0] > 0)
         else:
-            self._codes[rows] = part.cells
-            self._worded.append((rows, part.texts))
+            codes = np.array([self._strings.setdefault(text, len(self._strings)) for text in part.texts])
+        self._codes[rows] = codes.take(part.cells)
+        self._worded.append((rows, is_stocked))
 
     def finish(self) -> Column:
-        positions, texts = _merge_texts([texts for _, texts in self._worded])
-        for (rows, _), position in zip(self._worded, positions, strict=True):
-            self._codes[rows] = position.take(self._codes[rows])
+        _, *strings = self._strings
+        for rows, is_stocked in self._worded:
+            if is_stocked:  # they come after the strings, whose number is known only now
+                self._codes[rows] += (self._codes[rows] > 0) * np.int32(len(strings))
             if self.has_numbers:
                 self._numbers[rows] = np.nan
-        self._worded.clear()
         numbers = self._numbers[: self._size] if self.has_numbers else np.broadcast_to(np.nan, self._size)
-        return Column.from_codes(numbers, self._codes[: self._size], texts)
-
-
-def _merge_texts(pieces: list[np.ndarray]) -> tuple[Iterator[np.ndarray], Texts]:
-    """Piece by piece, where its texts stand among the column's."""
-    strings = [piece for piece in pieces if piece.dtype == object]
-    short = [piece for piece in pieces if piece.dtype != object]
-    of_string, texts = pd.factorize(np.concatenate([np.array([""], object), *strings]))
-    of_short, packed = shared_cells(np.concatenate([NO_CELLS, *short]))
-    is_filled = characters(packed)[:, 0] > 0
-    of_short = looked_up(np.arange(len(texts), len(texts) + len(packed), dtype=np.int32) * is_filled, of_short)
-    next_string = iter(np.split(of_string[1:], np.cumsum([len(piece) for piece in strings])))
-    next_short = iter(np.split(of_short, np.cumsum([len(piece) for piece in short], dtype=int)))
-    positions = (next(next_string if piece.dtype == object else next_short) for piece in pieces)
-    return positions, Texts(texts[1:], packed)
+        return Column.from_codes(numbers, self._codes[: self._size], Texts(strings, self._stock.cells))

@@ -58,7 +58,7 @@ class RowFates:
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self._filled = sheet.kinds.any(axis=0)
+        self._filled = sheet.kinds.max(axis=0, initial=0) > 0
         self._fates = np.full(sheet.height, _REASONS.index(Reason.NO_TABLE), np.int8)
 
     def mark(self, rows: np.ndarray | slice | list[int], reason: Reason | None) -> None:

@@ -51,7 +51,7 @@ def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None)
     if header_row is not None:
         is_data[: header_row + 1] = False
     data_rows = np.flatnonzero(is_data)
-    is_worded = (sheet.kinds == Kind.TEXT.value).any(axis=0) & sheet.kinds[1:].any(axis=0)
+    is_worded = (sheet.kinds == Kind.TEXT.value).any(axis=0) & (sheet.kinds[1:] > 0).any(axis=0)
     worded_rows = np.flatnonzero(is_worded & ~is_dated)
     tables: list[Table] = []
     for first, after in pairwise(np.unique([0, *np.searchsorted(data_rows, worded_rows), len(data_rows)])):

@@ -8,8 +8,9 @@ from tests.engine.importing.exports import read, write_text, write_workbook
 def as_if_large(monkeypatch):
     """A few hundred rows take the paths of millions."""
     monkeypatch.setattr(cores, "BLOCK", 97)
-    monkeypatch.setattr(byte_cells, "_FEW", 20)
-    monkeypatch.setattr(byte_cells, "_ONE_IN", 4)
+    monkeypatch.setattr(byte_cells, "_SAMPLE", 10)
+    monkeypatch.setattr(byte_cells, "_STRETCH", 7)
+    monkeypatch.setattr(byte_cells, "_MOST_INDEXED", 300)
     monkeypatch.setattr(bulk_text, "_PIECE_BYTES", 2000)
     monkeypatch.setattr(delimited, "_SMALL_BYTES", 5000)
 

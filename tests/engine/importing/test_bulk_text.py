@@ -41,3 +41,15 @@ def test_cells_that_share_a_fingerprint_stay_apart(monkeypatch):
     cells = np.array([b"Aeration tank 1", b"Aeration tank 2"] * 200, "S16")
     codes, shared = byte_cells.shared_cells(cells)
     assert shared[codes].tolist() == cells.tolist()
+    stock = byte_cells.CellStock()
+    positions = [stock.add(cells[:2]) for _ in range(3)]
+    assert stock.cells[np.concatenate(positions)].tolist() == cells[:6].tolist()
+
+
+def test_times_that_come_again_for_each_tag_are_hardly_stocked_again():
+    stock, times = byte_cells.CellStock(), np.arange(100).astype("S16")
+    for _ in range(20):
+        for piece in np.split(times, 10):
+            positions = stock.add(piece)
+            assert stock.cells[positions].tolist() == piece.tolist()
+    assert len(stock.cells) <= 2 * len(times)
