@@ -5,10 +5,10 @@ The head shows which columns hold plain numbers. Those are parsed as numbers, an
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from engine.domain.progress import Progress
 from engine.importing import size_limits
 from engine.importing.byte_cells import WORD, characters
 from engine.importing.cells import Column, Sheet
-from engine.importing.cores import as_finished, on_all_cores
+from engine.importing.cores import on_all_cores, streamed
 from engine.importing.gathering import Gathering, Part
 from engine.importing.texts import Kind
 from engine.importing.values import proven_mark
@@ -68,21 +68,27 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
     mark = "." if mark == head.separator else mark
     parser = _Parser(head.separator, width, mark, f"{head.separator} ".encode() in data[:start])
     text_types = {
-        at: _text_type(column)
+        at: _text_type(column.texts.at(column.codes[-50:]))
         for at, column in enumerate(head.columns)
         if marks[at] not in ("", mark) or not _is_plain(column)
     }
     columns = [Gathering(column, rows + 1) for column in head.columns]
     done = count(1)
+
+    def gather(some: list[memoryview], text_types: dict[int, str]) -> list[Part]:
+        parts: list[Part] = []
+        for parts in streamed(partial(parser.parse, text_types=text_types), some):
+            for column, part in zip(columns, parts, strict=True):
+                column.add(part)
+            progress.report(next(done) / len(pieces))
+        return parts
+
     try:
-        for wave in (pieces[:_FIRST_PIECES], pieces[_FIRST_PIECES:]):
-            for parts in as_finished(partial(parser.parse, text_types=text_types), wave):
-                for column, part in zip(columns, parts, strict=True):
-                    column.add(part)
-                progress.report(next(done) / len(pieces))
-            # Where words such as "Bad" stand among numbers, pandas would make a string of every cell.
-            worded = [at for at, column in enumerate(columns) if not column.has_numbers]
-            text_types = {at: _text_type(head.columns[at]) for at in worded} | text_types
+        last = gather(pieces[:_FIRST_PIECES], text_types)
+        # Where words such as "Bad" stand among numbers, pandas would make a string of every cell.
+        worded = {at: part.texts for at, part in enumerate(last) if at not in text_types and part.texts is not None}
+        room = _text_type(chain(*worded.values()))
+        gather(pieces[_FIRST_PIECES:], text_types | dict.fromkeys(worded, room))
     except pd.errors.ParserError:
         return None
     return Sheet("", on_all_cores(Gathering.finish, columns), separator=head.separator)
@@ -103,7 +109,7 @@ def _is_plain(column: Column) -> bool:
     return bool((end.kinds <= Kind.NUMBER).mean() > 0.5) and not has_codes
 
 
-def _text_type(column: Column) -> str:
+def _text_type(texts: Iterable[str]) -> str:
     """Bytes with a little room to spare, unless the texts are long."""
-    longest = max(len(text.encode()) for text in column.texts.at(column.codes[-50:]))
+    longest = max((len(text.encode()) for text in texts), default=0)
     return f"S{(longest + 1) // WORD * WORD + WORD}" if longest < _LONGEST_SHORT_TEXT else "object"

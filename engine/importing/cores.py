@@ -20,8 +20,8 @@ def blocks(size: int) -> list[slice]:
     return [slice(start, start + BLOCK) for start in range(0, size or 1, BLOCK)]
 
 
-def as_finished(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """In order. Work that has not begun is dropped when the caller stops."""
+def streamed(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """The results in order, each as soon as it is there. Work that has not begun is dropped when the caller stops."""
     if len(items) < 2:
         yield from map(function, items)
         return
@@ -33,7 +33,7 @@ def as_finished(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 def on_all_cores(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    return list(as_finished(function, items))
+    return list(streamed(function, items))
 
 
 def by_block(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.ndarray:

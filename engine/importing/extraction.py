@@ -12,22 +12,21 @@ from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.arrangement import Arrangement, arrange
 from engine.importing.cells import Column
-from engine.importing.cores import looked_up
 from engine.importing.fields import Field
 from engine.importing.flag_columns import Flags, read_flags, subjects_of
-from engine.importing.labels import Labels, RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
+from engine.importing.labels import RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
 from engine.importing.layout import Layout
 from engine.importing.numeric_times import NO_TIME
 from engine.importing.parameters import recognise_parameter
 from engine.importing.roles import Role
 from engine.importing.row_checks import reject_shifted_rows, reject_undated_rows
+from engine.importing.row_units import by_unit, row_units
 from engine.importing.series import Series
-from engine.importing.shapes import Members
 from engine.importing.skips import Reason, RowFates, describe_cell
 from engine.importing.texts import Kind
 from engine.importing.times import read_written_times
 from engine.importing.titles import Period
-from engine.importing.units import split_unit, tidy_unit
+from engine.importing.units import split_unit
 from engine.importing.values import Results, find_sentinels, proven_mark, read_results, supply_limits
 from engine.importing.vocabulary import CHINESE
 from engine.importing.zones import to_instants
@@ -157,14 +156,14 @@ def _count_states(measure: Field, results: Results, usable: np.ndarray, findings
 def _measure_series(
     measure: Field, layout: Layout, rows: _Rows, results: Results, context: Context
 ) -> Iterator[Series]:
-    order, units = rows.order, _row_units(measure, layout, rows.order, context.answers)
+    order, units = rows.order, row_units(measure, layout, rows.order, context.answers)
     values, qualifiers, qualities = map(order.of, (results.value, results.qualifier, results.quality))
     is_chinese = bool(CHINESE.search("".join(found.heading.name for found in (*layout.time.fields, measure))))
     is_long = bool(rows.keys.tags)
     for part in order.series:
         tag, tag_unit = split_unit(rows.keys.tag_at(order.rows[part.start]))
         name = " ".join(filter(None, (tag, measure.heading.measured)))
-        for unit, members in _by_unit(part, units, tag_unit or measure.heading.unit):
+        for unit, members in by_unit(part, units, tag_unit or measure.heading.unit):
             value, qualifier = values[members], qualifiers[members]
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
@@ -197,39 +196,6 @@ def _is_reading(value: np.ndarray, parameter: str, is_chinese: bool, findings: F
         findings.no_values.update({f"{code:g}": int(count) for code, count in zip(codes, counts, strict=True)})
         is_reading[is_reading] = ~sentinels
     return is_reading
-
-
-def _row_units(
-    measure: Field, layout: Layout, order: Arrangement, answers: Answers
-) -> tuple[np.ndarray, list[str]] | None:
-    """From a column of units, or from cells such as "8.2 mg/L"."""
-    for column in layout.having(Role.UNIT):
-        if measure in subjects_of(column, layout, answers):
-            labels = Labels.of(column)
-            return order.of(labels.codes), list(map(tidy_unit, labels.names))
-    units = measure.cells.texts.numbers.unit
-    if not units.any():
-        return None
-    codes, names = Column.of(units).labels()
-    return order.of(looked_up(codes, measure.cells.codes)), names
-
-
-def _by_unit(part: slice, units: tuple[np.ndarray, list[str]] | None, usual: str) -> Iterator[tuple[str, Members]]:
-    """Rows that state no unit take the heading's, or else the only one that the tag's other rows state."""
-    if units is None:
-        yield usual, part
-        return
-    codes, names = units[0][part], units[1]
-    present = {code: names[code] for code in np.flatnonzero(np.bincount(codes))}
-    stated = set(present.values()) - {""}
-    usual = usual or (min(stated) if len(stated) == 1 else "")
-    found = list(dict.fromkeys(name or usual for name in present.values()))
-    if len(found) == 1:
-        yield found[0], part
-        return
-    unit_of = np.array([name or usual for name in names])
-    members = {unit: part.start + np.flatnonzero((unit_of == unit)[codes]) for unit in found}
-    yield from sorted(members.items(), key=lambda item: -len(item[1]))
 
 
 def _stated_limit(name: str, measure: Field, answers: Answers) -> float:

@@ -39,7 +39,7 @@ class Gathering:
         self._stock = CellStock()
         self._worded: list[tuple[slice, bool]] = []
         """The rows that hold texts, and whether those are in the stock."""
-        self.has_numbers = False
+        self._has_numbers = False
         self.add(Part.of(np.array(head.texts.at(head.codes), object)))
 
     def add(self, part: Part) -> None:
@@ -48,7 +48,7 @@ class Gathering:
         if rows.stop > len(self._codes):  # a bare carriage return ends a line too
             self._numbers, self._codes = (np.pad(cells, (0, rows.stop)) for cells in (self._numbers, self._codes))
         if part.texts is None:
-            self._numbers[rows], self.has_numbers = part.cells, True
+            self._numbers[rows], self._has_numbers = part.cells, True
             return
         if is_stocked := part.texts.dtype != object:
             codes = (self._stock.add(part.texts) + 1) * (characters(part.texts)[:, 0] > 0)
@@ -62,7 +62,7 @@ class Gathering:
         for rows, is_stocked in self._worded:
             if is_stocked:  # they come after the strings, whose number is known only now
                 self._codes[rows] += (self._codes[rows] > 0) * np.int32(len(strings))
-            if self.has_numbers:
+            if self._has_numbers:
                 self._numbers[rows] = np.nan
-        numbers = self._numbers[: self._size] if self.has_numbers else np.broadcast_to(np.nan, self._size)
+        numbers = self._numbers[: self._size] if self._has_numbers else np.broadcast_to(np.nan, self._size)
         return Column.from_codes(numbers, self._codes[: self._size], Texts(strings, self._stock.cells))
