@@ -4,11 +4,10 @@ The head shows which columns hold plain numbers. Those are parsed as numbers, an
 """
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, repeat
 
 import numpy as np
 import pandas as pd
@@ -59,7 +58,7 @@ class _Parser:
 
 def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sheet | None:
     """None when later rows are wider than the head, which pandas cannot read."""
-    width, pieces = len(head.columns), list(_pieces(data, start))
+    width, pieces = len(head.columns), list(_pieces(data, start, len(head.columns)))
     lines = sum(on_all_cores(lambda piece: np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")), pieces))
     rows = head.height + int(lines)
     size_limits.check_cells(rows, width, size_limits.TEXT_CELLS)
@@ -94,10 +93,12 @@ def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sh
     return Sheet("", on_all_cores(Gathering.finish, columns), separator=head.separator)
 
 
-def _pieces(data: bytes, start: int) -> Iterator[memoryview]:
+def _pieces(data: bytes, start: int, width: int) -> Iterator[memoryview]:
     """Cut at line ends. One that falls inside quotes makes pandas fail, and the file is then read line by line."""
+    # Each column of each piece has a fixed cost, so a wide file has larger pieces, once the first have been looked at.
+    sizes = chain([_PIECE_BYTES // 2] * _FIRST_PIECES, repeat(_PIECE_BYTES * min(1 + width // 80, 8)))
     while start < len(data):
-        stop = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
+        stop = data.find(b"\n", start + next(sizes)) + 1 or len(data)
         yield memoryview(data)[start:stop]
         start = stop
 
@@ -105,7 +106,8 @@ def _pieces(data: bytes, start: int) -> Iterator[memoryview]:
 def _is_plain(column: Column) -> bool:
     """Mostly numbers or blanks near the head's end, and no codes such as 02177000 whose zeros count."""
     end = column.take(slice(-50, None))
-    has_codes = any(re.fullmatch(r"0\d+", text) for text in column.texts.at(column.codes))
+    whole = column.texts.at(np.flatnonzero(column.texts.by_shape(str.isdecimal, bool)))
+    has_codes = any(len(text) > 1 and text[0] == "0" for text in whole)
     return bool((end.kinds <= Kind.NUMBER).mean() > 0.5) and not has_codes
 
 

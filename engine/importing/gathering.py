@@ -40,7 +40,7 @@ class Gathering:
         self._worded: list[tuple[slice, bool]] = []
         """The rows that hold texts, and whether those are in the stock."""
         self._has_numbers = False
-        self.add(Part.of(np.array(head.texts.at(head.codes), object)))
+        self.add(Part(head.codes, np.array(head.texts.at(np.arange(len(head.texts))), object)))
 
     def add(self, part: Part) -> None:
         rows = slice(self._size, self._size + len(part.cells))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from engine.domain.tags import Place
 from engine.importing.units import can_convert, tidy_unit
@@ -18,9 +18,13 @@ class _Parameter:
     whole_names: frozenset[str]
     unless: tuple[str, ...]
 
+    @cached_property
+    def _squeezed_names(self) -> list[str]:
+        return [squeezed(name) for name in (*self.names, *self.whole_names)]
+
     def match_length(self, words: str, unit: str) -> int:
         letters = words.replace(" ", "")
-        if not any(squeezed(name) in letters for name in (*self.names, *self.whole_names)):
+        if not any(name in letters for name in self._squeezed_names):
             return 0
         fits_unit = not unit or unit in self.other_units or can_convert(unit, self.unit)
         if not fits_unit or phrase_pattern(*self.unless).search(words):

@@ -39,7 +39,7 @@ class Texts:
         return self._strings[code] if beyond < 0 else self._packed[beyond].decode().strip()
 
     def at(self, codes: np.ndarray) -> list[str]:
-        return [self[code] for code in codes.tolist()]
+        return list(map(self.__getitem__ if len(self._packed) else self._strings.__getitem__, codes.tolist()))
 
     def by_shape(self, tell: Callable[[str], int], dtype: type) -> np.ndarray:
         """For each text, something that does not depend on which digits it has."""

@@ -61,6 +61,7 @@ def run(scratch: Path) -> Iterator[Result]:
 def _shapes(wide: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     chance = np.random.default_rng(0)
     yield "wide", wide
+    yield "wide, 200 tags", minute_table("2024-01-01", 50_000, 200)
     values = wide.drop(columns="Time")
     yield "wide, with states", wide[["Time"]].join(values.astype(str).mask(chance.random(values.shape) < 0.001, "Bad"))
     by_tag = wide.melt("Time", var_name="Tag", value_name="Value")
