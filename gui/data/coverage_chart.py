@@ -30,11 +30,11 @@ class CoverageChart(Table):
         self.setItemDelegateForColumn(_STRIP, _Strips(self))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-    def show_coverage(self, period: Period, tags: Sequence[Soundness]) -> None:
+    def show_coverage(self, period: Period, tags: Sequence[Soundness], *, refit: bool) -> None:
         self.tags, self._header.period = tags, period
         scrolled = self.verticalScrollBar().value()
         headings = [tr("Tag"), tr("New value every"), tr("Last reading"), tr("Covered"), tr("Faults"), tr("Warnings")]
-        self.show_rows([*headings, ""], [_cells(tag) for tag in tags])
+        self.show_rows([*headings, ""], [_cells(tag) for tag in tags], refit=refit)
         self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAME))
         self.verticalScrollBar().setValue(scrolled)
 

@@ -49,13 +49,13 @@ class CoverageTab(DataTab):
     def _show_part(self, review: PlantReview) -> None:
         done = len(review.tags)
         if self._filling and (done < _TAGS_A_REDRAW or done % _TAGS_A_REDRAW == 0):
-            self._show(review)
+            self._show(review, refit=done <= _TAGS_A_REDRAW)  # measuring a full table would stall the window
             self.summary.setText(tr("{done} of {count} tags checked.", done=done, count=len(self.scope.tags)))
             self.pages.show_content()
 
-    def _show(self, review: PlantReview) -> None:
+    def _show(self, review: PlantReview, *, refit: bool = True) -> None:
         self._review = review
-        self.chart.show_coverage(review.period, review.tags)
+        self.chart.show_coverage(review.period, review.tags, refit=refit)
         self._list_findings()
         stored = [tag for tag in review.tags if not tag.tag.sum_of]
         counts = {name: f"{sum(getattr(tag, name) for tag in stored):,}" for name in ("readings", "faults", "warnings")}

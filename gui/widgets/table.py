@@ -34,9 +34,9 @@ class Table(QTableView):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setResizeContentsPrecision(50)
 
-    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]], *, refit: bool = True) -> None:
         self._cells.replace(headings, rows)
-        for column in range(len(headings) - 1):
+        for column in range(len(headings) - 1) if refit else ():
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + _COLUMN_GAP)
 
