@@ -19,7 +19,7 @@ from engine.importing.texts import Kind, kind_of
 _SEPARATORS = ("\t", ";", ",", "|")
 _HEAD_ROWS = 300
 _SMALL_BYTES = 200_000
-_HOLE = re.compile(rb'\0(?<=[^\0\r\n]\0)\0*(?=[^\0\r\n\t;,|"])')
+_HOLE = re.compile(rb'\0(?<=[^\0\r\n]\0)\0{15,}(?=[^\0\r\n\t;,|"])')
 _EVIDENCE = {Kind.DATE: 3, Kind.CLOCK: 1, Kind.NUMBER: 1}
 
 
@@ -43,7 +43,7 @@ def read_delimited(data: bytes, progress: Progress) -> Sheet:
 
 
 def _without_zero_bytes(data: bytes) -> bytes:
-    """They pad a cell, or stand where a power cut lost some rows. The cell that broke off there is then no number."""
+    """A long stretch within a cell is where a power cut lost rows, so what broke off there is made no number."""
     return _HOLE.sub(b"?\n", data).replace(b"\0", b"") if b"\0" in data else data
 
 

@@ -75,10 +75,10 @@ def test_rows_lost_to_a_power_cut_are_not_joined_into_a_reading(tmp_path, count)
     *before, broken, _, resumed, last = _minutes(count)
     hole = broken[:-4] + "\0" * 512 + resumed[-4:]
     path = tmp_path / "logger.csv"
-    path.write_text("\n".join(["Time,TN\0\0", *before, hole, "\0" * 40 + last, ""]))
+    path.write_text("\n".join(["Time,T\0N\0\0", *before, hole, "\0" * 40 + last, ""]))
     file = read(path)
     assert file.tags[0].readings["value"].tolist() == [float(row[20:]) for row in (*before, last)]
-    assert file.skips[0].first == count - 3
+    assert (file.tags[0].tag.name, file.skips[0].first) == ("TN", count - 3)
 
 
 @pytest.mark.parametrize("count", [20, 12_000])
