@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.importing.cores import by_block, grouped_positions, looked_up
+from engine.importing.cores import by_block, grouped_positions, looked_up, runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ def arrange(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> Arrange
     series = [slice(start, end) for start, end in pairwise([0, *ends[:-1].tolist()]) if start < end]
     time = looked_up(time, rows)
     for part in series:
-        if (time[part][1:] < time[part][:-1]).any():
+        if _steps_back(time[part]):
             order = np.argsort(time[part], kind="stable")
             rows[part], time[part] = rows[part][order], time[part][order]
     return Arrangement(rows, series, time, is_as_written=False)
@@ -48,11 +48,13 @@ def _as_written(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> Arr
     first = int(usable.argmax())
     rows = slice(first, first + np.count_nonzero(usable))
     time, groups = time[rows], groups[rows]
-    if not len(time) or not usable[rows].all() or (groups[1:] < groups[:-1]).any():
+    if not len(time) or not usable[rows].all() or _steps_back(groups):
         return None
-    goes_on = groups[1:] == groups[:-1]
-    if (goes_on & (time[1:] < time[:-1])).any():
+    series = runs(groups)
+    if any(_steps_back(time[part]) for part in series):
         return None
-    edges = [0, *(np.flatnonzero(~goes_on) + 1).tolist(), len(time)]
-    series = [slice(start, end) for start, end in pairwise(edges)]
     return Arrangement(np.arange(rows.start, rows.stop, dtype=np.int32), series, time, is_as_written=True)
+
+
+def _steps_back(values: np.ndarray) -> bool:
+    return bool((values[1:] < values[:-1]).any())

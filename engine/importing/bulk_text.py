@@ -58,7 +58,8 @@ class _Parser:
 
 def read_in_bulk(head: Sheet, data: bytes, start: int, progress: Progress) -> Sheet | None:
     """None when later rows are wider than the head, which pandas cannot read."""
-    width, pieces = len(head.columns), list(_pieces(data, start, len(head.columns)))
+    width = len(head.columns)
+    pieces = list(_pieces(data, start, width))
     lines = sum(on_all_cores(lambda piece: np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")), pieces))
     rows = head.height + int(lines)
     size_limits.check_cells(rows, width, size_limits.TEXT_CELLS)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -53,6 +54,12 @@ def by_block(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.nda
 def looked_up(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """`table[positions]`"""
     return by_block(np.ascontiguousarray(table).take, positions)
+
+
+def runs(values: np.ndarray) -> list[slice]:
+    """The stretches in which the value stays the same."""
+    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+    return [slice(start, end) for start, end in pairwise(edges) if start < end]
 
 
 def position_of_each(codes: np.ndarray, count: int) -> np.ndarray:

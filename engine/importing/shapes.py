@@ -78,7 +78,8 @@ class Shapes:
             joined = unicodedata.normalize("NFKC", joined).replace("−", "-")
         of_text, shapes = pd.factorize(np.array(joined.translate(_MASK_DIGITS).split(_JOINT), object))
         lengths = np.fromiter(map(len, shapes), np.int64, len(shapes))
-        starts = np.cumsum(lengths[of_text] + 1) - lengths[of_text] - 1
+        sizes = lengths[of_text] + 1
+        starts = np.cumsum(sizes) - sizes
         spans = zip(starts[position_of_each(of_text, len(shapes))].tolist(), lengths.tolist(), strict=True)
         spelt = np.frombuffer(joined.encode("ascii", "replace"), np.uint8)
         return cls(

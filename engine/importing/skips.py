@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from itertools import pairwise
 
 import numpy as np
 
 from engine.domain.language import tr, translatable
 from engine.importing.cells import Sheet, column_letters
+from engine.importing.cores import runs
 
 
 class Reason(Enum):
@@ -77,11 +77,10 @@ class RowFates:
 
     def skips(self) -> list[Skip]:
         fates = self._fates * self._filled
-        edges = [0, *(np.flatnonzero(fates[1:] != fates[:-1]) + 1).tolist(), len(fates)] if len(fates) else []
         return [
-            Skip(self._sheet.name, first, after - 1, reason, self._sheet.turned)
-            for first, after in pairwise(edges)
-            if (reason := _REASONS[fates[first]])
+            Skip(self._sheet.name, run.start, run.stop - 1, reason, self._sheet.turned)
+            for run in runs(fates)
+            if (reason := _REASONS[fates[run.start]])
         ]
 
 

@@ -7,10 +7,13 @@ import pandas as pd
 
 from engine.domain.language import tr
 from engine.importing.answers import Answers
-from engine.importing.cores import BLOCK, by_block
+from engine.importing.cores import by_block
 from engine.importing.numeric_times import NO_TIME
 from engine.importing.time_text import DAY, SECOND
 from engine.importing.times import WrittenTimes
+
+_SHOW_THE_ORDER = slice(131_072)
+"""The rows that tell whether a file has its newest first."""
 
 
 def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, answers: Answers) -> np.ndarray:
@@ -88,7 +91,7 @@ def _standard_offset(time: np.ndarray, zone: str) -> int:
 
 def _is_second_pass(time: np.ndarray, groups: np.ndarray, repeated: np.ndarray) -> np.ndarray:
     """In the hour that comes twice, a tag's second pass starts where its rows step back in time."""
-    newest_first = np.sign(pd.Series(time[:BLOCK]).groupby(groups[:BLOCK]).diff()).sum() < 0
+    newest_first = np.sign(pd.Series(time[_SHOW_THE_ORDER]).groupby(groups[_SHOW_THE_ORDER]).diff()).sum() < 0
     rows = pd.DataFrame({"time": time[repeated], "group": groups[repeated]})
     rows["night"] = rows["time"].to_numpy().view("datetime64[us]").astype("datetime64[M]")
     second = np.zeros(len(rows), bool)
