@@ -9,8 +9,9 @@ from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forec
 from engine.domain.progress import Progress
 from engine.plant.forecasts import add_forecast
 from engine.workflows.alarms import evaluate_alarms, open_alarms
-from engine.workflows.importing import ImportOptions, import_files, undo_import
+from engine.workflows.importing import ImportOptions, import_files
 from engine.workflows.limits import set_limit, standard_limits, thresholds_for
+from engine.workflows.undoing import undo_import
 from engine.workflows.watches import find_tag
 
 MONDAY = pd.Timestamp("2025-03-03", tz="UTC")

@@ -8,8 +8,16 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.common import OutOption, PlantArgument, TestFromOption, output_csv, print_table, progress_bar
-from engine.cli.limits import ByOption, CommentOption
+from engine.cli.common import (
+    ByOption,
+    CommentOption,
+    OutOption,
+    PlantArgument,
+    TestFromOption,
+    output_csv,
+    print_table,
+    progress_bar,
+)
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration, parse_duration
 from engine.domain.errors import ClearwellError

@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import getpass
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,6 +33,15 @@ TestFromOption = Annotated[
     str | None, typer.Option(metavar="TIME", help="Start of the test period; the last quarter if left out.")
 ]
 OutOption = Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the table here instead of printing it.")]
+ByOption = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="Who does it, for the journal; the login name if left out.",
+        callback=lambda name: name.strip() or getpass.getuser(),
+    ),
+]
+CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
 
 
 def chosen_watch(

@@ -8,12 +8,12 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.common import PlantArgument, TargetOption, print_table, progress_bar
+from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, print_table, progress_bar
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Level, Limit, Priority
+from engine.domain.limits import WARN_PROBABILITY, Basis, Level, Limit, Priority
 from engine.domain.tags import Tag
 from engine.workflows import limits
 from engine.workflows.alarms import evaluate_alarms
@@ -23,8 +23,7 @@ from engine.workflows.workspace import Workspace
 
 command = typer.Typer(help="List, set and remove limits.", no_args_is_help=True, rich_markup_mode=None)
 
-ByOption = Annotated[str, typer.Option(metavar="NAME", help="Who does it, for the journal.")]
-CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
+_WARN_AT = round(100 * WARN_PROBABILITY)
 
 
 def _number(about: str) -> object:
@@ -72,7 +71,9 @@ def set_limit(
     on_delay: Annotated[str, _duration("How long a breach must last to alarm.")] = "0s",
     off_delay: Annotated[str | None, _duration("How long a return must last to end it.")] = None,
     priority: Annotated[str, typer.Option(metavar="LEVEL", help="low, medium, high or urgent.")] = "high",
-    warn_at: Annotated[int, typer.Option(metavar="PERCENT", help="Warn when a breach is this likely.")] = 50,
+    warn_at: Annotated[int, typer.Option(metavar="PERCENT", help="Warn when a breach is this likely.")] = round(
+        100 * WARN_PROBABILITY
+    ),
     note: Annotated[str, typer.Option(metavar="TEXT", help="What to do when it alarms.")] = "",
     replaces: Annotated[int, typer.Option(metavar="NUMBER", help="The limit that this one takes the place of.")] = 0,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show how often history would have alarmed.")] = False,

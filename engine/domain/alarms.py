@@ -65,6 +65,13 @@ class Event(StrEnum):
     LIMIT_SET = "limit set"
     LIMIT_CHANGED = "limit changed"
     LIMIT_REMOVED = "limit removed"
+    RESULT_CHANGED = "result changed"
+    IMPORT_UNDONE = "import undone"
+    PERIOD_EXCLUDED = "period excluded"
+    EXCLUSION_REMOVED = "exclusion removed"
+    TAG_CHANGED = "tag changed"
+    MODEL_CHANGED = "model changed"
+    MONITORING_STOPPED = "monitoring stopped"
 
 
 @dataclass(frozen=True)
@@ -203,6 +210,8 @@ class JournalEntry:
     last_import: int = 0
     last_forecast: int = 0
     """With `last_import`, how much the plant file held at this moment, so that it can be shown as it was."""
+    detail: str = ""
+    """What a signed change was, in names and numbers that need no translating, such as "11.3 → 16 mg/L"."""
 
 
 def tag_equipment(tag_id: int) -> str:

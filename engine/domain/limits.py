@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 from engine.domain.forecasts import Side, Threshold
 from engine.domain.language import tr
 
+WARN_PROBABILITY = 0.3
+"""The chance of a breach at which a new limit warns. At 0.5, replays on real plants missed three times as many."""
+
 
 class Priority(IntEnum):
     LOW = 1
@@ -67,7 +70,7 @@ class Limit:
     on_delay: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
     off_delay: pd.Timedelta | None = None
     priority: Priority = Priority.HIGH
-    warn_probability: float = 0.5
+    warn_probability: float = WARN_PROBABILITY
     note: str = ""
     """What the plant wants done when it alarms."""
     id: int = 0

@@ -22,7 +22,8 @@ from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
 from engine.workflows.alarm_checks import evaluate_alarms, forget_folder, report_folder
 from engine.workflows.limits import all_limits
-from engine.workflows.shelving import list_suppressions, signed
+from engine.workflows.shelving import list_suppressions
+from engine.workflows.signing import signed
 from engine.workflows.workspace import Workspace
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Importing exports, looking at one first, and taking an import back."""
+"""Importing exports, and looking at one first."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,9 +16,7 @@ from engine.importing.files import EXTENSIONS, exports_in
 from engine.importing.preview import Preview, SheetView, preview_file
 from engine.importing.reader import ALL_SITES, SITE_SEPARATOR, LayoutError, Request, read_file
 from engine.importing.skips import Skip
-from engine.plant.imports import ANSWERS, SourceAnswers, load_coverage, load_imports, remove_import
-from engine.plant.tags import TAGS
-from engine.plant.watches import WATCHES
+from engine.plant.imports import ANSWERS, SourceAnswers, load_imports
 from engine.workflows.storing import CHANGED, Origin, TagChange, store, store_for_tag
 from engine.workflows.workspace import Workspace
 
@@ -148,19 +146,6 @@ def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
     return load_imports(workspace.plant, limit)
 
 
-def undo_import(workspace: Workspace, *import_ids: int) -> None:
-    """Corrected readings count again. The answers given for the layout are forgotten, since they may be the cause."""
-    plant = workspace.plant
-    with plant.transaction():
-        imports = [found for found in load_imports(plant, len(import_ids), import_ids) if not found.undone]
-        if len(imports) < len(set(import_ids)):
-            raise ClearwellError(tr("That import is not in the plant, or has been undone already."))
-        for undone in imports:
-            remove_import(plant, undone)
-            ANSWERS.remove(plant, undone.source.key)
-        _remove_emptied_tags(workspace, {tag_id for undone in imports for tag_id in undone.tag_ids})
-
-
 def _import_file(workspace: Workspace, path: Path, options: ImportOptions, progress: Progress) -> FileSummary:
     progress.report(0, tr("Reading {file}", file=path.name))
     answers = options.answers_for(path)
@@ -177,14 +162,3 @@ def _import_file(workspace: Workspace, path: Path, options: ImportOptions, progr
 def _request(workspace: Workspace, path: Path, answers: Mapping[str, str], ask_for_sites: bool = False) -> Request:
     remembered = {source.key: source.answers for source in ANSWERS.all(workspace.plant)}
     return Request(path, workspace.clock.zone, answers, remembered, ask_for_sites)
-
-
-def _remove_emptied_tags(workspace: Workspace, tag_ids: set[int]) -> None:
-    """Unless the operator has built on them, by watching them or adding them up."""
-    tags = TAGS.all(workspace.plant)
-    in_use = {part for tag in tags for part in tag.sum_of} | set(load_coverage(workspace.plant, tags))
-    for watch in WATCHES.all(workspace.plant):
-        in_use |= {watch.tag_id, *watch.pinned, *watch.barred}
-    for tag in tags:
-        if tag.id in tag_ids and tag.id not in in_use:
-            TAGS.remove(workspace.plant, tag.id)

@@ -12,6 +12,7 @@ from engine.domain.language import tr
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
 from engine.plant.tags import get_tag
+from engine.workflows.signing import signed
 from engine.workflows.workspace import Workspace
 
 LONGEST_SHELF = pd.Timedelta(days=31)
@@ -56,12 +57,6 @@ def end_expired_shelves(workspace: Workspace) -> bool:
     for shelf in expired:
         _release(workspace, shelf.target, "", "")
     return bool(expired)
-
-
-def signed(by: str) -> str:
-    if not by.strip():
-        raise ClearwellError(tr("Give your name, for the journal."))
-    return by.strip()
 
 
 def _suppress(workspace: Workspace, suppressions: Sequence[Suppression]) -> None:

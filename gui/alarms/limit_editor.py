@@ -13,7 +13,7 @@ from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit
 from engine.domain.tags import Tag
 from engine.workflows.limits import describe_limit, set_limits, standard_limits, thermometers
-from engine.workflows.shelving import signed
+from engine.workflows.signing import signed
 from gui.alarms.dialog import SavingDialog
 from gui.alarms.limit_form import LimitForm
 from gui.alarms.trial import HistoryTrial

@@ -10,7 +10,8 @@ from engine.domain.alarms import Alarm
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.alarms import acknowledge, describe_with_note
-from engine.workflows.shelving import shelve, signed, take_out_of_service
+from engine.workflows.shelving import shelve, take_out_of_service
+from engine.workflows.signing import signed
 from gui.alarms.dialog import SavingDialog
 from gui.desk import Change, Desk
 from gui.widgets.basics import label

@@ -21,7 +21,7 @@ from engine.workflows.limits import (
     tags_to_watch,
     watch_with_limits,
 )
-from engine.workflows.shelving import signed
+from engine.workflows.signing import signed
 from gui.alarms.dialog import SavingDialog
 from gui.alarms.fields import number_in
 from gui.alarms.trial import HistoryTrial

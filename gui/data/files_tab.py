@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine.domain.imports import Import
 from engine.domain.language import tr
-from engine.workflows.importing import list_imports, undo_import
+from engine.workflows.importing import list_imports
+from engine.workflows.undoing import undo_import
 from gui.data.tab import DataTab
 from gui.desk import Change, Desk
 from gui.widgets.basics import STRETCH, button, label, row

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.importing import ImportSummary, undo_import
+from engine.workflows.importing import ImportSummary
+from engine.workflows.undoing import undo_import
 from gui.desk import Change, Desk
 from gui.importing.findings import Findings
 from gui.widgets.basics import STRETCH, button, label, row

@@ -105,7 +105,7 @@ def describe_entry(entry: JournalEntry) -> str:
         return _in_full(entry.limit)
     if entry.until:
         return tr("Until {time}", time=format_time(entry.until))
-    return describe_condition(entry.condition) if entry.condition else ""
+    return describe_condition(entry.condition) if entry.condition else entry.detail
 
 
 def _in_full(limit: Limit) -> str:

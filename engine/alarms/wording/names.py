@@ -41,6 +41,13 @@ _EVENTS = {
     Event.LIMIT_SET: translatable("Limit set"),
     Event.LIMIT_CHANGED: translatable("Limit changed"),
     Event.LIMIT_REMOVED: translatable("Limit removed"),
+    Event.RESULT_CHANGED: translatable("Result changed"),
+    Event.IMPORT_UNDONE: translatable("Import undone"),
+    Event.PERIOD_EXCLUDED: translatable("Period excluded"),
+    Event.EXCLUSION_REMOVED: translatable("Exclusion taken back"),
+    Event.TAG_CHANGED: translatable("Tag changed"),
+    Event.MODEL_CHANGED: translatable("Model in service changed"),
+    Event.MONITORING_STOPPED: translatable("Monitoring stopped"),
 }
 _VERDICTS = {
     Verdict.COMPLIANT: translatable("Compliant"),

@@ -138,12 +138,12 @@ def test_readings_out_of_order_have_every_breach_reported_once(calm):
 
 
 def test_a_warning_comes_true_and_is_reviewed_as_it_was(calm):
-    calm.forecast(3, 0.4)
+    calm.forecast(3, 0.29)
     assert not calm.alarms
     calm.forecast(3, 0.8)
     [warning] = calm.alarms
     assert (warning.kind, warning.priority, warning.condition.probability) == (Kind.FORECAST, Priority.MEDIUM, 0.8)
-    calm.forecast(3, 0.45)
+    calm.forecast(3, 0.25)
     assert states(calm, Cause.FORECAST) == [State.UNACKNOWLEDGED]
     calm.deliver(3, [0.9, 0.95, 1.2])
     assert (states(calm), states(calm, Cause.FORECAST)) == ([State.UNACKNOWLEDGED], [State.RETURNED])

@@ -17,8 +17,8 @@ from engine.workflows.importing import (
     import_files,
     list_imports,
     store_typed_readings,
-    undo_import,
 )
+from engine.workflows.undoing import undo_import
 from engine.workflows.watches import list_tags
 from tests.stored import tag_coverage
 

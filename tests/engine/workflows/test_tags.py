@@ -11,10 +11,11 @@ from engine.domain.readings import Qualifier
 from engine.domain.tags import Place
 from engine.domain.watches import Watch
 from engine.workflows.flagging import flagged_readings
-from engine.workflows.importing import ImportOptions, import_files, list_imports, undo_import
+from engine.workflows.importing import ImportOptions, import_files, list_imports
 from engine.workflows.lab_results import enter_result
 from engine.workflows.limits import all_limits, limits_of, set_limit
 from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, remove_sum, save_tag, separate_tags
+from engine.workflows.undoing import undo_import
 from engine.workflows.watches import find_tag, list_tags, list_watches, save_watch
 
 DAY = pd.Timedelta(days=1)

@@ -1,0 +1,22 @@
+"""Whatever changes the watch takes a name and goes in the journal."""
+
+from engine.domain.alarms import Event, JournalEntry
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.plant import journal
+from engine.workflows.workspace import Workspace
+
+
+def signed(by: str) -> str:
+    """Return the name without surrounding spaces, and refuse an empty one."""
+    if not by.strip():
+        raise ClearwellError(tr("Give your name, for the journal."))
+    return by.strip()
+
+
+def journal_change(
+    workspace: Workspace, event: Event, subject: str, by: str, comment: str = "", detail: str = ""
+) -> None:
+    """Record who made a change. Call it inside the change's own transaction, so that neither is kept alone."""
+    entry = JournalEntry(workspace.clock.now(), event, subject, by=signed(by), comment=comment, detail=detail)
+    journal.add_entries(workspace.plant, [entry])
