@@ -1,19 +1,17 @@
-"""Editing a tag, merging two, deriving a sum, and typing in a lab result."""
+"""Editing a tag, merging two, and deriving a sum."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from engine.domain.clock import format_time
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr, translatable
 from engine.domain.tags import Place, Tag
-from engine.workflows.lab_results import enter_result
 from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, parameter_codes, save_tag
 from gui.data.form import FormDialog, TagTicks
 from gui.desk import Change, Desk
-from gui.widgets.basics import label, row
+from gui.widgets.basics import label
 from gui.widgets.tag_picker import TagPicker
 
 PLACES = {
@@ -119,34 +117,3 @@ class SumDialog(FormDialog):
     def work(self) -> Callable[[], object]:
         workspace, name, ids = self.desk.workspace, self.name.text(), [tag.id for tag in self.parts.ticked]
         return lambda: derive_sum(workspace, name, ids)
-
-
-class LabResultDialog(FormDialog):
-    def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag | None) -> None:
-        super().__init__(desk, parent, tr("Type in a lab result"), tr("Add"))
-        self.tag, self.unit = TagPicker(), label()
-        self.tag.set_tags([*(each for each in tags if not each.sum_of), Tag(tr("A new tag…"))])
-        self.new_name = QLineEdit(placeholderText=tr("For example: Outlet TN (mg/L)"))
-        self.time = QLineEdit(format_time(desk.workspace.clock.now()))
-        self.value = QLineEdit(placeholderText=tr("For example: 1.8 or <0.05"))
-        self.form.addRow(tr("Tag"), self.tag)
-        self.form.addRow(tr("Name"), self.new_name)
-        self.form.addRow(tr("Sampled at"), self.time)
-        self.form.addRow(tr("Result"), row(self.value, self.unit))
-        self.add_hint(tr("For a whole day's sample, give only the date. A mistake can be undone under Files."))
-        if tag:
-            self.tag.choose(tag.id)
-        self.tag.currentIndexChanged.connect(lambda: self._follow_tag())
-        self._follow_tag()
-        self.value.setFocus()
-
-    def work(self) -> Callable[[], object]:
-        assert self.tag.tag is not None
-        workspace, time, value = self.desk.workspace, self.time.text(), self.value.text()
-        tag = self.tag.tag.id or self.new_name.text()
-        return lambda: enter_result(workspace, tag, time, value)
-
-    def _follow_tag(self) -> None:
-        assert self.tag.tag is not None
-        self.unit.setText(self.tag.tag.unit)
-        self.form.setRowVisible(self.new_name, not self.tag.tag.id)

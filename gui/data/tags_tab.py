@@ -6,8 +6,9 @@ from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.workflows.tags import remove_sum, separate_tags
+from gui.data.result_dialog import LabResultDialog
 from gui.data.tab import DataTab
-from gui.data.tag_dialogs import PLACES, EditTagDialog, LabResultDialog, MergeDialog, SumDialog
+from gui.data.tag_dialogs import PLACES, EditTagDialog, MergeDialog, SumDialog
 from gui.desk import Change, Desk
 from gui.widgets.basics import STRETCH, button, row
 from gui.widgets.messages import confirm
