@@ -14,6 +14,7 @@ from engine.importing.arrangement import Arrangement, arrange
 from engine.importing.cells import Column
 from engine.importing.fields import Field
 from engine.importing.flag_columns import Flags, read_flags, subjects_of
+from engine.importing.gap_codes import NO_READING, judge_gap_codes
 from engine.importing.labels import RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
 from engine.importing.layout import Layout
 from engine.importing.numeric_times import NO_TIME
@@ -27,8 +28,7 @@ from engine.importing.texts import Kind
 from engine.importing.times import read_written_times
 from engine.importing.titles import Period
 from engine.importing.units import split_unit
-from engine.importing.values import Results, find_sentinels, proven_mark, read_results, supply_limits
-from engine.importing.vocabulary import CHINESE
+from engine.importing.values import Results, proven_mark, read_results, supply_limits
 from engine.importing.zones import to_instants
 
 
@@ -37,7 +37,9 @@ class Findings:
     """What the operator should hear of, besides skipped rows."""
 
     no_values: Counter[str] = field(default_factory=Counter)
-    """How often each text or sentinel stood in place of a value."""
+    """How often each text or gap code stood in place of a value."""
+    doubtful_codes: Counter[str] = field(default_factory=Counter)
+    """How often each number that may be a gap code was kept, marked."""
     without_limit: Counter[str] = field(default_factory=Counter)
     unused_columns: dict[str, None] = field(default_factory=dict)
     offsets_dropped: bool = False
@@ -158,7 +160,6 @@ def _measure_series(
 ) -> Iterator[Series]:
     order, units = rows.order, row_units(measure, layout, rows.order, context.answers)
     values, qualifiers, qualities = map(order.of, (results.value, results.qualifier, results.quality))
-    is_chinese = bool(CHINESE.search("".join(found.heading.name for found in (*layout.time.fields, measure))))
     is_long = bool(rows.keys.tags)
     for part in order.series:
         tag, tag_unit = split_unit(rows.keys.tag_at(order.rows[part.start]))
@@ -168,7 +169,8 @@ def _measure_series(
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
                 context.findings.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
-            is_reading = _is_reading(value, recognise_parameter(name, unit), is_chinese, context.findings)
+            quality = np.maximum(qualities[members], _judged(value, qualifier, name, unit, context.findings))
+            is_reading = quality != NO_READING
             rows.has_reading[members] |= is_reading
             if is_reading.any():
                 series = Series(
@@ -179,23 +181,25 @@ def _measure_series(
                     order.time[members],
                     value,
                     qualifiers[members],
-                    qualities[members],
+                    quality,
                     rows.date_only[members],
                     rows.on_sheet[members],
                 )
                 yield series if is_reading.all() else series.take(is_reading)
 
 
-def _is_reading(value: np.ndarray, parameter: str, is_chinese: bool, findings: Findings) -> np.ndarray:
-    """A number, and not one that a logger writes for "no value"."""
-    is_reading = ~np.isnan(value)
-    numbers = value if is_reading.all() else value[is_reading]
-    sentinels = find_sentinels(numbers, parameter, is_chinese)
-    if sentinels.any():
-        codes, counts = np.unique(numbers[sentinels], return_counts=True)
-        findings.no_values.update({f"{code:g}": int(count) for code, count in zip(codes, counts, strict=True)})
-        is_reading[is_reading] = ~sentinels
-    return is_reading
+def _judged(value: np.ndarray, qualifier: np.ndarray, name: str, unit: str, findings: Findings) -> np.ndarray:
+    """Return each cell's quality as its number tells it, or `NO_READING` for a gap."""
+    is_number = ~np.isnan(value)
+    rows = slice(None) if is_number.all() else is_number
+    numbers, verdicts = value[rows], np.full(len(value), NO_READING, np.int8)
+    verdicts[rows] = judged = judge_gap_codes(numbers, qualifier[rows], recognise_parameter(name, unit), unit)
+    if judged.any():
+        left_out = judged == NO_READING
+        for tally, which in ((findings.no_values, left_out), (findings.doubtful_codes, (judged > 0) & ~left_out)):
+            codes, counts = np.unique(numbers[which], return_counts=True)
+            tally.update({f"{code:.10g}": int(count) for code, count in zip(codes, counts, strict=True)})
+    return verdicts
 
 
 def _stated_limit(name: str, measure: Field, answers: Answers) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.tags import Tag
+from engine.importing.gap_codes import may_be_gap_code
 from engine.importing.series import same_values
 from engine.importing.units import can_convert, convert
 from engine.importing.vocabulary import folded
@@ -60,8 +61,9 @@ def compare(arriving: pd.DataFrame, versions: pd.DataFrame) -> Comparison:
     partner = np.minimum(np.searchsorted(time, stored_time), len(time) - 1)
     same_time = time[partner] == stored_time
     is_equal = same_time & same_values(arriving["value"].to_numpy()[partner], versions["value"].to_numpy())
-    for name in ("qualifier", "quality"):
-        is_equal &= arriving[name].to_numpy()[partner] == versions[name].to_numpy()
+    is_equal &= arriving["qualifier"].to_numpy()[partner] == versions["qualifier"].to_numpy()
+    same_quality = arriving["quality"].to_numpy()[partner] == versions["quality"].to_numpy()
+    is_equal &= same_quality | may_be_gap_code(versions["value"].to_numpy())  # its quality varies with its neighbours
     is_current = np.diff(stored_time, append=np.datetime64("9999", "us")) > np.timedelta64(0)
     known, current, on_record = np.zeros((3, len(time)), bool)
     known[partner[same_time]] = True

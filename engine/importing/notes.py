@@ -15,6 +15,12 @@ def describe_findings(findings: Findings) -> Iterator[str]:
             count=no_values.total(),
             examples=_some(text for text, _ in no_values.most_common()),
         )
+    if codes := findings.doubtful_codes:
+        yield tr(
+            "Numbers that may be a code for no value were kept, marked as uncertain or bad: {count:,} ({examples}).",
+            count=codes.total(),
+            examples=_some(text for text, _ in codes.most_common()),
+        )
     for tag, count in (+findings.without_limit).items():
         yield tr(
             "Results of {tag} below a detection limit that the file does not state were left out: {count:,}. To keep "

@@ -10,10 +10,22 @@ from engine.importing.vocabulary import phrase_pattern, resource, squeezed, word
 
 
 @dataclass(frozen=True)
+class Extent:
+    """How far a measurement's numbers can go, in any of its units."""
+
+    signed: bool | None = None
+    """Whether it can be negative; None where nobody knows."""
+    large: bool = True
+    """It can run to thousands."""
+    bounded: bool = False
+    """It never reaches 999 or -99."""
+
+
+@dataclass(frozen=True)
 class _Parameter:
     unit: str
     other_units: tuple[str, ...]
-    signed: bool
+    extent: Extent
     names: tuple[str, ...]
     whole_names: frozenset[str]
     unless: tuple[str, ...]
@@ -39,7 +51,14 @@ def parameter_codes() -> tuple[str, ...]:
 
 
 def is_never_negative(parameter: str) -> bool:
-    return parameter in _parameters() and not _parameters()[parameter].signed
+    return extent_of(parameter).signed is False
+
+
+def extent_of(parameter: str, unit: str = "") -> Extent:
+    """Return what the parameter can do. Of an unknown one, it is only known that no concentration is negative."""
+    if parameter in _parameters():
+        return _parameters()[parameter].extent
+    return Extent(signed=False) if can_convert(unit, "mg/L") else Extent()
 
 
 @lru_cache(maxsize=4096)
@@ -87,7 +106,7 @@ def _parameters() -> dict[str, _Parameter]:
         code: _Parameter(
             unit=entry["unit"],
             other_units=tuple(entry.get("also", ())),
-            signed=entry.get("signed", False),
+            extent=Extent(*(entry.get(trait, False) for trait in ("signed", "large", "bounded"))),
             names=tuple(entry["names"]),
             whole_names=frozenset(map(squeezed, entry.get("alone", ()))),
             unless=(*data["unless"], *entry.get("unless", ())),

@@ -1,4 +1,4 @@
-"""A column's results as numbers: decimal marks, detection limits and sentinels."""
+"""A column's results as numbers: decimal marks and detection limits."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,6 @@ import pandas as pd
 from engine.domain.readings import Qualifier
 from engine.importing.cells import Column
 from engine.importing.cores import looked_up
-from engine.importing.parameters import is_never_negative
-from engine.importing.vocabulary import resource
-
-_HUGE = 1e30
 
 
 @dataclass(frozen=True)
@@ -51,25 +47,3 @@ def supply_limits(value: np.ndarray, qualifier: np.ndarray, stated: float) -> np
     value = value.copy()
     value[below] = limits.where(limits != 0).fillna(stated).ffill().bfill()
     return value
-
-
-def find_sentinels(value: np.ndarray, parameter: str, minus_one_is_missing: bool) -> np.ndarray:
-    """The numbers that a logger writes for "no value"."""
-    found = np.zeros(len(value), bool)
-    if not len(value) or (value.min() > -1 and value.max() < 999):
-        return found
-    codes = resource("words")["sentinels"]
-    found |= np.isin(value, codes["always"]) | (np.abs(value) > _HUGE)
-    suspect = np.isin(value, [*codes["unless_plausible"], -1, -2])
-    others = value[~found & ~suspect]
-    for code in np.unique(value[suspect]):
-        is_code = value == code
-        if code in (-1, -2):
-            if is_never_negative(parameter) or (minus_one_is_missing and not parameter):
-                found |= is_code & ~(others < 0).any()
-            elif minus_one_is_missing:
-                found |= is_code & ~(np.abs(others - code) < 2).any()
-        else:
-            is_ceiling = is_code.sum() >= 3 and not (np.abs(others) > abs(code)).any()
-            found |= is_code & (is_ceiling or not (np.abs(others - code) < 0.3 * abs(code)).any())
-    return found

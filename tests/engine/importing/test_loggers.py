@@ -7,7 +7,7 @@ from engine.importing.skips import Reason
 from tests.engine.importing.exports import times, values
 
 
-def test_four_header_lines_and_sentinels(text):
+def test_four_header_lines_and_gap_codes(text):
     file = text("""
         "TOA5","Weir","CR300","1","OS7","CPU:weir.cr3","99","Hourly"
         "TIMESTAMP","RECORD","DO_Avg","Wind_Max","Wind_TMx","Level"
@@ -17,8 +17,8 @@ def test_four_header_lines_and_sentinels(text):
         "2024-01-01 02:00:00",1,8.5,"NAN","2024-01-01 01:40:00",1.2
         "2024-01-01 03:00:00",2,8.6,4,"2024-01-01 02:05:00",-9999
         """)
-    assert values(file) == {"DO_Avg (mg/L)": "8.5 8.6", "Wind_Max (m/s)": "3 4", "Level (m)": "1.2"}
-    assert times(file, 2) == ["2024-01-01 02:00:00"]
+    assert values(file) == {"DO_Avg (mg/L)": "8.5 8.6", "Wind_Max (m/s)": "3 4", "Level (m)": "7999! 1.2"}
+    assert times(file, 2) == ["2024-01-01 01:00:00", "2024-01-01 02:00:00"]
 
 
 def test_true_7999_among_its_like_is_kept(text):
@@ -119,9 +119,11 @@ def test_chinese_stations_across_new_year(text, encoding):
         "上游 水温 (°C)": "4.1 4!",
         "上游 pH": "7.9 7.8!",
         "上游 总氮 (mg/L)": "1.2 1.3!",
-        "下游 水温 (°C)": "5.2",
-        "下游 总氮 (mg/L)": "2.4",
-        "下游 藻密度 (cells/L)": "150",
+        "上游 藻密度 (cells/L)": "-1?",
+        "下游 水温 (°C)": "-2! 5.2",
+        "下游 pH": "-2!",
+        "下游 总氮 (mg/L)": "-2! 2.4",
+        "下游 藻密度 (cells/L)": "-2! 150",
     }
     assert times(file) == ["2023-12-31 20:00:00", "2024-01-01 00:00:00"]
 
