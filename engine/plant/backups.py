@@ -10,6 +10,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.plant.connection import DamagedPlantError, backup_folder, connect, explained_failures
 from engine.plant.file import PlantFile, remove_database, write_ahead_log
+from engine.plant.locking import lock_plant
 
 BACKUPS_KEPT = 7
 _STAMP = "%Y-%m-%d %H.%M.%S"
@@ -61,8 +62,8 @@ def restore(plant_path: Path, backup: Backup) -> Path:
     """Put a backup in the place of a plant that is closed, and return where the replaced file now is."""
     draft = plant_path.with_name(plant_path.name + ".new")
     aside = backup.path.with_name(f"replaced {datetime.now():{_STAMP}.%f}.clearwell")
-    with explained_failures(plant_path):
-        _require_unused(plant_path)
+    _require_unused(plant_path)
+    with lock_plant(plant_path), explained_failures(plant_path):
         remove_database(draft)
         shutil.copyfile(backup.path, draft)  # a backup is closed and has no log, so a plain copy is whole
         _require_sound(draft, backup)

@@ -58,7 +58,7 @@ def _explain(path: Path, failure: Exception) -> PlantFileError:
         return any(phrase in said for phrase in phrases)
 
     if mentions("conflicting lock", "already open", "another process", "different configuration"):
-        return PlantFileError(tr("{file} is open in another program. Close it there, then try again.", file=path))
+        return in_use_error(path)
     if mentions("no space", "not enough space", "quota", "file too large"):
         return PlantFileError(
             tr("The disk that holds {file} is full. Free some space, then open the plant again.", file=path)
@@ -74,6 +74,10 @@ def _explain(path: Path, failure: Exception) -> PlantFileError:
     if mentions("corrupt", "checksum", "deserialize", "could not read enough", "could not read all"):
         return DamagedPlantError(tr("{file} is damaged. Restore a backup from the File menu.", file=path))
     return PlantFileError(tr("{file} could not be read or written: {reason}", file=path, reason=failure))
+
+
+def in_use_error(path: Path) -> PlantFileError:
+    return PlantFileError(tr("{file} is open in another program. Close it there, then try again.", file=path))
 
 
 def not_a_plant_error(path: Path) -> PlantFileError:

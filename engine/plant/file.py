@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.plant import schema
 from engine.plant.connection import connect, explained_failures, newer_version_error, not_a_plant_error
+from engine.plant.locking import lock_plant
 
 Cursor = duckdb.DuckDBPyConnection
 
@@ -23,10 +24,11 @@ Cursor = duckdb.DuckDBPyConnection
 class PlantFile:
     """Any thread may read at any time; one writes at a time."""
 
-    def __init__(self, path: Path, connection: Cursor, clock: PlantClock) -> None:
+    def __init__(self, path: Path, connection: Cursor, clock: PlantClock, resources: ExitStack) -> None:
         self.path = path
         self.clock = clock
         self._connection = connection
+        self._resources = resources
         self._write_lock = threading.Lock()
         self._this_thread = threading.local()
 
@@ -50,20 +52,17 @@ class PlantFile:
     def open(cls, path: Path) -> Self:
         if not path.is_file():
             raise ClearwellError(tr("There is no plant at {file}. Check the name, or import a file to it.", file=path))
-        version = _format_version(path)
-        connection = connect(path)
-        try:
+        with lock_plant(path) as resources:
+            version = _format_version(path)
+            connection = resources.enter_context(connect(path))
             with explained_failures(path):
                 _migrate(connection, version)
                 [(zone, ahead)] = connection.execute("SELECT zone, clock_ahead_seconds FROM plant").fetchall()
-            return cls(path, connection, PlantClock(zone, pd.Timedelta(seconds=ahead)))
-        except BaseException:
-            connection.close()
-            raise
+            return cls(path, connection, PlantClock(zone, pd.Timedelta(seconds=ahead)), resources.pop_all())
 
     def close(self) -> None:
         with self._write_lock:
-            self._connection.close()
+            self._resources.close()
 
     @contextmanager
     def cursor(self) -> Iterator[Cursor]:
