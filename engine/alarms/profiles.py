@@ -13,7 +13,9 @@ from engine.domain.forecasts import Side
 from engine.domain.language import current_language
 from engine.domain.limits import Basis, ClassScale, ColdWater, Level, Limit
 from engine.domain.tags import Tag
-from engine.importing.units import can_convert, convert
+from engine.importing.species import element_of, is_ion
+from engine.importing.tag_units import FullUnit, parameter_of, unit_of
+from engine.importing.units import can_convert
 
 Words = Mapping[str, str]
 """One text, by language."""
@@ -99,16 +101,20 @@ def in_unit_of(tag: Tag, limit: Limit) -> Limit | None:
     """The limit as it applies to the tag's readings, or None where the units do not certainly convert.
 
     A tag that states no unit is taken to be in the limit's, since a person chose that limit for it.
+    A limit that states no species is in the tag's, but a standard weighs nitrogen and phosphorus as the element.
     """
     if tag.parameter == "DOsat" and can_convert(limit.unit, "mg/L"):
         return None
-    if not tag.unit or not limit.unit or limit.unit == tag.unit:
-        return limit
-    if not can_convert(limit.unit, tag.unit):
+    given, own = FullUnit.read(limit.unit), unit_of(tag)
+    if limit.profile_row and not given.species:
+        given = replace(given, species=element_of(own.species))
+    if not given.converts_to(own):
         return None
+    if given.convert(1.0, own) == 1 and (not tag.unit or limit.unit in ("", tag.unit)):
+        return limit
 
     def value(number: float) -> float:
-        return float(convert(number, limit.unit, tag.unit))
+        return float(given.convert(number, own))
 
     def distance(number: float) -> float:
         return round(value(number) - value(0.0), 12)
@@ -116,7 +122,7 @@ def in_unit_of(tag: Tag, limit: Limit) -> Limit | None:
     level_value = distance if limit.basis is Basis.UNUSUAL else value
     return replace(
         limit,
-        unit=tag.unit,
+        unit=str(replace(own, unit=own.unit or given.unit)) if is_ion(own.species) else tag.unit or given.unit,
         levels=tuple(replace(level, value=level_value(level.value)) for level in limit.levels),
         deadband=limit.deadband and distance(limit.deadband),
         cold_water=limit.cold_water and replace(limit.cold_water, value=value(limit.cold_water.value)),
@@ -124,7 +130,7 @@ def in_unit_of(tag: Tag, limit: Limit) -> Limit | None:
 
 
 def _choices(profile: Profile, tag: Tag) -> Iterator[StandardLimit]:
-    rows = [row for row in profile.rows if row.parameter == tag.parameter]
+    rows = [row for row in profile.rows if row.parameter == parameter_of(tag)]
     groups = [[row] for row in rows if row.is_graded] or [rows]
     for group in filter(None, groups):
         is_graded = group[0].is_graded

@@ -8,7 +8,7 @@ from engine.cleaning.times import HOUR, microseconds
 from engine.domain.flags import FAULTS, Flag
 from engine.domain.readings import Qualifier
 from engine.domain.tags import Tag
-from engine.importing.units import can_convert, convert
+from engine.importing.tag_units import parameter_of, unit_of
 
 _PARTS = {
     "TN": {"NH3N", "NO3N", "NO2N", "NOxN", "TKN", "TDN"},
@@ -24,9 +24,10 @@ _COPIED_CHANGES = 12
 def is_part_of(part: Tag, whole: Tag) -> bool:
     """Whether the one is included in the other, in the same water."""
     return (
-        part.parameter in _PARTS.get(whole.parameter, ())
+        parameter_of(part) in _PARTS.get(parameter_of(whole), ())
         and (part.site, part.place) == (whole.site, whole.place)
-        and can_convert(whole.unit, part.unit)
+        and bool(whole.unit) == bool(part.unit)
+        and unit_of(whole).converts_to(unit_of(part))
     )
 
 
@@ -38,7 +39,7 @@ def above_whole(readings: pd.DataFrame, part: Tag, totals: pd.DataFrame, whole: 
     times, total_times = microseconds(readings["time"]), microseconds(totals["time"])
     latest = np.searchsorted(total_times, times, "right") - 1
     together = (latest >= 0) & (times - total_times[latest] < HOUR)
-    total = convert(totals["value"].to_numpy(), whole.unit, part.unit)[latest]
+    total = unit_of(whole).convert(totals["value"].to_numpy(), unit_of(part))[latest]
     above = (readings["value"].to_numpy() > _METHOD_ERROR * total) & (readings["qualifier"] != Qualifier.BELOW)
     return (together & above.to_numpy()) * np.uint16(Flag.ABOVE_WHOLE)
 

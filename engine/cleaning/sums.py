@@ -1,6 +1,7 @@
 """A tag derived as the sum of others, such as TN = TKN + nitrate + nitrite."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,13 @@ from engine.cleaning.times import HOUR, microseconds
 from engine.domain.flags import Flag
 from engine.domain.readings import Qualifier, make_readings
 from engine.domain.tags import Tag
-from engine.importing.units import can_convert, convert
+from engine.importing.species import element_of
+from engine.importing.tag_units import FullUnit, stated_unit, unit_of
 
 _SAME_SAMPLE = HOUR
 
 
-def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], unit: str) -> pd.DataFrame:
+def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.DataFrame:
     """A flagged reading whenever a part is read and every other part was read within the hour before.
 
     The sum carries its parts' flags. It is below the detection limit only if all of them are.
@@ -30,7 +32,8 @@ def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], unit: str) -> pd.Dat
 
     below = (stacked("qualifier") == Qualifier.BELOW).all(axis=0)
     above = (stacked("qualifier") == Qualifier.ABOVE).any(axis=0)
-    total = np.sum([_in_unit(usable_values(readings), tag.unit, unit) for tag, readings in taken], axis=0)
+    unit = unit_of_sum(whole, [tag for tag, _ in parts])
+    total = np.sum([_in_unit(usable_values(readings), unit_of(tag), unit) for tag, readings in taken], axis=0)
     flags, held = stacked("flags"), np.uint16(Flag.HELD)
     return make_readings(
         times[complete],
@@ -41,11 +44,20 @@ def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], unit: str) -> pd.Dat
     ).assign(flags=np.bitwise_or.reduce(flags) & ~held | np.bitwise_and.reduce(flags) & held)
 
 
+def unit_of_sum(whole: Tag, parts: Sequence[Tag]) -> FullUnit:
+    """Return what the parts are added as: what the sum states, else the species that all share, else their element."""
+    stated, species = stated_unit(whole), {unit_of(part).species for part in parts} - {""}
+    if stated.species:
+        return stated
+    shared = species if len(species) == 1 else {element_of(each) for each in species}
+    return replace(stated, species=min(shared) if len(shared) == 1 else "")
+
+
 def _latest_rows(readings: pd.DataFrame, times: pd.DatetimeIndex) -> np.ndarray:
     own, wanted = microseconds(readings["time"]), microseconds(times)
     rows = np.searchsorted(own, wanted, "right") - 1
     return np.where(rows >= np.searchsorted(own, wanted - _SAME_SAMPLE, "right"), rows, -1)
 
 
-def _in_unit(values: np.ndarray, unit: str, to: str) -> np.ndarray:
-    return convert(values, unit, to) if can_convert(unit, to) else values
+def _in_unit(values: np.ndarray, unit: FullUnit, to: FullUnit) -> np.ndarray:
+    return unit.convert(values, to) if unit.converts_to(to) else values

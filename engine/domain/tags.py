@@ -14,6 +14,15 @@ class Place(StrEnum):
 
 
 @dataclass(frozen=True)
+class ConvertedPart:
+    """A tag that was merged into one of another species, so that its readings are converted as they are loaded."""
+
+    species: str
+    tag_ids: tuple[int, ...]
+    imported_as: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Tag:
     name: str
     unit: str = ""
@@ -33,6 +42,9 @@ class Tag:
     """Ids of the tags that were merged into this one. Their readings keep those ids."""
     id: int = 0
     """0 until it is stored."""
+    species: str = ""
+    """What it is weighed as, such as N or NO3, if a person said so or its heading's unit did and `unit` does not."""
+    converted: tuple[ConvertedPart, ...] = ()
 
     @property
     def label(self) -> str:

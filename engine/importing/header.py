@@ -9,7 +9,7 @@ from engine.importing.cells import Sheet
 from engine.importing.parameters import recognise_parameter, recognise_place
 from engine.importing.roles import FLAG_ROLES, Role, names_a_time, role_of
 from engine.importing.texts import Kind, kind_of
-from engine.importing.units import looks_like_unit, split_unit, tidy_unit
+from engine.importing.units import looks_like_unit, plain_unit, split_unit, tidy_unit
 from engine.importing.vocabulary import is_word, tidy_text
 
 _DEEPEST = 8
@@ -33,7 +33,7 @@ class Heading:
 
     @property
     def text(self) -> str:
-        return f"{self.name} {self.unit}".strip()
+        return f"{self.name} {plain_unit(self.unit)}".strip()
 
     @cached_property
     def role(self) -> Role:
@@ -249,7 +249,7 @@ def _heading(cells: list[str], unit_cell: str, holds_times: bool) -> Heading:
         name, own_unit = (
             ("", tidy_unit(cell)) if parts and not cell.isalnum() and looks_like_unit(cell) else split_unit(cell)
         )
-        if unit and own_unit and own_unit != unit:
+        if unit and own_unit and plain_unit(own_unit) != plain_unit(unit):
             name = cell
         unit = unit or own_unit
         parts.append(name)

@@ -10,7 +10,7 @@ import pandas as pd
 from engine.domain.tags import Tag
 from engine.importing.gap_codes import may_be_gap_code
 from engine.importing.series import same_values
-from engine.importing.units import can_convert, convert
+from engine.importing.tag_units import as_stored, continues
 from engine.importing.vocabulary import folded
 
 
@@ -49,10 +49,8 @@ def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
     return matched
 
 
-def in_unit_of(readings: pd.DataFrame, unit: str, tag: Tag) -> pd.DataFrame:
-    if unit == tag.unit or not can_convert(unit, tag.unit):
-        return readings
-    return readings.assign(value=convert(readings["value"], unit, tag.unit))
+def in_unit_of(readings: pd.DataFrame, arriving: Tag, tag: Tag) -> pd.DataFrame:
+    return readings.assign(value=as_stored(readings["value"], arriving, tag))
 
 
 def compare(arriving: pd.DataFrame, versions: pd.DataFrame) -> Comparison:
@@ -78,7 +76,7 @@ def compare(arriving: pd.DataFrame, versions: pd.DataFrame) -> Comparison:
 def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:
     """In the same unit, or one that converts. A missing unit fits, unless that makes it another parameter."""
     fits = [other for other in candidates if other.unit == tag.unit]
-    fits += [other for other in candidates if can_convert(tag.unit, other.unit)]
+    fits += [other for other in candidates if continues(tag, other)]
     unitless = [other for other in candidates if not (tag.unit and other.unit)]
     fits += [other for other in unitless if not tag.unit or other.parameter == tag.parameter] * (len(candidates) == 1)
     return fits[0] if fits else None

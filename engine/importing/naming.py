@@ -11,8 +11,9 @@ from engine.domain.tags import Place, Tag
 from engine.importing.parameters import place_word, recognise_parameter, recognise_place, without_place
 from engine.importing.series import Series, same_values
 from engine.importing.skips import RowFates
+from engine.importing.tag_units import new_tag
 from engine.importing.titles import Title, without_period
-from engine.importing.units import can_convert, split_unit
+from engine.importing.units import can_convert, plain_unit, split_unit
 from engine.importing.vocabulary import folded
 
 _FEW = 3
@@ -79,14 +80,8 @@ def _tag(where: str, name: str, parts: list[tuple[Series, Block]], has_several: 
     site = where if names_a_site else ""
     if recognise_place(site):
         site = _site_of_place(site)
-    return Tag(
-        name=f"{shown} ({series.unit})" if unit_tells and series.unit else shown,
-        unit=series.unit,
-        parameter=recognise_parameter(split_unit(name)[0], series.unit),
-        site=site,
-        place=place,
-        imported_as=(full,),
-    )
+    shown = f"{shown} ({plain_unit(series.unit)})" if unit_tells and series.unit else shown
+    return replace(new_tag(shown, series.unit, split_unit(name)[0]), site=site, place=place, imported_as=(full,))
 
 
 def _site_of_place(where: str) -> str:
@@ -113,16 +108,15 @@ def _distinctly_named(block: Block, file_stem: str, is_only_table: bool) -> list
     ]
     columns: dict[tuple[str, str], dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
     for series in named:
-        numbered = columns[series.site, folded(series.name)][series.unit]
+        numbered = columns[series.site, folded(series.name)][plain_unit(series.unit)]
         numbered.setdefault(series.column, len(numbered) + 1)
     renamed = []
     for series in named:
         by_unit = columns[series.site, folded(series.name)]
-        rivals = [unit for unit in by_unit if unit != series.unit and series.column not in by_unit[unit]]
-        name = (
-            f"{series.name} ({series.unit})" if any(can_convert(unit, series.unit) for unit in rivals) else series.name
-        )
-        number = by_unit[series.unit][series.column]
+        own = plain_unit(series.unit)
+        rivals = [unit for unit in by_unit if unit != own and series.column not in by_unit[unit]]
+        name = f"{series.name} ({own})" if any(can_convert(unit, own) for unit in rivals) else series.name
+        number = by_unit[own][series.column]
         renamed.append(replace(series, name=f"{name} ({number})" if number > 1 else name))
     return renamed
 
@@ -184,7 +178,7 @@ def _overlapping(shared: list[tuple[int, Series]]) -> Iterator[tuple[tuple[int, 
 
 def _disagree(earlier: Series, later: Series) -> bool:
     """They differ at the times that they share, or run side by side and share none."""
-    if earlier.unit != later.unit:
+    if plain_unit(earlier.unit) != plain_unit(later.unit):
         return False
     _, mine, theirs = np.intersect1d(earlier.time, later.time, return_indices=True)
     if not len(mine):

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.domain.readings import Qualifier, Quality
 from engine.importing.shapes import Shape, Shapes
+from engine.importing.species import split_species
 from engine.importing.units import split_unit
 from engine.importing.vocabulary import is_word
 
@@ -14,7 +15,7 @@ _NUMBER = re.compile(
     r"(?P<before>(?:N\.?D\.?|未检出) ?[(<]{1,2}|[<>]=?|[≤≥=]|小于|大于)? ?"
     r"(?P<number>[-+]?(?P<digits>"
     r"\d{1,3}(?P<group>[.,'’ ])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?|\d+(?:[.,]\d*)?|[.,]\d+"
-    r")(?P<exponent>E[-+]?\d{1,3})?)(?![\d.,])\)? ?(?P<after>\D.{0,11})?",
+    r")(?P<exponent>E[-+]?\d{1,3})?)(?![\d.,])\)? ?(?P<after>\D.{0,13})?",
     re.IGNORECASE | re.ASCII,
 )
 _BELOW_AFTER = {"L", "(L)", "U", "UJ", "ND"}
@@ -81,9 +82,18 @@ def _read_shape(shape: Shape, match: re.Match[str], read: NumberTexts) -> None:
     if after in _ESTIMATED_AFTER:
         read.quality[members] = Quality.UNCERTAIN
     elif after:
-        read.unit[members] = _unit(after)
+        read.unit[members] = _units(shape, after, match.start("after"))
+
+
+def _units(shape: Shape, after: str, start: int) -> str | np.ndarray:
+    """Texts of one shape have one unit, but for the digit of an ion, as in NO2 and NO3."""
+    digit = re.search(r"(?<=[OH])\d", after, re.IGNORECASE)
+    if digit is None:
+        return _unit(after)
+    by_digit = np.array([_unit(f"{after[: digit.start()]}{each}{after[digit.end() :]}") for each in range(10)], object)
+    return by_digit[shape.whole_numbers((start + digit.start(), start + digit.end()))]
 
 
 def _unit(text: str) -> str:
     name, unit = split_unit(f"value {text}")
-    return unit if name == "value" else ""
+    return unit if name == "value" else text if split_species(text)[1] else ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from engine.domain.tags import Place
+from engine.importing.species import split_species, without_species
 from engine.importing.units import can_convert, tidy_unit
 from engine.importing.vocabulary import phrase_pattern, resource, squeezed, words_of
 
@@ -25,6 +26,7 @@ class Extent:
 class _Parameter:
     unit: str
     other_units: tuple[str, ...]
+    element: str
     extent: Extent
     names: tuple[str, ...]
     whole_names: frozenset[str]
@@ -54,17 +56,27 @@ def is_never_negative(parameter: str) -> bool:
     return extent_of(parameter).signed is False
 
 
+def element_measured(parameter: str) -> str:
+    """Return N or P for a form of nitrogen or phosphorus, and "" for anything else."""
+    return _parameters()[parameter].element if parameter in _parameters() else ""
+
+
 def extent_of(parameter: str, unit: str = "") -> Extent:
     """Return what the parameter can do. Of an unknown one, it is only known that no concentration is negative."""
     if parameter in _parameters():
         return _parameters()[parameter].extent
-    return Extent(signed=False) if can_convert(unit, "mg/L") else Extent()
+    return Extent(signed=False) if can_convert(split_species(unit)[0], "mg/L") else Extent()
 
 
 @lru_cache(maxsize=4096)
 def recognise_parameter(name: str, unit: str = "") -> str:
     """A code such as TN, or "" if the name says none or the unit rules it out: DO in % is DOsat, TN in kg/d nothing."""
-    words, unit = words_of(name), tidy_unit(unit)
+    unit = split_species(tidy_unit(unit))[0]
+    wordings = dict.fromkeys((without_species(name), words_of(name)))
+    return next(filter(None, (_best_match(words, unit) for words in wordings)), "")
+
+
+def _best_match(words: str, unit: str) -> str:
     lengths = {code: parameter.match_length(words, unit) for code, parameter in _parameters().items()}
     best = max(lengths, key=lengths.__getitem__)
     return best if lengths[best] else ""
@@ -106,6 +118,7 @@ def _parameters() -> dict[str, _Parameter]:
         code: _Parameter(
             unit=entry["unit"],
             other_units=tuple(entry.get("also", ())),
+            element=entry.get("element", ""),
             extent=Extent(*(entry.get(trait, False) for trait in ("signed", "large", "bounded"))),
             names=tuple(entry["names"]),
             whole_names=frozenset(map(squeezed, entry.get("alone", ()))),

@@ -13,7 +13,7 @@ from engine.importing.flag_columns import subjects_of
 from engine.importing.labels import Labels
 from engine.importing.layout import Layout
 from engine.importing.roles import Role
-from engine.importing.units import tidy_unit
+from engine.importing.units import plain_unit, tidy_unit
 
 RowUnits = tuple[np.ndarray, list[str]]
 """Each arranged row's position among the units, and those."""
@@ -40,7 +40,7 @@ def by_unit(part: slice, units: RowUnits | None, usual: str) -> Iterator[tuple[s
     codes, names = units[0][part], units[1]
     present = {code: names[code] for code in np.flatnonzero(np.bincount(codes))}
     stated = set(present.values()) - {""}
-    usual = usual or (min(stated) if len(stated) == 1 else "")
+    usual = usual or (min(stated) if len(set(map(plain_unit, stated))) == 1 else "")
     found = list(dict.fromkeys(name or usual for name in present.values()))
     if len(found) == 1:
         yield found[0], part

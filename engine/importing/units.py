@@ -40,6 +40,11 @@ def tidy_unit(text: str) -> str:
     return known_unit(text) or ("" if squeezed(text) in _NO_UNIT and "%" not in text else " ".join(text.split()))
 
 
+def plain_unit(unit: str) -> str:
+    """Return a tidy unit as a tag shows it, which is without "as N" or "as P"."""
+    return str(resource("units").get(unit, {}).get("plain", unit))
+
+
 def looks_like_unit(text: str) -> bool:
     unit = tidy_unit(text)
     return bool(known_unit(unit) or (len(unit) <= 20 and _UNIT_LIKE.match(unit)))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
+from engine.importing.tag_units import merged_factors
 from engine.plant.encoding import from_marks, from_stored_times, to_marks, to_stored_time
 from engine.plant.file import PlantFile
 
@@ -35,7 +36,7 @@ def load_readings(
     up_to_import: int | None = None,
 ) -> pd.DataFrame:
     """The tag's readings from `start` to `end`, both included; with `up_to_import`, as they stood after that one."""
-    stored = _select(plant, [tag.id, *tag.absorbed], start, end, up_to_import, "* EXCLUDE (tag_id)")
+    stored = _select(plant, [tag], start, end, up_to_import, "* EXCLUDE (tag_id)")
     current = _current_rows(stored["time"], stored["import_id"])
     time = from_stored_times(stored["time"][current], plant.clock.tz)
     return make_readings(time, stored["value"][current], **from_marks(stored["marks"][current]))
@@ -44,7 +45,7 @@ def load_readings(
 def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp) -> list[pd.DataFrame]:
     """For each tag, all that is on record, replaced readings included, in order of time and then of import."""
     owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in (tag.id, *tag.absorbed)}
-    stored = _select(plant, list(owners), start, end, None, "*")
+    stored = _select(plant, tags, start, end, None, "*")
     stored |= from_marks(stored.pop("marks"))
     owner = pd.Series(owners).reindex(stored.pop("tag_id")).to_numpy()
     order = np.lexsort((stored["import_id"], stored["time"], owner))
@@ -56,14 +57,15 @@ def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, en
 
 def _select(
     plant: PlantFile,
-    tag_ids: list[int],
+    tags: Sequence[Tag],
     start: pd.Timestamp | None,
     end: pd.Timestamp | None,
     up_to_import: int | None,
     columns: str,
 ) -> dict[str, np.ndarray]:
     # The ids are written out, since only then does DuckDB skip the blocks that hold none of them.
-    query = f"SELECT {columns} FROM readings WHERE tag_id IN ({', '.join(f'{tag_id:d}' for tag_id in tag_ids)})"
+    tag_ids = ", ".join(f"{tag_id:d}" for tag in tags for tag_id in (tag.id, *tag.absorbed))
+    query = f"SELECT {columns} FROM {_in_own_species(tags)} WHERE tag_id IN ({tag_ids})"
     parameters: list[object] = []
     for condition, bound in (("time >= ?", start), ("time <= ?", end), ("import_id <= ?", up_to_import)):
         if bound is not None:
@@ -72,6 +74,13 @@ def _select(
     with plant.cursor() as cursor:
         found = cursor.sql(query, params=parameters)  # `execute` would hold up every other thread while it fetches
         return {name: np.asarray(column) for name, column in found.fetchnumpy().items()}
+
+
+def _in_own_species(tags: Sequence[Tag]) -> str:
+    """Return the table of readings, with those of a tag that was merged in as another species converted."""
+    factors = [item for tag in tags for item in merged_factors(tag).items()]
+    cases = " ".join(f"WHEN {tag_id:d} THEN round(value * {factor:.17e}, 12)" for tag_id, factor in factors)
+    return f"(SELECT * REPLACE (CASE tag_id {cases} ELSE value END AS value) FROM readings)" if cases else "readings"
 
 
 def _current_rows(times: np.ndarray, import_ids: np.ndarray) -> np.ndarray | slice:

@@ -93,7 +93,7 @@ class Flagger:
         flagged = [
             (part, self._derived(part, warnings) if part.sum_of else self._stored(part, warnings)) for part in parts
         ]
-        readings = sum_readings(flagged, tag.unit)
+        readings = sum_readings(flagged, tag)
         return readings.assign(flags=readings["flags"] | excluded(readings, tag, self._exclusions))
 
     def _compared(self, tag: Tag, readings: pd.DataFrame) -> np.ndarray:

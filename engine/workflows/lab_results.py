@@ -12,7 +12,7 @@ from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.importing.number_text import read_numbers
 from engine.importing.shapes import Shapes
-from engine.importing.units import can_convert, convert
+from engine.importing.tag_units import FullUnit, unit_of
 from engine.plant.tags import get_tag
 from engine.workflows.importing import store_typed_readings
 from engine.workflows.tags import create_tag
@@ -42,8 +42,8 @@ def _read_result(text: str, tag: Tag, time: pd.Timestamp) -> pd.DataFrame:
     value, unit = float(read.value[0]), read.unit[0]
     if not isfinite(value) or (read.in_doubt[0] and read.mark[0] == ","):
         raise ClearwellError(tr('"{text}" is not a clear result. Write it like 1.8, 1200 or <0.05.', text=text))
-    if unit and tag.unit:
-        if not can_convert(unit, tag.unit):
+    if unit:
+        if not FullUnit.read(unit).converts_to(unit_of(tag)):
             raise ClearwellError(tr("A result in {unit} does not fit {tag}.", unit=unit, tag=tag.label))
-        value = convert(value, unit, tag.unit)
+        value = FullUnit.read(unit).convert(value, unit_of(tag))
     return make_readings([time], value, read.qualifier, read.quality)

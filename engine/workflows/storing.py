@@ -93,7 +93,7 @@ def _meet(plant: PlantFile, found: Sequence[TagReadings], stored: list[Tag]) -> 
     matched = match_tags([one.tag for one in found], stored)
     arrivals: dict[object, _Arrival] = {}
     for one, tag in zip(found, matched, strict=True):
-        readings = in_unit_of(one.readings, one.tag.unit, tag)
+        readings = in_unit_of(one.readings, one.tag, tag)
         if earlier := arrivals.get(tag.id or tag.name):  # two columns that the operator has merged
             readings = pd.concat([earlier.readings, readings]).drop_duplicates("time").sort_values("time")
         aliases = tuple(dict.fromkeys((*tag.imported_as, *one.tag.imported_as)))

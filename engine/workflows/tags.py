@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from engine.alarms.profiles import in_unit_of
+from engine.cleaning.sums import unit_of_sum
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.tags import Place, Tag
+from engine.domain.tags import ConvertedPart, Place, Tag
 from engine.importing.parameters import parameter_codes, recognise_parameter, recognise_place
-from engine.importing.units import can_convert, split_unit, tidy_unit
+from engine.importing.species import element_of, is_ion, mass_ratio, species_in_name
+from engine.importing.tag_units import FullUnit, new_tag, stated_unit, unit_of
+from engine.importing.units import plain_unit, split_unit, tidy_unit
+from engine.plant.journal import LIMITS
 from engine.plant.readings import load_readings
 from engine.plant.records import Records
 from engine.plant.tags import TAGS, add_tags, get_tag
@@ -23,6 +28,7 @@ __all__ = ["parameter_codes"]
 
 _MERGED = Records("merged tag", Tag)
 _LONGEST_NAME = 200
+_ROUNDING = 0.01
 _LONGEST_DELAY = pd.Timedelta(days=90)
 
 
@@ -40,7 +46,8 @@ def save_tag(workspace: Workspace, edited: Tag) -> Tag:
         tag = replace(
             stored,
             name=_free_name(workspace, edited.name, stored.id),
-            unit=tidy_unit(edited.unit),
+            unit=plain_unit(tidy_unit(edited.unit)),
+            species=_species_after(stored, edited),
             parameter=edited.parameter,
             place=edited.place,
             delay=edited.delay,
@@ -55,7 +62,7 @@ def save_tag(workspace: Workspace, edited: Tag) -> Tag:
 def create_tag(workspace: Workspace, heading: str) -> Tag:
     """For results that no export holds. `heading` is read as an export's would be: "Outlet TN (mg/L)"."""
     name, unit = split_unit(heading.strip())
-    tag = Tag(_free_name(workspace, name), unit, recognise_parameter(name, unit), place=recognise_place(name))
+    tag = replace(new_tag(_free_name(workspace, name), unit), place=recognise_place(name))
     return add_tags(workspace.plant, [tag])[0]
 
 
@@ -64,8 +71,9 @@ def derive_sum(workspace: Workspace, name: str, part_ids: Sequence[int]) -> Tag:
         parts = [get_tag(workspace.plant, number) for number in dict.fromkeys(part_ids)]
         if len(parts) < 2:
             raise ClearwellError(tr("A sum needs at least two tags. Tick them in the list."))
-        units, sites, places = ({getattr(part, field) for part in parts} for field in ("unit", "site", "place"))
-        unit = "mg/L" if "mg/L" in units else parts[0].unit
+        sites, places = {part.site for part in parts}, {part.place for part in parts}
+        units = [unit_of(part).unit for part in parts]
+        unit = "mg/L" if "mg/L" in units else units[0]
         tag = Tag(
             _free_name(workspace, name),
             unit,
@@ -74,6 +82,8 @@ def derive_sum(workspace: Workspace, name: str, part_ids: Sequence[int]) -> Tag:
             place=places.pop() if len(places) == 1 else Place.UNKNOWN,
             sum_of=tuple(part.id for part in parts),
         )
+        if is_ion(species := unit_of_sum(tag, parts).species) and not species_in_name(tag.name):
+            tag = replace(tag, unit=str(FullUnit(unit, species)) if unit else "", species=species)
         [tag] = add_tags(workspace.plant, [tag])
         _settle_sums(workspace)
         if flagged_readings(workspace, tag).empty:
@@ -100,9 +110,11 @@ def remove_sum(workspace: Workspace, tag_id: int) -> None:
 
 def count_disagreements(workspace: Workspace, one_id: int, other_id: int) -> int:
     """The times at which the two tags have different values, which suggests that they are different places."""
-    one, other = (load_readings(workspace.plant, get_tag(workspace.plant, number)) for number in (one_id, other_id))
-    both = one.merge(other, on="time")
-    return int((both["value_x"] != both["value_y"]).sum())
+    one, other = (get_tag(workspace.plant, number) for number in (one_id, other_id))
+    both = load_readings(workspace.plant, one).merge(load_readings(workspace.plant, other), on="time")
+    ratio = mass_ratio(stated_unit(other).species, stated_unit(one).species) or 1
+    rounding = 0 if ratio == 1 else _ROUNDING
+    return int((~np.isclose(both["value_x"], ratio * both["value_y"], rtol=rounding, atol=0)).sum())
 
 
 def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int) -> Tag:
@@ -111,15 +123,20 @@ def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int) -> Tag:
     with plant.transaction():
         kept, absorbed = get_tag(plant, kept_id), get_tag(plant, absorbed_id)
         _require_mergeable(workspace, kept, absorbed)
+        converted = _converted_parts(kept, absorbed)
         merged = replace(
             kept,
-            unit=kept.unit or absorbed.unit,
+            unit=kept.unit or (unit_of(absorbed).unit if converted else absorbed.unit),
             parameter=kept.parameter or absorbed.parameter,
+            species=kept.species or ("" if converted else absorbed.species),
+            converted=(*kept.converted, *absorbed.converted, *converted),
             imported_as=tuple(dict.fromkeys(kept.imported_as + absorbed.imported_as)),
             absorbed=(*kept.absorbed, absorbed.id, *absorbed.absorbed),
         )
         for tag in (kept, absorbed):
             _require_limits_apply(workspace, tag, merged)
+        if converted:
+            _state_species_of_limits(workspace, absorbed)
         TAGS.put(plant, kept.id, merged)
         TAGS.remove(plant, absorbed.id)
         _MERGED.put(plant, f"{kept.id}/{absorbed.id}", absorbed)
@@ -137,7 +154,18 @@ def separate_tags(workspace: Workspace, tag_id: int) -> None:
             TAGS.put(plant, former.id, replace(former, name=_free_name(workspace, former.name)))
             _MERGED.remove(plant, f"{tag_id}/{former.id}")
             tag = replace(tag, imported_as=tuple(name for name in tag.imported_as if name not in former.imported_as))
-        TAGS.put(plant, tag.id, replace(tag, absorbed=()))
+        TAGS.put(plant, tag.id, replace(tag, absorbed=(), converted=()))
+
+
+def _species_after(stored: Tag, edited: Tag) -> str:
+    """A new unit or name may state the species. A new name that does not leaves the numbers meaning what they did."""
+    in_unit = FullUnit.read(tidy_unit(edited.unit)).species if edited.unit != stored.unit else ""
+    in_name, in_old_name = species_in_name(edited.name), species_in_name(stored.name)
+    if in_unit or (in_name and in_name != in_old_name):
+        return in_unit or in_name
+    if edited.unit != stored.unit and FullUnit.read(stored.unit).species:
+        return ""
+    return stored.species or ("" if in_name else in_old_name)
 
 
 def _free_name(workspace: Workspace, name: str, own_id: int = 0) -> str:
@@ -153,10 +181,39 @@ def _require_mergeable(workspace: Workspace, kept: Tag, absorbed: Tag) -> None:
     names = {"one": kept.label, "other": absorbed.label}
     if kept.id == absorbed.id or kept.sum_of or absorbed.sum_of:
         raise ClearwellError(tr("Choose two different imported tags to merge."))
-    if kept.unit and absorbed.unit and kept.unit != absorbed.unit:
+    one, other = stated_unit(kept), stated_unit(absorbed)
+    if is_ion(species := one.species or other.species) and not (one.species and other.species):
+        raise ClearwellError(
+            tr(
+                '{tag} does not say what it is weighed as. Give it a unit such as "{ion}" or "{element}", then merge.',
+                tag=(absorbed if one.species else kept).label,
+                ion=FullUnit(one.unit or other.unit or "mg/L", species),
+                element=FullUnit(one.unit or other.unit or "mg/L", element_of(species)),
+            )
+        )
+    if (one.unit and other.unit and one.unit != other.unit) or not other.converts_to(one):
         raise ClearwellError(tr("{one} and {other} are in different units, so they cannot be merged.", **names))
     if any({kept.id, absorbed.id} <= set(tag.sum_of) for tag in TAGS.all(workspace.plant)):
         raise ClearwellError(tr("{one} and {other} are parts of one sum. Remove the sum first.", **names))
+
+
+def _converted_parts(kept: Tag, absorbed: Tag) -> tuple[ConvertedPart, ...]:
+    """Return what of the absorbed tag is in its own species, if that is not the kept one's."""
+    species = stated_unit(absorbed).species
+    if mass_ratio(species, stated_unit(kept).species) == 1:
+        return ()
+    ids = {absorbed.id, *absorbed.absorbed}.difference(*(part.tag_ids for part in absorbed.converted))
+    names = set(absorbed.imported_as).difference(*(part.imported_as for part in absorbed.converted))
+    return (ConvertedPart(species, tuple(sorted(ids)), tuple(sorted(names))),)
+
+
+def _state_species_of_limits(workspace: Workspace, tag: Tag) -> None:
+    """A limit of 50 mg/L on nitrate as NO3 must not become 50 mg/L as N when it passes to another tag."""
+    own = unit_of(tag)
+    for limit in LIMITS.all(workspace.plant):
+        if limit.tag_id in (tag.id, *tag.absorbed) and (applied := in_unit_of(tag, limit)):
+            unit = replace(own, unit=own.unit or FullUnit.read(applied.unit).unit or "mg/L")
+            LIMITS.put(workspace.plant, limit.id, replace(applied, unit=str(unit)))
 
 
 def _require_limits_apply(workspace: Workspace, before: Tag, after: Tag) -> None:
@@ -173,7 +230,7 @@ def _settle_sums(workspace: Workspace) -> None:
     for tag in [tag for tag in tags.values() if tag.sum_of]:  # in order of id, so a sum comes after any within it
         parts = [tags[number] for number in tag.sum_of]
         for part in parts:
-            if part.unit and tag.unit and not can_convert(part.unit, tag.unit):
+            if not unit_of(part).converts_to(unit_of_sum(tag, parts)):
                 raise ClearwellError(
                     tr("{part} cannot be added to {sum}: the units do not convert.", part=part.label, sum=tag.label)
                 )

@@ -110,7 +110,7 @@ class SumDialog(FormDialog):
         self.add_hint(
             tr(
                 "It has a value wherever all its parts were read within an hour. "
-                "For TN = TKN + nitrate + nitrite, each part must be reported as nitrogen (as N)."
+                "For TN = TKN + nitrate + nitrite, a part whose name or unit says it is an ion is converted to N."
             )
         )
 

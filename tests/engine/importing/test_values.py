@@ -69,7 +69,7 @@ def test_unquoted_decimal_commas_are_refused(text):
         ("Effluent TN load (kg/d)", "", Place.OUTLET),
         ("DO setpoint", "", Place.UNKNOWN),
         ("pH mV", "", Place.UNKNOWN),
-        ("Nitrate (mg/L as NO3)", "", Place.UNKNOWN),
+        ("Nitrate (mg/L as NO3)", "NO3N", Place.UNKNOWN),
         ("Door", "", Place.UNKNOWN),
     ],
 )

@@ -6,12 +6,11 @@ import pytest
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
-from engine.domain.progress import Progress
 from engine.domain.readings import Qualifier
 from engine.domain.tags import Place
 from engine.domain.watches import Watch
 from engine.workflows.flagging import flagged_readings
-from engine.workflows.importing import ImportOptions, import_files, list_imports
+from engine.workflows.importing import list_imports
 from engine.workflows.lab_results import enter_result
 from engine.workflows.limits import all_limits, limits_of, set_limit
 from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, remove_sum, save_tag, separate_tags
@@ -19,16 +18,6 @@ from engine.workflows.undoing import undo_import
 from engine.workflows.watches import find_tag, list_tags, list_watches, save_watch
 
 DAY = pd.Timedelta(days=1)
-
-
-@pytest.fixture
-def load(workspace, tmp_path):
-    def import_text(text):
-        (tmp_path / "export.csv").write_text(text, encoding="utf-8")
-        import_files(workspace, [tmp_path / "export.csv"], ImportOptions(), Progress())
-        return {tag.name: tag for tag in list_tags(workspace)}
-
-    return import_text
 
 
 @pytest.fixture
