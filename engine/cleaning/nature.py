@@ -6,6 +6,7 @@ from math import inf
 
 from engine.domain.tags import Tag
 from engine.importing.parameters import is_never_negative
+from engine.importing.units import can_convert
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ _HIGHEST = {
     ("temperature", "°C"): 120,
     **{(parameter, "mg/L"): 10_000 for parameter in ("TN", "NH3N", "NO3N", "NO2N", "NOxN", "TKN", "TP", "PO4P")},
 }
+_SIGNED_UNITS = ("°C", "mV")
 
 
 @cache
@@ -51,3 +53,13 @@ def nature_of(tag: Tag) -> Nature:
         return Nature(analysed=True)
     lowest, highest = nature.possible
     return replace(nature, possible=(lowest, _HIGHEST.get((tag.parameter, tag.unit), highest)))
+
+
+def presumed_range(tag: Tag) -> tuple[float, float]:
+    """Return the range that a forecast keeps to until the tag's readings disprove it. It flags no reading.
+
+    Nearly all that a plant measures is an amount, which ends at zero. A percentage also ends at 100.
+    """
+    if -inf < nature_of(tag).possible[0] < 0 or any(can_convert(tag.unit, unit) for unit in _SIGNED_UNITS):
+        return -inf, inf
+    return 0, 100 if tag.unit == "%" and tag.parameter != "DOsat" else inf

@@ -22,11 +22,32 @@ def step_observations(readings: pd.DataFrame, known: pd.Series, edges: pd.Dateti
     return pd.DataFrame({"mean": _means(rows, values, len(lowest)), "lowest": lowest, "highest": highest}, edges[1:])
 
 
+def step_revisions(versions: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> pd.DataFrame:
+    """Return each step's `time`, and its mean `value` after each revision, in the order in which they `arrived`.
+
+    `versions` holds every value stored for each time, the first with no `arrived`.
+    """
+    counts = ~has(versions["flags"], FAULTS)
+    shares = pd.DataFrame({"total": usable_values(versions) * counts, "count": counts.astype(int)}, versions.index)
+    changes = shares - shares.groupby(versions["time"]).shift(fill_value=0)
+    changes = changes.assign(row=_row_of(known, edges), arrived=versions["arrived"])
+    changes = changes[changes["row"].between(0, len(edges) - 2)]
+    changes = changes.sort_values("arrived", na_position="first", kind="stable")
+    changes[["total", "count"]] = changes.groupby("row")[["total", "count"]].cumsum()
+    revised = changes.dropna(subset="arrived").drop_duplicates(["row", "arrived"], keep="last")
+    value = revised["total"] / revised["count"].where(revised["count"] > 0)
+    return pd.DataFrame({"time": edges[revised["row"] + 1], "value": value, "arrived": revised["arrived"]})
+
+
+def _row_of(known: pd.Series, edges: pd.DatetimeIndex) -> np.ndarray:
+    return np.searchsorted(microseconds(edges), microseconds(known)) - 1
+
+
 def _by_row(
     readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex, unwanted: Flag
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row and value of each reading that counts. Held values count only in a step with no new result."""
-    rows = np.searchsorted(microseconds(edges), microseconds(known)) - 1
+    rows = _row_of(known, edges)
     counted = (rows >= 0) & (rows < len(edges) - 1) & ~has(readings["flags"], unwanted)
     held = has(readings["flags"], Flag.HELD)
     if held.any():

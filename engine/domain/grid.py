@@ -1,7 +1,7 @@
 """Several tags on one regular, causal time axis: what every model and ranking is given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -32,10 +32,28 @@ class Grid:
     """
     possible: tuple[float, float] = (float("-inf"), float("inf"))
     """The range that the target can physically take."""
+    presumed: tuple[float, float] = (float("-inf"), float("inf"))
+    """The range that its unit suggests, which its own readings may disprove."""
+    revisions: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """For a tag in `ahead`, which holds the first values given: each row's `time`, new `value` and when it `arrived`.
+
+    They are in order of arrival. Only a tag that was revised has an entry.
+    """
 
     def until(self, time: pd.Timestamp) -> "Grid":
         """The grid as it stood at `time`."""
         return replace(self, values=self.values.loc[:time], observed=self.observed.loc[:time])
+
+    def with_latest_revisions(self) -> "Grid":
+        """Return the grid for a live forecast, which also knows the revisions that arrived after the last row."""
+        if not self.revisions:
+            return self
+        last, values, revisions = self.values.index[-1], self.values.copy(), {}
+        for tag, revised in self.revisions.items():
+            revisions[tag] = revised.assign(arrived=revised["arrived"].clip(upper=last))
+            if len(newer := revised.loc[revised["time"] == last, "value"]):
+                values.loc[last, tag] = newer.iloc[-1]
+        return replace(self, values=values, revisions=revisions)
 
     def rows(self, start: int, end: int | None) -> "Grid":
         """Only these rows, by position."""

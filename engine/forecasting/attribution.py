@@ -10,6 +10,7 @@ from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import Game, game_of, interactions
 from engine.forecasting.framing import CALENDAR
+from engine.forecasting.hindsight import with_hindsight
 from engine.forecasting.outlook import frame_at, look_ahead
 from engine.forecasting.track import forecasts_of
 from engine.forecasting.trained import TrainedForecaster
@@ -38,6 +39,7 @@ class Attribution:
 
 def attribute(trained: TrainedForecaster, grid: Grid, count: int, progress: Progress) -> Attribution:
     """Explain the forecasts from up to `count` origins, spread evenly over the rows at which the target has a value."""
+    grid = with_hindsight(grid, trained.tags)
     rows = np.flatnonzero(grid.values[grid.target].notna())
     origins = rows[np.unique(np.linspace(len(rows) - 1, 0, count).round().astype(int))]
     weights = np.full(len(trained.members), 1 / len(trained.members))

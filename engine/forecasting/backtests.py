@@ -11,6 +11,7 @@ from engine.domain.forecasts import ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.forecasting.hindsight import stretches
 from engine.forecasting.outlook import Outlook, look_ahead, times_ahead
 from engine.forecasting.risks import breach_chances
 from engine.forecasting.trained import TrainedForecaster
@@ -25,7 +26,7 @@ def default_test_from(grid: Grid) -> pd.Timestamp:
 
 def backtest(grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress) -> pd.DataFrame:
     """`origin, time, forecast, lower, upper` for every step ahead of every row from `test_from` on."""
-    tables = [table_of(grid, outlook) for _, outlook in replay(grid, task, test_from, progress)]
+    tables = [table_of(grid, outlook) for _, _, outlook in replay(grid, task, test_from, progress)]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -46,19 +47,19 @@ def replay_risks(
 ) -> pd.DataFrame:
     """The probability of a breach as it would have been issued: a row for each origin, and column i for threshold i."""
     tables = []
-    for trained, outlook in replay(grid, task, test_from, progress):
+    for trained, seen, outlook in replay(grid, task, test_from, progress):
         chances = {}
         for index, threshold in enumerate(thresholds):
             progress.check()
-            chances[index] = breach_chances(grid, outlook, trained.calibration, threshold).sum(axis=1).clip(0, 1)
+            chances[index] = breach_chances(seen, outlook, trained.calibration, threshold).sum(axis=1).clip(0, 1)
         tables.append(pd.DataFrame(chances, index=grid.values.index[outlook.origins].rename("origin")))
     return pd.concat(tables)
 
 
 def replay(
     grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress
-) -> Iterator[tuple[TrainedForecaster, Outlook]]:
-    """Each forecaster that live use would have trained, with all that it would have forecast."""
+) -> Iterator[tuple[TrainedForecaster, Grid, Outlook]]:
+    """Yield each stretch of forecasts that live use would have made, after its forecaster and the grid that it saw."""
     times = grid.values.index
     if test_from > times[-1]:
         raise ClearwellError(
@@ -74,4 +75,6 @@ def replay(
         starts.append(min(starts[-1] + refit_rows(grid.until(times[starts[-1]]), task), len(times)))
     for index, (first, end) in enumerate(pairwise(starts)):
         trained = train(grid.until(times[first]), task, progress.share(index, len(starts) - 1))
-        yield trained, look_ahead(trained, grid.until(times[end - 1]), first)
+        for start, seen in stretches(grid.until(times[end - 1]), trained.tags, first):
+            progress.check()
+            yield trained, seen, look_ahead(trained, seen, start)

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from engine.domain.errors import ClearwellError
+from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.language import tr
@@ -73,7 +73,7 @@ class EstimateFraming:
             chosen = choose_estimate_inputs(between, task.pinned, progress)
             tags = tuple(dict.fromkeys([*chosen, *_most_alike(between)]))[: max(len(chosen), _FEWEST_TAGS)]
         if not tags:
-            raise ClearwellError(
+            raise NotEnoughHistoryError(
                 tr(
                     "{tag} cannot be estimated: no other tag has readings at the times of its results. "
                     "Import such readings, or pin a tag from another site.",

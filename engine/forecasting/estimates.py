@@ -17,6 +17,7 @@ from engine.forecasting import series
 from engine.forecasting.attribution import explain
 from engine.forecasting.estimate_features import BLIND
 from engine.forecasting.fitting import examples_of, fit_members, input_tags, usual_inputs
+from engine.forecasting.hindsight import for_training, stretches, with_hindsight
 from engine.forecasting.intervals import Calibration, conformal_bound, sample_paths
 from engine.forecasting.outlook import frame_at, missing_inputs, widening_for_inputs
 from engine.forecasting.rhythm import Rhythm
@@ -49,7 +50,9 @@ class EstimateReplay:
 def train_estimator(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecaster:
     """Fit on every result, and size the interval from estimates of later results made from earlier ones."""
     grid, task = grid.rows(-MOST_ROWS, None), replace(task, steps=1)
-    rows = _result_rows(grid, FEWEST_RESULTS)
+    count = len(_result_rows(grid))
+    grid = for_training(grid)
+    rows = np.flatnonzero(grid.values[grid.target].notna())
     progress.report(0, tr("Choosing inputs"))
     framing = framing_class(task, is_estimate=True).learn(grid, task, progress.part(0, 0.2))
     framed = framing.frame(grid, rows)
@@ -77,8 +80,8 @@ def train_estimator(grid: Grid, task: ForecastTask, progress: Progress) -> Train
     misses, until = np.concatenate(errors), grid.values.index[-1]
     calibration = Calibration(np.empty(0), np.array([conformal_bound(misses)]), sample_paths(misses))
     gap = series.usual_gap(grid.values[grid.target].to_numpy(float))
-    due = until + grid.step * gap * _served(len(rows), task)
-    facts = Facts(grid.target, grid.step, task, names, inputs, Rhythm.of(grid), len(rows), gap, until, due)
+    due = until + grid.step * gap * _served(count, task)
+    facts = Facts(grid.target, grid.step, task, names, inputs, Rhythm.of(grid), count, gap, until, due)
     return TrainedForecaster(replace(facts, is_estimate=True), framing, members, usual, calibration, np.empty(0))
 
 
@@ -86,6 +89,7 @@ def issue_estimate(
     trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold], progress: Progress
 ) -> Forecast:
     """The estimate at the grid's last row. The last `trained.rows_needed` rows are enough."""
+    grid = with_hindsight(grid.with_latest_revisions(), trained.tags)
     now, row = grid.values.index[-1], np.array([len(grid.values) - 1])
     (median,), (width,) = _estimates(trained, grid, row)
     lower, upper = np.clip([median - width, median + width], *grid.possible).tolist()
@@ -119,7 +123,7 @@ def replay_estimates(
 ) -> EstimateReplay:
     """Estimate each result from `test_from` on, by default the later half, from results known before its sample."""
     results, delay = grid.observed["mean"].dropna(), grid.tags[grid.target].delay
-    sound = grid.values.index[_result_rows(grid, FEWEST_RESULTS)]
+    sound = grid.values.index[_result_rows(grid)]
     # The last moment whose result was back when each sample was taken.
     known_until = results.index - max(delay, pd.Timedelta(seconds=1))
     known = sound.searchsorted(known_until, side="right")
@@ -169,8 +173,12 @@ def describe_estimates(score: Score, unit: str) -> str:
 
 
 def _table(trained: TrainedForecaster, grid: Grid, rows: Array) -> pd.DataFrame:
-    median, width = _estimates(trained, grid, rows)
-    lower, upper = np.clip([median - width, median + width], *grid.possible)
+    parts = []
+    for start, seen in stretches(grid.rows(0, rows[-1] + 1), trained.tags, rows[0]):
+        if len(within := rows[(rows >= start) & (rows < len(seen.values))]):
+            median, width = _estimates(trained, seen, within)
+            parts.append(np.clip([median, median - width, median + width], *seen.possible))
+    median, lower, upper = np.hstack(parts)
     return pd.DataFrame({"time": grid.values.index[rows], "forecast": median, "lower": lower, "upper": upper})
 
 
@@ -186,15 +194,15 @@ def _estimates(trained: TrainedForecaster, grid: Grid, rows: Array) -> tuple[Arr
     return np.clip(median, *grid.possible), width
 
 
-def _result_rows(grid: Grid, needed: int) -> Array:
+def _result_rows(grid: Grid) -> Array:
     rows = np.flatnonzero(grid.values[grid.target].notna())
-    if len(rows) < needed:
+    if len(rows) < FEWEST_RESULTS:
         raise NotEnoughHistoryError(
             tr(
                 "{tag} has too few results to estimate it: {have}, where {needed} are needed. Import more of them.",
                 tag=grid.target,
                 have=len(rows),
-                needed=needed,
+                needed=FEWEST_RESULTS,
             )
         )
     return rows

@@ -80,9 +80,10 @@ class ProductFraming:
         by_step = [(self.target, column / scale[:, None]) for column in self._expected_changes(values, origins)]
         window = [(self.target, np.arcsinh((series.at(level, rows) - level[origins, None]) / scale[:, None]))]
         for tag, other in self.others.items():
-            table += [(tag, column[origins]) for column in other.movements(grid, self.rhythm, memory)]
-            by_step += [(tag, column) for column in other.coming(grid, origins)]
-            window.append((tag, other.window(grid, rows, origins)))
+            movements, coming, recent = other.columns(grid, origins, self.rhythm, memory, self.window)
+            table += [(tag, column) for column in movements.T]
+            by_step += [(tag, column) for column in np.moveaxis(coming, -1, 0)]
+            window.append((tag, recent))
         return assemble(table, by_step, window, anchor, scale)
 
     def _own_past(self, values: Array, level: Array) -> Iterator[Array]:

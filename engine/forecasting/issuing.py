@@ -8,6 +8,7 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
+from engine.forecasting.hindsight import with_hindsight
 from engine.forecasting.outlook import look_ahead, missing_inputs, times_ahead
 from engine.forecasting.risks import breach_chances, likely_step
 from engine.forecasting.trained import TrainedForecaster
@@ -17,6 +18,7 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
     """The forecast from the grid's last row. The last `trained.rows_needed` rows are enough."""
     if not grid.observed["mean"].count():
         raise NotEnoughHistoryError(tr("{tag} has no recent reading to forecast from.", tag=grid.target))
+    grid = with_hindsight(grid.with_latest_revisions(), trained.tags)
     outlook = look_ahead(trained, grid, len(grid.values) - 1)
     times = times_ahead(grid, outlook.origins, trained.facts.task.steps)
     risks = []

@@ -15,7 +15,7 @@ from cattrs.preconf.json import make_converter
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ForecastTask
 from engine.domain.language import tr
-from engine.forecasting import blending, intervals
+from engine.forecasting import blending, hindsight, intervals
 from engine.forecasting.framing import Framing
 from engine.forecasting.intervals import Calibration
 from engine.forecasting.prior import context
@@ -24,7 +24,7 @@ from engine.forecasting.tails import TAILS
 from engine.models.protocol import Array, Inputs, Model, State
 from engine.models.registry import make_model
 
-FORMAT = 4
+FORMAT = 5
 """Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
 
 _converter = make_converter()
@@ -87,10 +87,9 @@ class TrainedForecaster:
     def rows_needed(self) -> int:
         """A grid of this many last rows gives the same forecast as the whole history."""
         if self.facts.is_estimate:
-            return self.framing.rows_needed
-        return max(self.framing.rows_needed, context.rows_needed(self.facts.rhythm.cycle)) + track_rows(
-            self.facts.task.steps
-        )
+            return self.framing.rows_needed + hindsight.ROWS_NEEDED
+        read = max(self.framing.rows_needed, context.rows_needed(self.facts.rhythm.cycle))
+        return read + track_rows(self.facts.task.steps) + hindsight.ROWS_NEEDED
 
     def to_bytes(self) -> bytes:
         header = {"format": FORMAT, "facts": self.facts, "framing": self.framing}

@@ -14,6 +14,7 @@ from engine.forecasting import series
 from engine.forecasting.blending import MEMBERS, blend
 from engine.forecasting.fitting import examples_of, fit_members, input_tags, usual_inputs
 from engine.forecasting.framing import Framing
+from engine.forecasting.hindsight import for_training
 from engine.forecasting.intervals import calibrate
 from engine.forecasting.prior.network import prior_of
 from engine.forecasting.rhythm import Rhythm
@@ -62,7 +63,7 @@ class Lessons:
 
 def prepare(grid: Grid, task: ForecastTask, progress: Progress) -> Lessons:
     """Choose inputs and build the examples; all that tuning needs to try one model after another."""
-    grid = grid.rows(-MOST_ROWS, None)
+    grid = for_training(grid.rows(-MOST_ROWS, None))
     _check(grid, task)
     framing = framing_class(task).learn(grid, task, progress)
     origins = _teachable(grid, task.steps)
@@ -83,6 +84,7 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
     names = MEMBERS if auto else (task.model.name,)
     progress.report(0, tr("Choosing inputs"))
     lessons = prepare(grid, task, progress.part(0, 0.2))
+    due = grid.values.index[-1] + grid.step * refit_rows(grid, task)
     grid, first, nothing = lessons.grid, lessons.held_out_from, lessons.examples.take(slice(0))
 
     progress.report(0.2, tr("Learning from the history"))
@@ -93,7 +95,7 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
     weights, median = blend(track)
     if auto and not _beats_last_reading(track, median):
         fallback = train(grid, ForecastTask(task.steps, ModelChoice("persistence"), inputs=()), progress.part(0.55, 1))
-        return replace(fallback, facts=replace(fallback.facts, task=task, fell_back=True))
+        return replace(fallback, facts=replace(fallback.facts, task=task, refit_due=due, fell_back=True))
     values, until = grid.values[grid.target], grid.values.index[-1]
     tails: tuple[Model, ...] = ()
     if auto:
@@ -103,7 +105,7 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
 
     usual = usual_inputs(lessons.examples.inputs)
     inputs = input_tags(grid, lessons.framing.tags, members, held_out, track.outcomes, usual, weights[:, -1])
-    gap, due = series.usual_gap(values.to_numpy(float)), until + grid.step * refit_rows(grid, task)
+    gap = series.usual_gap(values.to_numpy(float))
     facts = Facts(grid.target, grid.step, task, names, inputs, track.rhythm, int(values.count()), gap, until, due)
     rehearsal = track.forecasts[:, -track_rows(task.steps) - 1 : -1]
     progress.report(1)
@@ -142,7 +144,7 @@ def _check(grid: Grid, task: ForecastTask) -> None:
     needed = max(_FEWEST_READINGS, 4 * task.steps // gap)
     usable = len(_teachable(grid, task.steps))
     if gap > task.steps and usable < needed <= grid.values[grid.target].count():
-        raise ClearwellError(
+        raise NotEnoughHistoryError(
             tr(
                 "{tag} has a reading about every {interval}, which is longer than the horizon. Choose a longer one.",
                 tag=grid.target,

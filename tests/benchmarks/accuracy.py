@@ -8,8 +8,9 @@ import argparse
 import json
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
     began = time.process_time()
     runs = list(replay(grid, ForecastTask(steps), start, Progress()))
     seconds = time.process_time() - began
-    table = pd.concat([table_of(grid, outlook) for _, outlook in runs])
+    table = pd.concat([table_of(grid, outlook) for _, _, outlook in runs])
     origins = grid.observed["mean"].dropna().index if origins is None else origins
     result = score(table[table["origin"].isin(origins)], grid).overall
     naive = result.rules[Rule.PERSISTENCE].mae
@@ -63,8 +64,16 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
         "interval": result.interval_score / naive,
         "CPU s": seconds,
     }
-    risks = [part for trained, outlook in runs for part in _risks(grid, outlook, trained.calibration)]
+    risks = []
+    for _, served in groupby(runs, lambda run: run[0].facts.trained_until):
+        (trained, *_), (*_, seen), outlooks = zip(*served, strict=True)
+        risks += _risks(seen, _joined(outlooks), trained.calibration)
     return row, pd.concat(risks)
+
+
+def _joined(outlooks: Sequence[Outlook]) -> Outlook:
+    parts = {name: [vars(outlook)[name] for outlook in outlooks] for name in vars(outlooks[0])}
+    return Outlook(**{name: np.concatenate(part, axis=int(name == "weights")) for name, part in parts.items()})
 
 
 def _risks(grid: Grid, outlook: Outlook, calibration: Calibration) -> Iterator[pd.DataFrame]:
