@@ -19,12 +19,17 @@ from engine.cli.common import (
     progress_bar,
 )
 from engine.domain.clock import format_time
-from engine.domain.durations import describe_duration, parse_duration
+from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent
 from engine.workflows import alarms, shelving
-from engine.workflows.alarm_review import USUAL_PROBABILITIES, describe_replay, replay_warnings
+from engine.workflows.alarm_review import (
+    USUAL_PROBABILITIES,
+    describe_replay,
+    replay_rows,
+    replay_table,
+    replay_warnings,
+)
 from engine.workflows.limits import describe_limit, get_limit
 from engine.workflows.plants import open_plant
 from engine.workflows.workspace import Workspace
@@ -141,26 +146,18 @@ def replay(
         list[int] | None, typer.Option(metavar="PERCENT", min=1, max=99, help="A warning probability to score.")
     ] = None,
     test_from: TestFromOption = None,
+    out: OutOption = None,
 ) -> None:
-    """Count the past breaches that forecasts would have warned of or missed, and the false warnings."""
-    with open_plant(plant) as workspace, progress_bar() as progress:
+    """Count the past breaches that forecasts would have warned of, and the false warnings, beside a plain pre-alarm."""
+    probabilities = [percent / 100 for percent in warn_at] if warn_at else USUAL_PROBABILITIES
+    with open_plant(plant) as workspace:
         limit = get_limit(workspace, number)
-        past = replay_warnings(workspace, limit, _time(workspace, test_from), progress)
-    scores = map(past.score, [percent / 100 for percent in warn_at] if warn_at else USUAL_PROBABILITIES)
+        with progress_bar() as progress:
+            past = replay_warnings(workspace, limit, _time(workspace, test_from), progress)
+        if out:
+            output_csv(workspace, replay_table(past, probabilities), out)
     print(f"{describe_limit(limit)}\n{describe_replay(past)}")
-    print_table(
-        [tr("Warn at"), tr("Breaches warned of"), tr("Breaches missed"), tr("False warnings"), tr("Median lead time")],
-        [
-            (
-                format_percent(score.warn_probability),
-                score.warned,
-                score.missed,
-                tr("{count} of {total}", count=score.false_warnings, total=score.warnings),
-                describe_duration(score.median_lead) if score.median_lead else "–",
-            )
-            for score in scores
-        ],
-    )
+    print_table(*replay_rows(past, probabilities))
 
 
 @contextmanager

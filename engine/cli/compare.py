@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from engine.cli.common import (
+    ByOption,
+    CommentOption,
     HorizonOption,
     OutOption,
     PlantArgument,
@@ -23,7 +25,7 @@ from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.numbers import format_number
 from engine.domain.watches import Watch
-from engine.workflows.models import describe_choice, put_in_service, restore_previous, usual_rivals
+from engine.workflows.models import describe_change, describe_choice, previous_model, put_in_service, usual_rivals
 from engine.workflows.plants import open_plant
 from engine.workflows.studies import Study, StudyKind, open_study, run_study
 from engine.workflows.watches import choice_named
@@ -56,12 +58,15 @@ def command(
     use: Annotated[str | None, typer.Option(metavar="NAME", help="Only put this model in service.")] = None,
     restore: Annotated[bool, typer.Option("--restore", help="Only put the previous model back in service.")] = False,
     out: OutOption = None,
+    by: ByOption = "",
+    comment: CommentOption = "",
 ) -> None:
     """Backtest several models beside the simple rules, or run a paper's study. --out writes every measure."""
     with open_plant(plant) as workspace:
         watch = chosen_watch(workspace, target, step, horizon)
         if use or restore:
-            _change_service(workspace, watch, use)
+            choice = choice_named(use) if use else previous_model(workspace, watch.tag_id)
+            change_service(workspace, watch.tag_id, choice, by, comment)
             return
         kind = StudyKind(study)
         models = [_named(watch, name.strip()) for names in model or () for name in names.split(",")]
@@ -87,9 +92,10 @@ def _named(watch: Watch, name: str) -> ModelChoice:
     return watch.model if name == watch.model.label else choice_named(name)
 
 
-def _change_service(workspace: Workspace, watch: Watch, name: str | None) -> None:
-    choice = choice_named(name) if name else restore_previous(workspace, watch.tag_id)
-    put_in_service(workspace, watch.tag_id, choice)
+def change_service(workspace: Workspace, tag_id: int, choice: ModelChoice, by: str, comment: str) -> None:
+    """Say what will follow from the model, and put it in service."""
+    print(describe_change(workspace, tag_id, choice))
+    put_in_service(workspace, tag_id, choice, by, comment)
     print(tr("{model} is in service.", model=describe_choice(choice)))
 
 

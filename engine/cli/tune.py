@@ -7,6 +7,8 @@ import pandas as pd
 import typer
 
 from engine.cli.common import (
+    ByOption,
+    CommentOption,
     HorizonOption,
     ModelOption,
     OutOption,
@@ -18,10 +20,9 @@ from engine.cli.common import (
     output_csv,
     progress_bar,
 )
+from engine.cli.compare import change_service
 from engine.domain.durations import parse_duration
 from engine.domain.errors import CancelledError
-from engine.domain.language import tr
-from engine.workflows.models import describe_choice, put_in_service
 from engine.workflows.plants import open_plant
 from engine.workflows.tuning import Budget, Tuning, describe_tuning, tune
 
@@ -40,6 +41,8 @@ def command(
     test_from: TestFromOption = None,
     use: Annotated[bool, typer.Option("--use", help="Put the tuned model in service.")] = False,
     out: OutOption = None,
+    by: ByOption = "",
+    comment: CommentOption = "",
 ) -> None:
     """Search for a model's best settings, never seeing the test period. Ctrl+C keeps the best so far."""
     with open_plant(plant) as workspace:
@@ -56,8 +59,7 @@ def command(
                 signal.signal(signal.SIGINT, usual_handler)
         print(describe_tuning(tuning))
         if use:
-            put_in_service(workspace, watch.tag_id, tuning.best)
-            print(tr("{model} is in service.", model=describe_choice(tuning.best)))
+            change_service(workspace, watch.tag_id, tuning.best, by, comment)
         if out is not None:
             output_csv(workspace, _trials(tuning), out)
 

@@ -105,3 +105,5 @@ class Forecast:
     """No model beat the last reading, so this repeats it."""
     is_estimate: bool = False
     """The tag's value now, from other tags: `times` holds only the origin."""
+    measured_gain: float | None = None
+    """Its model's gain over the best simple rule, where a study has measured a model other than the default."""

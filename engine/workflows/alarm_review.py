@@ -1,5 +1,6 @@
 """Looking back: one alarm as things stood when it was raised, and how warnings would have done over history."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -7,16 +8,19 @@ import pandas as pd
 from engine.alarms.checking import check_all
 from engine.alarms.outcomes import describe_outcome
 from engine.alarms.profiles import in_unit_of
-from engine.alarms.replay import Replay
+from engine.alarms.replay import Replay, ReplayScore, WarningRule, breaches_as_met
 from engine.alarms.states import CALLS_FOR_ATTENTION
 from engine.alarms.wording import describe_replay
 from engine.domain.alarms import Cause, Condition, JournalEntry, Kind
+from engine.domain.durations import describe_duration
 from engine.domain.envelope import Envelope, longest_step
 from engine.domain.errors import ClearwellError
-from engine.domain.forecasts import Forecast
+from engine.domain.forecasts import Forecast, Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit
+from engine.domain.numbers import format_percent, format_value
 from engine.domain.progress import Progress
+from engine.domain.readings import known_from
 from engine.domain.trends import AlarmMark, Trend
 from engine.forecasting import backtests
 from engine.plant import journal
@@ -30,7 +34,17 @@ from engine.workflows.trends import load_trend
 from engine.workflows.watches import watch_of
 from engine.workflows.workspace import Workspace
 
-__all__ = ["USUAL_PROBABILITIES", "Replay", "Review", "describe_replay", "replay_warnings", "review_alarm"]
+__all__ = [
+    "USUAL_PROBABILITIES",
+    "Replay",
+    "Review",
+    "describe_replay",
+    "describe_setting",
+    "replay_rows",
+    "replay_table",
+    "replay_warnings",
+    "review_alarm",
+]
 
 USUAL_PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
@@ -106,8 +120,66 @@ def replay_warnings(workspace: Workspace, limit: Limit, test_from: pd.Timestamp 
     test_from = backtests.default_test_from(grid) if test_from is None else test_from
     arguments = grid, task, usable.thresholds[:1], test_from
     risks = workspace.heavy.run(backtests.replay_risks, *arguments, progress=progress.part(0.05, 1))
-    breaches = check_all(TagEvidence(workspace, tag).for_limit(usable), usable, tag.name, workspace.clock.now())
-    return Replay(risks[0], task.steps * grid.step, breaches.breaches)
+    evidence, horizon = TagEvidence(workspace, tag), task.steps * grid.step
+    found = check_all(evidence.for_limit(usable), usable, tag.name, workspace.clock.now()).breaches
+    readings = evidence.readings(None)
+    breaches = breaches_as_met(found, readings.assign(known=known_from(readings, tag)), usable, horizon)
+    nearest = grid.observed["highest" if usable.side is Side.ABOVE else "lowest"].ffill()
+    return Replay(usable, risks[0], nearest.reindex(risks.index), horizon, breaches)
+
+
+def replay_table(replay: Replay, probabilities: Sequence[float]) -> pd.DataFrame:
+    """Return the scores as data. A pre-alarm has the `warn_at` of the forecast that it is matched with."""
+    rows = [
+        (
+            score.rule.value,
+            round(100 * probability),
+            score.warned,
+            score.missed,
+            score.warnings,
+            score.false_warnings,
+            None if score.median_lead is None else round(score.median_lead / pd.Timedelta(hours=1), 2),
+        )
+        for probability, score in _side_by_side(replay, probabilities)
+    ]
+    return pd.DataFrame(rows, columns=["rule", "warn_at", "warned", "missed", "warnings", "false", "lead_hours"])
+
+
+def replay_rows(replay: Replay, probabilities: Sequence[float]) -> tuple[list[str], list[tuple[object, ...]]]:
+    """Return the scores in words, as headings and rows."""
+    headings = [
+        tr("Rule"),
+        tr("Warn at"),
+        tr("Breaches warned of"),
+        tr("Breaches missed"),
+        tr("False warnings"),
+        tr("Median lead time"),
+    ]
+    rows: list[tuple[object, ...]] = [
+        (
+            tr("Forecast") if score.rule is WarningRule.FORECAST else tr("Pre-alarm"),
+            describe_setting(replay, score),
+            score.warned,
+            score.missed,
+            tr("{count} of {total}", count=score.false_warnings, total=score.warnings),
+            describe_duration(score.median_lead) if score.median_lead else "–",
+        )
+        for _, score in _side_by_side(replay, probabilities)
+    ]
+    return headings, rows
+
+
+def describe_setting(replay: Replay, score: ReplayScore) -> str:
+    if score.rule is WarningRule.FORECAST:
+        return format_percent(score.setting)
+    return format_value(score.setting, replay.limit.unit)
+
+
+def _side_by_side(replay: Replay, probabilities: Sequence[float]) -> Iterator[tuple[float, ReplayScore]]:
+    for probability in probabilities:
+        forecast = replay.score(probability)
+        yield probability, forecast
+        yield probability, replay.pre_alarm_like(forecast)
 
 
 def _forecast_then(

@@ -1,11 +1,11 @@
 """Training a watched tag's model when it needs it, issuing forecasts, and replaying both over history."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from engine.domain.forecasts import Forecast, ForecastTask
+from engine.domain.forecasts import Forecast, ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
@@ -22,6 +22,7 @@ from engine.plant.tags import get_tag
 from engine.workflows.flagging import EXCLUSIONS
 from engine.workflows.grids import candidate_tags, load_grid, resolve_timing
 from engine.workflows.limits import thresholds_for
+from engine.workflows.study_records import measured_scores
 from engine.workflows.watches import watch_of
 from engine.workflows.workspace import Workspace
 
@@ -72,6 +73,7 @@ class Forecaster:
         grid = self._grid(needs.tags, needs.rows, progress.part(0, 0.3))
         thresholds = thresholds_for(workspace, tag_id)
         forecast = workspace.live.run(service.issue_from, self.model, grid, thresholds, progress=progress.part(0.3, 1))
+        forecast = replace(forecast, measured_gain=self._measured_gain(grid.step))
         if self._in_service and forecast != latest_forecast(workspace.plant, tag_id, estimate=self.estimates):
             self._keep(forecast, needs, progress.part(1, 1))
         return forecast
@@ -106,6 +108,12 @@ class Forecaster:
 
     def _keep(self, forecast: Forecast, needs: service.Needs, progress: Progress) -> None:
         add_forecast(self._workspace.plant, self._watch.tag_id, forecast, self._workspace.clock.now())
+
+    def _measured_gain(self, step: pd.Timedelta) -> float | None:
+        if self.estimates or self._watch.model == ModelChoice():
+            return None
+        [found] = measured_scores(self._workspace, self._watch.tag_id, step, self._task.steps, [self._watch.model])
+        return found.gain if found else None
 
     def _needs(self, progress: Progress) -> service.Needs | None:
         try:

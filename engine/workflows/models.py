@@ -3,24 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.domain.errors import ClearwellError
+from engine.domain.alarms import Event
+from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
+from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
+from engine.domain.watches import Watch
 from engine.forecasting.recipes import choice_named, choice_names, describe_choice, describe_departures
+from engine.forecasting.scores import Rule, Score
 from engine.models.protocol import EpochLoss
 from engine.models.registry import MODELS, make_model
+from engine.plant.tags import get_tag
+from engine.workflows.grids import resolve_timing
+from engine.workflows.outlooks import worse_than_simple_rule
+from engine.workflows.signing import journal_change
+from engine.workflows.study_records import measured_scores
 from engine.workflows.tuning import past_tunings
 from engine.workflows.watches import save_watch, watch_of
 from engine.workflows.workspace import Workspace
 
 __all__ = [
     "EpochLoss",
+    "describe_change",
     "describe_choice",
     "describe_departures",
     "models_on_offer",
+    "previous_model",
     "put_in_service",
-    "restore_previous",
     "unavailable_models",
     "usual_rivals",
 ]
@@ -51,18 +61,53 @@ def unavailable_models(workspace: Workspace, progress: Progress) -> tuple[str, .
     return ()
 
 
-def put_in_service(workspace: Workspace, tag_id: int, choice: ModelChoice) -> None:
-    watch = watch_of(workspace, tag_id)
-    if choice != watch.model:
-        save_watch(workspace, replace(watch, model=choice, previous_model=watch.model))
-
-
-def restore_previous(workspace: Workspace, tag_id: int) -> ModelChoice:
+def previous_model(workspace: Workspace, tag_id: int) -> ModelChoice:
     previous = watch_of(workspace, tag_id).previous_model
     if previous is None:
         raise ClearwellError(tr("No other model has been in service for this tag."))
-    put_in_service(workspace, tag_id, previous)
     return previous
+
+
+def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> str:
+    """Say what will follow from putting this model in service, and how its error compares where that was measured."""
+    watch, tag = watch_of(workspace, tag_id), get_tag(workspace.plant, tag_id)
+    names = {"model": describe_choice(choice), "present": describe_choice(watch.model), "tag": tag.name}
+    if choice == watch.model:
+        return tr("{model} is in service for {tag} already, so nothing will change.", **names)
+    said = [tr("The forecasts, risks and warnings of {tag} will come from {model} instead of {present}.", **names)]
+    score, present = _scores(workspace, watch, [choice, watch.model])
+    if score is None:
+        said.append(tr("Its error has not been measured on this tag, so it may be worse. Compare models to find out."))
+        return " ".join(said)
+    said.append(
+        tr(
+            "On {count} past readings it was typically off by {error}, and repeating the last reading by {last}.",
+            count=score.count,
+            error=format_value(score.errors.mae, tag.unit, 2),
+            last=format_value(score.rules[Rule.PERSISTENCE].mae, tag.unit, 2),
+        )
+    )
+    if present:
+        said.append(tr("{present} was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2), **names))
+    return " ".join([*said, *worse_than_simple_rule(score.gain)])
+
+
+def put_in_service(workspace: Workspace, tag_id: int, choice: ModelChoice, by: str, comment: str = "") -> None:
+    """Change the tag's model, and record in the journal who did it and what they were told."""
+    with workspace.plant.transaction():
+        watch, tag = watch_of(workspace, tag_id), get_tag(workspace.plant, tag_id)
+        if choice != watch.model:
+            told = describe_change(workspace, tag_id, choice)
+            journal_change(workspace, Event.MODEL_CHANGED, tag.name, by, comment, told)
+            save_watch(workspace, replace(watch, model=choice, previous_model=watch.model))
+
+
+def _scores(workspace: Workspace, watch: Watch, choices: list[ModelChoice]) -> list[Score | None]:
+    try:
+        timing = resolve_timing(workspace, watch)
+    except NotEnoughHistoryError:
+        return [None] * len(choices)
+    return measured_scores(workspace, watch.tag_id, timing.step, timing.steps, choices)
 
 
 def _load(name: str, progress: Progress) -> None:

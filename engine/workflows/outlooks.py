@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.domain.clock import format_time
-from engine.domain.forecasts import BreachRisk, Forecast, Side
+from engine.domain.forecasts import BreachRisk, Forecast, ModelChoice, Side
 from engine.domain.language import tr
 from engine.domain.limits import Limit, outward
 from engine.domain.numbers import format_number, format_percent, format_value
@@ -15,6 +15,7 @@ from engine.explanation.wording import main_reason
 _WORTH_A_MENTION = 0.1
 _LIKELY = 0.5
 _SUREST = 0.99
+_CLEAR_LOSS = 0.02
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,26 @@ def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
         said.append(
             tr("As of {time}: import newer readings for a current forecast.", time=format_time(forecast.origin))
         )
+    if forecast.model != ModelChoice().label:
+        said.append(tr("Made by the model {model}, not by the usual auto.", model=forecast.model))
+    said += worse_than_simple_rule(forecast.measured_gain)
     if forecast.fell_back:
         said.append(tr("No model beat the last reading, so this forecast repeats it."))
     if forecast.missing_inputs:
         said.append(tr("Made without {tags}: no recent readings.", tags=", ".join(forecast.missing_inputs)))
     return said
+
+
+def worse_than_simple_rule(gain: float | None) -> list[str]:
+    """Return the sentence for a model that was measured to lose to a simple rule, and none for any other."""
+    if gain is None or gain > -_CLEAR_LOSS:
+        return []
+    return [
+        tr(
+            "On past readings its error was {loss} above the best simple rule's, so its warnings may miss breaches.",
+            loss=format_percent(-gain),
+        )
+    ]
 
 
 def headline(forecast: Forecast, limits: Sequence[Limit], now: pd.Timestamp) -> Headline:

@@ -23,6 +23,7 @@ from engine.plant.encoding import to_json
 from engine.plant.records import Records
 from engine.workflows.forecasting import forecast_task
 from engine.workflows.grids import load_grid
+from engine.workflows.study_records import RESULTS, study_key
 from engine.workflows.workspace import Workspace
 
 __all__ = [
@@ -54,7 +55,6 @@ class Period:
 
 
 _PERIODS = Records("study period", Period)
-_RESULTS = Records("study result", Result)
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def open_study(
     key = _key(watch, kind, grid, task)
     period = None if fresh else _PERIODS.get(workspace.plant, key)
     if period and test_from in (None, period.test_from) and _still_holds(period, grid, task):
-        kept = _RESULTS.all(workspace.plant, key)
+        kept = RESULTS.all(workspace.plant, key)
     else:
         start = default_test_from(grid) if test_from is None else test_from
         period, kept = Period(start, grid.values.index[-1], _digest(grid, task)), []
@@ -123,7 +123,7 @@ def open_study(
         for other in (_key(watch, each, grid, task) for each in _OF_ANY_MODEL if each is not kind):
             if _PERIODS.get(workspace.plant, other) == period:
                 own = [result.entrant for result in kept]
-                kept += [result for result in _RESULTS.all(workspace.plant, other) if result.entrant not in own]
+                kept += [result for result in RESULTS.all(workspace.plant, other) if result.entrant not in own]
     grid = grid.until(period.until)
     entrants = plan(kind, grid, models)
     results = tuple(result for entrant in entrants for result in kept if result.entrant == entrant)
@@ -140,7 +140,7 @@ def reserved_from(workspace: Workspace, watch: Watch, grid: Grid) -> pd.Timestam
 
 def studied_models(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
     """Those that have a row on one of the tag's leaderboards."""
-    return [result.choice for result in _RESULTS.all(workspace.plant, f"{tag_id}/{StudyKind.LEADERBOARD}/")]
+    return [result.choice for result in RESULTS.all(workspace.plant, f"{tag_id}/{StudyKind.LEADERBOARD}/")]
 
 
 def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
@@ -170,14 +170,14 @@ def _keep(workspace: Workspace, study: Study, result: Result) -> None:
     plant = workspace.plant
     with plant.transaction():
         if _PERIODS.get(plant, study.key) != study.period:
-            for outdated in _RESULTS.all(plant, study.key):
-                _RESULTS.remove(plant, _row_key(study, outdated.entrant))
+            for outdated in RESULTS.all(plant, study.key):
+                RESULTS.remove(plant, _row_key(study, outdated.entrant))
             _PERIODS.put(plant, study.key, study.period)
-        _RESULTS.put(plant, _row_key(study, result.entrant), result)
+        RESULTS.put(plant, _row_key(study, result.entrant), result)
 
 
 def _key(watch: Watch, kind: StudyKind, grid: Grid, task: ForecastTask) -> str:
-    return f"{watch.tag_id}/{kind}/{grid.step.total_seconds():g}/{task.steps}/"
+    return study_key(watch.tag_id, kind, grid.step, task.steps)
 
 
 def _task(workspace: Workspace, watch: Watch) -> ForecastTask:

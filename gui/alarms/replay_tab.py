@@ -7,9 +7,15 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
 from engine.domain.limits import Limit
-from engine.domain.numbers import format_percent
 from engine.domain.tags import Tag
-from engine.workflows.alarm_review import USUAL_PROBABILITIES, Replay, describe_replay, replay_warnings
+from engine.workflows.alarm_review import (
+    USUAL_PROBABILITIES,
+    Replay,
+    describe_replay,
+    describe_setting,
+    replay_rows,
+    replay_warnings,
+)
 from engine.workflows.limits import all_limits, describe_limit
 from gui.alarms.figures_tab import Figure, describe_wait
 from gui.desk import Change, Desk
@@ -33,6 +39,7 @@ class ReplayTab(Screen):
         self.run_button = button(tr("Replay"), self._run, primary=True)
         self.warned, self.missed = Figure(tr("Breaches warned of")), Figure(tr("Breaches missed"))
         self.false_warnings, self.lead = Figure(tr("False warnings")), Figure(tr("Median lead time"))
+        self.pre_alarm = label(wrap=True)
         self.about, self.table = label(look="muted", wrap=True), Table()
         self.limit.activated.connect(self._start_afresh)
         self.probability.valueChanged.connect(self._score)
@@ -41,6 +48,7 @@ class ReplayTab(Screen):
         inner = QVBoxLayout(content)
         inner.setContentsMargins(0, 0, 0, 0)
         inner.addLayout(row(self.warned, self.missed, self.false_warnings, self.lead))
+        inner.addWidget(self.pre_alarm)
         inner.addWidget(self.about)
         inner.addWidget(self.table, 1)
         self.body = ContentOrAdvice(content)
@@ -75,19 +83,7 @@ class ReplayTab(Screen):
     def _show(self, replay: Replay) -> None:
         self._replay = replay
         self.about.setText(describe_replay(replay))
-        self.table.show_rows(
-            [
-                tr("Warn at"),
-                tr("Breaches warned of"),
-                tr("Breaches missed"),
-                tr("False warnings"),
-                tr("Median lead time"),
-            ],
-            [
-                (format_percent(s.warn_probability), s.warned, s.missed, s.false_warnings, describe_wait(s.median_lead))
-                for s in map(replay.score, USUAL_PROBABILITIES)
-            ],
-        )
+        self.table.show_rows(*replay_rows(replay, USUAL_PROBABILITIES))
         self._score()
         self.body.show_content()
 
@@ -100,3 +96,15 @@ class ReplayTab(Screen):
                 tr("{count} of {total}", count=score.false_warnings, total=score.warnings)
             )
             self.lead.value.setText(describe_wait(score.median_lead))
+            plain = self._replay.pre_alarm_like(score)
+            self.pre_alarm.setText(
+                tr(
+                    "A plain pre-alarm at {threshold} would have warned of {warned} of {breaches} breaches, "
+                    "with {false} of its {warnings} warnings false.",
+                    threshold=describe_setting(self._replay, plain),
+                    warned=plain.warned,
+                    breaches=plain.breaches,
+                    false=plain.false_warnings,
+                    warnings=plain.warnings,
+                )
+            )

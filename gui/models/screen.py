@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
-from engine.workflows.models import describe_choice, describe_departures, restore_previous, unavailable_models
+from engine.workflows.models import describe_choice, describe_departures, unavailable_models
 from engine.workflows.watches import list_watches
 from gui.desk import Change, Desk
+from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.studies_tab import StudiesTab
 from gui.models.trust_tab import TrustTab
 from gui.models.tuning_tab import TuningTab
@@ -77,8 +78,8 @@ class ModelsScreen(Screen):
                 tab.show_tag(watch.tag_id)
 
     def _restore_previous(self) -> None:
-        if tag := self.picker.tag:
-            self.desk.save(lambda: restore_previous(self.desk.workspace, tag.id), Change.WATCHES)
+        if (tag := self.picker.tag) and (previous := self._watches[tag.id].previous_model):
+            ask_to_put_in_service(self.desk, self, tag.id, previous)
 
     def _try_networks(self) -> None:
         """It takes seconds, so it waits until someone opens a tab that offers them."""

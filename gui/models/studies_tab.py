@@ -13,14 +13,14 @@ from engine.workflows.models import (
     describe_choice,
     describe_departures,
     models_on_offer,
-    put_in_service,
     usual_rivals,
 )
 from engine.workflows.studies import STUDY_TITLES, Study, StudyKind, open_study, run_study, studied_models
 from engine.workflows.watches import watch_of
-from gui.desk import Change, Desk
+from gui.desk import Desk
 from gui.drivers.tab import TagTab
 from gui.jobs import Job
+from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.study_view import StudyView
 from gui.widgets.basics import button, label, row
 
@@ -161,8 +161,7 @@ class StudiesTab(TagTab):
 
     def _put_in_service(self) -> None:
         if result := self.view.chosen:
-            tag_id = self.tag_id
-            self.desk.save(lambda: put_in_service(self.desk.workspace, tag_id, result.choice), Change.WATCHES)
+            ask_to_put_in_service(self.desk, self, self.tag_id, result.choice)
 
 
 def _describe_state(study: Study) -> str:

@@ -10,13 +10,14 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
-from engine.workflows.models import EpochLoss, describe_choice, models_on_offer, put_in_service
+from engine.workflows.models import EpochLoss, describe_choice, models_on_offer
 from engine.workflows.tuning import Budget, Tuning, describe_tuning, optimisers_for, past_tunings, tune
 from engine.workflows.watches import watch_of
 from gui.desk import Change, Desk
 from gui.drivers.tab import TagTab
 from gui.jobs import Job
 from gui.models.learning_plots import ConvergencePlot, LossCurve
+from gui.models.service_dialog import ask_to_put_in_service
 from gui.widgets.basics import STRETCH, button, label, row
 
 _MINUTES = (1, 5, 20, 60, 240)
@@ -153,5 +154,4 @@ class TuningTab(TagTab):
 
     def _put_in_service(self) -> None:
         if tuning := self._tuning:
-            tag_id = self.tag_id
-            self.desk.save(lambda: put_in_service(self.desk.workspace, tag_id, tuning.best), Change.WATCHES)
+            ask_to_put_in_service(self.desk, self, self.tag_id, tuning.best)

@@ -95,7 +95,7 @@ def describe_preview(preview: Preview) -> str:
 
 def describe_replay(replay: Replay) -> str:
     origins = replay.probabilities.index
-    return tr(
+    forecasts = tr(
         "{count} forecasts from {start} to {end}, each made from earlier readings only and looking {horizon} ahead. "
         "A lower probability misses fewer breaches and gives more false warnings.",
         count=f"{len(origins):,}",
@@ -103,6 +103,13 @@ def describe_replay(replay: Replay) -> str:
         end=format_time(origins[-1]),
         horizon=describe_duration(replay.horizon),
     )
+    counting = (
+        tr("Each period in breach counts, and its lead time runs to its last reading.")
+        if replay.limit.averaging
+        else tr("A run of results in breach counts once, as no warning is given while a breach stands.")
+    )
+    pre_alarm = tr("A pre-alarm is a plain threshold on the reading, set to give about as many warnings.")
+    return f"{forecasts} {pre_alarm} {counting}"
 
 
 def format_day_start(day_starts: pd.Timedelta) -> str:

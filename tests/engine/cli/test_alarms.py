@@ -50,7 +50,12 @@ def test_bad_input_gets_a_plain_message(clearwell):
     assert "no limit number 7" in clearwell("alarms replay 7", 2)
 
 
-def test_a_replay_warns_of_a_daily_peak(clearwell):
+def test_a_replay_warns_of_a_daily_peak(clearwell, tmp_path):
     clearwell("limits set --target TN --class III")
-    _, _, warned, missed, *_ = clearwell("alarms replay 1 --warn-at 50").splitlines()[-1].split()
-    assert (int(warned), int(missed)) == (8, 0)
+    *_, forecast, pre_alarm = clearwell(f"alarms replay 1 --warn-at 50 --out {tmp_path / 'out.csv'}").splitlines()
+    assert forecast.split()[:5] == ["Forecast", "50", "%", "8", "0"]
+    assert pre_alarm.split()[:3:2] == ["Pre-alarm", "mg/L"]
+    table = pd.read_csv(tmp_path / "out.csv")
+    assert ",".join(table.columns) == "rule,warn_at,warned,missed,warnings,false,lead_hours"
+    assert table[["rule", "warn_at", "warned"]].to_numpy().tolist() == [["forecast", 50, 8], ["pre-alarm", 50, 8]]
+    assert table["lead_hours"].between(1, 24).all()

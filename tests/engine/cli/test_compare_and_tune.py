@@ -1,7 +1,10 @@
+import getpass
+
 import pandas as pd
 import pytest
 
 from engine.cli.app import run
+from engine.workflows.alarms import journal_entries
 from engine.workflows.plants import create_plant, open_plant
 from engine.workflows.watches import watch_of
 from tests.driven import driven_values, store
@@ -33,12 +36,15 @@ def test_compare_says_how_long_it_will_take_and_runs_only_new_rows(plant, tmp_pa
     assert board.loc["linear", "mae_8h"] < board.loc["The last reading", "mae_8h"]
 
 
-def test_a_tuned_model_goes_into_service_and_out_again(plant, tmp_path):
+def test_a_tuned_model_goes_into_service_and_out_again(plant, tmp_path, capsys):
     assert clearwell("tune", plant, "--model", "linear", "--trials", 4, "--use", "--out", tmp_path / "trials.csv") == 0
     assert len(pd.read_csv(tmp_path / "trials.csv")) == 4
     assert in_service(plant).name == "linear"
-    assert clearwell("compare", plant, "--restore") == 0
+    assert clearwell("compare", plant, "--restore", "--by", "Wei") == 0
+    assert "will come from auto instead of linear" in capsys.readouterr().out
     assert in_service(plant).name == "auto"
+    with open_plant(plant) as workspace:
+        assert {entry.by for entry in journal_entries(workspace, None)} == {getpass.getuser(), "Wei"}
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.domain.alarms import Event
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ForecastTask, ModelChoice
+from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
 from engine.forecasting.recipes import choice_named
 from engine.forecasting.studies.plans import Entrant, describe_entrant, plan
 from engine.forecasting.studies.results import evaluate
-from engine.workflows.forecasting import backtest
-from engine.workflows.models import put_in_service, restore_previous
+from engine.workflows.alarms import journal_entries
+from engine.workflows.forecasting import Forecaster, backtest
+from engine.workflows.models import describe_change, previous_model, put_in_service
+from engine.workflows.overview import load_overview
 from engine.workflows.studies import Study, StudyKind, open_study, run_study
 from engine.workflows.watches import watch_of
 from tests.driven import driven_values, grid_of, store
@@ -128,8 +132,30 @@ def test_each_paper_s_study_has_its_rows(kind, first, last, count):
 def test_a_model_goes_into_service_and_the_previous_one_comes_back(workspace):
     store(workspace, driven_values(50))
     with pytest.raises(ClearwellError, match="No other model"):
-        restore_previous(workspace, 1)
+        previous_model(workspace, 1)
+    with pytest.raises(ClearwellError, match="Give your name"):
+        put_in_service(workspace, 1, choice_named("paper-b"), " ")
+    assert watch_of(workspace, 1).model == ModelChoice()
     for _ in range(2):
-        put_in_service(workspace, 1, choice_named("paper-b"))
+        put_in_service(workspace, 1, choice_named("paper-b"), "Wei", "a trial")
     assert watch_of(workspace, 1).model == choice_named("paper-b")
-    assert restore_previous(workspace, 1) == watch_of(workspace, 1).model == ModelChoice()
+    assert previous_model(workspace, 1) == ModelChoice()
+    [entry] = journal_entries(workspace, None)
+    assert (entry.event, entry.subject, entry.by, entry.comment) == (Event.MODEL_CHANGED, "TN", "Wei", "a trial")
+    assert "from paper-b instead of auto. Its error has not been measured" in entry.detail
+
+
+@pytest.mark.parametrize(("name", "is_worse"), [("seasonal", True), ("linear", False)])
+def test_a_measured_model_is_announced_with_its_error_and_its_forecasts_say_who_made_them(workspace, name, is_worse):
+    watch, choice = store(workspace, driven_values(300)), ModelChoice(name)
+    theirs, present = run_study(workspace, leaderboard(workspace, watch, [choice, watch.model]), Progress()).results
+    told = describe_change(workspace, 1, choice)
+    for errors in (theirs.overall.errors, theirs.overall.rules["persistence"], present.overall.errors):
+        assert f"by {format_value(errors.mae, 'mg/L', 2)}" in told
+    assert ("may miss breaches" in told) == is_worse
+
+    put_in_service(workspace, 1, choice, "Wei")
+    Forecaster(workspace, watch_of(workspace, 1)).forecast(Progress())
+    [status] = load_overview(workspace).watched
+    assert f"Made by the model {name}, not by the usual auto." in status.cautions
+    assert any("may miss breaches" in caution for caution in status.cautions) == is_worse

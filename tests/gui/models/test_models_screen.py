@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.domain.forecasts import ModelChoice
 from engine.workflows.watches import save_watch, watch_of
@@ -35,6 +36,20 @@ def click(desk, qtbot, settle):
     return press
 
 
+@pytest.fixture
+def sign(click):
+    """Sign the dialog that is in front, and return what it said."""
+
+    def signed():
+        dialog = QApplication.activeModalWidget()
+        said = " ".join(each.text() for each in dialog.findChildren(QLabel))
+        dialog.name.setText("Wei")
+        click(dialog.save_button)
+        return said
+
+    return signed
+
+
 def test_with_nothing_watched_it_says_what_to_do(open_screen):
     assert "Choose a tag to watch" in open_screen(rows=0).pages.advice.text()
 
@@ -59,7 +74,7 @@ def test_opens_on_the_verdict_beside_the_simple_rules(open_screen, rows, model, 
     assert all(row[1].endswith("mg/L") for row in trust.rules.rows)
 
 
-def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, click):
+def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, click, sign):
     screen = open_screen(model=ModelChoice("persistence"))
     studies = screen.studies
     screen.tabs.setCurrentWidget(studies)
@@ -78,9 +93,12 @@ def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, cl
     assert not studies.use.isEnabled()
     studies.view.table.selectRow(0)
     click(studies.use)
+    assert watch_of(desk.workspace, 1).model.name == "persistence"
+    assert "repeating the last reading by" in sign()
     assert watch_of(desk.workspace, 1).model.name == "bp"
     assert screen.in_service.text() == "In service: bp"
     click(screen.restore)
+    assert "from persistence instead of bp" in sign()
     assert watch_of(desk.workspace, 1).model.name == "persistence"
 
     studies.kind.setCurrentText("Reduced input sets (paper C)")
@@ -90,7 +108,7 @@ def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, cl
     assert not studies.view.plots.isTabVisible(studies.view.plots.indexOf(studies.view.by_horizon))
 
 
-def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click):
+def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click, sign):
     screen = open_screen(model=ModelChoice("linear", {"penalty": 1e6}))
     tuning = screen.tuning
     screen.tabs.setCurrentWidget(tuning)
@@ -101,6 +119,7 @@ def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click):
     click(tuning.start)
     assert tuning.convergence.listDataItems()
     click(tuning.use)
+    sign()
     assert watch_of(desk.workspace, 1).model.settings["penalty"] < 1e6
 
 
