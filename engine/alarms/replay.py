@@ -87,10 +87,11 @@ class Replay:
         levels = np.append(badness[~np.isnan(badness)], sign * self.limit.value)
         levels = np.unique(np.quantile(levels, np.linspace(0, 1, _PRE_ALARMS_TRIED), method="nearest"))[::-1]
         deadband = deadband_for(self.limit)
-        scores = [
-            self._score(WarningRule.PRE_ALARM, sign * level, badness > level, badness > level - deadband)
-            for level in levels.tolist()
-        ]
+        scores = []
+        for level in levels.tolist():
+            # It sounds on the way towards the limit, and not again on the way back from a breach.
+            is_on = _latched(badness > level, badness > level - deadband)
+            scores.append(self._score(WarningRule.PRE_ALARM, sign * level, _onsets(is_on), is_on))
         return scores[: int(np.argmax([each.warnings for each in scores])) + 1]
 
     def _score(self, rule: WarningRule, setting: float, raises: np.ndarray, upholds: np.ndarray) -> ReplayScore:
@@ -98,12 +99,8 @@ class Replay:
 
         A warning is true if it stood in time for a breach. Lead time runs from the first origin at which it did.
         """
-        raises, upholds = raises & ~self._in_breach, upholds & ~self._in_breach
-        rows = np.arange(len(raises))
-        standing = np.maximum.accumulate(np.where(raises, rows, -1)) > np.maximum.accumulate(
-            np.where(upholds, -1, rows)
-        )
-        numbers = np.cumsum(np.diff(standing.astype(int), prepend=0) > 0)
+        standing = _latched(raises & ~self._in_breach, upholds & ~self._in_breach)
+        numbers = np.cumsum(_onsets(standing))
         leads, came_true = [], set()
         for first, late, known in self._chances:
             if len(in_time := np.flatnonzero(standing[first:late]) + first):
@@ -176,3 +173,13 @@ def _periods_as_met(
         if len(known):
             breaches.append(Breach(min(known.min(), known.max() - horizon), known.max(), known.max()))
     return breaches
+
+
+def _latched(sets: np.ndarray, holds: np.ndarray) -> np.ndarray:
+    """Return the state of a switch that comes on with `sets` and stays on while it `holds`."""
+    rows = np.arange(len(sets))
+    return np.maximum.accumulate(np.where(sets, rows, -1)) > np.maximum.accumulate(np.where(holds, -1, rows))
+
+
+def _onsets(is_on: np.ndarray) -> np.ndarray:
+    return is_on & ~np.append(False, is_on[:-1])

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pandas as pd
 
 from engine.domain.clock import format_time
-from engine.domain.errors import ClearwellError
+from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.language import tr
@@ -21,6 +21,8 @@ from engine.forecasting.training import MOST_ROWS, refit_rows, train
 def default_test_from(grid: Grid) -> pd.Timestamp:
     """Where the last quarter of the target's values begins. In a long history, that of what training reads."""
     times = grid.observed["mean"].dropna().index[-MOST_ROWS:]
+    if times.empty:
+        raise NotEnoughHistoryError(tr("{tag} has no sound readings to test on. Import some first.", tag=grid.target))
     return times[len(times) * 3 // 4]
 
 

@@ -25,6 +25,8 @@ ROWS_NEEDED = MEMORY + _OFFSET_ROWS
 
 def with_hindsight(grid: Grid, tags: Iterable[str]) -> Grid:
     """Return the grid as seen from its last row. Glitches become gaps in the target and in these other tags."""
+    if grid.values.empty:
+        return grid
     [(_, seen)] = stretches(grid, tags, len(grid.values) - 1)
     return seen
 

@@ -12,7 +12,7 @@ def replay(probabilities, *breaches, limit=CLASS_III, readings=None, step=HOUR, 
     """Fifty steps, looking three ahead. Probabilities, readings and the breaches' two ends go by step number."""
     times = pd.date_range(START, periods=50, freq=step)
     found = [Condition(Cause.BREACH, "TN", times[start], times[end]) for start, end in breaches]
-    known = pd.DataFrame({"time": times, "date_only": dated, "known": times + dated * DAY})
+    known = pd.DataFrame({"time": times, "date_only": dated, "known": times + int(dated) * DAY})
     chances, levels = (
         pd.Series([given.get(row, 0.0) for row in range(50)], times) for given in (probabilities, readings or {})
     )

@@ -1,12 +1,12 @@
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
-from engine.workflows.limits import save_limit
+from engine.workflows.limits import set_limit
 from tests.driven import driven_values, store
 
 
 def test_each_forecast_row_has_a_pre_alarm_beside_it(workspace, screen, press):
     store(workspace, driven_values(300))
-    save_limit(workspace, Limit(1, Side.ABOVE, (Level(3.4),), "mg/L"), "Wei")
+    set_limit(workspace, Limit(1, Side.ABOVE, (Level(3.4),), "mg/L"), "Wei")
     tab = screen("replay")
     press(tab.run_button)
     assert [row[0] for row in tab.table.rows] == ["Forecast", "Pre-alarm"] * 9
