@@ -54,7 +54,7 @@ class AlarmPlant:
         return import_id
 
     def undo(self, import_id):
-        undo_import(self.workspace, import_id)
+        undo_import(self.workspace, import_id, by="Operator")
         self.check()
 
     def require(self, grade="III", **settings):

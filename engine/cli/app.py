@@ -12,6 +12,8 @@ from engine.domain.errors import ClearwellError
 COMMANDS = {
     "example": "example",
     "import": "import_files",
+    "undo": "undo",
+    "tags": "tags",
     "export": "export",
     "forecast": "forecast",
     "backtest": "backtest",

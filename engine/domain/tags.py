@@ -5,12 +5,22 @@ from enum import StrEnum
 
 import pandas as pd
 
+from engine.domain.language import translatable
+
 
 class Place(StrEnum):
     UNKNOWN = ""
     INLET = "inlet"
     PROCESS = "process"
     OUTLET = "outlet"
+
+
+PLACES = {
+    Place.UNKNOWN: translatable("Not set"),
+    Place.INLET: translatable("Inlet"),
+    Place.PROCESS: translatable("Process"),
+    Place.OUTLET: translatable("Outlet"),
+}
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import pandas as pd
 
 from engine.cleaning.flags import has
 from engine.cleaning.soundness import MOST_FINDINGS, Finding, Soundness, assess, plant_findings
+from engine.domain.alarms import Event
+from engine.domain.clock import format_time
 from engine.domain.envelope import Envelope, longest_step
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import DOUBTFUL, FAULTS, Exclusion
@@ -16,7 +18,9 @@ from engine.domain.trends import Trend
 from engine.plant.records import next_number
 from engine.plant.surveys import count_readings, nth_time
 from engine.plant.tags import TAGS, get_tag
+from engine.workflows.consequences import describe_rejudging
 from engine.workflows.flagging import EXCLUSIONS, Flagger
+from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
 
 __all__ = ["MOST_FINDINGS", "Finding", "Soundness"]
@@ -89,8 +93,22 @@ def review_tag(workspace: Workspace, tag_id: int, length: pd.Timedelta | None) -
     return TagReview(period, soundness, trend, warned, tuple(sorted(exclusions, key=lambda each: each.start)[::-1]))
 
 
-def exclude_period(workspace: Workspace, tags: list[Tag], first: str, last: str, note: str) -> None:
-    """Models and scores then leave these readings out. They stay in the plant, and can still raise an alarm.
+def list_exclusions(workspace: Workspace) -> list[Exclusion]:
+    return EXCLUSIONS.all(workspace.plant)
+
+
+def excluded_names(workspace: Workspace, exclusion: Exclusion) -> str:
+    return ", ".join(tag.name for tag in TAGS.all(workspace.plant) if exclusion.applies_to(tag))
+
+
+def describe_excluding(workspace: Workspace, tags: list[Tag]) -> str:
+    """Say what excluding a period of these tags will do."""
+    what = tr("Forecasts leave these readings out. They can still raise an alarm, but cannot show that a limit is met.")
+    return f"{what}\n{describe_rejudging(workspace, [tag.id for tag in tags])}"
+
+
+def exclude_period(workspace: Workspace, tags: list[Tag], first: str, last: str, note: str, by: str) -> Exclusion:
+    """Set readings aside, so that models and scores leave them out. They stay, and can still raise an alarm.
 
     The times are as typed. The whole of the last minute is excluded, or the whole last day if it has no time.
     """
@@ -104,10 +122,29 @@ def exclude_period(workspace: Workspace, tags: list[Tag], first: str, last: str,
         raise ClearwellError(tr("Write a note that says why, for whoever looks at this later."))
     with workspace.plant.transaction():
         number = next_number(workspace.plant, "exclusion")
-        EXCLUSIONS.put(
-            workspace.plant, number, Exclusion(tuple(tag.id for tag in tags), start, end, note.strip(), number)
-        )
+        exclusion = Exclusion(tuple(tag.id for tag in tags), start, end, note.strip(), number)
+        EXCLUSIONS.put(workspace.plant, number, exclusion)
+        _journal(workspace, Event.PERIOD_EXCLUDED, exclusion, by, exclusion.note)
+    return exclusion
 
 
-def take_back_exclusion(workspace: Workspace, exclusion: Exclusion) -> None:
-    EXCLUSIONS.remove(workspace.plant, exclusion.id)
+def describe_taking_back(workspace: Workspace, exclusion: Exclusion) -> str:
+    """Say what taking an exclusion back will do."""
+    what = tr(
+        "The readings of {tags} from {start} to {end} count again.",
+        tags=excluded_names(workspace, exclusion),
+        start=format_time(exclusion.start),
+        end=format_time(exclusion.end),
+    )
+    return f"{what}\n{describe_rejudging(workspace, exclusion.tag_ids)}"
+
+
+def take_back_exclusion(workspace: Workspace, exclusion: Exclusion, by: str, comment: str = "") -> None:
+    with workspace.plant.transaction():
+        EXCLUSIONS.remove(workspace.plant, exclusion.id)
+        _journal(workspace, Event.EXCLUSION_REMOVED, exclusion, by, comment)
+
+
+def _journal(workspace: Workspace, event: Event, exclusion: Exclusion, by: str, comment: str) -> None:
+    period = f"{format_time(exclusion.start)} – {format_time(exclusion.end)}"
+    journal_change(workspace, event, excluded_names(workspace, exclusion), by, comment, period)

@@ -11,7 +11,7 @@ from gui.desk import Change, Desk
 from gui.failures import describe_failure
 from gui.widgets.basics import STRETCH, button, label, row
 
-_LAST_NAME = "last name signed"
+LAST_NAME = "last name signed"
 
 
 class SavingDialog(QDialog):
@@ -24,7 +24,7 @@ class SavingDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(look="alarm", wrap=True)
         self.save_button = button(action, self._save, primary=True)
-        self.name = QLineEdit(desk.property(_LAST_NAME) or "")
+        self.name = QLineEdit(desk.property(LAST_NAME) or "")
         self._keys: list[object] = []
 
     def work(self) -> Callable[[], object]:
@@ -58,7 +58,7 @@ class SavingDialog(QDialog):
         except ClearwellError as refusal:
             self.problem.setText(str(refusal))
             return
-        self.desk.setProperty(_LAST_NAME, self.name.text().strip())
+        self.desk.setProperty(LAST_NAME, self.name.text().strip())
         self.setEnabled(False)
         self.desk.run("", lambda _: work(), self._saved, changes=self.changes, on_error=self._refused)
 

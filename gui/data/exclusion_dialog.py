@@ -1,22 +1,23 @@
 """Setting a period's readings aside, with a note."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import pandas as pd
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.soundness import exclude_period
-from gui.data.form import FormDialog, TagTicks
-from gui.desk import Change, Desk
+from engine.workflows.soundness import describe_excluding, exclude_period
+from gui.data.form import TagTicks
+from gui.data.signing import SignedFormDialog
+from gui.desk import Desk
 from gui.widgets.basics import STRETCH, button, row
 
 
-class ExclusionDialog(FormDialog):
-    changes = Change.READINGS
-
+class ExclusionDialog(SignedFormDialog):
     def __init__(
         self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag, start: pd.Timestamp, end: pd.Timestamp
     ) -> None:
@@ -29,9 +30,17 @@ class ExclusionDialog(FormDialog):
         self.form.addRow(tr("Why"), self.note)
         self.form.addRow(tr("Tags"), self.tags)
         self.form.addRow("", row(button(tr("Tick all"), self.tags.tick_all), STRETCH))
-        self.add_hint(tr("Forecasts will leave these readings out. They stay on record, and you can take this back."))
+        self.add_hint(tr("The readings stay on record, and you can take this back."))
+        self.add_signature()
+        self._describing = QTimer(self, singleShot=True)  # "Tick all" changes every row, and needs one answer
+        self._describing.timeout.connect(self._describe)
+        self.tags.itemChanged.connect(lambda: self._describing.start(0))
+        self._describe()
 
     def work(self) -> Callable[[], object]:
         workspace, tags = self.desk.workspace, self.tags.ticked
         start, end, note = self.start.text(), self.end.text(), self.note.text()
-        return lambda: exclude_period(workspace, tags, start, end, note)
+        return partial(exclude_period, workspace, tags, start, end, note, self.signer.text())
+
+    def _describe(self) -> None:
+        self.tell_consequences(partial(describe_excluding, self.desk.workspace, self.tags.ticked))

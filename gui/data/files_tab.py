@@ -1,18 +1,16 @@
 """What was imported and when, with the way to take an import back."""
 
-from pathlib import PureWindowsPath
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.domain.imports import Import
 from engine.domain.language import tr
 from engine.workflows.importing import list_imports
-from engine.workflows.undoing import undo_import
+from engine.workflows.undoing import import_name
+from gui.data.signing import ask_to_undo
 from gui.data.tab import DataTab
-from gui.desk import Change, Desk
+from gui.desk import Desk
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.messages import confirm
 from gui.widgets.table import Table
 
 _MOST_LISTED = 1000
@@ -62,29 +60,12 @@ class FilesTab(DataTab):
 
     def _undo(self) -> None:
         assert self.chosen is not None
-        desk, chosen = self.desk, self.chosen
-        question = tr(
-            "Undo the import of {file}? Readings to take out: {added:,}. Earlier values to bring back: {corrected:,}.",
-            file=_name(chosen),
-            added=chosen.added,
-            corrected=chosen.corrected,
-        )
-
-        def undo() -> None:
-            changes = Change.READINGS | Change.TAGS
-            desk.run(tr("Undoing the import"), lambda _: undo_import(desk.workspace, chosen.id), changes=changes)
-
-        confirm(self, question, tr("Undo import"), undo)
-
-
-def _name(each: Import) -> str:
-    """A plant file may have come from another system, so either kind of slash ends a folder."""
-    return PureWindowsPath(each.file).name or tr(each.source.label)
+        ask_to_undo(self.desk, self, [self.chosen.id])
 
 
 def _cells(each: Import) -> list[object]:
     if each.undone:
-        return [each.imported_at, _name(each), *[None] * 5, tr("Undone")]
+        return [each.imported_at, import_name(each), *[None] * 5, tr("Undone")]
     counts = [len(each.tag_ids), f"{each.added:,}", f"{each.corrected:,}"]
     state = tr("From a watched folder") if each.folder else tr("By hand")
-    return [each.imported_at, _name(each), *counts, each.earliest, each.latest, state]
+    return [each.imported_at, import_name(each), *counts, each.earliest, each.latest, state]

@@ -1,5 +1,7 @@
 """One tag's readings with their flags, and the periods excluded from it."""
 
+from functools import partial
+
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -7,11 +9,19 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.soundness import MOST_FINDINGS, Finding, TagReview, review_tag, take_back_exclusion
+from engine.workflows.soundness import (
+    MOST_FINDINGS,
+    Finding,
+    TagReview,
+    describe_taking_back,
+    review_tag,
+    take_back_exclusion,
+)
 from gui.data.exclusion_dialog import ExclusionDialog
 from gui.data.findings import FindingsTable
+from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
-from gui.desk import Change, Desk
+from gui.desk import Desk
 from gui.plots.line import Line
 from gui.plots.time_axis import from_axis, time_to_axis, to_axis
 from gui.plots.trend_plot import TrendPlot
@@ -143,7 +153,10 @@ class FlagsTab(DataTab):
     def _take_back(self) -> None:
         assert self.review is not None
         workspace, exclusion = self.desk.workspace, self.review.exclusions[self.exclusions.selected_rows()[0]]
-        self.desk.save(lambda: take_back_exclusion(workspace, exclusion), Change.READINGS)
+        describe = partial(describe_taking_back, workspace, exclusion)
+        ask_to_sign(
+            self.desk, self, tr("Take back the exclusion"), describe, partial(take_back_exclusion, workspace, exclusion)
+        )
 
 
 def _summary(review: TagReview) -> str:

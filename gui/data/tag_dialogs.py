@@ -2,27 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from engine.domain.durations import format_duration, parse_duration
-from engine.domain.language import tr, translatable
-from engine.domain.tags import Place, Tag
-from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, parameter_codes, save_tag
+from engine.domain.durations import format_duration
+from engine.domain.language import tr
+from engine.domain.tags import PLACES, Tag
+from engine.workflows.merges import describe_merge, merge_tags
+from engine.workflows.tags import derive_sum, describe_editing, parameter_codes, parse_delay, save_tag
 from gui.data.form import FormDialog, TagTicks
-from gui.desk import Change, Desk
+from gui.data.signing import SignedFormDialog
+from gui.desk import Desk
 from gui.widgets.basics import label
 from gui.widgets.tag_picker import TagPicker
 
-PLACES = {
-    Place.UNKNOWN: translatable("Not set"),
-    Place.INLET: translatable("Inlet"),
-    Place.PROCESS: translatable("Process"),
-    Place.OUTLET: translatable("Outlet"),
-}
 
-
-class EditTagDialog(FormDialog):
+class EditTagDialog(SignedFormDialog):
     def __init__(self, desk: Desk, parent: QWidget, tag: Tag) -> None:
         super().__init__(desk, parent, tr("Edit tag"), tr("Save"))
         self._tag = tag
@@ -47,9 +43,11 @@ class EditTagDialog(FormDialog):
         self.form.addRow(tr("Lab delay"), self.delay)
         self.add_hint(tr("How long after sampling a result is known, written like 4h or 2d."))
         self.form.addRow(self.known_ahead)
+        self.add_signature()
+        self.tell_consequences(lambda: describe_editing(desk.workspace, tag.id))
 
     def work(self) -> Callable[[], object]:
-        workspace, delay = self.desk.workspace, self.delay.text().strip()
+        workspace, delay = self.desk.workspace, self.delay.text()
         tag = replace(
             self._tag,
             name=self.name.text(),
@@ -58,12 +56,11 @@ class EditTagDialog(FormDialog):
             place=list(PLACES)[self.place.currentIndex()],
             known_ahead=self.known_ahead.isChecked(),
         )
-        return lambda: save_tag(workspace, replace(tag, delay=parse_duration("0s" if delay in ("", "0") else delay)))
+        by = self.signer.text().strip() if self.form.isRowVisible(self.signer) else ""
+        return lambda: save_tag(workspace, replace(tag, delay=parse_delay(delay)), by)
 
 
-class MergeDialog(FormDialog):
-    changes = Change.TAGS | Change.READINGS | Change.WATCHES | Change.LIMITS
-
+class MergeDialog(SignedFormDialog):
     def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag) -> None:
         super().__init__(desk, parent, tr("Merge tags"), tr("Merge"))
         self._tag = tag
@@ -71,33 +68,20 @@ class MergeDialog(FormDialog):
         others = [other for other in tags if other != tag and not other.sum_of]
         self.into.set_tags(sorted(others, key=lambda other: (other.parameter, other.unit) != (tag.parameter, tag.unit)))
         self.into.activated.connect(lambda: self._compare())
-        self.overlap = label(look="warning", wrap=True)
         self.add_hint(tr("For one measurement that exports have given two names. They can be separated again."))
         self.form.addRow(tr("Merge"), label(tag.label))
         self.form.addRow(tr("Into"), self.into)
-        self.form.addRow(self.overlap)
-        self.finished.connect(lambda: desk.abandon(self))
+        self.add_signature()
         self._compare()
 
     def work(self) -> Callable[[], object]:
         assert self.into.tag is not None
         workspace, kept_id, absorbed_id = self.desk.workspace, self.into.tag.id, self._tag.id
-        return lambda: merge_tags(workspace, kept_id, absorbed_id)
+        return partial(merge_tags, workspace, kept_id, absorbed_id, self.signer.text())
 
     def _compare(self) -> None:
         assert self.into.tag is not None
-        workspace, ids = self.desk.workspace, (self.into.tag.id, self._tag.id)
-        self.save.setEnabled(False)
-        self.desk.load(self, lambda: count_disagreements(workspace, *ids), self._show_overlap)
-
-    def _show_overlap(self, count: int) -> None:
-        warning = tr(
-            "Times at which the two disagree: {count}. They may be different measurements. "
-            "Merged, only the later import's value counts at those times.",
-            count=count,
-        )
-        self.overlap.setText(warning if count else "")
-        self.save.setEnabled(True)
+        self.tell_consequences(partial(describe_merge, self.desk.workspace, self.into.tag.id, self._tag.id))
 
 
 class SumDialog(FormDialog):

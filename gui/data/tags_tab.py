@@ -1,20 +1,21 @@
 """The plant's tags, and what can be done to them."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.tags import Tag
-from engine.workflows.tags import remove_sum, separate_tags
+from engine.domain.tags import PLACES, Tag
+from engine.workflows.merges import describe_separation, separate_tags
+from engine.workflows.tags import describe_sum_removal, remove_sum
 from gui.data.result_dialog import LabResultDialog
+from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
-from gui.data.tag_dialogs import PLACES, EditTagDialog, MergeDialog, SumDialog
+from gui.data.tag_dialogs import EditTagDialog, MergeDialog, SumDialog
 from gui.desk import Change, Desk
 from gui.widgets.basics import STRETCH, button, row
-from gui.widgets.messages import confirm
 from gui.widgets.table import Table
-
-_ALL_ABOUT_A_TAG = MergeDialog.changes | Change.ALARMS
 
 
 class TagsTab(DataTab):
@@ -80,13 +81,10 @@ class TagsTab(DataTab):
 
     def _separate(self) -> None:
         workspace, tag = self.desk.workspace, self._tag()
-        self.desk.save(lambda: separate_tags(workspace, tag.id), _ALL_ABOUT_A_TAG)
+        describe = partial(describe_separation, workspace, tag.id)
+        ask_to_sign(self.desk, self, tr("Separate again"), describe, partial(separate_tags, workspace, tag.id))
 
     def _remove(self) -> None:
         workspace, tag = self.desk.workspace, self._tag()
-        confirm(
-            self,
-            tr("Remove {tag}, with its limits and forecast? The tags that it adds up stay.", tag=tag.name),
-            tr("Remove"),
-            lambda: self.desk.save(lambda: remove_sum(workspace, tag.id), _ALL_ABOUT_A_TAG),
-        )
+        describe = partial(describe_sum_removal, workspace, tag.id)
+        ask_to_sign(self.desk, self, tr("Remove sum"), describe, partial(remove_sum, workspace, tag.id))

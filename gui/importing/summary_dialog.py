@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.importing import ImportSummary
-from engine.workflows.undoing import undo_import
-from gui.desk import Change, Desk
+from gui.data.signing import ask_to_undo
+from gui.desk import Desk
 from gui.importing.findings import Findings
 from gui.widgets.basics import STRETCH, button, label, row
 
@@ -15,7 +15,7 @@ from gui.widgets.basics import STRETCH, button, label, row
 class SummaryDialog(QDialog):
     def __init__(self, desk: Desk, parent: QWidget, summary: ImportSummary) -> None:
         super().__init__(parent)
-        self._desk, self._summary = desk, summary
+        self._desk, self._parent, self._summary = desk, parent, summary
         self.setWindowTitle(tr("Imported"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(980, 460)
@@ -52,10 +52,5 @@ class SummaryDialog(QDialog):
         self.findings.show_rest(skips, self._summary.notes())
 
     def _undo(self) -> None:
-        workspace, import_ids = self._desk.workspace, self._summary.import_ids
-        self._desk.run(
-            tr("Undoing the import"),
-            lambda _: undo_import(workspace, *import_ids),
-            changes=Change.READINGS | Change.TAGS,
-        )
+        ask_to_undo(self._desk, self._parent, self._summary.import_ids)
         self.accept()

@@ -67,7 +67,7 @@ def _use(workspace):
     today = f"{workspace.clock.now():%Y-%m-%d}"
     enter_result(workspace, "Intake NO3-N (mg/L)", f"{today} 00:00", "<0.05")
     tags.derive_sum(workspace, "氮 sum", [nitrogen.id, ammonia.id])
-    exclude_period(workspace, [ammonia], f"{today} 00:00", f"{today} 00:10", "Calibration")
+    exclude_period(workspace, [ammonia], f"{today} 00:00", f"{today} 00:10", "Calibration", "Operator")
     reports.save_shifts(workspace, reports.Shifts(length=pd.Timedelta("12h")))
     for averaging in (None, pd.Timedelta(days=1)):
         limits.set_limit(workspace, Limit(nitrogen.id, Side.ABOVE, (Level(0.1),), "mg/L", averaging=averaging), "Days")

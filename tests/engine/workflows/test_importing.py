@@ -160,20 +160,20 @@ def test_undo_leaves_what_the_other_imports_held(workspace, bring, seed):
         held[20 + index] = 1
         files[bring(days(held), changed="replace").import_ids[0]] = held
     for import_id in random.sample(list(files), 4):
-        undo_import(workspace, import_id)
+        undo_import(workspace, import_id, by="Operator")
         del files[import_id]
         left = {day: value for held in files.values() for day, value in held.items()}
         assert stored(workspace) == ({"TN": [left[day] for day in sorted(left)]} if left else {})
         assert sum(coverage.count for coverage in tag_coverage(workspace).values()) == len(left)
     with pytest.raises(ClearwellError, match="undone already"):
-        undo_import(workspace, import_id)
+        undo_import(workspace, import_id, by="Operator")
 
 
 def test_typed_reading_is_an_import_of_its_own(workspace, bring):
     tag = bring(days({1: 8})).tags[0].tag
     typed = store_typed_readings(workspace, tag, make_readings([pd.Timestamp("2025-03-01", tz="UTC")], 7))
     assert stored(workspace) == {"TN": [7]}
-    undo_import(workspace, typed)
+    undo_import(workspace, typed, by="Operator")
     assert stored(workspace) == {"TN": [8]}
 
 

@@ -47,14 +47,14 @@ def test_the_review_shows_gaps_and_one_communications_fault(workspace, table):
 
 def test_an_exclusion_covers_its_last_day_and_can_be_taken_back(workspace, table):
     tag, other, _ = store(workspace, table)
-    exclude_period(workspace, [tag], "2024-01-03", "2024-01-04", "probe calibrated")
+    exclude_period(workspace, [tag], "2024-01-03", "2024-01-04", "probe calibrated", "Operator")
     review = review_tag(workspace, tag.id, None)
     assert (review.soundness.faults, review.soundness.readings) == (48, 801)
     assert review_tag(workspace, other.id, None).exclusions == ()
-    take_back_exclusion(workspace, review.exclusions[0])
+    take_back_exclusion(workspace, review.exclusions[0], "Operator")
     assert review_tag(workspace, tag.id, None).soundness.faults == 0
     with pytest.raises(ClearwellError, match="ends before"):
-        exclude_period(workspace, [tag], "2024-01-03 10:00", "2024-01-03 09:00", "note")
+        exclude_period(workspace, [tag], "2024-01-03 10:00", "2024-01-03 09:00", "note", "Operator")
 
 
 def test_statistics_agree_with_scipy_and_leave_out_faults(workspace, table):

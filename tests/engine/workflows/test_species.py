@@ -13,7 +13,8 @@ from engine.plant.tags import TAGS
 from engine.workflows.flagging import Flagger, flagged_readings, has
 from engine.workflows.lab_results import enter_result
 from engine.workflows.limits import limits_of, set_limit, standard_limits
-from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, save_tag, separate_tags
+from engine.workflows.merges import count_disagreements, merge_tags, separate_tags
+from engine.workflows.tags import derive_sum, save_tag
 from engine.workflows.watches import find_tag
 
 NO3, NO2, NH4 = 4.4268, 3.2845, 1.2878
@@ -105,9 +106,9 @@ def test_a_bare_heading_joins_an_ion_only_once_a_person_has_said_what_it_holds(w
     bare = load(export("Nitrate (mg/L)", 40, 41))["Nitrate"]
     ion = load(export("Nitrate (mg/L as NO3)", 42, 43, day=3))["Nitrate (mg/L as NO3)"]
     with pytest.raises(ClearwellError, match="does not say what it is weighed as"):
-        merge_tags(workspace, bare.id, ion.id)
+        merge_tags(workspace, bare.id, ion.id, "Operator")
     save_tag(workspace, replace(bare, unit="mg/L as NO3"))
-    merge_tags(workspace, bare.id, ion.id)
+    merge_tags(workspace, bare.id, ion.id, "Operator")
     assert len(load(export("Nitrate (mg/L)", 44, 45, day=5))) == 1
     assert values(workspace, "Nitrate") == [40, 41, 42, 43, 44, 45]
 
@@ -117,9 +118,9 @@ def test_a_merge_converts_readings_limits_and_later_files_until_it_is_taken_back
     ion, element = load(export("NO3-N (mg/L)", 14, 9, day=2)).values()
     set_limit(workspace, Limit(ion.id, Side.ABOVE, (Level(50.0),)))
     assert count_disagreements(workspace, element.id, ion.id) == 0
-    merge_tags(workspace, element.id, ion.id)
+    merge_tags(workspace, element.id, ion.id, "Operator")
     load(export("Nitrate as NO3 (mg/L)", 31, 62, 39.84, 31))
     assert values(workspace, "NO3-N") == about(31 / NO3, 14, 9, 31 / NO3)
     assert bounds(workspace, "NO3-N") == about(50 / NO3)
-    separate_tags(workspace, element.id)
+    separate_tags(workspace, element.id, "Operator")
     assert (values(workspace, "Nitrate as NO3"), bounds(workspace, "Nitrate as NO3")) == ([31, 62], [50])

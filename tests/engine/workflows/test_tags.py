@@ -13,7 +13,8 @@ from engine.workflows.flagging import flagged_readings
 from engine.workflows.importing import list_imports
 from engine.workflows.lab_results import enter_result
 from engine.workflows.limits import all_limits, limits_of, set_limit
-from engine.workflows.tags import count_disagreements, derive_sum, merge_tags, remove_sum, save_tag, separate_tags
+from engine.workflows.merges import count_disagreements, merge_tags, separate_tags
+from engine.workflows.tags import derive_sum, remove_sum, save_tag
 from engine.workflows.undoing import undo_import
 from engine.workflows.watches import find_tag, list_tags, list_watches, save_watch
 
@@ -65,7 +66,7 @@ def test_a_sum_converts_units_follows_its_slowest_part_and_can_be_removed(worksp
 
     save_watch(workspace, Watch(tn.id))
     set_limit(workspace, Limit(tn.id, Side.ABOVE, (Level(5.0),)))
-    remove_sum(workspace, tn.id)
+    remove_sum(workspace, tn.id, "Operator")
     assert [tag.name for tag in list_tags(workspace)] == list(tags)
     assert list_watches(workspace) == all_limits(workspace) == []
 
@@ -78,13 +79,13 @@ def test_merging_hands_on_readings_watch_limits_and_later_exports_and_can_be_tak
     set_limit(workspace, Limit(old.id, Side.ABOVE, (Level(5.0),)))
     assert count_disagreements(workspace, new.id, old.id) == 1
 
-    merge_tags(workspace, new.id, old.id)
+    merge_tags(workspace, new.id, old.id, "Operator")
     assert values(workspace, "AIT-7") == [1.1, 2.2, 3]
     assert {tag.name: watch.pinned for tag, watch in list_watches(workspace)} == {"AIT-7": (), "Flow": (new.id,)}
     assert len(limits_of(workspace, new.id)) == 1
     assert "TKN" not in load("time,TKN (mg/L)\n2024-01-04 09:00,4\n2024-01-05 09:00,5\n")
 
-    separate_tags(workspace, new.id)
+    separate_tags(workspace, new.id, "Operator")
     assert (values(workspace, "TKN"), values(workspace, "AIT-7")) == ([1.1, 2], [2.2, 3, 4, 5])
 
 
@@ -96,7 +97,7 @@ def test_tags_never_read_together_have_no_sum(workspace, tags, load):
 
 def test_tags_in_different_units_are_not_merged(workspace, tags):
     with pytest.raises(ClearwellError, match="different units"):
-        merge_tags(workspace, tags["TKN"].id, tags["NO3-N"].id)
+        merge_tags(workspace, tags["TKN"].id, tags["NO3-N"].id, "Operator")
 
 
 def test_a_typed_result_is_read_like_an_exports_and_can_be_undone(workspace, tags):
@@ -107,7 +108,7 @@ def test_a_typed_result_is_read_like_an_exports_and_can_be_undone(workspace, tag
         [0.5, Qualifier.BELOW, True],
         [1.8, 0, False],
     ]
-    undo_import(workspace, list_imports(workspace)[0].id)
+    undo_import(workspace, list_imports(workspace)[0].id, by="Operator")
     assert values(workspace, "TKN") == [1.1, 2, 0.5]
 
 

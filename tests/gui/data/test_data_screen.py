@@ -2,10 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPushButton
+from PySide6.QtWidgets import QDialog
 
+from engine.domain.alarms import Event
+from engine.domain.forecasts import Side
+from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.workflows.alarms import journal_entries
 from engine.workflows.importing import ImportOptions, import_files
+from engine.workflows.limits import set_limit
+from engine.workflows.watches import find_tag
 from gui.data.screen import DataScreen
 from gui.plots.time_axis import from_axis
 
@@ -53,10 +59,6 @@ def column(table, index):
     return [row[index] for row in table.rows]
 
 
-def agree(box, text):
-    return next(button for button in box.findChildren(QPushButton) if button.text() == text)
-
-
 def test_a_fault_leads_from_the_coverage_to_its_readings(screen, settle, press):
     coverage = screen.coverage
     assert column(coverage.chart, 4) == [3, 3, 3, 3]
@@ -79,13 +81,16 @@ def test_a_period_is_excluded_with_a_note_and_taken_back(screen, open_tab, press
     assert press(dialog.save) is dialog
     assert "Write a note" in dialog.problem.text()
     dialog.note.setText("=calibration")
+    assert press(dialog.save) is dialog
+    assert "Give your name" in dialog.problem.text()
+    dialog.signer.setText("Operator")
     assert press(dialog.save) is None
     assert column(flags.findings, 5)[0] == "Excluded"
     assert column(flags.exclusions, 2) == ["=calibration"]
 
     flags.lists.setCurrentWidget(flags.exclusions)
     flags.exclusions.selectRow(0)
-    press(flags.take_back)
+    press(press(flags.take_back).save_button)  # the name is remembered
     assert column(flags.findings, 5)[0] == "Spike"
 
 
@@ -112,19 +117,34 @@ def test_tags_are_edited_summed_merged_and_given_a_result(screen, open_tab, pres
     tab.search.setText("lab")
     dialog = press(tab.merge)
     assert dialog.into.tag.name == "pH"
-    assert "disagree: 1" in dialog.overlap.text()
+    assert "disagree: 1" in dialog.consequences.text()
+    dialog.signer.setText("Operator")
     press(dialog.save)
     tab.search.setText("ph")
     assert column(tab.table, 0) == ["pH"]
-    press(tab.separate)
+    press(press(tab.separate).save_button)
     assert column(tab.table, 0) == ["pH", "Lab pH"]
+
+
+def test_a_new_unit_for_a_tag_with_a_limit_takes_a_name(screen, open_tab, press, workspace):
+    set_limit(workspace, Limit(find_tag(workspace, "TKN").id, Side.ABOVE, (Level(9.0),)))
+    dialog = press(open_tab(screen.tag_list).edit)
+    assert "TKN · High limit" in dialog.consequences.text()
+    dialog.unit.setText("µg/L")
+    assert press(dialog.save) is dialog
+    dialog.signer.setText("Operator")
+    assert press(dialog.save) is None
+    entry = journal_entries(workspace)[-1]
+    assert (entry.event, entry.by) == (Event.TAG_CHANGED, "Operator")
 
 
 def test_undoing_the_only_import_empties_the_screen(screen, open_tab, press):
     files = open_tab(screen.files)
     assert files.table.rows[0][1:4] == ["scada.csv", 4, "1,600"]
     files.table.selectRow(0)
-    press(agree(press(files.undo), "Undo import"))
+    dialog = press(files.undo)
+    dialog.name.setText("Operator")
+    press(dialog.save_button)
     assert screen.pages.advice.isVisible()
     assert "no readings yet" in screen.pages.advice.text()
 

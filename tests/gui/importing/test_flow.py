@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.workflows.watches import list_tags
+from gui.alarms.signing import SigningDialog
 from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
@@ -51,6 +52,9 @@ def test_plain_file_needs_no_step_and_can_be_undone(desk, workspace, drop, shown
     assert (*row[:3], row[-1]) == ("TN (new)", "mg/L", "2", "none")
     assert summary.findings.skips.rows[0][2:] == ("row 4", "an average, total or other summary")
     summary.undo.click()
+    signing = shown(SigningDialog)
+    signing.name.setText("Operator")
+    signing.save_button.click()
     settle(desk)
     assert names(workspace) == []
 

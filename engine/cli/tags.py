@@ -1,0 +1,214 @@
+"""clearwell tags: list, describe, merge and add up tags, and set their readings aside."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from engine.cli.common import (
+    ByOption,
+    CommentOption,
+    OutOption,
+    PlantArgument,
+    TargetOption,
+    changing_plant,
+    output_csv,
+    print_table,
+)
+from engine.domain.clock import format_time
+from engine.domain.durations import format_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.tags import Place, Tag
+from engine.workflows import merges, soundness, tags, watches
+from engine.workflows.plants import open_plant
+from engine.workflows.watches import find_tag
+from engine.workflows.workspace import Workspace
+
+command = typer.Typer(help="List, describe, merge and add up tags.", no_args_is_help=True, rich_markup_mode=None)
+
+TagArgument = Annotated[str, typer.Argument(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
+NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The name to give it.")]
+
+_COLUMNS = ["tag", "unit", "parameter", "place", "site", "lab_delay", "known_ahead", "watched", "comes_from"]
+_NONE = "none"
+
+
+@command.command("list")
+def list_tags(plant: PlantArgument, out: OutOption = None) -> None:
+    """Show the plant's tags, and the periods that are excluded."""
+    with open_plant(plant) as workspace:
+        found, watched = watches.list_tags(workspace), {tag.id for tag, _ in watches.list_watches(workspace)}
+        rows = [_cells(tag, tag.id in watched, found) for tag in found]
+        if out:
+            output_csv(workspace, pd.DataFrame(rows, columns=_COLUMNS), out)
+            return
+        described = [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Lab delay")]
+        print_table([*described, tr("In advance"), tr("Watched"), tr("Comes from")], rows)
+        for exclusion in soundness.list_exclusions(workspace):
+            print(
+                tr(
+                    "Exclusion {number}: {tags}, from {start} to {end}: {note}",
+                    number=exclusion.id,
+                    tags=soundness.excluded_names(workspace, exclusion),
+                    start=format_time(exclusion.start),
+                    end=format_time(exclusion.end),
+                    note=exclusion.note,
+                )
+            )
+
+
+@command.command("set")
+def set_tag(
+    plant: PlantArgument,
+    target: TargetOption,
+    unit: Annotated[str | None, typer.Option(metavar="U", help="What the numbers already are in.")] = None,
+    parameter: Annotated[str | None, typer.Option(metavar="CODE", help="Such as TN or NH3N, or none.")] = None,
+    place: Annotated[str | None, typer.Option(metavar="WHERE", help="inlet, process, outlet or none.")] = None,
+    lab_delay: Annotated[str | None, typer.Option(metavar="D", help="Until a result is known; 0 for none.")] = None,
+    known_ahead: Annotated[bool | None, typer.Option(help="Its values are given in advance.")] = None,
+    watch: Annotated[bool | None, typer.Option(help="Forecast it, and show it on the Overview.")] = None,
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Say what a tag measures, where and when, or watch it."""
+    if all(option is None for option in (unit, parameter, place, lab_delay, known_ahead, watch)):
+        raise ClearwellError(
+            tr("Say what to set: --unit, --parameter, --place, --lab-delay, --known-ahead or --watch.")
+        )
+    with changing_plant(plant) as workspace, workspace.plant.transaction():
+        tag = find_tag(workspace, target)
+        if tag.sum_of and (lab_delay is not None or known_ahead is not None):
+            raise ClearwellError(tr("{tag} is a sum, and is known when its parts are. Set theirs.", tag=tag.name))
+        edited = replace(
+            tag,
+            unit=tag.unit if unit is None else unit,
+            parameter=tag.parameter if parameter is None else _chosen(parameter, tags.parameter_codes()),
+            place=tag.place if place is None else Place(_chosen(place, tuple(filter(None, Place)))),
+            delay=tag.delay if lab_delay is None else tags.parse_delay(lab_delay),
+            known_ahead=tag.known_ahead if known_ahead is None else known_ahead,
+        )
+        if watch:
+            watches.save_watch(workspace, watches.watch_of(workspace, tag.id))
+        elif watch is not None:
+            watches.stop_watching(workspace, tag.id)
+        _save(workspace, tag, edited, by, comment)
+        if watch is not None:
+            print(tr("{tag} is watched.", tag=tag.name) if watch else tr("{tag} is not watched.", tag=tag.name))
+
+
+@command.command()
+def rename(
+    plant: PlantArgument, tag: TagArgument, name: NameArgument, by: ByOption = "", comment: CommentOption = ""
+) -> None:
+    """Rename a tag. Exports with the old heading still reach it."""
+    with changing_plant(plant) as workspace:
+        found = find_tag(workspace, tag)
+        _save(workspace, found, replace(found, name=name), by, comment)
+
+
+@command.command()
+def merge(
+    plant: PlantArgument,
+    tag: TagArgument,
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The tag whose name is kept.")],
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Make one tag of two names for the same measurement."""
+    with changing_plant(plant) as workspace:
+        ids = find_tag(workspace, into).id, find_tag(workspace, tag).id
+        consequences = merges.describe_merge(workspace, *ids)
+        merges.merge_tags(workspace, *ids, by, comment)
+        print(consequences)
+
+
+@command.command()
+def separate(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: CommentOption = "") -> None:
+    """Take back the merges into a tag."""
+    with changing_plant(plant) as workspace:
+        tag_id = find_tag(workspace, tag).id
+        consequences = merges.describe_separation(workspace, tag_id)
+        merges.separate_tags(workspace, tag_id, by, comment)
+        print(consequences)
+
+
+@command.command()
+def derive(
+    plant: PlantArgument,
+    name: NameArgument,
+    first: Annotated[list[str], typer.Option("--sum", metavar="TAG", help="The tags to add up, one after another.")],
+    others: Annotated[list[str] | None, typer.Argument(metavar="TAG...", help="The rest of those tags.")] = None,
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Add a tag that is the sum of others, as in: derive PLANT TN --sum TKN NO3-N NO2-N"""
+    with changing_plant(plant) as workspace:
+        parts = [find_tag(workspace, part) for part in (*first, *(others or ()))]
+        total = tags.derive_sum(workspace, name, [part.id for part in parts], by, comment)
+        print(f"{total.label} = {' + '.join(dict.fromkeys(part.label for part in parts))}")
+
+
+@command.command()
+def remove(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: CommentOption = "") -> None:
+    """Remove a sum, with its limits. Its parts stay."""
+    with changing_plant(plant) as workspace:
+        tag_id = find_tag(workspace, tag).id
+        consequences = tags.describe_sum_removal(workspace, tag_id)
+        tags.remove_sum(workspace, tag_id, by, comment)
+        print(consequences)
+
+
+@command.command()
+def exclude(
+    plant: PlantArgument,
+    target: Annotated[list[str], typer.Option(metavar="TAG", help="A tag; may be repeated.")],
+    first: Annotated[str, typer.Option("--from", metavar="TIME", help="The period's first minute or day.")],
+    last: Annotated[str, typer.Option("--to", metavar="TIME", help="Its last minute or day.")],
+    comment: CommentOption,
+    by: ByOption = "",
+) -> None:
+    """Set a period's readings aside, as for a calibration."""
+    with changing_plant(plant) as workspace:
+        chosen = [find_tag(workspace, each) for each in target]
+        exclusion = soundness.exclude_period(workspace, chosen, first, last, comment, by)
+        print(tr("Set as exclusion {number}.", number=exclusion.id))
+        print(soundness.describe_excluding(workspace, chosen))
+
+
+@command.command()
+def include(
+    plant: PlantArgument,
+    number: Annotated[int, typer.Argument(help="The exclusion's, as `tags list` shows it.")],
+    by: ByOption = "",
+    comment: CommentOption = "",
+) -> None:
+    """Take an exclusion back."""
+    with changing_plant(plant) as workspace:
+        exclusion = next((each for each in soundness.list_exclusions(workspace) if each.id == number), None)
+        if exclusion is None:
+            raise ClearwellError(tr("There is no exclusion {number}. `tags list` shows them.", number=number))
+        soundness.take_back_exclusion(workspace, exclusion, by, comment)
+        print(soundness.describe_taking_back(workspace, exclusion))
+
+
+def _save(workspace: Workspace, tag: Tag, edited: Tag, by: str, comment: str) -> None:
+    saved = tags.save_tag(workspace, edited, by, comment)
+    if changes := tags.describe_edit(tag, saved):
+        print("\n".join(filter(None, (f"{tag.name} · {changes}", tags.describe_editing(workspace, tag.id)))))
+
+
+def _chosen(text: str, choices: tuple[str, ...]) -> str:
+    """Return the choice that the text spells, or "" for none."""
+    spelt = {"": "", _NONE: "", **{choice.casefold(): choice for choice in choices}}
+    if (key := text.strip().casefold().replace("-", "")) not in spelt:
+        raise ClearwellError(tr('"{text}" is not one of {choices}.', text=text, choices=", ".join((*choices, _NONE))))
+    return spelt[key]
+
+
+def _cells(tag: Tag, is_watched: bool, plant_tags: list[Tag]) -> list[str]:
+    delay = format_duration(tag.delay) if tag.delay else "0"
+    ticks = ["yes" if ticked else "no" for ticked in (tag.known_ahead, is_watched)]
+    parts = " + ".join(part.name for part in plant_tags if part.id in tag.sum_of)
+    return [tag.name, tag.unit, tag.parameter, tag.place, tag.site, delay, *ticks, parts or ", ".join(tag.imported_as)]
