@@ -14,6 +14,7 @@ COMMANDS = {
     "import": "import_files",
     "undo": "undo",
     "tags": "tags",
+    "waiting": "waiting",
     "export": "export",
     "forecast": "forecast",
     "backtest": "backtest",

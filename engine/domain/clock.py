@@ -5,7 +5,7 @@ the same as calling them UTC: no clock changes, and no offset when they are show
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pandas as pd
@@ -33,7 +33,7 @@ class PlantClock:
         return ZoneInfo(self.zone or "UTC")
 
     def now(self) -> pd.Timestamp:
-        now = datetime.now(self.tz) if self.zone else datetime.now().replace(tzinfo=self.tz)
+        now = datetime.now(self.tz) if self.zone else _never_back(datetime.now()).replace(tzinfo=self.tz)
         return pd.Timestamp(now) + self.ahead
 
     def parse(self, text: str) -> pd.Timestamp:
@@ -45,6 +45,14 @@ class PlantClock:
                 tr('"{text}" is not a time. Write it like 2025-03-04 or 2025-03-04T08:00.', text=text)
             ) from None
         return pd.Timestamp(time if time.tzinfo else time.replace(tzinfo=self.tz)).tz_convert(self.tz)
+
+
+def _never_back(wall: datetime) -> datetime:
+    """Wait at the end of the hour that comes twice, or the readings of its first pass would lie in the future."""
+    minute = wall.replace(second=0, microsecond=0, fold=0)
+    while wall.fold and minute.timestamp() != minute.replace(fold=1).timestamp():
+        minute += timedelta(minutes=1)
+    return minute if wall.fold else wall
 
 
 def format_time(time: pd.Timestamp) -> str:

@@ -5,6 +5,9 @@ value      float64, never NaN
 qualifier  int8, a `Qualifier`
 quality    int8, a `Quality`
 date_only  bool: the file gave no time of day, so `time` is midnight and the value is known from that day's end
+
+Times are told apart to the millisecond. Where one time has several samples, the second is kept a microsecond after it,
+the third two, and so on. `stated_times` gives the times as people know them.
 """
 
 from enum import IntEnum
@@ -14,6 +17,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from engine.domain.tags import Tag
+
+SAMPLES_PER_TIME = 1000
+"""The microseconds in a millisecond."""
+
+EXPORT_COLUMNS = ("time", "tag", "value", "unit", "qualifier", "quality")
 
 
 class Quality(IntEnum):
@@ -51,6 +59,22 @@ def make_readings(
         name: np.broadcast_to(np.asarray(data, kind), len(times)) for name, (data, kind) in columns.items()
     }
     return pd.DataFrame({"time": times, **typed})
+
+
+def in_microseconds(time: pd.Series) -> np.ndarray:
+    """Return the times as microseconds since 1970 in UTC."""
+    return time.to_numpy("datetime64[us]").view(np.int64)
+
+
+def split_times(microseconds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the times as they were stated, and each reading's number among the samples of its time."""
+    sample = microseconds % SAMPLES_PER_TIME
+    return microseconds - sample, sample.astype(np.int16)
+
+
+def stated_times(time: pd.Series) -> pd.Series:
+    """Return the times without the microseconds that keep several samples of one time apart."""
+    return time - split_times(in_microseconds(time))[1].astype("timedelta64[us]")
 
 
 def known_from(readings: pd.DataFrame, tag: Tag) -> pd.Series:

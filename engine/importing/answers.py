@@ -6,11 +6,11 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
 
 # These are true of one file and not of the next.
-_NEVER_REMEMBERED = ("year", "month", "date", "changed")
+_NEVER_REMEMBERED = ("year", "month", "date", "changed", "stored-unit")
 _KEYS = (
     *_NEVER_REMEMBERED,
     *("sheet", "header-row", "time-column", "sites", "encoding", "date-order", "clock", "decimal"),
-    *("marks", "same-time", "unnamed-rows", "quality", "limit"),
+    *("marks", "same-time", "unnamed-rows", "quality", "limit", "unit"),
 )
 
 
@@ -54,7 +54,7 @@ class Answers:
 
     def to_remember(self) -> dict[str, str]:
         answers = self._remembered | self._given | self._learnt
-        return {key: answer for key, answer in answers.items() if answer and key not in _NEVER_REMEMBERED}
+        return {key: text for key, text in answers.items() if text and key.partition(":")[0] not in _NEVER_REMEMBERED}
 
 
 def bad_answer(key: str, answer: str, example: str) -> ClearwellError:

@@ -43,6 +43,7 @@ class Findings:
     without_limit: Counter[str] = field(default_factory=Counter)
     unused_columns: dict[str, None] = field(default_factory=dict)
     offsets_dropped: bool = False
+    offsets_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ def _read_rows(layout: Layout, period: Period, fates: RowFates, context: Context
     fates.skip(first, usable, Reason.NO_VALUE)
     fates.skip(first, usable & (time == NO_TIME), Reason.NO_SUCH_TIME)
     usable &= time != NO_TIME
-    context.findings.offsets_dropped |= context.zone is None and not np.isnan(written.offset).all()
+    has_no_offset = np.isnan(written.offset)
+    context.findings.offsets_dropped |= context.zone is None and not has_no_offset.all()
+    context.findings.offsets_missing |= bool((has_no_offset & usable).any())
     order = arrange(time, usable, keys.groups())
     return _Rows(keys, usable, order, order.of(written.date_only), order.rows + first, np.zeros(len(order.rows), bool))
 

@@ -1,29 +1,14 @@
-"""How a file's tags and readings meet those that the plant already has."""
+"""How a file's tags meet those that the plant already has."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from engine.domain.tags import Tag
-from engine.importing.gap_codes import may_be_gap_code
-from engine.importing.series import same_values
 from engine.importing.tag_units import as_stored, continues
 from engine.importing.vocabulary import folded
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Masks over the arriving readings; those in none are stored already."""
-
-    is_new: np.ndarray
-    is_changed: np.ndarray
-    is_outdated: np.ndarray
-    """Equal to a reading that has since been corrected."""
-    overlaps: pd.DataFrame
-    """The periods, as `earliest` and `latest`, in which every stored reading arrives again."""
 
 
 def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
@@ -49,28 +34,13 @@ def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
     return matched
 
 
+def as_new_tag(tag: Tag, others: Sequence[Tag]) -> Tag:
+    """Return the arriving tag under a name that none of the others has."""
+    return replace(tag, name=_free_name(tag, {folded(other.name) for other in others}))
+
+
 def in_unit_of(readings: pd.DataFrame, arriving: Tag, tag: Tag) -> pd.DataFrame:
     return readings.assign(value=as_stored(readings["value"], arriving, tag))
-
-
-def compare(arriving: pd.DataFrame, versions: pd.DataFrame) -> Comparison:
-    """`versions` is all that is on record for the period, in order of time and then of import."""
-    time, stored_time = (frame["time"].to_numpy("datetime64[us]") for frame in (arriving, versions))
-    partner = np.minimum(np.searchsorted(time, stored_time), len(time) - 1)
-    same_time = time[partner] == stored_time
-    is_equal = same_time & same_values(arriving["value"].to_numpy()[partner], versions["value"].to_numpy())
-    is_equal &= arriving["qualifier"].to_numpy()[partner] == versions["qualifier"].to_numpy()
-    same_quality = arriving["quality"].to_numpy()[partner] == versions["quality"].to_numpy()
-    is_equal &= same_quality | may_be_gap_code(versions["value"].to_numpy())  # its quality varies with its neighbours
-    is_current = np.diff(stored_time, append=np.datetime64("9999", "us")) > np.timedelta64(0)
-    known, current, on_record = np.zeros((3, len(time)), bool)
-    known[partner[same_time]] = True
-    current[partner[is_equal & is_current]] = True
-    on_record[partner[is_equal]] = True
-    edges = np.flatnonzero(np.diff(is_equal[is_current], prepend=False, append=False))
-    times = versions["time"].array[is_current]
-    overlaps = pd.DataFrame({"earliest": times[edges[::2]], "latest": times[edges[1::2] - 1]})
-    return Comparison(~known, known & ~on_record, on_record & ~current, overlaps)
 
 
 def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:

@@ -13,6 +13,7 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.imports import Source
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.domain.readings import EXPORT_COLUMNS
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.cells import Sheet, column_index
@@ -21,7 +22,7 @@ from engine.importing.files import read_sheets
 from engine.importing.layout import find_layouts
 from engine.importing.naming import Block, Named, name_series
 from engine.importing.notes import describe_findings
-from engine.importing.repeats import one_reading_each
+from engine.importing.repeats import distinct_samples
 from engine.importing.results import FileReadings, TagReadings
 from engine.importing.series import Series
 from engine.importing.skips import Reason, RowFates
@@ -120,8 +121,9 @@ def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
     if file.request.ask_for_sites and len(sites) > 1:
         file.answers.ask("sites", tr("It holds readings of {count} sites. Which are to be kept?", count=len(sites)))
     clock = PlantClock(file.request.zone)
+    is_own_export = tuple(file.tables[0].sheet.row(0)) == EXPORT_COLUMNS
     tags = [
-        TagReadings(one.tag, _frame(one_reading_each(one, file.answers), clock))
+        TagReadings(one.tag, _frame(distinct_samples(one, file.answers, clock.zone, is_own_export), clock))
         for one in _at_chosen_sites(named, file.answers)
     ]
     return FileReadings(
@@ -131,6 +133,7 @@ def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
         skips=tuple(skip for sheet in fates.values() for skip in sheet.skips()),
         notes=tuple(describe_findings(context.findings)),
         answers=file.answers.to_remember(),
+        by_wall_clock=context.findings.offsets_missing and file.answers.known("clock") != "standard",
     )
 
 

@@ -1,4 +1,4 @@
-"""One reading for each time, where a file gives a tag several."""
+"""What is kept where a file gives a tag several readings for one time."""
 
 from dataclasses import replace
 
@@ -6,33 +6,104 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.language import tr
+from engine.domain.readings import SAMPLES_PER_TIME, Quality, split_times
 from engine.importing.answers import Answers
+from engine.importing.autumn import may_come_twice
 from engine.importing.naming import Named
 from engine.importing.series import Series, join, same_values
 from engine.importing.skips import Reason
 
+_SAME_TIME = "same-time"
+_ALL, _LAST, _MEAN = "all", "last", "mean"
+_FEW = 3
+_MOST_SAMPLES = SAMPLES_PER_TIME // 10
 
-def one_reading_each(named: Named, answers: Answers) -> Series:
-    """The best quality wins, then the last in the file. Many clashes are no accident, and get a question."""
+
+def distinct_samples(named: Named, answers: Answers, zone: str | None, is_own_export: bool) -> Series:
+    """Keep each different value of a time as a sample of its own. Many such times are no accident, and get a question.
+
+    Clearwell's own export holds only what a plant has kept, so all of it is kept again.
+    """
     series = join([part for part, _ in named.parts])
     if (series.time[1:] > series.time[:-1]).all():
         return series
-    series = series.take(np.lexsort((-series.quality, series.time)))
-    is_last = np.append(series.time[1:] != series.time[:-1], True)
-    kept, winner = series.take(is_last), np.cumsum(is_last) - is_last
-    rivals = series.quality == kept.quality[winner]
-    differs = ~same_values(series.value, kept.value[winner])
-    if (differs & rivals).sum() > max(1, len(series.time) // 10):
-        question = tr(
-            '"{tag}" has {count} readings whose time is also that of another value. If they are of different places, '
-            "cancel and add a Site column. Otherwise, should each time keep its last value or their mean?",
-            tag=named.tag.name,
-            count=int((differs & rivals).sum()),
-        )
-        if answers.ask("same-time", question, ("last", "mean")) == "mean":
-            means = pd.Series(series.value[rivals]).groupby(winner[rivals]).mean().to_numpy()
-            return replace(kept, value=means)
-    for part, block in named.parts:
-        lost = np.isin(part.rows, series.rows[differs]) & np.isin(part.time, series.time[differs])
-        block.fates.mark(part.rows[lost], Reason.SAME_TIME)
-    return kept
+    series = replace(series, time=split_times(series.time)[0])
+    if is_own_export and not answers.known(_SAME_TIME) and _sample_numbers(series.time).max() < _MOST_SAMPLES:
+        return _numbered(series)
+    is_repeat = _is_repeat(series)
+    both_passes = _is_hour_twice(series, is_repeat) if zone is None else np.zeros(len(is_repeat), bool)
+    best = _per_time(series, series.quality, "min")
+    is_kept = ~is_repeat & ((series.quality != Quality.BAD) | (best == Quality.BAD))
+    answer = _answer(named, series.take(is_kept & ~both_passes), answers)
+    if answer != _ALL:
+        is_rival = series.quality == best
+        rows = np.arange(len(is_rival))
+        is_kept = rows == _per_time(series, np.where(is_rival, rows, -1), "max")
+        if answer == _MEAN:
+            means = _per_time(series, np.where(is_rival, series.value, np.nan), "mean")
+            return _numbered(
+                replace(series, value=np.where(both_passes, series.value, means)).take(is_kept | both_passes)
+            )
+    is_kept |= both_passes
+    _report_lost(named, series, is_kept, is_repeat)
+    return _numbered(series.take(is_kept))
+
+
+def _is_repeat(series: Series) -> np.ndarray:
+    """Tell which readings only say again, at no better quality, what another says of the same time."""
+    same_as_next = series.time[1:] == series.time[:-1]
+    crowded = np.flatnonzero(np.append(same_as_next, False) | np.append(False, same_as_next))
+    rows = crowded[np.lexsort([key[crowded] for key in (series.quality, series.value, series.qualifier, series.time)])]
+    ordered = series.take(rows)
+    is_repeat = np.zeros(len(series.time), bool)
+    is_repeat[rows[1:]] = (
+        (np.diff(ordered.time) == 0)
+        & (np.diff(ordered.qualifier) == 0)
+        & same_values(ordered.value[1:], ordered.value[:-1])
+    )
+    return is_repeat
+
+
+def _is_hour_twice(series: Series, is_repeat: np.ndarray) -> np.ndarray:
+    """Tell which readings are the two passes of an autumn hour, whose values may be equal."""
+    is_pair = (_per_time(series, series.time, "size") == 2) & ~series.date_only
+    is_pair[is_pair] = may_come_twice(series.time[is_pair], None)
+    repeats_rows_anyway = (is_repeat & ~is_pair).any()
+    return is_pair & ~(is_repeat & repeats_rows_anyway)
+
+
+def _answer(named: Named, samples: Series, answers: Answers) -> str:
+    numbers = _sample_numbers(samples.time)
+    clashes, fits = np.count_nonzero(numbers), numbers.max(initial=0) < _MOST_SAMPLES
+    # A second sample on a date is everyday work; a second value at one time of day is not.
+    usual = len(numbers) // (3 if samples.date_only.all() else 10)
+    if fits and clashes <= max(_FEW, usual) and not answers.known(_SAME_TIME):
+        return _ALL
+    question = tr(
+        '"{tag}" has {count} readings whose time is also that of another value. If they are of different places, '
+        "cancel and add a Site column. Otherwise, should each time keep all its values, the last, or their mean?",
+        tag=named.tag.name,
+        count=clashes,
+    )
+    return answers.ask(_SAME_TIME, question, (_ALL, _LAST, _MEAN) if fits else (_LAST, _MEAN))
+
+
+def _report_lost(named: Named, series: Series, is_kept: np.ndarray, is_repeat: np.ndarray) -> None:
+    kept_value = _per_time(series, np.where(is_kept, series.value, np.nan), "last")
+    lost = series.take(~is_kept & ~is_repeat & ~same_values(series.value, kept_value))
+    for part, block in named.parts if len(lost.time) else ():
+        is_lost = np.isin(part.rows, lost.rows) & np.isin(split_times(part.time)[0], lost.time)
+        block.fates.mark(part.rows[is_lost], Reason.SAME_TIME)
+
+
+def _per_time(series: Series, values: np.ndarray, statistic: str) -> np.ndarray:
+    """Give each reading a statistic of `values` over all the readings of its time."""
+    return pd.Series(values).groupby(series.time, sort=False).transform(statistic).to_numpy()
+
+
+def _sample_numbers(time: np.ndarray) -> np.ndarray:
+    return np.arange(len(time)) - time.searchsorted(time)
+
+
+def _numbered(series: Series) -> Series:
+    return replace(series, time=series.time + _sample_numbers(series.time))

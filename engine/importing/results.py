@@ -26,3 +26,5 @@ class FileReadings:
     notes: tuple[str, ...]
     answers: dict[str, str]
     """To be remembered for this source."""
+    by_wall_clock: bool
+    """Whether its times leave open which pass of the autumn hour they are of."""

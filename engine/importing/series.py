@@ -40,6 +40,6 @@ def join(parts: list[Series]) -> Series:
     return joined.take(np.argsort(joined.time, kind="stable"))
 
 
-def same_values(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+def same_values(one: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
     """Allowing for the last digits, which a conversion or a second way of saving the file changes."""
     return np.abs(one - other) <= 1e-9 * np.abs(other)

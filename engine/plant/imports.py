@@ -17,6 +17,7 @@ from engine.plant.file import PlantFile
 from engine.plant.records import Records, next_number
 
 _COUNTER = "import"
+_LATEST_IMPORTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,18 @@ def has_imported(plant: PlantFile, source: Source) -> bool:
     """A file of this layout, under this label."""
     query = "SELECT 1 FROM imports WHERE source = ? AND source_label = ? AND NOT undone LIMIT 1"
     return bool(plant.rows(query, [source.key, source.label]))
+
+
+def imports_of_file(plant: PlantFile, file: str) -> set[int]:
+    """Return the latest imports of the file at this path."""
+    query = "SELECT id FROM imports WHERE file = ? ORDER BY id DESC LIMIT ?"
+    return {number for (number,) in plant.rows(query, [file, _LATEST_IMPORTS])}
+
+
+def imports_of_layout(plant: PlantFile, folder: str, source: Source) -> dict[int, str]:
+    """Return the labels of the latest imports of this layout from a watched folder, by id."""
+    query = "SELECT id, source_label FROM imports WHERE folder = ? AND source = ? ORDER BY id DESC LIMIT ?"
+    return dict(plant.rows(query, [folder, source.key, _LATEST_IMPORTS]))
 
 
 def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:

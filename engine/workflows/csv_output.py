@@ -10,6 +10,7 @@ import pandas as pd
 from engine.domain.clock import PlantClock
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.readings import stated_times
 from engine.workflows.plants import PLANT_SUFFIX
 from engine.workflows.workspace import Workspace
 
@@ -46,7 +47,9 @@ def replacing(workspace: Workspace, out: Path) -> Iterator[Path]:
 
 def _written(column: pd.Series, clock: PlantClock) -> np.ndarray:
     if isinstance(column.dtype, pd.DatetimeTZDtype):
-        return _iso_times(pd.DatetimeIndex(column).tz_convert(clock.tz), with_offset=clock.zone is not None)
+        return _iso_times(
+            pd.DatetimeIndex(stated_times(column)).tz_convert(clock.tz), with_offset=clock.zone is not None
+        )
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy()
     codes, texts = pd.factorize(column, use_na_sentinel=False)

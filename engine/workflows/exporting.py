@@ -7,14 +7,13 @@ import pandas as pd
 
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.readings import Quality
+from engine.domain.readings import EXPORT_COLUMNS, Quality
 from engine.domain.tags import Tag
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS
 from engine.workflows.csv_output import write_csv
 from engine.workflows.workspace import Workspace
 
-COLUMNS = ("time", "tag", "value", "unit", "qualifier", "quality")
 _ROWS_AT_ONCE = 100_000
 
 
@@ -24,7 +23,7 @@ def export_readings(workspace: Workspace, out: Path, progress: Progress) -> None
 
 
 def _parts(workspace: Workspace, progress: Progress) -> Iterator[pd.DataFrame]:
-    yield pd.DataFrame(columns=COLUMNS)
+    yield pd.DataFrame(columns=EXPORT_COLUMNS)
     tags = TAGS.all(workspace.plant)
     for index, tag in enumerate(tags):
         readings = load_readings(workspace.plant, tag)
@@ -36,4 +35,4 @@ def _parts(workspace: Workspace, progress: Progress) -> Iterator[pd.DataFrame]:
 def _table(tag: Tag, readings: pd.DataFrame) -> pd.DataFrame:
     qualifier = pd.Categorical.from_codes(readings["qualifier"] + 1, ["<", "", ">"])
     quality = pd.Categorical.from_codes(readings["quality"], [quality.name.lower() for quality in Quality])
-    return readings.assign(tag=tag.name, unit=tag.unit, qualifier=qualifier, quality=quality)[list(COLUMNS)]
+    return readings.assign(tag=tag.name, unit=tag.unit, qualifier=qualifier, quality=quality)[list(EXPORT_COLUMNS)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.plant.file import PlantFile, remove_database
+from engine.plant.imports import load_imports
 from engine.plant.records import Records
 from engine.workflows.runner import InlineRunner, Runner
 from engine.workflows.workspace import Workspace
@@ -33,17 +34,21 @@ def create_plant(path: Path, zone: str | None = None, make_runner: Callable[[], 
 
 @contextmanager
 def open_or_create_plant(path: Path, zone: str | None = None) -> Iterator[Workspace]:
-    """A plant that was created here is removed again if the work inside fails."""
+    """A plant that was created here is removed again if the work inside fails and has stored nothing."""
     is_new = not path.exists()
     workspace = create_plant(path, zone) if is_new else open_plant(path)
+    is_unwanted = False
     try:
         with workspace:
-            _require_zone(workspace, zone)
-            yield workspace
-    except BaseException:
-        if is_new:
+            try:
+                _require_zone(workspace, zone)
+                yield workspace
+            except BaseException:
+                is_unwanted = is_new and not load_imports(workspace.plant, 1)
+                raise
+    finally:
+        if is_unwanted:
             remove_database(path)
-        raise
 
 
 def plant_details(workspace: Workspace) -> PlantDetails:

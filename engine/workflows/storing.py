@@ -1,29 +1,39 @@
-"""Storing one file's readings as one import: what is new is added, and what differs is a correction."""
+"""Storing one file's readings as one import: what is new is added, and what is in question is held back."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from engine.domain.clock import format_time
 from engine.domain.errors import NeedsAnswerError, Question
 from engine.domain.imports import Source
-from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
-from engine.importing.merging import Comparison, compare, in_unit_of, match_tags
-from engine.importing.results import TagReadings
+from engine.importing.answers import Answers
+from engine.importing.changes import CHANGED, SEPARATE, Arrival, Provenance, Verdict, judge
+from engine.importing.merging import as_new_tag, in_unit_of, match_tags
+from engine.importing.results import FileReadings, TagReadings
 from engine.plant.file import PlantFile
-from engine.plant.imports import Delivery, begin_import, has_imported, load_coverage, record_deliveries, record_overlaps
-from engine.plant.readings import append_readings, load_versions
+from engine.plant.imports import (
+    Delivery,
+    begin_import,
+    has_imported,
+    imports_of_file,
+    imports_of_layout,
+    record_deliveries,
+    record_overlaps,
+)
+from engine.plant.readings import append_readings, load_readings
 from engine.plant.tags import TAGS, add_tags
+from engine.plant.waiting import HELD_FILES, HeldFile
+from engine.workflows.meeting import batches, compared
+from engine.workflows.missing_units import MissingUnits
+from engine.workflows.waiting import release_superseded
 
-CHANGED = "changed"
-REPLACE, KEEP, SEPARATE = "replace", "keep", "separate"
-FEW_CORRECTIONS = 5
-_BATCH_READINGS = 1_500_000
+_COUNTS = ("added", "corrected", "known", "not_applied", "held")
 
 
 @dataclass(frozen=True)
@@ -33,16 +43,21 @@ class TagChange:
     earliest: pd.Timestamp
     latest: pd.Timestamp
     """Of all that the file holds for it, new or not."""
-    added: int
-    corrected: int
-    known: int
-    not_applied: int
+    added: int = 0
+    corrected: int = 0
+    known: int = 0
+    not_applied: int = 0
     """Readings that differ from the stored ones, which were kept."""
+    held: int = 0
+    """Readings that wait on a question."""
 
     def plus(self, later: "TagChange") -> "TagChange":
-        counts = {name: vars(self)[name] + vars(later)[name] for name in ("added", "corrected", "known", "not_applied")}
+        counts = {name: vars(self)[name] + vars(later)[name] for name in _COUNTS}
         earliest, latest = min(self.earliest, later.earliest), max(self.latest, later.latest)
         return TagChange(later.tag, self.is_new, earliest, latest, **counts)
+
+    def only_stored(self) -> "TagChange":
+        return replace(self, known=0, not_applied=0, held=0)
 
 
 @dataclass(frozen=True)
@@ -53,91 +68,113 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
-class _Arrival:
-    tag: Tag
-    readings: pd.DataFrame
-    comparison: Comparison | None = None
-    """None where the plant has nothing for that period."""
+class Stored:
+    """What became of a file's readings."""
 
-    @property
-    def changed(self) -> int:
-        return int(self.comparison.is_changed.sum()) if self.comparison else 0
+    import_id: int | None
+    """None if it brought nothing."""
+    changes: tuple[TagChange, ...]
+    question: Question | None
+    held: dict[int, pd.DataFrame]
+    """By tag id, the readings that wait on that question or on one that will follow it."""
 
 
-def store(
-    plant: PlantFile, found: Sequence[TagReadings], origin: Origin, on_change: str, progress: Progress
-) -> tuple[int | None, list[TagChange]]:
-    """The import's id, or None if it brought nothing, and what became of each tag's readings."""
+@dataclass(frozen=True, eq=False)
+class _Matched:
+    arrivals: list[Arrival]
+    bare: list[Tag]
+    """The tags whose numbers the file gives as they are stored, with no unit."""
+    unit_questions: dict[Arrival, Question]
+
+
+def store(plant: PlantFile, file: FileReadings, origin: Origin, answers: Answers, progress: Progress) -> Stored:
+    """Store all of a file that no question is about."""
     with plant.transaction():
-        tags, stem = TAGS.all(plant), Path(origin.file).stem
-        aliases = {alias for tag in tags for alias in tag.imported_as}
-        for prefix in (stem, origin.source.label):  # a file that was named apart once stays so
-            if any(_apart_name(one.tag, prefix) in aliases for one in found):
-                found = [_named_apart(one, prefix) for one in found]
-                break
-        arrivals = _meet(plant, found, tags)
-        if on_change == SEPARATE and any(arrival.changed for arrival in arrivals):
-            prefix = stem if has_imported(plant, origin.source) else origin.source.label
-            arrivals = _meet(plant, [_named_apart(one, prefix) for one in found], tags)
-        if on_change not in (REPLACE, KEEP):
-            _ask_if_many_change(arrivals, origin.file)
-        return _write(plant, arrivals, origin, on_change, progress)
+        units, answer = MissingUnits(plant, origin.source, answers), answers.given(CHANGED)
+        others = [held for held in HELD_FILES.all(plant) if held.path != origin.file]
+        known, tags = _provenance(plant, origin, others), TAGS.all(plant)
+
+        def meet(found: Sequence[TagReadings]) -> _Matched:
+            matched = _match(found, tags, units)
+            return replace(
+                matched, arrivals=compared(plant, matched.arrivals, known.same_file, by_wall_clock=file.by_wall_clock)
+            )
+
+        found = _as_named_before(file.tags, tags, origin)
+        matched = meet(found)
+        if answer == SEPARATE and any(one.comparison.is_changed.any() for one in matched.arrivals if one.comparison):
+            prefix = Path(origin.file).stem if has_imported(plant, origin.source) else origin.source.label
+            matched = meet([_named_apart(one, prefix) for one in found])
+        verdicts, question = judge(matched.arrivals, known, answer)
+        verdicts += map(_held_whole, matched.unit_questions)
+        learnt = {verdict.arrival.tag for verdict in verdicts if verdict.arrival.tag.id and not verdict.held.all()}
+        TAGS.put_many(plant, {str(tag.id): tag for tag in learnt - set(tags)})
+        import_id, changes = _write(plant, verdicts, origin, progress)
+        bare = {tag.name for tag in matched.bare}
+        units.remember_bare(change.tag for change in changes if change.tag.name in bare and not change.held)
+        release_superseded(plant, others, {verdict.arrival.tag.id: verdict.arrival.readings for verdict in verdicts})
+    held = {one.arrival.tag.id: one.arrival.readings[one.held] for one in verdicts if one.held.any()}
+    return Stored(import_id, changes, next(iter(matched.unit_questions.values()), question), held)
 
 
 def store_for_tag(plant: PlantFile, tag: Tag, readings: pd.DataFrame, origin: Origin) -> int | None:
+    """Store readings under exactly their own times, in place of any that are there."""
     with plant.transaction():
-        return _write(plant, _compared(plant, [_Arrival(tag, readings)]), origin, REPLACE, Progress())[0]
+        stored = load_readings(plant, tag, readings["time"].iloc[0], readings["time"].iloc[-1])
+        replaces, none = readings["time"].isin(stored["time"]).to_numpy(), np.zeros(len(readings), bool)
+        verdict = Verdict(Arrival(tag, readings), added=~replaces, corrected=replaces, held=none, not_applied=none)
+        return _write(plant, [verdict], origin, Progress())[0]
 
 
-def _meet(plant: PlantFile, found: Sequence[TagReadings], stored: list[Tag]) -> list[_Arrival]:
-    matched = match_tags([one.tag for one in found], stored)
-    arrivals: dict[object, _Arrival] = {}
-    for one, tag in zip(found, matched, strict=True):
-        readings = in_unit_of(one.readings, one.tag, tag)
+def _match(found: Sequence[TagReadings], stored: list[Tag], units: MissingUnits) -> _Matched:
+    """Find the tag that each of the file's continues, and bring its readings to that tag's unit."""
+    tags = match_tags([one.tag for one in found], stored)
+    arrivals: dict[object, Arrival] = {}
+    bare, questions = [], {}
+    for one, matched in zip(found, tags, strict=True):
+        try:
+            settled = units.settle(one, matched)
+        except NeedsAnswerError as asked:
+            questions[Arrival(matched, one.readings)] = asked.question
+            continue
+        others = [*stored, *tags, *(arrival.tag for arrival in arrivals.values())] if settled is None else []
+        tag, unit = settled or (as_new_tag(one.tag, others), one.tag.unit)
+        readings = in_unit_of(one.readings, replace(one.tag, unit=unit), tag)
         if earlier := arrivals.get(tag.id or tag.name):  # two columns that the operator has merged
             readings = pd.concat([earlier.readings, readings]).drop_duplicates("time").sort_values("time")
+            tag = replace(earlier.tag, unit=tag.unit or earlier.tag.unit)
         aliases = tuple(dict.fromkeys((*tag.imported_as, *one.tag.imported_as)))
-        learnt = replace(tag, imported_as=aliases, unit=tag.unit or one.tag.unit, site=tag.site or one.tag.site)
-        if tag.id and learnt != tag:
-            TAGS.put(plant, tag.id, learnt)
-        arrivals[tag.id or tag.name] = _Arrival(learnt, readings)
-    return _compared(plant, list(arrivals.values()))
+        tag = replace(tag, imported_as=aliases, site=tag.site or one.tag.site)
+        arrivals[tag.id or tag.name] = Arrival(tag, readings)
+        if not one.tag.unit and unit == tag.unit and (not tag.unit or readings["value"].any()):
+            bare.append(tag)
+    return _Matched(list(arrivals.values()), bare, questions)
 
 
-def _compared(plant: PlantFile, arrivals: list[_Arrival]) -> list[_Arrival]:
-    """Only the period that arrives is read, so a day's import costs the same however long the plant's history."""
-    coverage = load_coverage(plant, [arrival.tag for arrival in arrivals])
-    overlapping = [
-        arrival
-        for arrival in arrivals
-        if (stored := coverage.get(arrival.tag.id))
-        and arrival.readings["time"].iloc[0] <= stored.latest
-        and arrival.readings["time"].iloc[-1] >= stored.earliest
-    ]
-    compared = {}
-    for batch in _batches(overlapping):
-        start = min(arrival.readings["time"].iloc[0] for arrival in batch)
-        end = max(arrival.readings["time"].iloc[-1] for arrival in batch)
-        for arrival, versions in zip(batch, load_versions(plant, [a.tag for a in batch], start, end), strict=True):
-            compared[arrival] = replace(arrival, comparison=compare(arrival.readings, versions))
-    return [compared.get(arrival, arrival) for arrival in arrivals]
+def _held_whole(arrival: Arrival) -> Verdict:
+    held = np.ones(len(arrival.readings), bool)
+    return Verdict(arrival, added=~held, corrected=~held, held=held, not_applied=~held)
 
 
-def _ask_if_many_change(arrivals: list[_Arrival], file: str) -> None:
-    """Many differences, or none but differences, more likely mean another place than corrections."""
-    changed = sum(arrival.changed for arrival in arrivals)
-    shared = sum(int((~arrival.comparison.is_new).sum()) for arrival in arrivals if arrival.comparison)
-    worst = max(arrivals, key=lambda arrival: arrival.changed)
-    if worst.comparison is None or (changed <= FEW_CORRECTIONS and not changed == shared > 2):
-        return
-    text = tr(
-        "It would change {count:,} stored readings, such as that of {tag} at {time}. Should its values replace "
-        "them, should the stored ones be kept, or is it from another place, with tags of its own?",
-        count=changed,
-        tag=worst.tag.name,
-        time=format_time(worst.readings["time"].iloc[int(np.argmax(worst.comparison.is_changed))]),
-    )
-    raise NeedsAnswerError(Question(CHANGED, text, (REPLACE, KEEP, SEPARATE), file))
+def _provenance(plant: PlantFile, origin: Origin, other_files: Iterable[HeldFile]) -> Provenance:
+    in_question = defaultdict(list)
+    for reading in (reading for file in other_files for reading in file.readings):
+        in_question[reading.tag_id].append(reading.time)
+    same_file = imports_of_file(plant, origin.file)
+    if not origin.folder:
+        return Provenance(same_file, in_question=in_question)
+    labels = imports_of_layout(plant, origin.folder, origin.source)
+    same_feed = same_file | {number for number, label in labels.items() if label == origin.source.label}
+    return Provenance(same_file, labels.keys(), same_feed, in_question)
+
+
+def _as_named_before(found: Sequence[TagReadings], stored: list[Tag], origin: Origin) -> Sequence[TagReadings]:
+    """A file that was named apart once stays so."""
+    aliases = {alias for tag in stored for alias in tag.imported_as}
+    for prefix in (Path(origin.file).stem, origin.source.label):
+        if any(_apart_name(one.tag, prefix) in aliases for one in found):
+            return [_named_apart(one, prefix) for one in found]
+    return found
 
 
 def _named_apart(found: TagReadings, prefix: str) -> TagReadings:
@@ -150,24 +187,25 @@ def _apart_name(tag: Tag, prefix: str) -> str:
 
 
 def _write(
-    plant: PlantFile, arrivals: list[_Arrival], origin: Origin, on_change: str, progress: Progress
-) -> tuple[int | None, list[TagChange]]:
+    plant: PlantFile, verdicts: list[Verdict], origin: Origin, progress: Progress
+) -> tuple[int | None, tuple[TagChange, ...]]:
+    arrivals = [verdict.arrival for verdict in verdicts]
     numbered = iter(add_tags(plant, [arrival.tag for arrival in arrivals if not arrival.tag.id]))
-    changes, deliveries, to_store = [], [], []
-    for arrival in arrivals:
-        tag = arrival.tag if arrival.tag.id else next(numbered)
-        readings, change = _select(arrival, tag, on_change)
-        changes.append(change)
-        if len(readings):
-            to_store.append(_Arrival(tag, readings))
-            times = readings["time"].array
-            deliveries.append(Delivery(tag.id, times[0], times[-1], change.added, change.corrected))
+    changes = tuple(
+        _change(verdict, verdict.arrival.tag if verdict.arrival.tag.id else next(numbered)) for verdict in verdicts
+    )
+    deliveries, to_store = [], []
+    for verdict, change in zip(verdicts, changes, strict=True):
+        if change.added or change.corrected:
+            to_store.append(Arrival(change.tag, verdict.to_store))
+            times = to_store[-1].readings["time"].array
+            deliveries.append(Delivery(change.tag.id, times[0], times[-1], change.added, change.corrected))
     if not to_store:
         return None, changes
     import_id = begin_import(plant, origin.file, origin.folder, origin.source)
-    batches = list(_batches(to_store))
-    for index, batch in enumerate(batches):
-        progress.report(index / len(batches))
+    parts = list(batches(to_store))
+    for index, batch in enumerate(parts):
+        progress.report(index / len(parts))
         append_readings(plant, [(arrival.tag, arrival.readings) for arrival in batch], import_id)
     record_deliveries(plant, import_id, deliveries)
     if overlaps := [
@@ -180,26 +218,8 @@ def _write(
     return import_id, changes
 
 
-def _select(arrival: _Arrival, tag: Tag, on_change: str) -> tuple[pd.DataFrame, TagChange]:
-    """An old export that comes again does not take back a correction, unless the operator says so."""
-    readings, seen = arrival.readings, arrival.comparison
-    times = readings["time"].array
-    if seen is None:
-        return readings, TagChange(tag, not arrival.tag.id, times[0], times[-1], len(readings), 0, 0, 0)
-    differs = seen.is_changed | seen.is_outdated
-    applies = {REPLACE: differs, KEEP: np.zeros_like(differs)}.get(on_change, seen.is_changed)
-    added, corrected, different = (int(mask.sum()) for mask in (seen.is_new, applies, differs))
-    known = len(readings) - added - different
-    change = TagChange(tag, False, times[0], times[-1], added, corrected, known, different - corrected)
-    return readings[seen.is_new | applies], change
-
-
-def _batches(arrivals: list[_Arrival]) -> Iterator[list[_Arrival]]:
-    batch: list[_Arrival] = []
-    size = 0
-    for arrival in arrivals:
-        batch.append(arrival)
-        size += len(arrival.readings)
-        if size >= _BATCH_READINGS or arrival is arrivals[-1]:
-            yield batch
-            batch, size = [], 0
+def _change(verdict: Verdict, tag: Tag) -> TagChange:
+    times = verdict.arrival.readings["time"].array
+    counts = {name: int(np.count_nonzero(getattr(verdict, name))) for name in _COUNTS if name != "known"}
+    known = len(times) - sum(counts.values())
+    return TagChange(tag, not verdict.arrival.tag.id, times[0], times[-1], known=known, **counts)

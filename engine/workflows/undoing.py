@@ -55,7 +55,7 @@ def undo_import(workspace: Workspace, *import_ids: int, by: str, comment: str = 
             journal_change(workspace, Event.IMPORT_UNDONE, import_name(undone), by, comment, f"#{undone.id}")
             remove_import(plant, undone)
             ANSWERS.remove(plant, undone.source.key)
-        _remove_emptied_tags(workspace, _tag_ids(imports))
+        remove_emptied_tags(workspace, _tag_ids(imports))
 
 
 def _undoable(workspace: Workspace, import_ids: Sequence[int]) -> list[Import]:
@@ -69,7 +69,7 @@ def _tag_ids(imports: Sequence[Import]) -> set[int]:
     return {tag_id for each in imports for tag_id in each.tag_ids}
 
 
-def _remove_emptied_tags(workspace: Workspace, tag_ids: set[int]) -> None:
+def remove_emptied_tags(workspace: Workspace, tag_ids: set[int]) -> None:
     """Remove tags that have no readings left, unless a limit, a watch or a sum is built on them."""
     tags = TAGS.all(workspace.plant)
     in_use = {part for tag in tags for part in tag.sum_of} | set(load_coverage(workspace.plant, tags))

@@ -36,6 +36,10 @@ class FormDialog(QDialog):
         """Read the fields, and return what saves them off the GUI thread."""
         raise NotImplementedError
 
+    def refused(self, failure: Exception) -> None:
+        """Say why the work was not saved."""
+        self.problem.setText(describe_failure(failure))
+
     def add_hint(self, text: str) -> None:
         self.form.addRow(label(text, "muted", wrap=True))
 
@@ -56,7 +60,7 @@ class FormDialog(QDialog):
             lambda _: work(),
             lambda _: self.accept(),
             changes=self.changes,
-            on_error=lambda failure: self.problem.setText(describe_failure(failure)),
+            on_error=self.refused,
             on_end=lambda: self.setEnabled(True),
         )
 

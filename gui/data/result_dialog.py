@@ -1,20 +1,26 @@
 """Typing in a lab result."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.lab_results import enter_result
+from engine.workflows.lab_results import ResultExistsError, correct_result, enter_result
 from gui.data.form import FormDialog
-from gui.desk import Desk
+from gui.desk import Change, Desk
 from gui.widgets.basics import label, row
 from gui.widgets.tag_picker import TagPicker
 
+_UNANSWERED, _SECOND_SAMPLE = -1, 0
+"""Places in the list of answers. A correction of each stored result follows."""
+
 
 class LabResultDialog(FormDialog):
+    changes = Change.TAGS | Change.READINGS | Change.ALARMS
+
     def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag | None) -> None:
         super().__init__(desk, parent, tr("Type in a lab result"), tr("Add"))
         self.tag, self.unit = TagPicker(), label()
@@ -27,19 +33,66 @@ class LabResultDialog(FormDialog):
         self.form.addRow(tr("Sampled at"), self.time)
         self.form.addRow(tr("Result"), row(self.value, self.unit))
         self.add_hint(tr("For a whole day's sample, give only the date. A mistake can be undone under Files."))
+        self._add_question()
         if tag:
             self.tag.choose(tag.id)
         self.tag.currentIndexChanged.connect(lambda: self._follow_tag())
+        self.time.textChanged.connect(lambda: self._ask("", ()))
         self._follow_tag()
         self.value.setFocus()
 
     def work(self) -> Callable[[], object]:
         assert self.tag.tag is not None
         workspace, time, value = self.desk.workspace, self.time.text(), self.value.text()
-        tag = self.tag.tag.id or self.new_name.text()
-        return lambda: enter_result(workspace, tag, time, value)
+        tag_id, answer = self.tag.tag.id, self.answer.currentIndex()
+        if answer > _SECOND_SAMPLE:
+            by, comment = self.name.text(), self.comment.text().strip()
+            return partial(correct_result, workspace, tag_id, time, value, by, comment, sample=answer - 1)
+        tag = tag_id or self.new_name.text()
+        return partial(enter_result, workspace, tag, time, value, further_sample=answer == _SECOND_SAMPLE)
+
+    def refused(self, failure: Exception) -> None:
+        if isinstance(failure, ResultExistsError):
+            self._ask(str(failure), failure.stored)
+            self.answer.setFocus()
+        else:
+            super().refused(failure)
+
+    def _add_question(self) -> None:
+        self.question, self.answer = label(look="warning", wrap=True), QComboBox(placeholderText=tr("Choose…"))
+        follows = tr(
+            "The new value takes the old one's place in alarms, means and reports. The old one stays on record, and "
+            "the change goes in the journal."
+        )
+        self.follows, self.name, self.comment = label(follows, wrap=True), QLineEdit(), QLineEdit()
+        self.form.addRow(self.question)
+        self.form.addRow(tr("It is"), self.answer)
+        self.form.addRow(self.follows)
+        self.form.addRow(tr("Your name"), self.name)
+        self.form.addRow(tr("Comment"), self.comment)
+        self.answer.currentIndexChanged.connect(lambda: self._follow_answer())
+
+    def _ask(self, question: str, stored: Sequence[str]) -> None:
+        """Show the question with no answer chosen, or take it away if nothing is stored."""
+        self.problem.clear()
+        self.question.setText(question)
+        self.answer.clear()
+        if stored:
+            corrections = [tr("A correction of {result}", result=result) for result in stored]
+            self.answer.addItems([tr("A second sample"), *corrections])
+        for part in (self.question, self.answer):
+            self.form.setRowVisible(part, bool(stored))
+        self._follow_answer()
+
+    def _follow_answer(self) -> None:
+        corrects = self.answer.currentIndex() > _SECOND_SAMPLE
+        for part in (self.follows, self.name, self.comment):
+            self.form.setRowVisible(part, corrects)
+        self.save.setText(tr("Correct it") if corrects else tr("Add"))
+        self.save.setEnabled(not self.answer.count() or self.answer.currentIndex() != _UNANSWERED)
 
     def _follow_tag(self) -> None:
         assert self.tag.tag is not None
         self.unit.setText(self.tag.tag.unit)
         self.form.setRowVisible(self.new_name, not self.tag.tag.id)
+        self._ask("", ())

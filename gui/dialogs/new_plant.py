@@ -24,7 +24,10 @@ class NewPlantDialog(QDialog):
         self.zone.addItem(tr("Keep times as written"), None)
         for zone in sorted(available_timezones()):
             self.zone.addItem(zone, zone)
-        advice = tr("Choose the plant's time zone if its clocks change in summer. It cannot be changed later.")
+        advice = tr(
+            "Choose the plant's time zone if its clocks change in summer, so that the hour that comes twice stays in "
+            "order. It cannot be changed later."
+        )
         layout = QVBoxLayout(self)
         layout.addWidget(label(advice, wrap=True))
         layout.addWidget(self.zone)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from engine.domain.errors import NeedsAnswerError, Question
+from engine.domain.errors import Question
 from engine.domain.language import tr
 from engine.workflows.importing import (
     EXTENSIONS,
+    HeldBackError,
     ImportOptions,
     ImportSummary,
     LayoutError,
@@ -20,16 +21,9 @@ from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
 
 
-def import_paths(
-    desk: Desk,
-    parent: QWidget,
-    paths: Sequence[Path],
-    preview: bool = False,
-    source: str = "",
-    on_imported: Callable[[ImportSummary], object] | None = None,
-) -> None:
-    """Import files and folders. `source` is the watched folder that they came from, if any."""
-    flow = _Flow(desk, parent, paths, source, on_imported)
+def import_paths(desk: Desk, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:
+    """Import files and folders."""
+    flow = _Flow(desk, parent, paths)
     if preview:
         # A folder's first file stands for the rest, whose layout then needs no answer.
         desk.run("", lambda _: [expand_folders([path])[0] for path in paths], flow.preview_each)
@@ -48,19 +42,12 @@ def file_filter() -> str:
 
 
 class _Flow:
-    """An import is all or nothing, so after each answer it simply starts again."""
+    """After each answer, the files that were held back are tried again."""
 
-    def __init__(
-        self,
-        desk: Desk,
-        parent: QWidget,
-        paths: Sequence[Path],
-        source: str,
-        on_imported: Callable[[ImportSummary], object] | None,
-    ) -> None:
+    def __init__(self, desk: Desk, parent: QWidget, paths: Sequence[Path]) -> None:
         self._desk, self._parent, self._paths = desk, parent, list(paths)
-        self._options = ImportOptions(folder=source, ask_for_sites=True)
-        self._on_imported = on_imported
+        self._options = ImportOptions(ask_for_sites=True)
+        self._so_far = ImportSummary(())
 
     def run(self) -> None:
         workspace, paths, options = self._desk.workspace, self._paths, self._options
@@ -79,7 +66,9 @@ class _Flow:
             self.run()
 
     def _stopped(self, error: Exception) -> None:
-        if isinstance(error, NeedsAnswerError):
+        if isinstance(error, HeldBackError):
+            self._so_far, self._paths = self._so_far.then(error.summary), error.summary.waiting
+            self._desk.changed.emit(Change.READINGS | Change.TAGS)
             self._preview(Path(error.question.file), error.question, self.run)
         elif isinstance(error, LayoutError):
             self._preview(error.path, None, self.run)
@@ -96,9 +85,12 @@ class _Flow:
             self._desk, self._parent, path, self._options.answers_for(path), question, is_one_of_several
         )
         dialog.answered.connect(accepted)
+        dialog.rejected.connect(self._given_up)
         dialog.open()
 
+    def _given_up(self) -> None:
+        if self._so_far.import_ids:
+            SummaryDialog(self._desk, self._parent, self._so_far).show()
+
     def _finish(self, summary: ImportSummary) -> None:
-        SummaryDialog(self._desk, self._parent, summary).show()
-        if self._on_imported:
-            self._on_imported(summary)
+        SummaryDialog(self._desk, self._parent, self._so_far.then(summary)).show()

@@ -146,7 +146,7 @@ class PreviewDialog(QDialog):
         if self._preview.problem:
             self._say(self._preview.problem, "fault")
         elif is_waiting:
-            self._say(tr("This file leaves something open. Nothing is imported until you answer."), "heading")
+            self._say(tr("This file leaves something open. The readings in question wait until you answer."), "heading")
         elif not tags:
             self._say(tr("Tick at least one site."), "heading")
         else:

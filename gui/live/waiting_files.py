@@ -1,11 +1,12 @@
-"""Files from watched folders that could not be imported. They wait here, on every screen, and block no others."""
+"""Files that could not be imported, or not wholly. They wait here, on every screen, and block no others."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.domain.language import tr
-from engine.workflows.folders import FolderNews, WaitingFile
+from engine.workflows.folders import FolderNews
+from engine.workflows.waiting import HeldFile, set_aside
 from gui.desk import Desk
 from gui.monitor import Monitor
 from gui.widgets.basics import button, label, row
@@ -15,7 +16,7 @@ class WaitingFiles(QFrame):
     def __init__(self, desk: Desk, monitor: Monitor) -> None:
         super().__init__()
         self._desk, self._monitor = desk, monitor
-        self._first: WaitingFile | None = None
+        self._first: HeldFile | None = None
         self.setProperty("look", "card")
         self.text = label(look="fault", wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -39,16 +40,11 @@ class WaitingFiles(QFrame):
     def _open(self) -> None:
         from gui.importing.flow import import_paths
 
-        if waiting := self._first:
-            import_paths(
-                self._desk,
-                self.window(),
-                [Path(waiting.file.path)],
-                source=waiting.file.folder,
-                on_imported=lambda _: self._set_aside(waiting),
-            )
+        if self._first:
+            import_paths(self._desk, self.window(), [Path(self._first.path)])
 
-    def _set_aside(self, waiting: WaitingFile | None = None) -> None:
-        if chosen := waiting or self._first:
-            monitor = self._monitor
-            self._desk.run("", lambda _: monitor.watcher.set_aside(chosen.file), lambda _: monitor.folders.request())
+    def _set_aside(self) -> None:
+        if self._first:
+            workspace, path, poll = self._desk.workspace, Path(self._first.path), self._monitor.folders.request
+            self._first = None  # until the next poll shows what is left, so that a double click acts once
+            self._desk.run("", lambda _: set_aside(workspace, path), on_end=poll)

@@ -3,7 +3,6 @@ from datetime import date, datetime, time, timedelta
 import pytest
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
-from engine.importing.skips import Reason
 from tests.engine.importing.exports import times, values
 
 
@@ -158,10 +157,10 @@ def test_repeated_autumn_hour(text, step):
     assert [stamp[-6:] for stamp in times(file)] == ["+02:00"] * 3 + ["+01:00"] * 3
 
 
-def test_repeated_hour_in_a_plant_with_no_zone_is_reported(text):
+def test_repeated_hour_in_a_plant_with_no_zone_keeps_both_passes(text):
     file = text(_column("2024-10-27 02:00", "2024-10-27 02:00", "2024-10-27 03:00"), zone=None)
-    assert values(file) == {"TN": "2 3"}
-    assert [(skip.first, skip.reason) for skip in file.skips] == [(1, Reason.SAME_TIME)]
+    assert values(file) == {"TN": "1 2 3"}
+    assert file.skips == ()
 
 
 def test_skipped_spring_hour(text):

@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from engine.plant.readings import load_readings
 from engine.workflows import folders
 from engine.workflows.alarms import open_alarms
 from engine.workflows.folders import FolderWatcher, stop_watching_folder, watch_folder
+from engine.workflows.waiting import set_aside
 from engine.workflows.watches import list_tags
 
 HEADER = "Time,TN (mg/L)\n2025-03-01 00:00,1.0\n2025-03-01 01:00,1.1\n"
@@ -76,7 +78,7 @@ def test_a_bad_file_waits_and_blocks_no_other(workspace, folder, watcher):
     [waiting] = watcher.poll(Progress()).waiting
     assert "a.xlsx" in waiting.reason
     assert stored(workspace) == [1.0, 1.1]
-    watcher.set_aside(waiting.file)
+    set_aside(workspace, Path(waiting.path))
     assert watcher.poll(Progress()).waiting == ()
 
 

@@ -3,11 +3,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.workflows.waiting import waiting_files
 from engine.workflows.watches import list_tags
 from gui.alarms.signing import SigningDialog
+from gui.desk import Change
 from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
+from gui.live.waiting_files import WaitingFiles
+from gui.monitor import Monitor
 from tests.stored import tag_coverage
 
 
@@ -120,3 +124,32 @@ def test_many_changed_readings_wait_for_an_answer(drop, shown):
     preview.questions.inputs["changed"].setCurrentIndex(0)
     shown(PreviewDialog).import_button.click()
     assert "Corrected: 8" in shown(SummaryDialog).headline.text()
+
+
+def test_what_a_question_does_not_hold_back_is_announced_and_summed_up(desk, window, tmp_path, shown):
+    paths = [tmp_path / name for name in ("first.csv", "second.csv")]
+    for path, value in zip(paths, (25, 11), strict=True):
+        path.write_text(f"Date,TN\n2025-03-01,{value}\n")
+    announced = []
+    desk.changed.connect(announced.append)
+    import_paths(desk, window, paths)
+    answer = shown(PreviewDialog).questions.inputs["changed"]
+    assert Change.READINGS in announced[0]
+    answer.setCurrentIndex(answer.findData("add"))
+    shown(PreviewDialog).import_button.click()
+    assert "Readings added: 2" in shown(SummaryDialog).headline.text()
+
+
+def test_a_file_that_was_left_unanswered_waits_in_view_until_it_is_ignored(qtbot, desk, drop, shown, settle):
+    monitor = Monitor(desk)
+    bar = WaitingFiles(desk, monitor)
+    qtbot.addWidget(bar)
+    drop("Date,TN\n03/04/2025,8\n")
+    shown(PreviewDialog).reject()
+    monitor.folders.request()
+    qtbot.waitUntil(bar.isVisible)
+    assert "export.csv" in bar.text.text()
+    bar.ignore.click()
+    qtbot.waitUntil(bar.isHidden)
+    settle(desk)
+    assert waiting_files(desk.workspace) == []
