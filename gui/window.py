@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QTimer
@@ -10,14 +11,17 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.progress import Progress
 from engine.workflows.backups import Backup, DamagedPlantError, list_backups, restore
 from engine.workflows.first_start import example_path, make_example, unused_plant_path
 from engine.workflows.home import Preferences, save_preferences
 from engine.workflows.plants import PLANT_SUFFIX, create_plant, open_plant
 from engine.workflows.runner import ChildRunner
+from engine.workflows.stopping import Signature, describe_stopping, journal_stopping
 from engine.workflows.workspace import Workspace
 from gui.desk import Desk, Dispatcher
 from gui.dialogs.restore import RestoreDialog
+from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.job_bar import JobBar
 from gui.look import apply_preferences
@@ -25,7 +29,7 @@ from gui.menus import build_menus
 from gui.plant_view import PlantView
 from gui.widgets.basics import button
 from gui.widgets.empty_state import ContentOrAdvice
-from gui.widgets.messages import confirm, tell
+from gui.widgets.messages import tell
 
 _FIRST_SIZE = 1340, 690
 _RECENT_PLANTS = 8
@@ -40,7 +44,8 @@ class MainWindow(QMainWindow):
         self.plant_path: Path | None = None
         self.jobs = Dispatcher()
         self._job_bar = JobBar()
-        self._may_stop_watching = False
+        self._signature: Signature | None = None
+        """Of whoever is leaving the plant just now."""
         self._attend(self.jobs)
         self.statusBar().addWidget(self._job_bar, 1)
         self.setAcceptDrops(True)
@@ -59,10 +64,12 @@ class MainWindow(QMainWindow):
             self.open_example()
 
     def open_plant(self, path: Path) -> None:
-        if path.resolve() != self.plant_path:
+        if path.resolve() != self.plant_path and self._may_leave(lambda: self.open_plant(path)):
             self._switch_to(path.resolve(), open_plant)
 
     def create_plant(self, path: Path, zone: str | None = None) -> None:
+        if not self._may_leave(lambda: self.create_plant(path, zone)):
+            return
         self._switch_to(path.resolve(), lambda path, runner: create_plant(path, zone, runner))
         if self.view:
             self.view.show_screen("overview")
@@ -86,12 +93,22 @@ class MainWindow(QMainWindow):
             import_paths(self.view.desk, self, list(paths), preview=preview)
 
     def restore_backup(self, path: Path, backup: Backup) -> None:
+        if not self._may_leave(lambda: self.restore_backup(path, backup)):
+            return
+        signature = self._signature if path == self.plant_path else None
+
+        def work(_: Progress) -> Path:
+            aside = restore(path, backup)
+            if signature:  # or the only record of it would be in the file that was set aside
+                journal_stopping(path, signature)
+            return aside
+
         def restored(aside: Path) -> None:
             tell(self, tr("The backup is restored. The file that it replaced is kept as {file}.", file=aside))
 
         self._close_plant()
         self._show_no_plant()
-        self.jobs.run(tr("Restoring"), lambda _: restore(path, backup), restored, on_end=lambda: self.open_plant(path))
+        self.jobs.run(tr("Restoring"), work, restored, on_end=lambda: self.open_plant(path))
 
     def remember(self, **changes: object) -> None:
         self.preferences = replace(self.preferences, **changes)  # type: ignore[arg-type]
@@ -119,11 +136,13 @@ class MainWindow(QMainWindow):
             self.import_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.view and self.view.monitor.news.folders and not self.view.simulated and not self._may_stop_watching:
+        if self._may_leave(self.close):
+            self.shut_down()
+        else:
             event.ignore()
-            warning = tr("Clearwell is watching for new exports. While it is closed, it raises no alarms.")
-            confirm(self, warning, tr("Close anyway"), self._close_anyway)
-            return
+
+    def shut_down(self) -> None:
+        """Stop every job and close the plant, with no question asked."""
         self.remember(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         self.jobs.close()
         self._close_plant()
@@ -144,9 +163,25 @@ class MainWindow(QMainWindow):
         self._show(self.view, f"{path.stem} – Clearwell")
         QTimer.singleShot(_MONITOR_DELAY_MS, self.view.monitor, self.view.monitor.start)  # after the first paint
 
-    def _close_anyway(self) -> None:
-        self._may_stop_watching = True
-        QTimer.singleShot(0, self, self.close)
+    def _may_leave(self, retry: Callable[[], object]) -> bool:
+        """Whether the open plant may be left now. If not, ask for a signature, and `retry` once it is given."""
+        if not self.view or self._signature or not (about := describe_stopping(self.view.desk.workspace)):
+            return True
+        for earlier in self.findChildren(StopWatchingDialog):
+            earlier.reject()
+        view, dialog = self.view, StopWatchingDialog(self.view.desk, self, about)
+
+        def leave(signature: Signature | None) -> None:
+            self._signature = signature
+            try:
+                retry()
+            finally:
+                self._signature = None  # a plant that stayed open, as the other would not open, is asked for again
+
+        # Later, since the desk that is about to close is still delivering the dialog's result.
+        dialog.accepted.connect(lambda: QTimer.singleShot(0, view, partial(leave, dialog.signature)))
+        dialog.open()
+        return False
 
     def _attend(self, dispatcher: Dispatcher) -> None:
         dispatcher.job_started.connect(self._job_bar.add)
@@ -165,6 +200,11 @@ class MainWindow(QMainWindow):
             self.remember(screen=view.current)
             view.desk.close()
             view.desk.deleteLater()
+            if self._signature:
+                try:
+                    journal_stopping(view.desk.workspace.plant.path, self._signature)
+                except ClearwellError as failure:  # a full disk must not keep anyone from leaving
+                    tell(self, describe_failure(failure), problem=True)
 
     def _show_no_plant(self, advice: str = "") -> None:
         page = ContentOrAdvice(

@@ -41,6 +41,7 @@ def check_window(plant: Path, progress: Progress) -> None:
             _settle(window.view.desk, progress.share(index, len(SCREENS)))
             window.grab()  # paints it, even where the window is covered
     finally:
+        window.shut_down()
         window.close()
     if failures:
         raise failures[0]

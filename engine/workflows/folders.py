@@ -52,6 +52,10 @@ class FolderNews:
 _FOLDERS = Records("folder", str)
 
 
+def watched_folders(workspace: Workspace) -> list[str]:
+    return _FOLDERS.all(workspace.plant)
+
+
 def watch_folder(workspace: Workspace, folder: Path) -> None:
     name = str(folder.absolute())
     if not folder.is_dir():

@@ -56,5 +56,6 @@ def console(path):
     try:
         yield opened
     finally:
+        opened.window.shut_down()
         opened.window.close()
     assert not opened.failures, opened.failures

@@ -3,9 +3,10 @@
 import pandas as pd
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.workflows.home import load_preferences
+from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.window import MainWindow
 
 PATIENCE_MS = 240_000
@@ -28,10 +29,15 @@ class Operator:
             for dialog in self.dialogs(QDialog):
                 dialog.reject()
             if not self.window.close():
-                self.press(self.dialog(QMessageBox).buttons(), "Close anyway")
+                self.stop_monitoring()
                 self.wait(lambda: not self.window.isVisible())
             self.window.deleteLater()
             self.window = None
+
+    def stop_monitoring(self):
+        dialog = self.dialog(StopWatchingDialog)
+        dialog.name.setText("Operator")
+        self.click(dialog.save_button)
 
     def wait(self, condition):
         """Returns what `condition` gave once it was true."""

@@ -4,10 +4,13 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLabel, QMessageBox
 
+from engine.domain.alarms import Event
 from engine.domain.progress import Progress
+from engine.workflows.alarms import evaluate_alarms, journal_entries
 from engine.workflows.backups import back_up_now
+from engine.workflows.first_start import example_path
 from engine.workflows.folders import watch_folder
 from engine.workflows.home import load_preferences, log_file, start_logging
 from engine.workflows.importing import ImportOptions, import_files
@@ -16,6 +19,7 @@ from engine.workflows.plants import PlantDetails, create_plant, open_plant, save
 from engine.workflows.watches import find_tag, list_tags
 from gui.dialogs.help import HelpDialog
 from gui.dialogs.restore import RestoreDialog
+from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.importing.summary_dialog import SummaryDialog
 from gui.job_bar import JobProgress
@@ -36,7 +40,12 @@ def plant(tmp_path):
         tag = find_tag(workspace, "TN")
         limits = next(standard.limits for standard in standard_limits(tag) if "III" in standard.grades)
         watch_with_limits(workspace, tag.id, limits)
+        evaluate_alarms(workspace, Progress())
     return path
+
+
+def stops(workspace):
+    return [entry.by for entry in journal_entries(workspace) if entry.event is Event.MONITORING_STOPPED]
 
 
 def test_with_too_little_history_the_trend_limit_and_measured_alarm_still_work(operator, plant):
@@ -74,8 +83,42 @@ def test_a_plant_that_cannot_be_opened_leaves_the_open_one_open(operator, plant,
     window = operator.launch(plant)
     (tmp_path / "bad.clearwell").write_text("not a plant")
     operator.drop(tmp_path / "bad.clearwell")
+    operator.stop_monitoring()
     assert "not a Clearwell plant" in operator.dialog(QMessageBox).text()
     assert window.plant_path == plant
+    assert stops(window.view.desk.workspace) == []
+    assert not window.close()
+
+
+@pytest.mark.parametrize("way", ["close", "open", "create", "example", "restore", "drop"])
+def test_every_way_of_leaving_a_plant_with_an_alarm_is_signed(operator, plant, tmp_path, way):
+    with create_plant(example_path()) as example:
+        save_plant_details(example, PlantDetails(simulated=True))
+    with open_plant(plant) as workspace:
+        backup = back_up_now(workspace)
+    window = operator.launch(plant)
+    view = window.view
+    leave = {
+        "close": window.close,
+        "open": lambda: window.open_plant(example_path()),
+        "create": lambda: window.create_plant(tmp_path / "new.clearwell"),
+        "example": lambda: operator.choose("Open the example plant"),
+        "restore": lambda: window.restore_backup(plant, backup),
+        "drop": lambda: operator.drop(example_path()),
+    }[way]
+    leave()
+    operator.dialog(StopWatchingDialog).reject()
+    assert window.view is view
+    assert not (tmp_path / "new.clearwell").exists()
+
+    leave()
+    operator.stop_monitoring()
+    operator.wait(lambda: window.view is not view)
+    if way == "restore":
+        assert stops(operator.wait(lambda: window.view).desk.workspace) == ["Operator"]
+    else:
+        with open_plant(plant) as workspace:
+            assert stops(workspace) == ["Operator"]
 
 
 def test_a_damaged_plant_is_restored_from_the_window(operator, plant):
@@ -138,9 +181,9 @@ def test_a_file_that_needs_an_answer_waits_in_view_and_closing_warns(operator, p
     assert "year" in waiting.text.text()
 
     assert not window.close()
-    warning = operator.dialog(QMessageBox)
-    assert "raises no alarms" in warning.text()
-    operator.press(warning.buttons(), "Cancel")
+    warning = operator.dialog(StopWatchingDialog)
+    assert any(str(folder) in label.text() for label in warning.findChildren(QLabel))
+    warning.reject()
     operator.click(waiting.ignore)
     operator.wait(waiting.isHidden)
     assert [coverage.count for coverage in tag_coverage(window.view.desk.workspace).values()] == [14]

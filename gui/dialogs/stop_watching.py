@@ -1,0 +1,21 @@
+"""Signing for leaving a plant that is being watched."""
+
+from PySide6.QtWidgets import QWidget
+
+from engine.domain.language import tr
+from engine.workflows.stopping import Signature
+from gui.alarms.signing import SigningDialog
+from gui.desk import Change, Desk
+
+
+class StopWatchingDialog(SigningDialog):
+    """It only takes the `signature`, which goes in the journal once the plant has really been left."""
+
+    changes = Change.NOTHING
+
+    def __init__(self, desk: Desk, parent: QWidget, about: str) -> None:
+        super().__init__(desk, parent, tr("Stop monitoring"), about, self._sign)
+        self.signature: Signature | None = None
+
+    def _sign(self, by: str, comment: str) -> None:
+        self.signature = Signature(by, comment)
