@@ -27,35 +27,52 @@ def distinct_samples(named: Named, answers: Answers, zone: str | None, is_own_ex
     series = join([part for part, _ in named.parts])
     if (series.time[1:] > series.time[:-1]).all():
         return series
-    series = replace(series, time=split_times(series.time)[0])
-    if is_own_export and not answers.known(_SAME_TIME) and _sample_numbers(series.time).max() < _MOST_SAMPLES:
-        return _numbered(series)
-    is_repeat = _is_repeat(series)
-    both_passes = _is_hour_twice(series, is_repeat) if zone is None else np.zeros(len(is_repeat), bool)
-    best = _per_time(series, series.quality, "min")
-    is_kept = ~is_repeat & ((series.quality != Quality.BAD) | (best == Quality.BAD))
-    answer = _answer(named, series.take(is_kept & ~both_passes), answers)
+    time = split_times(series.time)[0]
+    same_as_next = time[1:] == time[:-1]
+    crowded = np.flatnonzero(np.append(same_as_next, False) | np.append(False, same_as_next))
+    rivals = replace(series, time=time).take(crowded)
+    is_kept, value = np.ones(len(time), bool), series.value.copy()
+    if not is_own_export or answers.known(_SAME_TIME) or not _fit(rivals):
+        is_kept[crowded], value[crowded] = _choose(named, rivals, _usual_clashes(series), answers, zone)
+    kept = crowded[is_kept[crowded]]
+    time[kept] += _sample_numbers(time[kept])
+    return replace(series, time=time, value=value).take(is_kept)
+
+
+def _choose(
+    named: Named, rivals: Series, usual_clashes: int, answers: Answers, zone: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which of the readings that share their times are kept, and with what values."""
+    is_repeat = _is_repeat(rivals)
+    both_passes = _is_hour_twice(rivals, is_repeat) if zone is None else np.zeros(len(is_repeat), bool)
+    best = _per_time(rivals, rivals.quality, "min")
+    is_kept = ~is_repeat & ((rivals.quality != Quality.BAD) | (best == Quality.BAD))
+    answer = _answer(named, rivals.take(is_kept & ~both_passes), usual_clashes, answers)
     if answer != _ALL:
-        is_rival = series.quality == best
-        rows = np.arange(len(is_rival))
-        is_kept = rows == _per_time(series, np.where(is_rival, rows, -1), "max")
-        if answer == _MEAN:
-            means = _per_time(series, np.where(is_rival, series.value, np.nan), "mean")
-            return _numbered(
-                replace(series, value=np.where(both_passes, series.value, means)).take(is_kept | both_passes)
-            )
+        rows = np.arange(len(best))
+        is_kept = rows == _per_time(rivals, np.where(rivals.quality == best, rows, -1), "max")
     is_kept |= both_passes
-    _report_lost(named, series, is_kept, is_repeat)
-    return _numbered(series.take(is_kept))
+    if answer == _MEAN:
+        means = _per_time(rivals, np.where(rivals.quality == best, rivals.value, np.nan), "mean")
+        return is_kept, np.where(both_passes, rivals.value, means)
+    _report_lost(named, rivals, is_kept, is_repeat)
+    return is_kept, rivals.value
+
+
+def _usual_clashes(series: Series) -> int:
+    """A second sample on a date is everyday work; a second value at one time of day is not."""
+    return max(_FEW, len(series.time) // (3 if series.date_only.all() else 10))
+
+
+def _fit(samples: Series) -> bool:
+    return bool(_sample_numbers(samples.time).max(initial=0) < _MOST_SAMPLES)
 
 
 def _is_repeat(series: Series) -> np.ndarray:
     """Tell which readings only say again, at no better quality, what another says of the same time."""
-    same_as_next = series.time[1:] == series.time[:-1]
-    crowded = np.flatnonzero(np.append(same_as_next, False) | np.append(False, same_as_next))
-    rows = crowded[np.lexsort([key[crowded] for key in (series.quality, series.value, series.qualifier, series.time)])]
+    rows = np.lexsort((series.quality, series.value, series.qualifier, series.time))
     ordered = series.take(rows)
-    is_repeat = np.zeros(len(series.time), bool)
+    is_repeat = np.zeros(len(rows), bool)
     is_repeat[rows[1:]] = (
         (np.diff(ordered.time) == 0)
         & (np.diff(ordered.qualifier) == 0)
@@ -72,12 +89,9 @@ def _is_hour_twice(series: Series, is_repeat: np.ndarray) -> np.ndarray:
     return is_pair & ~(is_repeat & repeats_rows_anyway)
 
 
-def _answer(named: Named, samples: Series, answers: Answers) -> str:
-    numbers = _sample_numbers(samples.time)
-    clashes, fits = np.count_nonzero(numbers), numbers.max(initial=0) < _MOST_SAMPLES
-    # A second sample on a date is everyday work; a second value at one time of day is not.
-    usual = len(numbers) // (3 if samples.date_only.all() else 10)
-    if fits and clashes <= max(_FEW, usual) and not answers.known(_SAME_TIME):
+def _answer(named: Named, samples: Series, usual_clashes: int, answers: Answers) -> str:
+    clashes, fits = np.count_nonzero(_sample_numbers(samples.time)), _fit(samples)
+    if fits and clashes <= usual_clashes and not answers.known(_SAME_TIME):
         return _ALL
     question = tr(
         '"{tag}" has {count} readings whose time is also that of another value. If they are of different places, '
@@ -103,7 +117,3 @@ def _per_time(series: Series, values: np.ndarray, statistic: str) -> np.ndarray:
 
 def _sample_numbers(time: np.ndarray) -> np.ndarray:
     return np.arange(len(time)) - time.searchsorted(time)
-
-
-def _numbered(series: Series) -> Series:
-    return replace(series, time=series.time + _sample_numbers(series.time))

@@ -82,37 +82,39 @@ class Stored:
 @dataclass(frozen=True, eq=False)
 class _Matched:
     arrivals: list[Arrival]
-    bare: list[Tag]
-    """The tags whose numbers the file gives as they are stored, with no unit."""
+    bare: set[str]
+    """The names of the tags whose numbers the file gives as they are stored, with no unit."""
     unit_questions: dict[Arrival, Question]
+
+    @property
+    def changes_readings(self) -> bool:
+        return any(arrival.comparison.is_changed.any() for arrival in self.arrivals if arrival.comparison)
 
 
 def store(plant: PlantFile, file: FileReadings, origin: Origin, answers: Answers, progress: Progress) -> Stored:
     """Store all of a file that no question is about."""
     with plant.transaction():
-        units, answer = MissingUnits(plant, origin.source, answers), answers.given(CHANGED)
-        others = [held for held in HELD_FILES.all(plant) if held.path != origin.file]
-        known, tags = _provenance(plant, origin, others), TAGS.all(plant)
+        tags, units = TAGS.all(plant), MissingUnits(plant, origin.source, answers)
+        other_files = [held for held in HELD_FILES.all(plant) if held.path != origin.file]
+        known = _provenance(plant, origin, other_files)
 
         def meet(found: Sequence[TagReadings]) -> _Matched:
             matched = _match(found, tags, units)
-            return replace(
-                matched, arrivals=compared(plant, matched.arrivals, known.same_file, by_wall_clock=file.by_wall_clock)
-            )
+            arrivals = compared(plant, matched.arrivals, known.same_file, by_wall_clock=file.by_wall_clock)
+            return replace(matched, arrivals=arrivals)
 
         found = _as_named_before(file.tags, tags, origin)
         matched = meet(found)
-        if answer == SEPARATE and any(one.comparison.is_changed.any() for one in matched.arrivals if one.comparison):
+        if answers.given(CHANGED) == SEPARATE and matched.changes_readings:
             prefix = Path(origin.file).stem if has_imported(plant, origin.source) else origin.source.label
             matched = meet([_named_apart(one, prefix) for one in found])
-        verdicts, question = judge(matched.arrivals, known, answer)
+        verdicts, question = judge(matched.arrivals, known, answers.given(CHANGED))
         verdicts += map(_held_whole, matched.unit_questions)
-        learnt = {verdict.arrival.tag for verdict in verdicts if verdict.arrival.tag.id and not verdict.held.all()}
-        TAGS.put_many(plant, {str(tag.id): tag for tag in learnt - set(tags)})
+
+        _save_what_was_learnt(plant, verdicts, tags)
         import_id, changes = _write(plant, verdicts, origin, progress)
-        bare = {tag.name for tag in matched.bare}
-        units.remember_bare(change.tag for change in changes if change.tag.name in bare and not change.held)
-        release_superseded(plant, others, {verdict.arrival.tag.id: verdict.arrival.readings for verdict in verdicts})
+        units.remember_bare(change.tag for change in changes if change.tag.name in matched.bare and not change.held)
+        release_superseded(plant, other_files, {one.arrival.tag.id: one.arrival.readings for one in verdicts})
     held = {one.arrival.tag.id: one.arrival.readings[one.held] for one in verdicts if one.held.any()}
     return Stored(import_id, changes, next(iter(matched.unit_questions.values()), question), held)
 
@@ -130,7 +132,7 @@ def _match(found: Sequence[TagReadings], stored: list[Tag], units: MissingUnits)
     """Find the tag that each of the file's continues, and bring its readings to that tag's unit."""
     tags = match_tags([one.tag for one in found], stored)
     arrivals: dict[object, Arrival] = {}
-    bare, questions = [], {}
+    bare, questions = set(), {}
     for one, matched in zip(found, tags, strict=True):
         try:
             settled = units.settle(one, matched)
@@ -147,7 +149,7 @@ def _match(found: Sequence[TagReadings], stored: list[Tag], units: MissingUnits)
         tag = replace(tag, imported_as=aliases, site=tag.site or one.tag.site)
         arrivals[tag.id or tag.name] = Arrival(tag, readings)
         if not one.tag.unit and unit == tag.unit and (not tag.unit or readings["value"].any()):
-            bare.append(tag)
+            bare.add(tag.name)
     return _Matched(list(arrivals.values()), bare, questions)
 
 
@@ -184,6 +186,12 @@ def _named_apart(found: TagReadings, prefix: str) -> TagReadings:
 
 def _apart_name(tag: Tag, prefix: str) -> str:
     return f"{prefix}: {tag.imported_as[0]}"
+
+
+def _save_what_was_learnt(plant: PlantFile, verdicts: list[Verdict], stored: list[Tag]) -> None:
+    """Store the names, sites and units that the file gives to stored tags, but for those that wait as a whole."""
+    tags = {verdict.arrival.tag for verdict in verdicts if verdict.arrival.tag.id and not verdict.held.all()}
+    TAGS.put_many(plant, {str(tag.id): tag for tag in tags.difference(stored)})
 
 
 def _write(

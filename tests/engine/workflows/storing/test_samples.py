@@ -149,3 +149,10 @@ def test_a_typed_result_for_a_time_that_has_one_is_a_second_sample_or_a_signed_c
         (Event.RESULT_CHANGED, "Ann", "11.3 → 16 mg/L"),
         (Event.RESULT_CHANGED, "Ann", "<9 → 8 mg/L"),
     ]
+
+
+def test_times_less_than_a_millisecond_apart_are_samples_of_one_time(inbox):
+    content = "Time,TN\n2025-03-01 08:00:00.250400,25\n2025-03-01 08:00:00.250900,11\n2025-03-01 08:00:01.123456,9\n"
+    inbox.bring(content)
+    assert inbox.bring(content).import_ids == inbox.bring(inbox.exported()).import_ids == []
+    assert inbox.values() == [25, 11, 9]
