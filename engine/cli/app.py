@@ -12,6 +12,7 @@ from engine.domain.errors import ClearwellError
 COMMANDS = {
     "example": "example",
     "import": "import_files",
+    "enter": "enter",
     "undo": "undo",
     "tags": "tags",
     "waiting": "waiting",

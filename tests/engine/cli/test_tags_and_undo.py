@@ -80,6 +80,18 @@ def test_a_period_is_excluded_and_included_again(clearwell):
     assert "Exclusion" not in clearwell("tags list PLANT")
 
 
+def test_a_typed_result_sounds_and_replaces_none_unasked(clearwell):
+    clearwell("limits set PLANT --target TKN --above 5")
+    enter = "enter PLANT --target TKN --time 2025-03-02T09:00 --result"
+    assert "--second-sample" in clearwell(f"{enter} 16", status=2)
+    assert "16 mg/L" in clearwell(f"{enter} 16 --second-sample")
+    clearwell(f"{enter} 1.6 --corrects 2")
+    clearwell("enter PLANT --target 'TP (mg/L)' --new-tag --time 2025-03-02 --result <0.05")
+    clearwell("export PLANT readings.csv")
+    stored = pd.read_csv("readings.csv").groupby("tag")["value"].agg(list)
+    assert (stored["TKN"], stored["TP"]) == ([2, 2.1, 1.6], [0.05])
+
+
 @pytest.mark.parametrize(
     ("line", "said"),
     [
