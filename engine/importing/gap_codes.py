@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.domain.readings import Qualifier, Quality
-from engine.importing.parameters import extent_of
+from engine.importing.parameters import Extent, extent_of
 from engine.importing.vocabulary import resource
 
 NO_READING = int(max(Quality)) + 1
@@ -45,18 +45,36 @@ def judge_gap_codes(value: np.ndarray, qualifier: np.ndarray, parameter: str, un
     is_code = may_be_gap_code(value)
     if not is_code.any():
         return verdicts
-    verdicts[np.abs(value) > _HUGE] = NO_READING
-    is_code &= (qualifier == Qualifier.EXACT) | (verdicts == NO_READING)  # a result of ">9999" is no gap
-    at, others = np.flatnonzero(is_code & (verdicts == 0)), value[~is_code]
-    found = value[at]
-    places = np.searchsorted(np.flatnonzero(~is_code), at)
-    around = _surroundings(found, places, others)
-    for code in np.unique(found):
-        here = found == code
-        judge = _judge_small if code in resource("gap_codes")["small"] else _judge_large
+    extent, others = extent_of(parameter, unit), value[~is_code]
+    at = np.flatnonzero(is_code)
+    places = at - np.arange(len(at))  # among the others
+    no_readings = [code for code in np.unique(value[at]) if _is_no_reading(code, others, extent)]
+    is_exact, is_kept = qualifier[at] == Qualifier.EXACT, ~np.isin(value[at], no_readings)
+    verdicts[at[is_exact & ~is_kept]] = NO_READING  # a result of ">9999" is no gap
+    at, places = at[is_exact & is_kept], places[is_exact & is_kept]
+    if not len(at):
+        return verdicts
+    around = _surroundings(value[at], places, others)
+    for code in np.unique(value[at]):
+        here = value[at] == code
         own = _Surroundings(around.distance[here], around.follows_on[here])
-        verdicts[at[here]] = judge(code, own, others, parameter, unit)
+        is_small = code in resource("gap_codes")["small"]
+        verdicts[at[here]] = _judge_small(own, others, extent) if is_small else _judge_large(code, own, others, extent)
     return verdicts
+
+
+def _is_no_reading(code: float, others: np.ndarray, extent: Extent) -> bool:
+    codes = resource("gap_codes")
+    if code in codes["small"]:
+        return False
+    if abs(code) > _HUGE or extent.bounded or (code < 0 and extent.signed is False):
+        return True
+    return code in codes["usual"] and not _has_its_like(code, others)
+
+
+def _has_its_like(code: float, others: np.ndarray) -> bool:
+    margin = _SAME_SIZE * abs(code)
+    return bool(((others > code - margin) & (others < code + margin)).any())
 
 
 def _surroundings(codes: np.ndarray, places: np.ndarray, others: np.ndarray) -> _Surroundings:
@@ -72,9 +90,8 @@ def _surroundings(codes: np.ndarray, places: np.ndarray, others: np.ndarray) -> 
     return _Surroundings(distance, is_near | ((before - codes) * (after - codes) < 0))
 
 
-def _judge_small(code: float, around: _Surroundings, others: np.ndarray, parameter: str, unit: str) -> np.ndarray | int:
+def _judge_small(around: _Surroundings, others: np.ndarray, extent: Extent) -> np.ndarray | int:
     """Judge -1 or -2."""
-    extent = extent_of(parameter, unit)
     if extent.signed is False:  # though an analyser whose zero has drifted can get there
         return np.where(around.distance <= _DRIFT, Quality.UNCERTAIN, Quality.BAD)
     if not len(others):
@@ -85,16 +102,11 @@ def _judge_small(code: float, around: _Surroundings, others: np.ndarray, paramet
     return np.select([is_sure, is_plausible], [Quality.GOOD, Quality.UNCERTAIN], Quality.BAD)
 
 
-def _judge_large(code: float, around: _Surroundings, others: np.ndarray, parameter: str, unit: str) -> np.ndarray | int:
+def _judge_large(code: float, around: _Surroundings, others: np.ndarray, extent: Extent) -> np.ndarray | int:
     """Judge a code such as 9999 or -99."""
-    extent = extent_of(parameter, unit)
-    has_its_like = bool((np.abs(others - code) < _SAME_SIZE * abs(code)).any())
-    if extent.bounded or (code < 0 and extent.signed is False):
-        return NO_READING
-    if code in resource("gap_codes")["usual"] and not has_its_like:
-        return NO_READING
     if not len(others):
         return Quality.UNCERTAIN if extent.large else Quality.BAD
+    has_its_like = _has_its_like(code, others)
     is_top_of_scale = len(around.distance) > 1 and not (np.abs(others) > abs(code)).any()
     is_sure = around.follows_on & has_its_like & (not is_top_of_scale)
     return np.where(is_sure, Quality.GOOD, Quality.UNCERTAIN if has_its_like else Quality.BAD)
