@@ -88,7 +88,7 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
         )
     )
     if present:
-        said.append(tr("{present} was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2), **names))
+        said.append(tr("The present model was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2)))
     return " ".join([*said, *worse_than_simple_rule(score.gain)])
 
 
