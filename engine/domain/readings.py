@@ -79,7 +79,7 @@ def stated_times(time: pd.Series) -> pd.Series:
 
 def known_from(readings: pd.DataFrame, tag: Tag) -> pd.Series:
     """When each reading could first have been known."""
-    time = readings["time"]
+    time = stated_times(readings["time"])
     if readings["date_only"].any():
         time = time.mask(readings["date_only"], _end_of_day(time))
     return time + tag.delay if tag.delay else time

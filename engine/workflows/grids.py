@@ -18,7 +18,7 @@ from engine.domain.flags import Flag
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.readings import Quality, known_from
+from engine.domain.readings import Quality, known_from, stated_times
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.readings import load_readings
@@ -34,7 +34,6 @@ MOST_CELLS = 20_000_000
 """A longer history keeps its latest rows."""
 LONGEST_DAY = pd.Timedelta(hours=25)
 _INSTANT = pd.Timedelta(microseconds=1)
-_SAME_TIME = pd.Timedelta(milliseconds=1)
 _PACE_SETTERS = 24
 _RECENT_STEPS = 28
 
@@ -183,7 +182,7 @@ def _known_lately(workspace: Workspace, target: Tag, cutoff: _Cutoff) -> pd.Data
 
 def _one_per_sampling(readings: pd.DataFrame) -> pd.DataFrame:
     """Leave out further results with the same time or date, which say nothing of how often a tag is measured."""
-    return readings[~(readings["time"].diff() < _SAME_TIME)]
+    return readings[~stated_times(readings["time"]).duplicated()]
 
 
 def _timing(

@@ -81,6 +81,13 @@ def test_a_result_dated_today_is_heard_today_but_replayed_from_midnight(workspac
     assert grid_of(workspace, tag, until=NOW).values["TN"].max() < 28
 
 
+@pytest.mark.parametrize("date_only", [True, False])
+def test_two_samples_of_each_day_share_a_daily_step(workspace, store, date_only):
+    days = up_to(NOW.floor("D"), 60, "D")
+    tag = store(Tag("TN"), days.union(days + pd.Timedelta(microseconds=1)), noisy(120), date_only=date_only)
+    np.testing.assert_allclose(grid_of(workspace, tag).values["TN"], noisy(120).reshape(60, 2).mean(axis=1))
+
+
 def test_a_step_that_is_complete_early_holds_no_future_reading_of_another_tag(workspace, store):
     tag = store(Tag("TN"), up_to(NOW - 22 * HOUR, 90, "24h").append(pd.DatetimeIndex([NOW])), noisy(91))
     store(Tag("flow"), [NOW, NOW + HOUR], [1.0, 99])
