@@ -8,6 +8,8 @@ from PySide6.QtCore import QTimer
 from engine.domain.progress import Progress
 from gui.desk import Desk
 
+_STALLED_AFTER_TURNS = 8
+
 
 class Chore:
     """However often it is requested while running, it runs once more afterwards. It reports a lasting failure once."""
@@ -19,7 +21,11 @@ class Chore:
         on_done: Callable[[Any], object],
         title: str = "",
         on_partial: Callable[[Any], object] | None = None,
+        on_trouble: Callable[[], object] = lambda: None,
     ) -> None:
+        """`on_trouble` is called whenever the work fails, and at each turn of `repeat_every` once it has stalled."""
+        self._on_trouble = on_trouble
+        self._turns_skipped = 0
         self._on_partial = on_partial
         self._desk, self._work, self._on_done, self._title = desk, work, on_done, title
         self.running = False
@@ -29,7 +35,7 @@ class Chore:
     def request(self) -> None:
         self._wanted_again = self.running
         if not self.running:
-            self.running = True
+            self.running, self._turns_skipped = True, 0
             self._desk.run(
                 self._title,
                 self._work,
@@ -42,14 +48,24 @@ class Chore:
     def repeat_every(self, seconds: float) -> None:
         """A turn that comes while it is running is skipped."""
         timer = QTimer(self._desk, interval=round(seconds * 1000))
-        timer.timeout.connect(lambda: None if self.running else self.request())
+        timer.timeout.connect(self._take_turn)
         timer.start()
+
+    def _take_turn(self) -> None:
+        """A stall is counted in turns, not by the clock, so that a PC which has slept is not taken for one."""
+        if not self.running:
+            self.request()
+            return
+        self._turns_skipped += 1
+        if self._turns_skipped >= _STALLED_AFTER_TURNS:
+            self._on_trouble()
 
     def _succeed(self, result: object) -> None:
         self._last_failure = ""
         self._on_done(result)
 
     def _fail(self, failure: Exception) -> None:
+        self._on_trouble()
         if str(failure) != self._last_failure:
             self._last_failure = str(failure)
             self._desk.failed.emit(failure)

@@ -30,7 +30,9 @@ class Monitor(QObject):
         self.news = FolderNews()
         self._checking = False
         self.folders = Chore(desk, self.watcher.poll, self._folders_polled)
-        self.alarms = Chore(desk, partial(evaluate_alarms, workspace), self._alarms_evaluated)
+        self.alarms = Chore(
+            desk, partial(evaluate_alarms, workspace), self._alarms_evaluated, on_trouble=self._checks_stopped
+        )
         self._forecasts = Chore(desk, partial(update_forecasts, workspace), self._forecasts_updated)
         self._models = Chore(desk, partial(any_model_is_due, workspace), self._refit_if)
         announce = self._announce_forecasts
@@ -70,6 +72,11 @@ class Monitor(QObject):
     def _alarms_evaluated(self, changed: bool) -> None:
         if changed:
             self._desk.changed.emit(Change.ALARMS)
+
+    def _checks_stopped(self) -> None:
+        workspace = self._desk.workspace
+        workspace.checks.note_trouble(workspace.clock.now())
+        self._desk.changed.emit(Change.ALARMS)
 
     def _forecasts_updated(self, _: None) -> None:
         self._announce_forecasts(None)

@@ -5,6 +5,7 @@ from itertools import repeat
 
 import pandas as pd
 
+from engine.domain.alarms import Kind
 from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, Role
 from engine.domain.progress import Progress
 from engine.plant.forecasts import add_forecast
@@ -33,6 +34,10 @@ class AlarmPlant:
     @property
     def alarms(self):
         return open_alarms(self.workspace)
+
+    @property
+    def breaches(self):
+        return [alarm for alarm in self.alarms if alarm.kind is Kind.MEASURED]
 
     def set_clock(self, hour):
         clock = self.workspace.clock

@@ -3,20 +3,27 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
-from engine.alarms.averages import period_bounds
 from engine.alarms.episodes import Delays, delays_for, find_breaches, is_worse
-from engine.alarms.series import Evidence, judged_series, lead_in
+from engine.alarms.series import judged_series
+from engine.cleaning.flags import has
 from engine.domain.alarms import Condition, Spell
+from engine.domain.flags import FROZEN
 from engine.domain.limits import Limit
+from engine.permits.assessment import lead_in
+from engine.permits.evidence import Evidence
+from engine.permits.periods import DAY, period_of
 
 EvidenceSince = Callable[[pd.Timestamp | None], Evidence]
 """Loads a tag's readings from a time on; all of them for None."""
 BreachesAfter = Callable[[pd.Timestamp], Sequence[Condition]]
 """Loads, in time order, the known breaches that had not ended by a time."""
 
-_LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (4, 32, 256))
+LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (6, 32, 256))
+_RECAST_READINGS = 9
+"""New readings can change whether this many before them are samples, and for how long they stand."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +51,11 @@ def check_since(
 
     It resumes from the last point whose state no later reading can alter, taking that state from what is known.
     """
-    for look_back in _LOOK_BACKS:
+    for look_back in LOOK_BACKS:
         start = changed - look_back
         evidence = evidence_since(start)
-        settled_before = _first_affected(evidence, limit, changed)
+        if (settled_before := _first_affected(evidence, limit, changed)) is None:
+            continue
         delays = delays_for(limit, evidence.interval)
         series = judged_series(evidence, limit, now)
         series = _from_last_settled(
@@ -59,27 +67,32 @@ def check_since(
         before = next((each for each in known_after(resumed) if each.started < resumed), None)
         if before is None:
             return Findings(find_breaches(series, limit, subject, delays, {}), resumed)
-        if before.value_at and before.value_at >= settled_before:  # its worst reading may be gone
+        if before.by_itself or (before.value_at and before.value_at >= settled_before):  # its worst may be gone
             return check_since(before.started, evidence_since, known_after, limit, subject, now)
         first, *rest = find_breaches(series, limit, subject, delays, _standing_levels(before, resumed))
         return Findings([_with_its_past(first, before, resumed), *rest], resumed)
     return check_all(evidence_since(None), limit, subject, now)
 
 
-def _first_affected(evidence: Evidence, limit: Limit, changed: pd.Timestamp) -> pd.Timestamp:
-    """A new reading also closes the period of the reading before it."""
-    if not limit.averaging:
-        return changed
-    times = evidence.readings["time"]
-    previous = times[times < changed].max() if (times < changed).any() else changed
-    return period_bounds(previous, previous, limit)[0]
+def _first_affected(evidence: Evidence, limit: Limit, changed: pd.Timestamp) -> pd.Timestamp | None:
+    """Find the first point that new readings can alter, if the evidence goes back that far.
+
+    They can show that the readings before them were the start of a flat line, and they close those readings' period.
+    """
+    earlier = evidence.readings[evidence.readings["time"] < changed]
+    values = earlier["value"].to_numpy()
+    moving = np.flatnonzero((values != values[-1:]) & ~has(earlier["doubt"], FROZEN))
+    if not len(moving) or len(earlier) <= _RECAST_READINGS:
+        return None
+    first = earlier["time"].iloc[min(moving[-1], len(earlier) - _RECAST_READINGS)]
+    return period_of(limit).bounds(first - DAY, first)[0] if limit.averaging else first
 
 
 def _from_last_settled(series: pd.DataFrame, before: pd.Timestamp, delays: Delays) -> pd.DataFrame | None:
     """The series from the last point whose delays had run out before that time, if it has one."""
     times = series["time"]
     unchanged = times[times < before]
-    settled = int((unchanged <= unchanged.iloc[-1] - max(delays.on, delays.off)).sum()) if len(unchanged) else 0
+    settled = int((unchanged <= unchanged.iloc[-1] - delays.longest).sum()) if len(unchanged) else 0
     return series.iloc[settled - 1 :] if settled else None
 
 
@@ -97,6 +110,7 @@ def _with_its_past(breach: Condition, before: Condition, resumed: pd.Timestamp) 
         level=max((spell.level for spell in escalations), default=0),
         value=worst.value,
         value_at=worst.value_at,
+        open_ended=worst.open_ended,
         doubtful=breach.doubtful and before.doubtful,
     )
 

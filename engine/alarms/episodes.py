@@ -1,47 +1,45 @@
-"""Finding the stretches in which a series is beyond a limit.
+"""Finding the breaches in a judged series: each sample or period by itself, and an online signal's as stretches."""
 
-A series is a frame sorted by `time`, with `value`, `doubtful` and `allowance` (how much easier the limit is then).
-"""
-
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from engine.cleaning.times import SECOND, length_of, microseconds
 from engine.domain.alarms import Cause, Condition, Spell
 from engine.domain.limits import Basis, Limit, outward
+from engine.permits.assessment import excess, is_beyond
 
 USUAL_DEADBAND = 0.02
 SHORTEST_OFF_DELAY = pd.Timedelta(minutes=15)
-_DAILY = pd.Timedelta(hours=20)
-_NO_DELAY = pd.Timedelta(0)
+_SETTLED = pd.Timedelta(days=1)
+"""This long on the right side ends an alarm even within its deadband, or the next breach would sound nothing."""
 
 
 @dataclass(frozen=True)
 class Delays:
-    on: pd.Timedelta = _NO_DELAY
-    off: pd.Timedelta = _NO_DELAY
+    on: pd.Timedelta
+    off: pd.Timedelta
+    within_deadband: pd.Timedelta
+
+    @property
+    def longest(self) -> pd.Timedelta:
+        return max(self.on, self.off, self.within_deadband)
 
 
 def delays_for(limit: Limit, interval: pd.Timedelta) -> Delays:
-    """The limit's delays, rounded up to whole updates of the tag, since a held value confirms nothing.
+    """Round the limit's delays up to whole updates of the tag, since a held value confirms nothing.
 
-    By default an alarm starts at once and ends on a second compliant measurement; a daily result stands alone.
+    By default an alarm starts at once and ends on a second compliant measurement.
     """
-    if limit.averaging:
-        return Delays()
-    off_delay = limit.off_delay
-    if off_delay is None:
-        off_delay = _NO_DELAY if interval >= _DAILY else SHORTEST_OFF_DELAY
-    return Delays(_in_whole_updates(limit.on_delay, interval), _in_whole_updates(off_delay, interval))
+    off = _in_whole_updates(SHORTEST_OFF_DELAY if limit.off_delay is None else limit.off_delay, interval)
+    return Delays(_in_whole_updates(limit.on_delay, interval), off, max(off, _SETTLED))
 
 
 def deadband_for(limit: Limit, level: int = 0) -> float:
     if limit.deadband is not None:
         return limit.deadband
-    if limit.averaging:
-        return 0.0
     # An unusual rise is over once half of it has gone.
     return abs(limit.levels[level].value) * (0.5 if limit.basis is Basis.UNUSUAL else USUAL_DEADBAND)
 
@@ -49,33 +47,62 @@ def deadband_for(limit: Limit, level: int = 0) -> float:
 def find_breaches(
     series: pd.DataFrame, limit: Limit, subject: str, delays: Delays, standing: Mapping[int, pd.Timestamp]
 ) -> list[Condition]:
-    """Each breach in time order, with the further levels that it passed.
+    """List the breaches in time order, with the further levels that each passed.
 
-    `standing` gives the levels that are known to be in breach at the first point, and since when.
+    `standing` gives the levels at which an online signal is known to be in breach at the first point, and since when.
     """
-    if series.empty:
-        return []
+    # A sample amid an online signal does not end that signal's breach. One that has taken over from it does.
+    by_itself = series["by_itself"].to_numpy()
+    signal = series[~by_itself | np.append(by_itself[1:], True)[: len(series)]] if by_itself.any() else series
+    breaches = [*_stretches(signal, limit, subject, delays, standing), *_single_breaches(series, limit, subject)]
+    return sorted(breaches, key=lambda breach: breach.started)
+
+
+def is_worse(one: Condition, other: Condition, by: float = 0.0) -> bool:
+    assert one.limit
+    return outward(one.limit.side) * ((one.value or 0.0) - (other.value or 0.0)) > by
+
+
+def _single_breaches(series: pd.DataFrame, limit: Limit, subject: str) -> Iterator[Condition]:
+    """Each stands until a later point is judged. A second sample of the same time or date is not later."""
     times = pd.DatetimeIndex(series["time"]).as_unit("us")
-    values, doubtful = series["value"].to_numpy(), series["doubtful"].to_numpy()
-    badness = outward(limit.side) * values - series["allowance"].to_numpy()
-    bounds = [outward(limit.side) * level.value for level in limit.levels]
-    spans = [
-        _spans(
-            times.asi8,
-            beyond=badness > bound,
-            inside=badness <= bound - deadband_for(limit, level),
-            delays=delays,
-            standing=level in standing,
+    passed = np.sum([is_beyond(series, limit, level) for level in range(len(limit.levels))], axis=0)
+    chosen = np.flatnonzero(series["by_itself"].to_numpy() & (passed > 0))
+    following = np.searchsorted(times.asi8, times.asi8[chosen] + SECOND)
+    for row, levels, after in zip(series.iloc[chosen].itertuples(), passed[chosen].tolist(), following, strict=True):
+        ended = times[after] if after < len(times) else None
+        yield Condition(
+            Cause.BREACH,
+            subject,
+            row.time,
+            ended,
+            limit.tag_id,
+            limit,
+            level=levels - 1,
+            escalations=tuple(Spell(level, row.time, ended) for level in range(1, levels)),
+            value=float(row.value),
+            value_at=row.time,
+            doubtful=bool(row.doubtful),
+            by_itself=True,
+            open_ended=bool(row.open_ended),
+            period_ends=row.end if limit.averaging else None,
         )
-        for level, bound in enumerate(bounds)
-    ]
-    proven = (badness > bounds[0]) & ~doubtful
+
+
+def _stretches(
+    series: pd.DataFrame, limit: Limit, subject: str, delays: Delays, standing: Mapping[int, pd.Timestamp]
+) -> Iterator[Condition]:
+    if series.empty:
+        return
+    times = pd.DatetimeIndex(series["time"]).as_unit("us")
+    spans = [_spans(series, limit, level, delays, level in standing) for level in range(len(limit.levels))]
+    values, open_ended, badness = series["value"].to_numpy(), series["open_ended"].to_numpy(), excess(series, limit)
+    proven = is_beyond(series, limit) & ~series["doubtful"].to_numpy()
 
     def spell(level: int, start: int, end: int) -> Spell:
         started = standing[level] if start == 0 and level in standing else times[start]
         return Spell(level, started, times[end] if end < len(times) else None)
 
-    breaches = []
     for start, end in spans[0]:
         worst = start + int(badness[start:end].argmax())
         escalations = tuple(
@@ -84,33 +111,32 @@ def find_breaches(
             for span in further[slice(*np.searchsorted(further[:, 0], (start, end)))]
         )
         whole = spell(0, start, end)
-        breaches.append(
-            Condition(
-                Cause.BREACH,
-                subject,
-                whole.started,
-                whole.ended,
-                limit.tag_id,
-                limit,
-                level=max((each.level for each in escalations), default=0),
-                escalations=escalations,
-                value=float(values[worst]),
-                value_at=times[worst],
-                doubtful=not proven[start:end].any(),
-            )
+        yield Condition(
+            Cause.BREACH,
+            subject,
+            whole.started,
+            whole.ended,
+            limit.tag_id,
+            limit,
+            level=max((each.level for each in escalations), default=0),
+            escalations=escalations,
+            value=float(values[worst]),
+            value_at=times[worst],
+            doubtful=not proven[start:end].any(),
+            open_ended=bool(open_ended[worst]),
         )
-    return breaches
 
 
-def is_worse(one: Condition, other: Condition) -> bool:
-    assert one.limit
-    return outward(one.limit.side) * ((one.value or 0.0) - (other.value or 0.0)) > 0
-
-
-def _spans(times: np.ndarray, beyond: np.ndarray, inside: np.ndarray, delays: Delays, standing: bool) -> np.ndarray:
-    """Rows of (first index in breach, first index after it). Between `beyond` and `inside` the state holds."""
-    switches = np.zeros(len(times), np.int8)
-    switches[_lasting_runs(times, inside, delays.off)] = -1
+def _spans(series: pd.DataFrame, limit: Limit, level: int, delays: Delays, standing: bool) -> np.ndarray:
+    """Give rows of (first index in breach of the level, first index after it)."""
+    times, is_sample = microseconds(series["time"]), series["by_itself"].to_numpy()
+    beyond = is_beyond(series, limit, level) & ~is_sample
+    inside = ~beyond & ~series["doubtful"].to_numpy() & ~series["open_ended"].to_numpy()
+    well_inside = inside & (excess(series, limit, level) <= -deadband_for(limit, level))
+    switches = -is_sample.astype(np.int8)
+    switches[_lasting_runs(times, well_inside, delays.off)] = -1
+    settled = times[_lasting_runs(times, inside, delays.within_deadband)] + length_of(delays.within_deadband)
+    switches[np.searchsorted(times, settled)] = -1
     switches[_lasting_runs(times, beyond, delays.on)] = 1
     if standing:
         switches[0] = 1
@@ -120,10 +146,10 @@ def _spans(times: np.ndarray, beyond: np.ndarray, inside: np.ndarray, delays: De
 
 
 def _lasting_runs(times: np.ndarray, holds: np.ndarray, delay: pd.Timedelta) -> np.ndarray:
-    """The first index of each unbroken run that lasts for the delay."""
+    """Find the first index of each unbroken run that lasts for the delay."""
     edges = np.flatnonzero(np.diff(holds, prepend=False, append=False))
     firsts, lasts = edges[::2], edges[1::2] - 1
-    return firsts[times[lasts] - times[firsts] >= delay // pd.Timedelta(microseconds=1)]
+    return firsts[times[lasts] - times[firsts] >= length_of(delay)]
 
 
 def _in_whole_updates(delay: pd.Timedelta, interval: pd.Timedelta) -> pd.Timedelta:

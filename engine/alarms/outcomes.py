@@ -2,14 +2,15 @@
 
 import pandas as pd
 
-from engine.alarms.series import Evidence, judged_series
+from engine.alarms.series import judged_series
 from engine.alarms.wording import amount
 from engine.domain.alarms import Alarm, Condition, Kind
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.limits import outward
+from engine.permits.assessment import excess, is_beyond
+from engine.permits.evidence import Evidence
 
 
 def describe_outcome(
@@ -39,15 +40,11 @@ def _outcome_of_warning(warning: Condition, forecast: Forecast, later: Evidence,
     slack = later.interval / 2 if forecast.is_estimate else pd.Timedelta(0)
     start, end = forecast.origin - slack - (limit.averaging or pd.Timedelta(0)), forecast.times[-1] + slack
     within = series[(series["time"] > start) & (series["time"] <= end)]
-    excess = outward(limit.side) * (within["value"] - limit.levels[warning.next_level].value) - within["allowance"]
-    if (excess > 0).any():
-        return tr(
-            "It came true at {time}, and reached {value}.",
-            time=format_time(within["time"][excess > 0].iloc[0]),
-            value=amount(within["value"][excess.idxmax()], limit.unit),
-        )
+    beyond = within[is_beyond(within, limit, warning.next_level)]
+    worst = amount(within["value"].iloc[excess(within, limit).argmax()], limit.unit) if len(within) else ""
+    if len(beyond):
+        time = format_time(beyond["time"].iloc[0])
+        return tr("It came true at {time}, and reached {value}.", time=time, value=worst)
     if within.empty or series["time"].iloc[-1] < end - 2 * slack - (limit.averaging or pd.Timedelta(0)):
         return tr("It has not come true so far; the readings do not cover the whole forecast.")
-    return tr(
-        "It did not come true. The nearest was {value}.", value=amount(within["value"][excess.idxmax()], limit.unit)
-    )
+    return tr("It did not come true. The nearest was {value}.", value=worst)

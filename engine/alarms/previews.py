@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from engine.alarms.episodes import delays_for, find_breaches
-from engine.alarms.series import Evidence, departures, judged_series
+from engine.alarms.series import judged_series
 from engine.domain.limits import Basis, Level, Limit, outward
-from engine.domain.readings import Quality
+from engine.permits.assessment import departures, is_beyond
+from engine.permits.evidence import Evidence
 
 _MOSTLY = 0.5
 _ACTION_QUANTILE = 0.95
@@ -43,10 +44,10 @@ def _tried(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
     if series.empty:
         return Preview(limit)
     breaches = find_breaches(series, limit, "", delays_for(limit, evidence.interval), {})
-    beyond = outward(limit.side) * (series["value"] - limit.value) > series["allowance"]
+    beyond = is_beyond(series, limit)
     span = series["time"].iloc[-1] - series["time"].iloc[0]
     escalations = sum(len({spell.started for spell in each.spells}) - 1 for each in breaches)
-    return Preview(limit, len(series), float(beyond.mean()), len(breaches), escalations, span, bool(beyond.iloc[-1]))
+    return Preview(limit, len(series), float(beyond.mean()), len(breaches), escalations, span, bool(beyond[-1]))
 
 
 def _action_level(evidence: Evidence, broken: Limit) -> Limit | None:
@@ -61,9 +62,7 @@ def _unusual_rise(evidence: Evidence, broken: Limit) -> Limit | None:
 
 def _seldom_passed(evidence: Evidence, values: np.ndarray, limit: Limit, quantile: float) -> float | None:
     readings, sign = evidence.readings, outward(limit.side)
-    sound = values[
-        ~np.isnan(values) & ~readings["suspect"].to_numpy() & (readings["quality"] != Quality.BAD).to_numpy()
-    ]
+    sound = values[~np.isnan(values) & (readings["doubt"] == 0).to_numpy()]
     if len(sound) < _FEWEST_TO_SUGGEST:
         return None
     return float(f"{sign * np.quantile(sign * sound, quantile):.2g}")

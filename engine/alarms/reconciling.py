@@ -1,56 +1,76 @@
 """Bringing the journal's alarms into line with what is now known."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import pandas as pd
 
-from engine.alarms.episodes import is_worse
+from engine.alarms.episodes import USUAL_DEADBAND, is_worse
 from engine.alarms.states import Change
 from engine.domain.alarms import Alarm, Condition, Event
 
 CLOCK_TOLERANCE = pd.Timedelta(minutes=15)
 """How far a logger's clock may run ahead of the PC's."""
+MOST_FROM_BEFORE = 20
+"""How many ended breaches from before a limit was set one import can sound. Earlier ones are filed as history."""
+_NEVER = pd.Timestamp.max.tz_localize("UTC")
+
+
+@dataclass(frozen=True)
+class Past:
+    """Which of a limit's breaches are no news."""
+
+    first_checked: pd.Timestamp | None
+    """None at the first check, when every breach that has ended is history."""
+    nothing_new_before: pd.Timestamp | None = None
+    """No earlier reading was added, so a known breach that comes out split or joined differently there is no news."""
+    rules_changed: bool = False
+    """An earlier release checked those readings, so neither is an ended breach that it did not find."""
 
 
 def reconcile_breaches(
-    known: Sequence[Alarm],
-    found: Sequence[Condition],
-    now: pd.Timestamp,
-    first_check: bool,
-    nothing_new_before: pd.Timestamp | None = None,
+    known: Sequence[Alarm], found: Sequence[Condition], now: pd.Timestamp, past: Past
 ) -> list[Change]:
-    """What must change so that each breach found has one alarm, and no alarm is left without a breach.
+    """List what must change so that each breach found has one alarm, and no alarm is left without a breach.
 
-    Both are one limit's, over the same stretch and in time order. Before `nothing_new_before` no reading was added,
-    so a known breach that comes out split or joined differently there is no news.
+    Both are one limit's, over the same stretch and in time order.
     """
     changes: list[Change] = []
     unmatched = {alarm.id: alarm for alarm in known}
     starts = [alarm.condition.started for alarm in known]
-    for breach in found:
-        first = max(bisect_right(starts, breach.started) - 1, 0)
-        last = len(known) if breach.ended is None else bisect_right(starts, breach.ended)
-        overlapping = [alarm for alarm in known[first:last] if _overlap(alarm.condition, breach)]
-        same = [unmatched.pop(alarm.id) for alarm in overlapping if alarm.id in unmatched]
-        is_old = bool(overlapping and breach.ended and nothing_new_before and breach.ended < nothing_new_before)
+    reaches = list(accumulate((alarm.condition.ended or _NEVER for alarm in known), max))
+    news = []
+    # An earlier release gave a run of samples one alarm. The last of them, which may still stand, takes it over.
+    inherited = [breach for breach in found if past.rules_changed and _is_old(breach, past)]
+    for breach in (*reversed(inherited), *found[len(inherited) :]):
+        nearby = known[bisect_right(reaches, breach.started) : bisect_left(starts, breach.ended or _NEVER)]
+        alike = [alarm for alarm in nearby if _is_same_breach(alarm.condition, breach)]
+        same = [unmatched.pop(alarm.id) for alarm in alike if alarm.id in unmatched]
+        is_old = _is_old(breach, past) and (bool(alike) or past.rules_changed)
         if same:
             changes.extend(_carried_on(same, breach, now, is_old))
-        elif (first_check or is_old) and not stands(breach, now):
+        elif (is_old or past.first_checked is None) and not stands(breach, now):
             changes.append(Change(Alarm(breach, now)).then(Event.HISTORY))
         else:
-            changes.append(_settled(Change(Alarm(breach, now)).then(Event.RAISED), now))
-    changes.extend(Change(alarm).then(Event.WITHDRAWN) for alarm in unmatched.values())
-    return changes
+            news.append(breach)
+    backlog = [each for each in news if past.first_checked and (each.ended or _NEVER) < min(past.first_checked, now)]
+    filed = {breach.started for breach in backlog[:-MOST_FROM_BEFORE]}
+    for breach in news:
+        change = Change(Alarm(breach, now))
+        changes.append(
+            change.then(Event.HISTORY) if breach.started in filed else _settled(change.then(Event.RAISED), now)
+        )
+    return [*changes, *(Change(alarm).then(Event.CORRECTED) for alarm in unmatched.values())]
 
 
 def reconcile_present(active: Sequence[Alarm], present: Sequence[Condition], now: pd.Timestamp) -> list[Change]:
-    """The same for warnings and data faults, which either hold now or do not."""
+    """Do the same for warnings and data faults, which either hold now or do not."""
     changes = []
-    unmatched = {alarm.condition.point: alarm for alarm in active}
-    for condition in {each.point: each for each in present}.values():
-        alarm = unmatched.pop(condition.point, None)
+    unmatched = {alarm.condition.identity: alarm for alarm in active}
+    for identity, condition in {each.identity: each for each in present}.items():
+        alarm = unmatched.pop(identity, None)
         if alarm is None:
             changes.append(Change(Alarm(condition, now)).then(Event.RAISED))
             continue
@@ -60,41 +80,62 @@ def reconcile_present(active: Sequence[Alarm], present: Sequence[Condition], now
             changes.append(change.then(Event.ESCALATED))
         elif change.alarm != alarm:
             changes.append(change)
-    for alarm in unmatched.values():
+    still_present = {each.identity for each in present}
+    for alarm in (each for each in active if each.condition.identity not in still_present):
         changes.append(Change(replace(alarm, condition=replace(alarm.condition, ended=now))).then(Event.RETURNED))
     return changes
 
 
+def raise_ended(condition: Condition, now: pd.Timestamp) -> Change:
+    """Sound for something that was over by the time that it became known."""
+    return Change(Alarm(condition, now)).then(Event.RAISED).then(Event.RETURNED)
+
+
 def stands(breach: Condition, now: pd.Timestamp) -> bool:
-    """A compliant reading that is dated in the future ends nothing yet."""
+    """Tell whether a breach still stands. A compliant reading that is dated in the future ends nothing yet."""
     return breach.ended is None or breach.ended > now + CLOCK_TOLERANCE
+
+
+def _is_old(breach: Condition, past: Past) -> bool:
+    decided = breach.started if past.rules_changed else breach.ended
+    return bool(decided and past.nothing_new_before and decided < past.nothing_new_before)
 
 
 def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_old: bool) -> Iterator[Change]:
     """One alarm carries the breach on. Others, which it has turned out to join up, hand over to it."""
     kept = max(same, key=lambda alarm: (not alarm.acknowledged, alarm.active))
     change = Change(replace(kept, condition=breach))
-    if not is_old and (news := _news(same, breach)):
+    if not is_old and (news := _news(same, breach, now)):
         change = change.then(news)
+    elif stands(breach, now) and not kept.active:
+        change = change.then(Event.REVISED)
     change = _settled(change, now)
     if change.events or change.alarm != kept:
         yield change
     yield from (Change(alarm).then(Event.WITHDRAWN) for alarm in same if alarm is not kept)
 
 
-def _news(same: Sequence[Alarm], breach: Condition) -> Event | None:
+def _news(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp) -> Event | None:
     known = {(spell.level, spell.started) for alarm in same for spell in alarm.condition.escalations}
     if any((spell.level, spell.started) not in known for spell in breach.escalations):
         return Event.ESCALATED
-    return Event.REVISED if len(same) > 1 or _has_grown(same[0].condition, breach) else None
+    before = same[0]
+    is_confirmed = before.condition.doubtful and not breach.doubtful and before.acknowledged and not before.historic
+    return Event.REVISED if len(same) > 1 or is_confirmed or _has_grown(before.condition, breach, now) else None
 
 
 def _settled(change: Change, now: pd.Timestamp) -> Change:
     return change.then(Event.RETURNED) if change.alarm.active and not stands(change.alarm.condition, now) else change
 
 
-def _has_grown(before: Condition, breach: Condition) -> bool:
-    """Whether the breach is more than the alarm told of. That a standing one goes on is no news."""
+def _has_grown(before: Condition, breach: Condition, now: pd.Timestamp) -> bool:
+    """Tell whether the breach is more than the alarm told of. That a standing one goes on is no news."""
+    if breach.started > (before.value_at or before.started):  # what the alarm told of is no longer part of it
+        return True
+    if breach.by_itself:  # nor is it that a running period's mean moves, or that a late reading nudges it
+        assert breach.limit
+        is_running = breach.period_ends is not None and breach.period_ends > now
+        return not is_running and is_worse(breach, before, by=USUAL_DEADBAND * abs(breach.limit.value))
     if breach.started < before.started:
         return True
     if before.ended is None:
@@ -102,5 +143,7 @@ def _has_grown(before: Condition, breach: Condition) -> bool:
     return breach.ended is None or breach.ended > before.ended or is_worse(breach, before)
 
 
-def _overlap(one: Condition, other: Condition) -> bool:
-    return (one.ended is None or other.started < one.ended) and (other.ended is None or one.started < other.ended)
+def _is_same_breach(one: Condition, other: Condition) -> bool:
+    if one.by_itself and other.by_itself:
+        return one.started == other.started
+    return other.started < (one.ended or _NEVER) and one.started < (other.ended or _NEVER)

@@ -34,6 +34,8 @@ def advance(alarm: Alarm, event: Event) -> Alarm:
             return replace(alarm, active=False, acknowledged=True, historic=True)
         case Event.WITHDRAWN:
             return replace(alarm, active=False, acknowledged=True, withdrawn=True)
+        case Event.CORRECTED:
+            return replace(alarm, active=False, withdrawn=True)
         case Event.RETIRED:
             return replace(alarm, active=False, acknowledged=True)
         case Event.UNSHELVED | Event.IN_SERVICE if alarm.active:

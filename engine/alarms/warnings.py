@@ -47,6 +47,10 @@ def find_warning(forecast: Forecast, limit: Limit, levels_passed: int, warned_of
 
 
 def levels_passed(breaches: Iterable[Condition], origin: pd.Timestamp) -> int:
-    """How many levels the readings have been beyond since a forecast's origin: too late to warn of those."""
-    spells = (spell for breach in breaches for spell in breach.spells)
+    """Count the levels that have been passed since a forecast's origin, which it is too late to warn of.
+
+    A period that was over by then takes nothing from the warning for the next.
+    """
+    current = (breach for breach in breaches if breach.period_ends is None or breach.period_ends > origin)
+    spells = (spell for breach in current for spell in breach.spells)
     return 1 + max((spell.level for spell in spells if spell.ended is None or spell.ended > origin), default=-1)

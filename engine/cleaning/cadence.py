@@ -121,6 +121,8 @@ def _period(times: np.ndarray, values: np.ndarray, updates: np.ndarray, logged: 
     on_time = np.abs(waits - cycles * period) <= max(0.1 * period, logged if period >= 8 * logged else 0)
     if on_time.mean() < 0.85 or (on_time & (cycles == 1)).mean() < 0.5:
         return None
+    if (np.diff(updates) > 1).mean() < 0.5:  # nothing was held between them: it was logged more slowly then
+        return None
     sizes = np.abs(values[updates] - values[updates - 1])
     varied = _ranked(sizes, 0.75) > 1.5 * sizes.min()  # unlike a ramp climbing digit by digit, or a pump on a timer
     level = _ranked(np.abs(values[updates[1:] - 1] - values[updates[:-1]]), 0.75) <= jitter

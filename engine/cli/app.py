@@ -24,6 +24,7 @@ COMMANDS = {
     "explain": "explain",
     "compare": "compare",
     "tune": "tune",
+    "status": "status",
     "limits": "limits",
     "alarms": "alarms",
     "report": "report",

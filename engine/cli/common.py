@@ -16,15 +16,12 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.domain.durations import parse_duration
-from engine.domain.language import tr
 from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
 from engine.workflows.csv_output import csv_text, write_csv
-from engine.workflows.plants import open_plant
 from engine.workflows.watches import choice_named, find_tag, watch_of
 from engine.workflows.workspace import Workspace
 
-_ALARMS_SHOWN = 10
 _PIPED_WIDTH = 1000  # a row stays on one line, for grep and the like
 
 PlantArgument = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
@@ -75,26 +72,6 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(task, completed=update.fraction, description=update.message or None)
 
         yield Progress(show)
-
-
-@contextmanager
-def changing_plant(path: Path) -> Iterator[Workspace]:
-    """Open a plant for a change, after which its alarms are checked and what became of them is printed."""
-    # Imported here, since commands that only read a plant start sooner without the alarms.
-    from engine.workflows.alarms import describe_condition, describe_state, evaluate_alarms, open_alarms
-
-    with open_plant(path) as workspace:
-        before = {alarm.id: alarm for alarm in open_alarms(workspace)}
-        yield workspace
-        with progress_bar() as progress:
-            evaluate_alarms(workspace, progress)
-        after = open_alarms(workspace)
-        changed = [alarm for alarm in after if alarm.id not in before or alarm.state is not before[alarm.id].state]
-        for alarm in changed[:_ALARMS_SHOWN]:
-            print(f"{alarm.id} · {describe_state(alarm)} · {describe_condition(alarm.condition)}")
-        new = sum(alarm.id not in before for alarm in after)
-        counts = {"new": new, "closed": len(before) + new - len(after), "open": len(after)}
-        print(tr("Alarms raised: {new}. Closed: {closed}. Standing or unacknowledged: {open}.", **counts))
 
 
 def output_csv(workspace: Workspace, table: pd.DataFrame, out: Path | None) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, changing_plant
+from engine.cli.changes import changing_plant
+from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.workflows.lab_results import ResultExistsError, correct_result, enter_result

@@ -7,13 +7,18 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.changes import print_alarm_changes
 from engine.cli.common import PlantArgument, print_table, progress_bar
+from engine.domain.alarms import Alarm
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
-from engine.workflows.importing import FileSummary, ImportOptions, ImportSummary, import_files
+from engine.workflows.alarms import open_alarms
+from engine.workflows.catching_up import catch_up
+from engine.workflows.importing import FileSummary, HeldBackError, ImportOptions, ImportSummary, import_files
 from engine.workflows.plants import open_or_create_plant
+from engine.workflows.workspace import Workspace
 
 _OWN_OPTIONS = {"date-order": "dmy|mdy", "year": "N", "encoding": "E"}
 _TAGS_SHOWN = 60
@@ -37,15 +42,34 @@ def command(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Answers a question; may be repeated.")
     ] = None,
 ) -> None:
-    """Import exports, all or nothing. Creates the plant if need be."""
+    """Import exports, then check the alarms, forecast and back up. Creates the plant if need be."""
     named = {"date-order": date_order, "year": year, "encoding": encoding}
     answers = dict(map(_key_and_value, answer or ())) | {k: str(v) for k, v in named.items() if v is not None}
     try:
-        with open_or_create_plant(plant, timezone) as workspace, progress_bar() as progress:
-            summary = import_files(workspace, files, ImportOptions(answers), progress)
+        with open_or_create_plant(plant, timezone) as workspace:
+            _import(workspace, files, answers)
     except NeedsAnswerError as asked:
         raise ClearwellError(_with_remedy(asked.question)) from None
+
+
+def _import(workspace: Workspace, files: list[Path], answers: dict[str, str]) -> None:
+    before = open_alarms(workspace)
+    try:
+        with progress_bar() as progress:
+            summary = import_files(workspace, files, ImportOptions(answers), progress)
+    except HeldBackError as held:
+        if held.summary.import_ids:
+            _follow_up(workspace, held.summary, before)
+        raise
+    _follow_up(workspace, summary, before)
+
+
+def _follow_up(workspace: Workspace, summary: ImportSummary, before: list[Alarm]) -> None:
     _print(summary)
+    with progress_bar() as progress:
+        catch_up(workspace, progress)
+    if (after := open_alarms(workspace)) or before:
+        print_alarm_changes(before, after)
 
 
 def _key_and_value(answer: str) -> tuple[str, str]:

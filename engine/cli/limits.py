@@ -8,7 +8,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, print_table, progress_bar
+from engine.cli.changes import changing_plant
+from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, print_table
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
@@ -16,7 +17,6 @@ from engine.domain.language import tr
 from engine.domain.limits import WARN_PROBABILITY, Basis, Level, Limit, Priority
 from engine.domain.tags import Tag
 from engine.workflows import limits
-from engine.workflows.alarms import evaluate_alarms
 from engine.workflows.plants import open_plant
 from engine.workflows.watches import find_tag
 from engine.workflows.workspace import Workspace
@@ -81,7 +81,7 @@ def set_limit(
     comment: CommentOption = "",
 ) -> None:
     """Give a tag a class, a permit grade or a limit of the plant's own."""
-    with open_plant(plant) as workspace:
+    with (open_plant if dry_run else changing_plant)(plant) as workspace:
         tag = find_tag(workspace, target)
         own = (
             (Side.ABOVE, Basis.OWN, above),
@@ -118,8 +118,6 @@ def set_limit(
         if not dry_run:
             for stored in limits.set_limits(workspace, wanted, by, comment):
                 print(tr("Set as limit {number}.", number=stored.id))
-            with progress_bar() as progress:
-                evaluate_alarms(workspace, progress)
 
 
 @command.command("remove")

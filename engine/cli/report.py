@@ -13,8 +13,7 @@ from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.workflows import reports
-from engine.workflows.alarms import evaluate_alarms
-from engine.workflows.monitoring import refit_models
+from engine.workflows.catching_up import catch_up
 from engine.workflows.plants import open_plant
 from engine.workflows.reports import Period, Shifts, Span
 from engine.workflows.watches import find_tag
@@ -49,8 +48,7 @@ def command(
             chosen = Period(clock.parse(start), clock.parse(end) if end else clock.now())
         else:
             chosen = reports.period_of(period or Span.LATEST, clock.now(), shifts, reports.newest_reading(workspace))
-        refit_models(workspace, progress.part(0, 0.6))
-        evaluate_alarms(workspace, progress.part(0.6, 0.7))
+        catch_up(workspace, progress.part(0, 0.7))
         reports.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
         reports.save_shifts(workspace, shifts)
     for path in out:

@@ -6,13 +6,13 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from engine.cli.changes import changing_plant
 from engine.cli.common import (
     ByOption,
     CommentOption,
     OutOption,
     PlantArgument,
     TargetOption,
-    changing_plant,
     output_csv,
     print_table,
 )
@@ -21,7 +21,7 @@ from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.tags import Place, Tag
-from engine.workflows import merges, soundness, tags, watches
+from engine.workflows import limits, merges, soundness, tags, watches
 from engine.workflows.plants import open_plant
 from engine.workflows.watches import find_tag
 from engine.workflows.workspace import Workspace
@@ -92,7 +92,7 @@ def set_tag(
         if watch:
             watches.save_watch(workspace, watches.watch_of(workspace, tag.id))
         elif watch is not None:
-            watches.stop_watching(workspace, tag.id)
+            _stop_watching(workspace, tag)
         _save(workspace, tag, edited, by, comment)
         if watch is not None:
             print(tr("{tag} is watched.", tag=tag.name) if watch else tr("{tag} is not watched.", tag=tag.name))
@@ -212,3 +212,9 @@ def _cells(tag: Tag, is_watched: bool, plant_tags: list[Tag]) -> list[str]:
     ticks = ["yes" if ticked else "no" for ticked in (tag.known_ahead, is_watched)]
     parts = " + ".join(part.name for part in plant_tags if part.id in tag.sum_of)
     return [tag.name, tag.unit, tag.parameter, tag.place, tag.site, delay, *ticks, parts or ", ".join(tag.imported_as)]
+
+
+def _stop_watching(workspace: Workspace, tag: Tag) -> None:
+    if any(owner.id == tag.id for owner, _ in limits.all_limits(workspace)):
+        raise ClearwellError(tr("{tag} is watched as long as it has limits. Remove them first.", tag=tag.name))
+    limits.stop_watching(workspace, tag.id)

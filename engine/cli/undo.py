@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.common import ByOption, CommentOption, PlantArgument, changing_plant, print_table
+from engine.cli.changes import changing_plant
+from engine.cli.common import ByOption, CommentOption, PlantArgument, print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import

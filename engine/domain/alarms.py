@@ -21,17 +21,50 @@ class Cause(StrEnum):
     STALE = "stale"
     FLAT = "flat"
     BAD_QUALITY = "bad quality"
+    ZERO = "zero"
+    IMPOSSIBLE = "impossible"
+    EXCLUDED = "excluded"
+    INCONCLUSIVE = "inconclusive"
+    """The results, such as ">10" against 15, show neither compliance nor a breach."""
+    INCOMPLETE = "incomplete"
+    """An averaging period has too few sound readings."""
+    NO_READINGS = "no readings"
     FUTURE = "future"
     """Readings or imports are dated after the PC's clock."""
     LOST_FOLDER = "lost folder"
+    HELD_FILE = "held file"
+    """A file's readings wait on an answer, or were refused."""
     WRONG_UNIT = "wrong unit"
     """The tag's unit has become one that its limit cannot be converted to."""
+    CHECK_FAILED = "check failed"
+    FORECAST_FAILED = "forecast failed"
+    CHECKS_STOPPED = "checks stopped"
+    """The check of all limits has failed or stalled."""
 
     @property
     def kind(self) -> Kind:
         if self is Cause.BREACH:
             return Kind.MEASURED
         return Kind.FORECAST if self in (Cause.FORECAST, Cause.ESTIMATE) else Kind.FAULT
+
+
+UNSOUND = frozenset(
+    {Cause.FLAT, Cause.BAD_QUALITY, Cause.ZERO, Cause.IMPOSSIBLE, Cause.EXCLUDED, Cause.INCONCLUSIVE, Cause.INCOMPLETE}
+)
+"""The ways in which readings that did come fail to show how their tag stands."""
+
+
+class Status(StrEnum):
+    """How a limit stands, the gravest first."""
+
+    BREACH = "breach"
+    UNKNOWN = "unknown"
+    OK = "ok"
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind of alarm that it leads to, and whose symbol it shares."""
+        return {Status.BREACH: Kind.MEASURED, Status.UNKNOWN: Kind.FAULT}.get(self)
 
 
 class State(StrEnum):
@@ -55,7 +88,9 @@ class Event(StrEnum):
     ACKNOWLEDGED = "acknowledged"
     COMMENTED = "commented"
     WITHDRAWN = "withdrawn"
-    """The readings behind it were undone or corrected."""
+    """The import behind it was undone, or another alarm carries it on."""
+    CORRECTED = "corrected"
+    """Later readings show no breach. It still has to be acknowledged."""
     RETIRED = "retired"
     """Its limit was changed or removed while it stood."""
     SHELVED = "shelved"
@@ -109,6 +144,19 @@ class Condition:
     """How many levels a warning expects to be passed before it comes to `level`."""
     usual_gap: pd.Timedelta | None = None
     """For overdue data, the usual time between deliveries."""
+    by_itself: bool = False
+    """It is one sample or one period, as against a stretch of an online signal."""
+    open_ended: bool = False
+    """The true value lies further out than `value`."""
+    period_ends: pd.Timestamp | None = None
+    other_tag_ids: tuple[int, ...] = ()
+    """Further tags that have the same fault from the same time. `subject` names them too."""
+    occasions: int = 1
+    """How many faults, all over by the time that their readings arrived, it tells of."""
+
+    @property
+    def tag_ids(self) -> tuple[int, ...]:
+        return (self.tag_id, *self.other_tag_ids) if self.tag_id else ()
 
     @property
     def next_level(self) -> int:
@@ -130,6 +178,11 @@ class Condition:
         return f"{self.cause}/{self.equipment}"
 
     @property
+    def identity(self) -> str:
+        """What makes it the same standing alarm. An instrument that goes from zeros to a flat line has one fault."""
+        return f"unsound/{self.equipment}" if self.cause in UNSOUND else self.point
+
+    @property
     def equipment(self) -> str:
         """What can be taken out of service: the tag's instrument, or a source."""
         return tag_equipment(self.tag_id) if self.tag_id else f"source/{self.subject}"
@@ -146,6 +199,11 @@ class Suppression:
     by: str
     comment: str = ""
 
+    @property
+    def tag_id(self) -> int:
+        """The tag that is out of service, or 0."""
+        return int(self.target.removeprefix("tag/")) if self.target.startswith("tag/") else 0
+
 
 @dataclass(frozen=True)
 class Alarm:
@@ -157,6 +215,7 @@ class Alarm:
     historic: bool = False
     """It was over before its limit was first checked, so it never sounded."""
     withdrawn: bool = False
+    """Nothing shows it any longer."""
     calls: int = 0
     """How often it has called for attention."""
     suppression: Suppression | None = None
@@ -189,7 +248,7 @@ class Alarm:
         """A breach has its limit's priority, and one more once it escalates; a warning of it has one less."""
         condition = self.condition
         if condition.limit is None:
-            return Priority.LOW if condition.cause in (Cause.FLAT, Cause.BAD_QUALITY) else Priority.MEDIUM
+            return Priority.HIGH if condition.cause in (Cause.CHECK_FAILED, Cause.CHECKS_STOPPED) else Priority.MEDIUM
         shift = min(condition.level, 1) if self.kind is Kind.MEASURED else -1
         return Priority(min(max(condition.limit.priority + shift, Priority.LOW), Priority.URGENT))
 

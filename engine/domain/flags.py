@@ -18,25 +18,32 @@ class Flag(IntFlag):
     IMPOSSIBLE = 8
     STUCK = 16
     PINNED = 32
-    DROP_OUT = 64
-    SPIKE = 128
-    RATE = 256
-    COPY = 512
-    ABOVE_WHOLE = 1024
-    UNCERTAIN = 2048
-    HELD = 4096
+    STILL = 64
+    DROP_OUT = 128
+    SPIKE = 256
+    RATE = 512
+    COPY = 1024
+    ABOVE_WHOLE = 2048
+    UNCERTAIN = 4096
+    HELD = 8192
 
 
 NOT_MEASURED = Flag.BAD_QUALITY | Flag.EXCLUDED | Flag.IMPOSSIBLE
 """Readings that say nothing about the water, so no forecast is scored against them."""
 FAULTS = NOT_MEASURED | Flag.COMMUNICATIONS | Flag.STUCK
 """Readings that models do not learn from."""
-FLAT_LINE = Flag.STUCK | Flag.PINNED
+FLAT_LINE = Flag.STUCK | Flag.PINNED | Flag.STILL
+FROZEN = FLAT_LINE | Flag.DROP_OUT | Flag.COMMUNICATIONS
+"""Readings of an instrument that seems to have stopped following the water."""
+JUMPS = Flag.SPIKE | Flag.RATE
 DOUBTFUL = ~Flag.HELD
 """Readings whose alarm is raised all the same, but marked."""
 
 _WORDING = {
-    Flag.BAD_QUALITY: (translatable("Bad quality"), translatable("The export marks it as bad.")),
+    Flag.BAD_QUALITY: (
+        translatable("Bad quality"),
+        translatable("The export marks it as bad, or it may be a code for no value."),
+    ),
     Flag.EXCLUDED: (translatable("Excluded"), translatable("It lies in a period that was excluded.")),
     Flag.IMPOSSIBLE: (translatable("Impossible value"), translatable("This parameter cannot take such a value.")),
     Flag.COMMUNICATIONS: (
@@ -48,12 +55,19 @@ _WORDING = {
         translatable("Flat at its peak"),
         translatable("It rests at its highest recent value, and may be past the instrument's range."),
     ),
+    Flag.STILL: (
+        translatable("Unusually still"),
+        translatable("It has rested at one value for longer than it normally does."),
+    ),
     Flag.DROP_OUT: (translatable("Drop to zero"), translatable("It fell to exactly zero in one step.")),
     Flag.SPIKE: (translatable("Spike"), translatable("It leapt far outside its recent range.")),
     Flag.RATE: (translatable("Fast change"), translatable("It changed far faster than usual.")),
     Flag.COPY: (translatable("Copy of another tag"), translatable("It follows another tag digit for digit.")),
     Flag.ABOVE_WHOLE: (translatable("Part above its whole"), translatable("It exceeds the total that includes it.")),
-    Flag.UNCERTAIN: (translatable("Uncertain quality"), translatable("The export marks it as uncertain.")),
+    Flag.UNCERTAIN: (
+        translatable("Uncertain quality"),
+        translatable("The export marks it as uncertain, or it may be a code for no value."),
+    ),
     Flag.HELD: (translatable("Held value"), translatable("It repeats the analyser's last result.")),
 }
 

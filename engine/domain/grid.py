@@ -5,7 +5,19 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from engine.domain.forecasts import Threshold
 from engine.domain.tags import Tag
+
+
+@dataclass(frozen=True)
+class Counted:
+    """What a limit has measured of the target, by the rules of its own verdicts."""
+
+    rows: pd.DataFrame
+    """For some of the grid's rows: the `total` of the readings that count, their `weight`, which is 1 for a whole row,
+    and the `allowance` by which the limit is easier then."""
+    shift: pd.Timedelta
+    """A row belongs to the averaging period that holds its time plus this."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,8 @@ class Grid:
 
     They are in order of arrival. Only a tag that was revised has an entry.
     """
+    counted: Mapping[Threshold, Counted] = field(default_factory=dict)
+    """For each threshold whose risk is wanted, if it is averaged or eases in cold water."""
 
     def until(self, time: pd.Timestamp) -> "Grid":
         """The grid as it stood at `time`."""

@@ -39,6 +39,11 @@ class Qualifier(IntEnum):
     EXACT = 0
     ABOVE = 1
 
+    @property
+    def mark(self) -> str:
+        """What is written before the value."""
+        return ("< ", "", "> ")[self + 1]
+
 
 def make_readings(
     time: ArrayLike,

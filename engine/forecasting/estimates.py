@@ -21,7 +21,7 @@ from engine.forecasting.hindsight import for_training, stretches, with_hindsight
 from engine.forecasting.intervals import Calibration, conformal_bound, sample_paths
 from engine.forecasting.outlook import frame_at, missing_inputs, widening_for_inputs
 from engine.forecasting.rhythm import Rhythm
-from engine.forecasting.risks import breaches
+from engine.forecasting.risks import breaches, easing
 from engine.forecasting.scores import ENOUGH_TO_JUDGE, FEWEST_IN_MEDIAN, Rule, Score, score_of
 from engine.forecasting.track import forecasts_of
 from engine.forecasting.trained import Facts, TrainedForecaster, framing_class
@@ -94,7 +94,10 @@ def issue_estimate(
     (median,), (width,) = _estimates(trained, grid, row)
     lower, upper = np.clip([median - width, median + width], *grid.possible).tolist()
     possible = np.clip(median + width * trained.calibration.paths, *grid.possible)
-    chances = [float(breaches(possible, threshold).mean()) for threshold in thresholds]
+    chances = [
+        float(breaches(possible - easing(grid, np.array([-1]), threshold), threshold).mean())
+        for threshold in thresholds
+    ]
     results = grid.observed["mean"].dropna()
     return Forecast(
         tag=grid.target,

@@ -1,14 +1,15 @@
 """The chance of passing a threshold within the horizon, counted over many ways in which the forecast may go wrong."""
 
 import numpy as np
-import pandas as pd
 
 from engine.domain.forecasts import Side, Threshold
 from engine.domain.grid import Grid
+from engine.domain.limits import outward
 from engine.forecasting import series
 from engine.forecasting.intervals import Calibration
 from engine.forecasting.outlook import Outlook, times_ahead
 from engine.models.protocol import Array
+from engine.permits.periods import period_of
 
 _BATCH_VALUES = 2_000_000
 _STEADYING = 1 / 3
@@ -29,12 +30,21 @@ def breach_chances(grid: Grid, outlook: Outlook, calibration: Calibration, thres
             paths > 0, outlook.above[batch, None], outlook.below[batch, None]
         )
         judged = _judged(grid, outlook.origins[batch], np.clip(means, *grid.possible), threshold)
-        chances.append(np.logical_or.accumulate(breaches(judged, threshold), axis=2).mean(axis=1))
+        broken = breaches(judged - easing(grid, outlook.origins[batch], threshold)[:, None, None], threshold)
+        chances.append(np.logical_or.accumulate(broken, axis=2).mean(axis=1))
     return np.diff(np.concatenate(chances).reshape(-1, steps), prepend=0)
 
 
 def breaches(values: Array, threshold: Threshold) -> Array:
     return values > threshold.value if threshold.side == Side.ABOVE else values < threshold.value
+
+
+def easing(grid: Grid, origins: Array, threshold: Threshold) -> Array:
+    """Give how far cold water moves the threshold at each origin, which is taken to hold over the horizon."""
+    if threshold not in grid.counted:
+        return np.zeros(len(origins))
+    allowance = grid.counted[threshold].rows["allowance"].reindex(grid.values.index[origins], fill_value=0)
+    return outward(threshold.side) * allowance.to_numpy()
 
 
 def likely_step(chances: Array) -> int | None:
@@ -58,10 +68,7 @@ def _judged(grid: Grid, origins: Array, means: Array, threshold: Threshold) -> A
     if threshold.averaging is None:
         return np.clip(means + _swings(grid, origins, means.shape[1:], threshold.side), *grid.possible)
     rows = round(threshold.averaging / grid.step)
-    if rows <= 1:
-        return means
-    ends = _period_ends(grid, origins, means.shape[2], threshold)
-    return np.where(ends[:, None], _period_means(grid, origins, means, rows), np.nan)
+    return means if rows <= 1 else _period_means(grid, origins, means, threshold, rows)
 
 
 def _swings(grid: Grid, origins: Array, shape: tuple[int, ...], side: Side) -> Array:
@@ -76,23 +83,33 @@ def _swings(grid: Grid, origins: Array, shape: tuple[int, ...], side: Side) -> A
     return np.nan_to_num(series.at(series.held(swings, _SWING_ROWS), rows))
 
 
-def _period_means(grid: Grid, origins: Array, means: Array, rows: int) -> Array:
-    """The mean of the `rows` rows up to each step: measured as far as the origin, then forecast."""
-    ahead = np.arange(1, means.shape[2] + 1)
-    measured = grid.observed["mean"].to_numpy(float)
-    totals, counts = (np.append(0, np.cumsum(part)) for part in (np.nan_to_num(measured), ~np.isnan(measured)))
+def _period_means(grid: Grid, origins: Array, means: Array, threshold: Threshold, rows: int) -> Array:
+    """Give each period's mean at its last step: measured as far as the origin, then forecast.
+
+    Where no period ends in time, the last step has the milder of the mean so far and that of a period's length up to
+    it. The first alone would take a daily peak for a breach, and the second would take yesterday for today.
+    """
+    counted, steps = grid.counted[threshold], means.shape[2]
+    ahead = times_ahead(grid, origins, steps + 1) + counted.shift
+    past = grid.values.index + counted.shift
+    bounds = period_of(threshold).bounds(past[origins.min()], ahead.max())
+    periods = (bounds.searchsorted(ahead, "right") - 1).reshape(len(origins), steps + 1)
+    ends, periods = periods[:, 1:] != periods[:, :-1], periods[:, :-1]
+    sums = counted.rows.reindex(grid.values.index, fill_value=0)
+    totals, weights = (np.append(0, np.cumsum(sums[name].to_numpy())) for name in ("total", "weight"))
+    forecast = np.concatenate([np.zeros_like(means[..., :1]), np.cumsum(means, axis=2)], axis=2)
     end = origins[:, None] + 1
-    start = np.clip(end + ahead - rows, 0, end)
-    forecast = np.cumsum(means, axis=2)
-    forecast[..., rows:] -= forecast[..., :-rows].copy()
-    count = counts[end] - counts[start] + np.minimum(ahead, rows)
-    return ((totals[end] - totals[start])[:, None] + forecast) / count[:, None]
 
+    def mean_from(first_row: Array, first_step: Array) -> Array:
+        first_row = np.clip(first_row, 0, end)
+        total = forecast[..., 1:] - np.take_along_axis(forecast, first_step[:, None], axis=2)
+        weight = weights[end] - weights[first_row] + np.arange(1, steps + 1) - first_step
+        return ((totals[end] - totals[first_row])[:, None] + total) / weight[:, None]
 
-def _period_ends(grid: Grid, origins: Array, steps: int, threshold: Threshold) -> Array:
-    """(origins, steps): the last step of each period. Where none ends in time, the period up to the horizon's end."""
-    times = times_ahead(grid, origins, steps + 1).tz_localize(None) - threshold.day_starts - pd.Timedelta(seconds=1)
-    periods = times.floor(threshold.averaging).to_numpy().reshape(len(origins), steps + 1)
-    ends = periods[:, 1:] != periods[:, :-1]
-    ends[:, -1] |= ~ends.any(axis=1)
-    return ends
+    opens = np.diff(periods, prepend=-1) != 0
+    so_far = mean_from(past.searchsorted(bounds)[periods], np.maximum.accumulate(opens * np.arange(steps), axis=1))
+    back = np.broadcast_to(np.arange(1, steps + 1) - rows, periods.shape)
+    milder = np.minimum if threshold.side == Side.ABOVE else np.maximum
+    unfinished = milder(so_far, mean_from(end + back, np.maximum(back, 0)))
+    is_last_chance = ~ends.any(axis=1, keepdims=True) & (np.arange(steps) == steps - 1)
+    return np.where(ends[:, None], so_far, np.where(is_last_chance[:, None], unfinished, np.nan))

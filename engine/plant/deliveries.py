@@ -1,12 +1,13 @@
-"""What the record of imports says to the alarms: which readings are new, and how each source delivers."""
+"""What the record of imports says to the alarms: which readings are new, and how each source and tag is delivered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from engine.alarms.faults import Source
+from engine.alarms.silence import Arrivals, Source
 from engine.plant.encoding import from_stored_times
 from engine.plant.file import PlantFile
 from engine.plant.records import Records
@@ -32,9 +33,10 @@ def import_mark(plant: PlantFile) -> ImportMark:
 
 
 def earliest_since(plant: PlantFile, tag_ids: Sequence[int], mark: ImportMark) -> pd.Timestamp | None:
-    """The earliest reading of these tags that has been added or corrected since the mark."""
+    """Find the earliest reading of these tags that has been added or corrected since the mark."""
     query = "SELECT min(earliest) FROM import_tags WHERE tag_id IN ? AND import_id > ?"
-    return _time(plant, query, [list(tag_ids), mark.last])
+    [(time,)] = plant.rows(query, [list(tag_ids), mark.last])
+    return time and _times(plant, [time])[0]
 
 
 def undone_among(plant: PlantFile, import_ids: Sequence[int]) -> set[int]:
@@ -42,37 +44,69 @@ def undone_among(plant: PlantFile, import_ids: Sequence[int]) -> set[int]:
     return {number for (number,) in rows}
 
 
-def source_reaches(plant: PlantFile, tag_ids: Sequence[int]) -> pd.Timestamp | None:
-    """The newest reading, of any tag, from the source that last brought these tags something."""
-    query = """
-        SELECT max(latest) FROM import_tags JOIN imports ON id = import_id
-        WHERE source <> $2 AND latest <= imported_at + INTERVAL 1 DAY
-            AND source = (SELECT arg_max(source, id) FROM imports JOIN import_tags ON id = import_id WHERE tag_id IN $1)
-    """
-    return _time(plant, query, [list(tag_ids), _TYPED])
+def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
+    """Tell how one tag, under any of its ids, has been delivered lately. None if it never was."""
+    rows = plant.rows(_ARRIVALS, [list(tag_ids), _RECENT_DELIVERIES])
+    if not rows:
+        return None
+    ids, deliveries, newest, newest_of_any, keys, folders = zip(*rows, strict=True)
+    [(reach,)] = plant.rows(_OTHERS_REACH, [ids[-1], keys[-1], folders[-1]]) if keys[-1] != _TYPED else [(None,)]
+    times = (_times(plant, each) for each in (deliveries, newest, newest_of_any))
+    return Arrivals(next(times), next(times), next(times), keys[-1], folders[-1], reach and _times(plant, [reach])[0])
 
 
 def sources(plant: PlantFile) -> list[Source]:
-    """Each layout of export, by hand or from one folder, that some tag's newest readings still come from."""
-    rows = plant.rows(
-        """
-        WITH newest AS (
-            SELECT arg_max(import_id, latest) AS id FROM import_tags
-            WHERE import_id NOT IN (SELECT id FROM imports WHERE source = $1) GROUP BY tag_id
-        )
-        SELECT folder, arg_max(source_label, id), max(id), arg_max(imported_at, id, $2)
-        FROM imports WHERE NOT undone
-        GROUP BY folder, source HAVING bool_or(id IN (FROM newest)) ORDER BY max(id)
-        """,
-        [_TYPED, _RECENT_DELIVERIES],
-    )
+    """List each layout of export, by hand or from one folder, that has not given way to another."""
     return [
-        Source(label, folder, list(from_stored_times(np.array(times[::-1], "datetime64[us]"), plant.clock.tz)))
-        for folder, label, last, times in rows
+        Source(key, label, folder, _times(plant, times[::-1]))
+        for key, folder, label, last, times in plant.rows(_SOURCES, [_TYPED, _RECENT_DELIVERIES])
         if not folder or last > (FORGOTTEN_FOLDERS.get(plant, folder) or 0)
     ]
 
 
-def _time(plant: PlantFile, query: str, parameters: Sequence[object]) -> pd.Timestamp | None:
-    [(time,)] = plant.rows(query, parameters)
-    return time and from_stored_times(np.array([time], "datetime64[us]"), plant.clock.tz)[0]
+# A reading that is dated after its import, as a tide table's are, says nothing about how far an export has come.
+_ARRIVALS = """
+    WITH own AS (
+        SELECT id, imported_at, least(max(latest), imported_at) AS newest, source, folder
+        FROM import_tags JOIN imports ON id = import_id WHERE tag_id IN $1 AND added > 0
+        GROUP BY id, imported_at, source, folder
+        QUALIFY newest >= max(newest) OVER (ORDER BY id) ORDER BY id DESC LIMIT $2
+    )
+    SELECT id, imported_at, newest, coalesce(max(latest) FILTER (latest <= imported_at), newest), source, folder
+    FROM own JOIN import_tags ON id = import_id GROUP BY id, imported_at, newest, source, folder ORDER BY id
+"""
+# A layout has taken another's place if it first came later and brings any of the same tags.
+_OTHERS_REACH = """
+    WITH successors AS (
+        SELECT source, folder FROM imports WHERE NOT undone AND source <> 'typed' GROUP BY ALL HAVING min(id) > $1
+    )
+    SELECT max(latest) FROM import_tags JOIN imports ON id = import_id
+    WHERE import_id >= $1 AND latest <= imported_at + INTERVAL 15 MINUTE AND (
+        (source = $2 AND folder = $3)
+        OR (
+            (source, folder) IN (FROM successors)
+            AND tag_id IN (SELECT tag_id FROM import_tags WHERE import_id = $1)
+        )
+    )
+"""
+# A source has given way once half or more of the tags in its last import have newer readings from elsewhere.
+_SOURCES = """
+    WITH newest AS (
+        SELECT tag_id, arg_max(import_id, latest) AS import_id FROM import_tags
+        WHERE import_id NOT IN (SELECT id FROM imports WHERE source = $1) GROUP BY tag_id
+    ), each_source AS (
+        SELECT source, folder, arg_max(source_label, id) AS label, max(id) AS last, list(id) AS ids,
+            arg_max(imported_at, id, $2) AS deliveries
+        FROM imports WHERE NOT undone AND source <> $1 GROUP BY source, folder
+    )
+    SELECT source, folder, label, last, deliveries FROM each_source
+    WHERE (
+        SELECT avg(list_contains(ids, newest.import_id)::INTEGER)
+        FROM import_tags JOIN newest USING (tag_id) WHERE import_tags.import_id = last
+    ) > 0.5
+    ORDER BY last
+"""
+
+
+def _times(plant: PlantFile, stored: Sequence[datetime]) -> pd.DatetimeIndex:
+    return from_stored_times(np.array(stored, "datetime64[us]"), plant.clock.tz)

@@ -82,6 +82,12 @@ def breach_alarms(plant: PlantFile, limit_id: int, not_ended_by: pd.Timestamp | 
     return _alarms(plant, where, [limit_id, str(Cause.BREACH), _stored(not_ended_by)])
 
 
+def faults_at(plant: PlantFile, time: pd.Timestamp) -> list[Alarm]:
+    """Load the data faults that had begun before a time and had not ended before it."""
+    where = "limit_id = 0 AND NOT withdrawn AND started < $1 AND (ended IS NULL OR ended >= $1)"
+    return _alarms(plant, where, [_stored(time)])
+
+
 def alarms_during(
     plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None, tag_id: int | None = None
 ) -> list[Alarm]:

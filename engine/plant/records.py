@@ -25,6 +25,9 @@ class Records(Generic[T]):
         )
         return [from_json(body, self.record_type, plant.clock.tz) for (body,) in rows]
 
+    def keys(self, plant: PlantFile) -> set[str]:
+        return {key for (key,) in plant.rows("SELECT key FROM records WHERE kind = ?", [self.kind])}
+
     def get(self, plant: PlantFile, key: str | int) -> T | None:
         rows = plant.rows("SELECT body FROM records WHERE kind = ? AND key = ?", [self.kind, str(key)])
         return from_json(rows[0][0], self.record_type, plant.clock.tz) if rows else None

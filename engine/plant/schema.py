@@ -53,6 +53,14 @@ MIGRATIONS: tuple[str, ...] = (
     DROP TABLE readings;
     ALTER TABLE marked_readings RENAME TO readings;
     """,
+    # Alarms gain causes and events that earlier releases cannot read. Each limit that was checked stays so.
+    """
+    INSERT INTO records
+    SELECT 'first check', limit_id, min(checked_at) FROM (
+        SELECT unnest(body ->> '$.limits[*].id') AS limit_id, (body -> 'at')::VARCHAR AS checked_at
+        FROM records WHERE kind = 'alarm check'
+    ) GROUP BY limit_id;
+    """,
 )
 
 VERSION_TABLE = (

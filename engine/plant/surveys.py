@@ -11,6 +11,7 @@ from engine.plant.file import PlantFile
 
 _MOST_COMPARED = 120_000
 _SPARSE = 500
+_JITTER = 0.02
 
 
 def nth_time(
@@ -31,6 +32,19 @@ def nth_time(
     query = f"SELECT time FROM readings WHERE tag_id IN ({ids}) AND {within} ORDER BY time {order} LIMIT {int(count)}"
     rows = plant.rows(query, bounds)
     return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
+
+
+def still_since(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp | None:
+    """Find when a tag came to rest, if from `start` to `end` it moved by no more than an instrument's jitter."""
+    ids = ", ".join(str(int(number)) for number in (tag.id, *tag.absorbed))
+    own, (within, bounds) = f"FROM readings WHERE tag_id IN ({ids})", _within(start, end)
+    [(lowest, highest)] = plant.rows(f"SELECT min(value), max(value) {own} AND {within}", bounds)
+    if lowest is None or highest - lowest > _JITTER * abs(highest):
+        return None
+    query = f"SELECT coalesce(max(time) FILTER (value NOT BETWEEN ? AND ?), min(time)) {own} AND time <= ?"
+    return from_stored_times(np.array(plant.rows(query, [lowest, highest, bounds[1]])[0], "datetime64[us]"), start.tz)[
+        0
+    ]
 
 
 def count_readings(plant: PlantFile) -> int:

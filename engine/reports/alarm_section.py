@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from engine.alarms.wording import describe_condition, describe_entry, name_of
+from engine.alarms.wording import describe_condition, describe_entry, describe_limit, describe_state, name_of
 from engine.domain.alarms import Alarm, JournalEntry, Kind
 from engine.domain.clock import format_time
 from engine.domain.language import tr
@@ -23,6 +23,12 @@ def alarm_tally(facts: Facts) -> str:
         standing=sum(alarm.active for alarm in facts.alarms),
         waiting=sum(alarm.needs_acknowledging for alarm in facts.alarms),
     )
+
+
+def status_table(facts: Facts) -> Table:
+    columns = (Column(tr("Tag"), 16), Column(tr("Limit"), 28), Column(tr("Status"), 11), Column(tr("Reason"), 45))
+    rows = ((each.tag.name, describe_limit(each.limit), name_of(each.status), each.reason) for each in facts.statuses)
+    return Table(tr("How each limit stands at {time}", time=format_time(facts.made)), columns, tuple(rows))
 
 
 def alarm_section(facts: Facts) -> Section:
@@ -56,15 +62,9 @@ def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry
         condition = alarm.condition
         comments = "\n".join(_comment(entry) for entry in entries[alarm.id] if entry.by or entry.comment)
         kind = name_of(alarm.kind), name_of(alarm.priority)
-        return condition.started, condition.ended, *kind, describe_condition(condition), _state(alarm), comments
+        return condition.started, condition.ended, *kind, describe_condition(condition), describe_state(alarm), comments
 
     return Table("", columns, tuple(map(row, alarms)))
-
-
-def _state(alarm: Alarm) -> str:
-    if alarm.withdrawn:
-        return tr("Withdrawn")
-    return tr("History") if alarm.historic else name_of(alarm.state)
 
 
 def _comment(entry: JournalEntry) -> str:
@@ -86,4 +86,4 @@ def _change_table(entries: list[JournalEntry]) -> Table:
     rows = (
         (each.time, name_of(each.event), each.subject, each.by, describe_entry(each), each.comment) for each in entries
     )
-    return Table(tr("Changes to limits, shelving and service"), columns, tuple(rows))
+    return Table(tr("Signed changes"), columns, tuple(rows))

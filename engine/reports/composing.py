@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.reports.alarm_section import alarm_section, alarm_tally
+from engine.reports.alarm_section import alarm_section, alarm_tally, status_table
 from engine.reports.document import Block, Column, Document, Section, Table, Text
 from engine.reports.facts import Facts, Outlook, TagFacts
 from engine.reports.tag_section import tag_section
@@ -44,6 +44,7 @@ def _summary(facts: Facts) -> Section:
         return each.tag.name, each.tag.unit, *values, figures.count, figures.doubtful, covered
 
     blocks: list[Block] = [Text(alarm_tally(facts))]
+    blocks += [status_table(facts)] if facts.statuses else []
     blocks += [_outlook(each.outlook) for each in facts.tags if each.outlook]
     return Section(tr("Summary"), (*blocks, Table("", columns, tuple(map(row, facts.tags)))))
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.alarms.averages import PeriodSoFar
+from engine.alarms.status import LimitStatus
 from engine.domain.alarms import Alarm, JournalEntry
 from engine.domain.forecasts import Forecast
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
+from engine.permits.figures import PeriodFigure
 from engine.reports.figures import Figures, Gap
 from engine.reports.periods import Period
 
@@ -30,7 +31,7 @@ class TagFacts:
     trend: pd.Series
     """The readings to draw, by the time on the plant's clocks, with a NaN in each gap."""
     limits: tuple[Limit, ...]
-    means: tuple[PeriodSoFar, ...]
+    means: tuple[PeriodFigure, ...]
     """For each averaged limit, each of its periods."""
     outlook: Outlook | None
 
@@ -43,6 +44,8 @@ class Facts:
     period: Period
     made: pd.Timestamp
     tags: tuple[TagFacts, ...]
+    statuses: tuple[LimitStatus, ...]
+    """How each of the plant's limits stands as the report is made."""
     alarms: tuple[Alarm, ...]
     """Earliest first."""
     journal: tuple[JournalEntry, ...]

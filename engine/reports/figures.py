@@ -1,16 +1,18 @@
 """One tag's period in numbers: its range, the time that it spent in each class, and its gaps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from engine.alarms.averages import each_until_the_next
 from engine.cleaning.flags import has
-from engine.cleaning.times import microseconds
 from engine.domain.envelope import Envelope, longest_step
-from engine.domain.flags import DOUBTFUL, NOT_MEASURED
-from engine.domain.limits import ClassBand, ClassScale
+from engine.domain.flags import JUMPS
+from engine.domain.limits import ClassBand, ClassScale, Limit
+from engine.permits.assessment import counted
+from engine.permits.evidence import Evidence
+from engine.permits.weighting import mean_between
 from engine.reports.periods import Period
 
 _MOST_POINTS_DRAWN = 3_000
@@ -27,7 +29,6 @@ class Figures:
     highest: float | None
     last: float | None
     mean: float | None
-    """Weighted by time."""
     covered: pd.Timedelta
     in_class: tuple[tuple[ClassBand, pd.Timedelta], ...]
 
@@ -38,24 +39,25 @@ class Gap:
     end: pd.Timestamp
 
 
-def figures_of(readings: pd.DataFrame, interval: pd.Timedelta, scale: ClassScale | None, period: Period) -> Figures:
-    """`readings` are flagged, and begin early enough to hold the one that still stands when the period starts.
+def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: Period) -> Figures:
+    """Sum up a period from the readings that count against the tag's limits.
 
-    Doubtful readings count, since a peak may be the event. Only those that say nothing about the water are left out.
+    The evidence begins early enough to hold the reading that still stands when the period starts. A spike is part of
+    the range though it may not count, since a peak may be the event.
     """
+    readings, counts = evidence.readings, counted(evidence, limits)
     logged = _within(readings, period)
-    sound = readings[~has(readings["flags"], NOT_MEASURED)]
-    values, weights = sound["value"].to_numpy(), _time_standing(sound, interval, period)
-    inside = _within(sound, period)["value"]
+    values, weights = readings["value"].to_numpy(), _time_standing(readings, period) * counts
+    inside = _within(readings[counts | ~has(readings["doubt"], ~JUMPS)], period)["value"]
     lowest, highest, last = map(float, (inside.min(), inside.max(), inside.iloc[-1])) if len(inside) else [None] * 3
     ranks = scale.ranks(values) if scale else None
     return Figures(
         count=len(logged),
-        doubtful=int(has(logged["flags"], DOUBTFUL).sum()),
+        doubtful=int((logged["doubt"] != 0).sum()),
         lowest=lowest,
         highest=highest,
         last=last,
-        mean=float(np.average(values, weights=weights)) if weights.any() else None,
+        mean=mean_between(readings, counts, pd.DatetimeIndex([period.start, period.end])),
         covered=weights.sum() * _MICROSECOND,
         in_class=tuple((band, weights[ranks == band.rank].sum() * _MICROSECOND) for band in scale.bands)
         if scale
@@ -90,8 +92,9 @@ def _within(readings: pd.DataFrame, period: Period) -> pd.DataFrame:
     return readings[readings["time"].between(period.start, period.end, inclusive="left")]
 
 
-def _time_standing(readings: pd.DataFrame, interval: pd.Timedelta, period: Period) -> np.ndarray:
-    """The microseconds of the period for which each reading was the one in force."""
-    spans = each_until_the_next(microseconds(readings["time"]), interval // _MICROSECOND)
-    starts, stops = (np.clip(times, period.start.value // 1000, period.end.value // 1000) for times in spans)
-    return stops - starts
+def _time_standing(readings: pd.DataFrame, period: Period) -> np.ndarray:
+    """Give the microseconds of the period for which each reading was in force. An earlier sample covers none."""
+    starts, start, end = readings["stands_from"].to_numpy(), period.start.value // 1000, period.end.value // 1000
+    stops = np.minimum(starts + readings["stands_for"].to_numpy(), np.append(starts[1:], end)[: len(starts)])
+    standing = np.clip(stops, start, end) - np.clip(starts, start, end)
+    return standing * ~(readings["is_sample"].to_numpy() & (starts < start))

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from engine.alarms.averages import PeriodSoFar
 from engine.alarms.wording import describe_limit, name_of
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.limits import Basis, ClassBand, LimitLine
 from engine.domain.tags import Tag
 from engine.explanation.waterfall import waterfall
+from engine.permits.figures import PeriodFigure
 from engine.reports.document import Block, Cell, Chart, Column, Section, Table, Text
 from engine.reports.facts import Outlook, TagFacts
 from engine.reports.periods import Period
@@ -83,7 +83,7 @@ def _range(band: ClassBand) -> str:
     return f"{band.low:g} – {band.high:g}"
 
 
-def _mean_table(tag: Tag, means: tuple[PeriodSoFar, ...]) -> Table:
+def _mean_table(tag: Tag, means: tuple[PeriodFigure, ...]) -> Table:
     columns = (
         Column(tr("From"), 20),
         Column(tr("Limit"), 18),

@@ -30,6 +30,7 @@ from engine.workflows.alarms import AlarmRecord, alarm_record
 from engine.workflows.evidence import TagEvidence
 from engine.workflows.forecasting import forecast_task
 from engine.workflows.grids import load_grid
+from engine.workflows.thresholds import with_counted
 from engine.workflows.trends import load_trend
 from engine.workflows.watches import watch_of
 from engine.workflows.workspace import Workspace
@@ -118,11 +119,16 @@ def replay_warnings(workspace: Workspace, limit: Limit, test_from: pd.Timestamp 
     grid = load_grid(workspace, watch, progress=progress.part(0, 0.05))
     task = forecast_task(workspace, watch)
     test_from = backtests.default_test_from(grid) if test_from is None else test_from
-    arguments = grid, task, usable.thresholds[:1], test_from
-    risks = workspace.heavy.run(backtests.replay_risks, *arguments, progress=progress.part(0.05, 1))
     evidence, horizon = TagEvidence(workspace, tag), task.steps * grid.step
+    arguments = (
+        with_counted(grid, evidence, [usable], min(test_from, grid.values.index[-1])),
+        task,
+        usable.thresholds[:1],
+        test_from,
+    )
+    risks = workspace.heavy.run(backtests.replay_risks, *arguments, progress=progress.part(0.05, 1))
     found = check_all(evidence.for_limit(usable), usable, tag.name, workspace.clock.now()).breaches
-    readings = evidence.readings(None)
+    readings = evidence.since(None).readings
     breaches = breaches_as_met(found, readings.assign(known=known_from(readings, tag)), usable, horizon)
     nearest = grid.observed["highest" if usable.side is Side.ABOVE else "lowest"].ffill()
     return Replay(usable, risks[0], nearest.reindex(risks.index), horizon, breaches)
@@ -205,7 +211,7 @@ def _readings_then(
     """Those that had been imported by then. A derived tag has no imports of its own, so it goes by the time."""
     if not evidence.tag.sum_of:
         return load_readings(workspace.plant, evidence.tag, start, end, up_to_import=entry.last_import)
-    readings = evidence.readings(start)
+    readings = evidence.since(start).readings
     return readings[readings["time"] <= min(entry.time, end or entry.time)]
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from engine.alarms.figures import AlarmFigures, measure
 from engine.alarms.states import Change, with_suppression
+from engine.alarms.status import LimitStatus
 from engine.alarms.wording import (
     describe_condition,
     describe_entry,
@@ -16,7 +17,8 @@ from engine.alarms.wording import (
     describe_with_note,
     name_of,
 )
-from engine.domain.alarms import Alarm, Event, JournalEntry, Kind, Suppression
+from engine.domain.alarms import Alarm, Cause, Condition, Event, JournalEntry, Kind, Status, Suppression
+from engine.domain.language import tr
 from engine.domain.trends import AlarmMark
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
@@ -30,6 +32,7 @@ __all__ = [
     "AlarmFigures",
     "AlarmRecord",
     "AlarmSummary",
+    "LimitStatus",
     "acknowledge",
     "alarm_figures",
     "alarm_history",
@@ -73,12 +76,33 @@ class AlarmSummary:
     now: pd.Timestamp
     alarms: list[Alarm]
     suppressions: list[Suppression]
-    has_limits: bool
+    statuses: list[LimitStatus]
+    """One for each limit, the gravest first."""
+
+    @property
+    def all_is_well(self) -> bool:
+        return bool(self.statuses) and all(each.status is Status.OK for each in self.statuses)
 
 
 def alarm_summary(workspace: Workspace) -> AlarmSummary:
-    limits = all_limits(workspace)
-    return AlarmSummary(workspace.clock.now(), open_alarms(workspace), list_suppressions(workspace), bool(limits))
+    statuses = sorted(limit_statuses(workspace), key=lambda each: list(Status).index(each.status))
+    return AlarmSummary(workspace.clock.now(), open_alarms(workspace), list_suppressions(workspace), statuses)
+
+
+def limit_statuses(workspace: Workspace) -> list[LimitStatus]:
+    """Tell how each limit stood at the last check. Without a recent check that succeeded, it is unknown."""
+    checked = {status.limit.id: status for status in workspace.checks.statuses}
+    trouble = stopped_checks(workspace)
+    reason = describe_condition(trouble.condition) if trouble else tr("It has yet to be checked.")
+    return [
+        checked.get(limit.id) or LimitStatus(tag, limit, Status.UNKNOWN, reason) for tag, limit in all_limits(workspace)
+    ]
+
+
+def stopped_checks(workspace: Workspace) -> Alarm | None:
+    """Give the fault that stands while checks fail or stall. It needs no plant file, which may be what has failed."""
+    since = workspace.checks.trouble_since
+    return since and Alarm(Condition(Cause.CHECKS_STOPPED, "Clearwell", since), since, active=True, acknowledged=False)
 
 
 def alarm_record(workspace: Workspace, alarm_id: int) -> AlarmRecord:

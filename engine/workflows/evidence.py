@@ -1,42 +1,46 @@
 """Loading what a limit is judged on."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
-from engine.alarms.series import Evidence
-from engine.domain.flags import DOUBTFUL, FLAT_LINE
+from engine.alarms.silence import Arrivals
+from engine.cleaning.times import LONGEST_EPISODE
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
 from engine.importing.units import can_convert, convert
-from engine.plant.readings import load_readings
-from engine.plant.surveys import nth_time
+from engine.permits.assessment import TEMPERATURE_HOLDS
+from engine.permits.evidence import Evidence, evidence_of
+from engine.plant.deliveries import arrivals_of
+from engine.plant.surveys import nth_time, still_since
 from engine.plant.tags import TAGS
-from engine.workflows.flagging import flagged_readings, has, stored_sources, tag_interval
+from engine.workflows.flagging import Flagger, stored_sources, tag_interval
 from engine.workflows.workspace import Workspace
 
 _CELSIUS = "°C"
 _LATELY = pd.Timedelta(days=4)
+_EPISODE = pd.Timedelta(microseconds=LONGEST_EPISODE)
+_SHOW_THE_SPACING = 24
+"""This many earlier readings are loaded however old they are, so that a quarterly sample is known as one."""
 
 
 class TagEvidence:
-    """One tag's flagged readings, loaded no further back than is asked for and no more than once for each stretch."""
+    """One tag's evidence, loaded no further back than is asked for and no more than once for each stretch."""
 
     def __init__(self, workspace: Workspace, tag: Tag) -> None:
         self.tag = tag
+        state = workspace.checks.states.get(tag.id)
+        self.more_is_due = bool(state and state.more_is_due(workspace.clock.now()))
         self._workspace = workspace
-        self._loaded: tuple[pd.Timestamp | None, pd.DataFrame] | None = None
+        self._loaded: tuple[pd.Timestamp | None, Evidence] | None = None
+        self._thermometers: dict[int, TagEvidence] = {}
 
     @cached_property
     def sources(self) -> list[Tag]:
         """The tag itself, or the parts of a derived one."""
-        tags = {tag.id: tag for tag in TAGS.all(self._workspace.plant)} if self.tag.sum_of else {}
-        return stored_sources(self.tag, tags)
-
-    @property
-    def stored_ids(self) -> list[int]:
-        return [number for source in self.sources for number in (source.id, *source.absorbed)]
+        return stored_sources(self.tag, self._tags if self.tag.sum_of else {})
 
     @cached_property
     def last_time(self) -> pd.Timestamp | None:
@@ -47,8 +51,8 @@ class TagEvidence:
         if last is None or not self.tag.sum_of:
             return last
         for start in (last - _LATELY, None):  # a sum stops when any one of its parts does
-            times = self.readings(start)["time"]
-            if len(times := times[times <= last]):
+            times = Flagger(self._workspace, start, last).readings(self.tag, warnings=False)["time"]
+            if len(times):
                 return times.iloc[-1]
         return None
 
@@ -56,22 +60,51 @@ class TagEvidence:
     def interval(self) -> pd.Timedelta:
         return tag_interval(self._workspace, self.tag, self.last_time)
 
-    def readings(self, start: pd.Timestamp | None) -> pd.DataFrame:
+    @cached_property
+    def arrivals(self) -> Arrivals | None:
+        """How it has been delivered. A sum is delivered as the part that is furthest behind."""
+        found = (arrivals_of(self._workspace.plant, stored_ids([source])) for source in self.sources)
+        return min(filter(None, found), key=lambda arrivals: arrivals.newest[-1], default=None)
+
+    def since(self, start: pd.Timestamp | None) -> Evidence:
         if self._loaded is None or (self._loaded[0] is not None and (start is None or start < self._loaded[0])):
-            flagged = flagged_readings(self._workspace, self.tag, start)
-            flags = flagged.pop("flags")
-            self._loaded = start, flagged.assign(suspect=has(flags, DOUBTFUL), flat=has(flags, FLAT_LINE))
-        readings = self._loaded[1]
-        return readings if start is None else readings.iloc[readings["time"].searchsorted(start) :]
+            flagger = Flagger(self._workspace, start and self._with_its_past(start), None)
+            self._loaded = start, evidence_of(flagger.with_lookback(self.tag), self.interval)
+        return replace(self._loaded[1].since(start), more_is_due=self.more_is_due)
 
     def for_limit(self, limit: Limit, start: pd.Timestamp | None = None) -> Evidence:
-        evidence = Evidence(self.readings(start), self.interval)
-        thermometer = limit.cold_water and TAGS.get(self._workspace.plant, limit.cold_water.temperature_tag_id)
-        if not thermometer or not is_thermometer(thermometer):
+        evidence = self.since(start)
+        if (thermometer := self.thermometer(limit)) is None:
             return evidence
-        found = load_readings(self._workspace.plant, thermometer, start)
-        celsius = convert(found["value"], thermometer.unit or _CELSIUS, _CELSIUS)
-        return replace(evidence, temperatures=found.assign(value=celsius))
+        if thermometer.id not in self._thermometers:
+            self._thermometers[thermometer.id] = TagEvidence(self._workspace, thermometer)
+        found = self._thermometers[thermometer.id].since(start and start - TEMPERATURE_HOLDS).readings
+        sound = found[found["doubt"] == 0]
+        celsius = convert(sound["value"], thermometer.unit or _CELSIUS, _CELSIUS)
+        return replace(evidence, temperatures=sound.assign(value=celsius))
+
+    def thermometer(self, limit: Limit) -> Tag | None:
+        """Find the tag that a cold-water limit goes by, or the one that it was merged into."""
+        if not limit.cold_water:
+            return None
+        holders = (tag for tag in self._tags.values() if limit.cold_water.temperature_tag_id in stored_ids([tag]))
+        return next(filter(is_thermometer, holders), None)
+
+    @cached_property
+    def _tags(self) -> dict[int, Tag]:
+        return {tag.id: tag for tag in TAGS.all(self._workspace.plant)}
+
+    def _with_its_past(self, start: pd.Timestamp) -> pd.Timestamp:
+        """Go back to where a long flat line began, since flags judge only its first weeks."""
+        plant = self._workspace.plant
+        earlier = nth_time(plant, self.sources, _SHOW_THE_SPACING, end=start, backwards=True)
+        stills = (still_since(plant, source, start - _EPISODE, start) for source in self.sources)
+        return min(filter(None, (start, earlier, *stills)))
+
+
+def stored_ids(tags: Iterable[Tag]) -> list[int]:
+    """List the ids under which these tags' readings are stored."""
+    return [number for tag in tags for number in (tag.id, *tag.absorbed)]
 
 
 def is_thermometer(tag: Tag) -> bool:

@@ -70,11 +70,15 @@ class Flagger:
 
     def readings(self, tag: Tag, *, warnings: bool = True, comparisons: bool = False) -> pd.DataFrame:
         """`warnings` and `comparisons` (copies, parts above their whole) cost time and never find a fault."""
-        readings = self._derived(tag, warnings) if tag.sum_of else self._stored(tag, warnings)
+        readings = self.with_lookback(tag, warnings=warnings)
         if comparisons and not tag.sum_of:
             readings["flags"] |= self._compared(tag, readings)
         first = 0 if self._start is None else readings["time"].searchsorted(self._start)
         return readings.iloc[first:].reset_index(drop=True)
+
+    def with_lookback(self, tag: Tag, *, warnings: bool = True) -> pd.DataFrame:
+        """Give the readings before the range too, whose own flags lack some of their past."""
+        return self._derived(tag, warnings) if tag.sum_of else self._stored(tag, warnings)
 
     def _stored(self, tag: Tag, warnings: bool) -> pd.DataFrame:
         readings = self._load(tag)
@@ -90,10 +94,7 @@ class Flagger:
 
     def _derived(self, tag: Tag, warnings: bool) -> pd.DataFrame:
         parts = [self._tags[part] for part in tag.sum_of]
-        flagged = [
-            (part, self._derived(part, warnings) if part.sum_of else self._stored(part, warnings)) for part in parts
-        ]
-        readings = sum_readings(flagged, tag)
+        readings = sum_readings([(part, self.with_lookback(part, warnings=warnings)) for part in parts], tag)
         return readings.assign(flags=readings["flags"] | excluded(readings, tag, self._exclusions))
 
     def _compared(self, tag: Tag, readings: pd.DataFrame) -> np.ndarray:

@@ -19,10 +19,12 @@ from engine.plant.encoding import to_json
 from engine.plant.forecasts import add_forecast, latest_forecast
 from engine.plant.models import load_model, save_model
 from engine.plant.tags import get_tag
+from engine.workflows.evidence import TagEvidence
 from engine.workflows.flagging import EXCLUSIONS
 from engine.workflows.grids import candidate_tags, load_grid, resolve_timing
-from engine.workflows.limits import thresholds_for
+from engine.workflows.limits import limits_of, thresholds_for
 from engine.workflows.study_records import measured_scores
+from engine.workflows.thresholds import with_counted
 from engine.workflows.watches import watch_of
 from engine.workflows.workspace import Workspace
 
@@ -71,6 +73,8 @@ class Forecaster:
         if needs is None:
             return None
         grid = self._grid(needs.tags, needs.rows, progress.part(0, 0.3))
+        evidence = TagEvidence(workspace, get_tag(workspace.plant, tag_id))
+        grid = with_counted(grid, evidence, limits_of(workspace, tag_id), grid.values.index[-1])
         thresholds = thresholds_for(workspace, tag_id)
         forecast = workspace.live.run(service.issue_from, self.model, grid, thresholds, progress=progress.part(0.3, 1))
         forecast = replace(forecast, measured_gain=self._measured_gain(grid.step))

@@ -6,10 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.alarms import profiles
-from engine.alarms.averages import PeriodSoFar, Verdict, period_means, period_so_far
 from engine.alarms.previews import Preview, preview
 from engine.alarms.profiles import StandardLimit, graded_parameters, in_unit_of, standard_limits
-from engine.alarms.series import reading_series
 from engine.alarms.states import Change
 from engine.alarms.validation import check_limit, judges_alike, with_values
 from engine.alarms.wording import (
@@ -25,17 +23,20 @@ from engine.domain.forecasts import Threshold
 from engine.domain.language import tr
 from engine.domain.limits import Basis, ClassScale, Limit, LimitLine
 from engine.domain.tags import Tag
+from engine.permits.figures import PeriodFigure, Verdict, figure_at, period_figures
+from engine.permits.periods import period_of
 from engine.plant import journal
 from engine.plant.journal import LIMITS
 from engine.plant.records import next_number
 from engine.plant.tags import TAGS, get_tag
+from engine.plant.watches import WATCHES
 from engine.workflows.evidence import TagEvidence, is_thermometer
 from engine.workflows.flagging import on_site_of
 from engine.workflows.watches import list_watches, save_watch, watch_of
 from engine.workflows.workspace import Workspace
 
 __all__ = [
-    "PeriodSoFar",
+    "PeriodFigure",
     "Preview",
     "StandardLimit",
     "Verdict",
@@ -56,6 +57,7 @@ __all__ = [
     "set_limit",
     "set_limits",
     "standard_limits",
+    "stop_watching",
     "tags_to_watch",
     "thermometers",
     "thresholds_for",
@@ -63,15 +65,14 @@ __all__ = [
     "with_values",
 ]
 
+_LATELY = pd.Timedelta(days=6)
+
 
 def all_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
-    """Every limit as it was set, with its tag. A tag that was merged away hands its limits on."""
+    """List every limit with its tag, in that tag's unit if it converts. A merged tag hands its limits on."""
     owners = {number: tag for tag in TAGS.all(workspace.plant) for number in (tag.id, *tag.absorbed)}
-    return [
-        (owners[limit.tag_id], replace(limit, tag_id=owners[limit.tag_id].id))
-        for limit in LIMITS.all(workspace.plant)
-        if limit.tag_id in owners
-    ]
+    owned = ((owners[limit.tag_id], limit) for limit in LIMITS.all(workspace.plant) if limit.tag_id in owners)
+    return [(tag, replace(in_unit_of(tag, limit) or limit, tag_id=tag.id)) for tag, limit in owned]
 
 
 def get_limit(workspace: Workspace, limit_id: int) -> Limit:
@@ -106,15 +107,14 @@ def thermometers(workspace: Workspace, tag: Tag) -> list[Tag]:
     return sorted(found, key=lambda other: other.place != tag.place)
 
 
-def periods_so_far(workspace: Workspace, tag: Tag) -> list[PeriodSoFar]:
+def periods_so_far(workspace: Workspace, tag: Tag) -> list[PeriodFigure]:
     """For each averaged limit, how the period of the tag's last reading stands."""
     evidence, periods = TagEvidence(workspace, tag), []
     for limit in limits_of(workspace, tag.id):
         if limit.averaging and evidence.last_time:
-            series = reading_series(evidence.for_limit(limit, evidence.last_time - pd.Timedelta(days=4)), limit)
-            if len(series):
-                means = period_means(series, limit, evidence.interval)
-                periods.append(period_so_far(means, limit, workspace.clock.now()))
+            lately, now = evidence.for_limit(limit, evidence.last_time - _LATELY), workspace.clock.now()
+            last = period_of(limit).place(lately.until(evidence.last_time).readings).max()
+            periods.append(figure_at(period_figures(lately, limit, now), limit, last, now))
     return periods
 
 
@@ -184,6 +184,15 @@ def watch_with_limits(workspace: Workspace, tag_id: int, limits: Sequence[Limit]
         for limit in earlier:
             if limit.id not in kept:
                 remove_limit(workspace, limit.id, by)
+
+
+def stop_watching(workspace: Workspace, tag_id: int, by: str = "", comment: str = "") -> None:
+    """Stop forecasting and checking a tag. Its limits are removed, since a tag with a limit is watched."""
+    with workspace.plant.transaction():
+        for tag, limit in all_limits(workspace):
+            if tag.id == tag_id:
+                remove_limit(workspace, limit.id, by, comment)
+        WATCHES.remove(workspace.plant, tag_id)
 
 
 def _usable(tag: Tag, limit: Limit) -> Limit:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.domain.alarms import Alarm, Kind
+from engine.domain.alarms import Alarm, Kind, Status
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.errors import NotEnoughHistoryError
@@ -20,7 +20,7 @@ from engine.domain.trends import Trend
 from engine.domain.watches import Watch
 from engine.forecasting.record import TrackRecord, track_record
 from engine.plant.forecasts import issued_points
-from engine.workflows.alarms import name_of, open_alarms
+from engine.workflows.alarms import AlarmSummary, LimitStatus, alarm_summary, name_of
 from engine.workflows.estimating import estimate_verdict
 from engine.workflows.evidence import TagEvidence
 from engine.workflows.flagging import flagged_readings
@@ -38,7 +38,6 @@ _HORIZONS_SHOWN = 4
 _READINGS_SHOWN = 40
 _SCREENS_LOADED = 8
 _RECORD_ROWS = 2000
-_MARKS = {Qualifier.BELOW: "< ", Qualifier.EXACT: "", Qualifier.ABOVE: "> "}
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,8 @@ class WatchStatus:
     day_so_far: str
     alarm: Alarm | None
     """The gravest that stands."""
+    status: LimitStatus | None
+    """The gravest of its limits'."""
     value: str = "–"
     age: str = ""
     grade: str = ""
@@ -61,9 +62,20 @@ class WatchStatus:
 
     @property
     def condition(self) -> str:
+        alarm = f"{name_of(self.alarm.kind)} · {name_of(self.alarm.state)}" if self.alarm else ""
+        if self.status is None:
+            return alarm or tr("No limit is set")
+        said = name_of(self.status.status)
+        if self.status.status is Status.UNKNOWN:
+            said = tr("{status}: {reason}", status=said, reason=self.status.reason)
+        return f"{said}\n{alarm}".strip()
+
+    @property
+    def concern(self) -> Kind | None:
+        """The kind of alarm whose colour it takes. An unknown limit takes a data fault's before one has sounded."""
         if self.alarm:
-            return f"{name_of(self.alarm.kind)} · {name_of(self.alarm.state)}"
-        return tr("No alarm stands") if self.trend.limits else tr("No limit is set")
+            return self.alarm.kind
+        return self.status.status.kind if self.status else None
 
 
 @dataclass(frozen=True)
@@ -75,8 +87,8 @@ class Overview:
 
 def load_overview(workspace: Workspace) -> Overview:
     """Only reads what is stored, so it needs no model and none of their libraries."""
-    standing = sorted((alarm for alarm in open_alarms(workspace) if alarm.active), key=_gravity)
-    watched = tuple(_status(workspace, tag, watch, standing) for tag, watch in list_watches(workspace))
+    summary = alarm_summary(workspace)
+    watched = tuple(_status(workspace, tag, watch, summary) for tag, watch in list_watches(workspace))
     return Overview(workspace.clock.now(), bool(watched or list_tags(workspace)), watched)
 
 
@@ -92,7 +104,7 @@ def track_records(workspace: Workspace, progress: Progress) -> dict[int, TrackRe
     return records
 
 
-def _status(workspace: Workspace, tag: Tag, watch: Watch, standing: list[Alarm]) -> WatchStatus:
+def _status(workspace: Workspace, tag: Tag, watch: Watch, summary: AlarmSummary) -> WatchStatus:
     now, evidence = workspace.clock.now(), TagEvidence(workspace, tag)
     forecast = current_forecast(workspace, tag.id)
     last = evidence.last_time or now
@@ -102,6 +114,7 @@ def _status(workspace: Workspace, tag: Tag, watch: Watch, standing: list[Alarm])
     trend = load_trend(workspace, tag, last - back * _SCREENS_LOADED)
     end = max([last + ahead, *([trend.estimate.origin] if trend.estimate else [])])
     waiting = forecast_obstacle(workspace, tag.id) or tr("The first forecast is on its way.")
+    standing = (alarm for alarm in summary.alarms if alarm.active and tag.id in alarm.condition.tag_ids)
     return WatchStatus(
         tag,
         watch,
@@ -111,7 +124,8 @@ def _status(workspace: Workspace, tag: Tag, watch: Watch, standing: list[Alarm])
         tuple(cautions(forecast, now)) if forecast else (),
         _estimate_sentence(workspace, watch, trend),
         " ".join(map(describe_period, periods_so_far(workspace, tag))),
-        next((alarm for alarm in standing if alarm.condition.tag_id == tag.id), None),
+        min(standing, key=_gravity, default=None),
+        next((status for status in summary.statuses if status.tag.id == tag.id), None),
         **(_last_reading(workspace, tag, last) if evidence.last_time else {}),
     )
 
@@ -129,7 +143,7 @@ def _last_reading(workspace: Workspace, tag: Tag, last: pd.Timestamp) -> dict[st
         else tr("{time}, after this PC's clock", time=time)
     )
     said = {
-        "value": _MARKS[Qualifier(reading["qualifier"])] + format_value(reading["value"], tag.unit),
+        "value": Qualifier(reading["qualifier"]).mark + format_value(reading["value"], tag.unit),
         "age": f"{when} · {flag_title(doubts)}" if doubts else when,
     }
     if scale:

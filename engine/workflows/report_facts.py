@@ -1,29 +1,28 @@
 """Reading all that a report says out of the plant file, one tag at a time."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import pandas as pd
 
-from engine.alarms.averages import PeriodSoFar, Verdict, period_bounds, period_means, period_so_far
-from engine.alarms.series import lead_in, reading_series
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
+from engine.permits.assessment import lead_in
+from engine.permits.figures import PeriodFigure, figure_at, period_figures
+from engine.permits.periods import period_of
 from engine.plant.forecasts import latest_forecast
 from engine.plant.readings import load_readings
 from engine.plant.surveys import nth_time
 from engine.reports.facts import Facts, Outlook, TagFacts
 from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
 from engine.reports.periods import Period
-from engine.workflows.alarms import alarm_history, journal_entries
+from engine.workflows.alarms import alarm_history, journal_entries, limit_statuses
 from engine.workflows.evidence import TagEvidence
-from engine.workflows.flagging import flagged_readings, tag_interval
-from engine.workflows.limits import all_limits, class_scale, limits_of
+from engine.workflows.flagging import tag_interval
+from engine.workflows.limits import class_scale, limits_of
 from engine.workflows.outlooks import cautions, headline, is_past
 from engine.workflows.plants import plant_details
 from engine.workflows.watches import list_tags, list_watches
@@ -48,6 +47,7 @@ def gather_facts(workspace: Workspace, period: Period, tags: Sequence[Tag], prog
         period=period,
         made=workspace.clock.now(),
         tags=tuple(shown),
+        statuses=tuple(limit_statuses(workspace)),
         alarms=tuple(record.alarm for record in records),
         journal=(*(entry for record in records for entry in record.entries), *changes),
         gaps=_gaps(workspace, period, progress.part(0.5, 1)),
@@ -55,35 +55,34 @@ def gather_facts(workspace: Workspace, period: Period, tags: Sequence[Tag], prog
 
 
 def usual_tags(workspace: Workspace) -> list[Tag]:
-    """Those that are watched or have limits; all of them in a plant where none is."""
-    minded = [tag for tag, _ in (*list_watches(workspace), *all_limits(workspace))]
-    return list(dict.fromkeys(minded)) or list_tags(workspace)
+    """List the watched tags, or all of them in a plant where none is."""
+    return [tag for tag, _ in list_watches(workspace)] or list_tags(workspace)
 
 
 def _tag_facts(workspace: Workspace, tag: Tag, period: Period) -> TagFacts:
     interval, limits = tag_interval(workspace, tag, period.end), limits_of(workspace, tag.id)
-    readings = flagged_readings(workspace, tag, period.start - 2 * interval, period.end)
+    evidence = TagEvidence(workspace, tag)
+    means = tuple(mean for limit in limits if limit.averaging for mean in _means(workspace, evidence, limit, period))
+    last_before = nth_time(workspace.plant, evidence.sources, 1, end=period.start, backwards=True)
+    during = evidence.since(last_before or period.start).until(period.end)
     return TagFacts(
         tag,
-        figures_of(readings, interval, class_scale(workspace, tag), period),
-        trend_of(readings, interval, period),
+        figures_of(during, limits, class_scale(workspace, tag), period),
+        trend_of(during.readings, interval, period),
         tuple(limits),
-        tuple(mean for limit in limits if limit.averaging for mean in _means(workspace, tag, limit, period)),
+        means,
         _outlook(workspace, tag, limits, period),
     )
 
 
-def _means(workspace: Workspace, tag: Tag, limit: Limit, period: Period) -> Iterator[PeriodSoFar]:
-    """Every averaging period that overlaps the report's, each judged whole. One with no readings is incomplete."""
-    bounds = period_bounds(period.start, period.end - pd.Timedelta(microseconds=1), limit)
-    evidence = TagEvidence(workspace, tag)
-    series = reading_series(evidence.for_limit(limit, bounds[0] - lead_in(limit, evidence.interval)), limit)
-    means = period_means(series, limit, evidence.interval) if len(series) else pd.DataFrame({"time": []})
-    for start, end in pairwise(bounds):
-        if len(mean := means[means["time"] == start]):
-            yield period_so_far(mean, limit, workspace.clock.now())
-        else:
-            yield PeriodSoFar(limit, start, end, math.nan, 0.0, None, Verdict.INCOMPLETE)
+def _means(workspace: Workspace, evidence: TagEvidence, limit: Limit, period: Period) -> Iterator[PeriodFigure]:
+    """Judge every averaging period that overlaps the report's, each of them whole."""
+    bounds, now = (
+        period_of(limit).bounds(period.start, period.end - pd.Timedelta(microseconds=1)),
+        workspace.clock.now(),
+    )
+    figures = period_figures(evidence.for_limit(limit, bounds[0] - lead_in(limit, evidence.interval)), limit, now)
+    return (figure_at(figures, limit, start, now) for start in bounds[:-1])
 
 
 def _outlook(workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: Period) -> Outlook | None:

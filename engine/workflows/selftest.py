@@ -24,12 +24,12 @@ from engine.workflows.example import create_example
 from engine.workflows.explaining import explain_many
 from engine.workflows.forecasting import Forecaster
 from engine.workflows.home import log_file
-from engine.workflows.limits import set_limit
+from engine.workflows.limits import set_limit, stop_watching
 from engine.workflows.plants import PLANT_SUFFIX, open_plant
 from engine.workflows.ranking import MEASURES, Question, rank_tags
 from engine.workflows.reports import Period, save_report
 from engine.workflows.runner import ChildRunner
-from engine.workflows.watches import find_tag, stop_watching, watch_of
+from engine.workflows.watches import find_tag, watch_of
 from engine.workflows.workspace import Workspace
 
 WindowCheck = Callable[[Path, Progress], None]

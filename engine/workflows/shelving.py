@@ -11,7 +11,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
-from engine.plant.tags import get_tag
+from engine.plant.tags import TAGS, get_tag
 from engine.workflows.signing import signed
 from engine.workflows.workspace import Workspace
 
@@ -33,9 +33,12 @@ def shelve(workspace: Workspace, alarm_ids: Sequence[int], duration: pd.Timedelt
 
 def take_out_of_service(workspace: Workspace, alarm_ids: Sequence[int], by: str, comment: str = "") -> None:
     """Silence all alarms from the tags or sources of these, until someone returns them to service."""
-    now = workspace.clock.now()
-    conditions = (alarm.condition for alarm in journal.alarms_numbered(workspace.plant, alarm_ids))
-    _suppress(workspace, [Suppression(c.equipment, c.subject, now, None, signed(by), comment) for c in conditions])
+    now, equipment = workspace.clock.now(), dict[str, str]()
+    names = {tag.id: tag.name for tag in TAGS.all(workspace.plant)}
+    for condition in (alarm.condition for alarm in journal.alarms_numbered(workspace.plant, alarm_ids)):
+        of_tags = {tag_equipment(tag_id): names.get(tag_id, condition.subject) for tag_id in condition.tag_ids}
+        equipment |= of_tags or {condition.equipment: condition.subject}
+    _suppress(workspace, [Suppression(key, name, now, None, signed(by), comment) for key, name in equipment.items()])
 
 
 def take_tag_out_of_service(workspace: Workspace, tag_id: int, by: str, comment: str = "") -> None:

@@ -1,146 +1,175 @@
 """Checking one tag's readings against its limits. Only what has changed since the last check is read."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from engine.alarms.averages import period_bounds
-from engine.alarms.checking import Findings, check_all, check_since
-from engine.alarms.faults import tag_faults
-from engine.alarms.reconciling import reconcile_breaches
+from engine.alarms.checking import LOOK_BACKS, Findings, check_all, check_since
+from engine.alarms.reconciling import Past, reconcile_breaches
 from engine.alarms.states import Change
+from engine.alarms.status import TagState
 from engine.alarms.validation import judges_alike
-from engine.domain.alarms import Cause, Condition
+from engine.domain.alarms import Condition
 from engine.domain.flags import Exclusion
 from engine.domain.limits import Limit
-from engine.domain.readings import known_from
 from engine.domain.tags import Tag
+from engine.permits.periods import DAY, period_of
 from engine.plant import deliveries, journal
 from engine.plant.deliveries import ImportMark
+from engine.plant.encoding import to_json
 from engine.plant.records import Records
-from engine.workflows.evidence import TagEvidence
-from engine.workflows.flagging import EXCLUSIONS
+from engine.workflows.evidence import TagEvidence, stored_ids
+from engine.workflows.tag_states import read_state, with_schedule
 from engine.workflows.workspace import Workspace
 
-_DAY = pd.Timedelta(days=1)
+_INSTANT = pd.Timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
-class Checked:
-    """How things stood when a tag that has readings was last checked."""
+class Bookmark:
+    """How far a tag's readings have been checked."""
 
     tag: Tag
     limits: tuple[Limit, ...]
-    exclusions: tuple[Exclusion, ...]
     imports: ImportMark
-    at: pd.Timestamp
-    last_reading: pd.Timestamp
-    known_until: pd.Timestamp
-    interval: pd.Timedelta
-    faults: tuple[Condition, ...]
+    last_reading: pd.Timestamp | None
+    fingerprint: str = ""
+    """Of all but its readings that it is judged on. Empty where an earlier release made the check."""
+    history_ends: pd.Timestamp | None = None
+    """Its last reading when it was first checked. Nobody was watching before then, so gaps there are no fault."""
 
 
-CHECKED = Records("alarm check", Checked)
+BOOKMARKS = Records("alarm check", Bookmark)
+FIRST_CHECKS = Records("first check", pd.Timestamp)
+"""By limit, which outlives a merge of its tag."""
 
 
 class TagCheck:
-    def __init__(self, workspace: Workspace, tag: Tag, limits: tuple[Limit, ...]) -> None:
-        self._workspace, self._plant, self._now = workspace, workspace.plant, workspace.clock.now()
-        self._tag, self._limits = tag, limits
+    """Reads with no lock held, and then says what to write."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        tag: Tag,
+        limits: tuple[Limit, ...],
+        imports: ImportMark,
+        exclusions: Sequence[Exclusion],
+    ) -> None:
+        self._plant, self._now = workspace.plant, workspace.clock.now()
+        self._tag, self._limits, self._imports = tag, limits, imports
         self._evidence = TagEvidence(workspace, tag)
-        self._imports = deliveries.import_mark(self._plant)
-        self._exclusions = tuple(each for each in EXCLUSIONS.all(self._plant) if tag.id in each.tag_ids)
-        self.checked = CHECKED.get(self._plant, tag.id)
+        self._witnesses = [*self._evidence.sources, *filter(None, map(self._evidence.thermometer, limits))]
+        relevant = [each for each in exclusions if any(map(each.applies_to, (tag, *self._witnesses)))]
+        self._fingerprint = hashlib.sha256(
+            "".join(map(to_json, (tag, *self._witnesses, *relevant))).encode()
+        ).hexdigest()
+        self._findings: dict[Limit, Findings] = {}
+        self._before: Bookmark | None = None
+        self._first_new: pd.Timestamp | None = None
+        self.bookmark: Bookmark | None = None
+        self.ended_spells: Sequence[Condition] = ()
+        """The blind spells that the new readings show to be over."""
 
-    def run(self) -> bool:
-        if self.checked and self._is_up_to_date(self.checked):
-            return False
-        last = self._evidence.last_time
-        findings = [(limit, self._find(limit)) for limit in self._limits] if last else []
-        checked = last and self._as_checked(last)
-        with self._plant.transaction():
-            in_force = {limit.id for limit in journal.LIMITS.all(self._plant)}
-            changes = [
-                change
-                for limit, found in findings
-                if found and limit.id in in_force
-                for change in self._reconcile(limit, found)
-            ]
-            if checked:
-                CHECKED.put(self._plant, self._tag.id, checked)
-            elif self.checked:  # its readings were all undone, so the next import is a first one again
-                changes = [change for limit in self._limits for change in self._reconcile(limit, Findings([]))]
-                CHECKED.remove(self._plant, self._tag.id)
-            journal.record_changes(self._plant, changes)
-        self.checked = checked
-        return bool(changes)
+    @property
+    def has_moved_on(self) -> bool:
+        return self.bookmark != self._before or bool(self._findings)
 
-    def _is_up_to_date(self, before: Checked) -> bool:
-        then = (before.tag, before.limits, before.exclusions, before.imports)
-        same = then == (self._tag, self._limits, self._exclusions, self._imports)
-        return same and not self._time_matters(before)
+    def read(self, state: TagState | None) -> TagState:
+        """Find the tag's breaches and its state, given its state at this program's last check, if there was one."""
+        before = self.bookmark = self._before = BOOKMARKS.get(self._plant, self._tag.id)
+        if before and before.imports != self._imports:
+            self._first_new = deliveries.earliest_since(self._plant, stored_ids(self._witnesses), before.imports)
+        if state and before and self._is_judged_alike(before) and before.limits == self._limits and not self._first_new:
+            self.bookmark = replace(before, imports=self._imports)
+            current = state if before.imports == self._imports else with_schedule(state, self._evidence)
+            if not self._time_matters(state, current):
+                return current
+        if self._evidence.last_time is None:
+            self._findings = {limit: Findings([]) for limit in self._limits if before and before.last_reading}
+            state = TagState(self._tag, state.read_at if state and not state.last else self._now)
+        else:
+            state = self._read_readings(self._evidence.last_time)
+        last = state.last and state.last.time
+        history_ends = (before and (before.history_ends or before.last_reading)) or last
+        self.bookmark = Bookmark(self._tag, self._limits, self._imports, last, self._fingerprint, history_ends)
+        return state
 
-    def _time_matters(self, before: Checked) -> bool:
-        """Whether the clock alone may have changed a verdict: it went back, or reached a reading or a period's end."""
-        if self._now < before.at or any(fault.cause is Cause.FUTURE for fault in before.faults):
-            return True
-        averaged = (limit for limit in self._limits if limit.averaging)
-        return any(period_bounds(before.at, before.at, limit)[-1] <= self._now for limit in averaged)
+    def changes(self) -> list[Change]:
+        """List the changes to alarms. Call it in the transaction that writes them, safe from an acknowledgement."""
+        in_force = {limit.id for limit in journal.LIMITS.all(self._plant)} if self._findings else ()
+        return [
+            change
+            for limit, found in self._findings.items()
+            if limit.id in in_force
+            for change in reconcile_breaches(
+                journal.breach_alarms(self._plant, limit.id, found.resumed),
+                found.breaches,
+                self._now,
+                self._past(limit),
+            )
+        ]
 
-    def _find(self, limit: Limit) -> Findings | None:
-        """None if nothing that the limit is judged on has changed."""
-        evidence, before = self._evidence, self.checked
-        if before is None or self._needs_full_check(limit, before):
-            return check_all(evidence.for_limit(limit), limit, self._tag.name, self._now)
-        times = [self._first_new_reading(limit, before)]
-        if self._time_matters(before):  # an alarm stands past its end while that lies in the future
-            standing = (each for each in journal.open_alarms(self._plant) if each.active)
-            ends = [each.condition.ended for each in standing if each.condition.limit_id == limit.id]
-            times += [before.last_reading, *ends]
-        changed = min(filter(None, times), default=None)
-        return changed and check_since(
+    def first_checks(self) -> dict[str, pd.Timestamp]:
+        known = {limit.id for limit in self._before.limits} if self._before else set()
+        new = (limit for limit in self._limits if limit.id not in known)
+        return {str(limit.id): self._now for limit in new if FIRST_CHECKS.get(self._plant, limit.id) is None}
+
+    def _read_readings(self, last: pd.Timestamp) -> TagState:
+        before = self._before
+        seen_until = (before.last_reading or before.history_ends) if before else None
+        changed = min(filter(None, (self._first_new, seen_until, last)))
+        is_whole = any(map(self._needs_full_check, self._limits))
+        self._evidence.since(None if is_whole else changed - LOOK_BACKS[0])  # once, for all that follows
+        state, spells = read_state(self._evidence, self._limits, changed - LOOK_BACKS[0], self._now)
+        if before and seen_until:
+            since = min(self._first_new or seen_until, seen_until + _INSTANT)
+            history_ends = before.history_ends or seen_until
+            ended = (each for each in spells if each.ended and each.ended >= since and each.ended > history_ends)
+            self.ended_spells = list(ended)
+        self._findings = {limit: self._find(limit, changed) for limit in self._limits}
+        return state
+
+    def _find(self, limit: Limit, changed: pd.Timestamp) -> Findings:
+        if self._needs_full_check(limit):
+            return check_all(self._evidence.for_limit(limit), limit, self._tag.name, self._now)
+        return check_since(
             changed,
-            lambda start: evidence.for_limit(limit, start),
+            lambda start: self._evidence.for_limit(limit, start),
             lambda time: [alarm.condition for alarm in journal.breach_alarms(self._plant, limit.id, time)],
             limit,
             self._tag.name,
             self._now,
         )
 
-    def _needs_full_check(self, limit: Limit, before: Checked) -> bool:
-        return (
-            (before.tag, before.exclusions) != (self._tag, self._exclusions)
-            or not any(judges_alike(each, limit) for each in before.limits)
-            or before.imports.undone != self._imports.undone
+    def _time_matters(self, before: TagState, state: TagState) -> bool:
+        """Tell whether the clock may have changed a verdict: it went back, or reached a reading or a period's end."""
+        then, now = before.read_at, self._now
+        if now < then or (before.future and before.future <= now + DAY):
+            return True
+        periods = [period_of(limit) for limit in self._limits if limit.averaging]
+        has_ended = any(period.bounds(then, then)[-1] <= now for period in periods)
+        return has_ended or (bool(periods) and before.more_is_due(then) != state.more_is_due(now))
+
+    def _is_judged_alike(self, before: Bookmark) -> bool:
+        return (before.fingerprint, before.imports.undone) == (self._fingerprint, self._imports.undone)
+
+    def _needs_full_check(self, limit: Limit) -> bool:
+        before = self._before
+        return not (
+            before and self._is_judged_alike(before) and any(judges_alike(each, limit) for each in before.limits)
         )
 
-    def _reconcile(self, limit: Limit, found: Findings) -> list[Change]:
-        known = journal.breach_alarms(self._plant, limit.id, found.resumed)
-        is_first = self.checked is None or all(each.id != limit.id for each in self.checked.limits)
-        return reconcile_breaches(known, found.breaches, self._now, is_first, self._nothing_new_before(limit))
-
-    def _nothing_new_before(self, limit: Limit) -> pd.Timestamp | None:
-        before = self.checked
-        if before is None or before.tag.absorbed != self._tag.absorbed or before.tag.unit != self._tag.unit:
-            return None
-        return min(filter(None, (self._first_new_reading(limit, before), before.last_reading))) - 2 * _DAY
-
-    def _first_new_reading(self, limit: Limit, before: Checked) -> pd.Timestamp | None:
-        thermometer = [limit.cold_water.temperature_tag_id] if limit.cold_water else []
-        return deliveries.earliest_since(self._plant, self._evidence.stored_ids + thermometer, before.imports)
-
-    def _as_checked(self, last: pd.Timestamp) -> Checked:
-        evidence = self._evidence
-        reaches = deliveries.source_reaches(self._plant, evidence.stored_ids) or last
-        tail = evidence.readings(last - _DAY)
-        return Checked(
-            self._tag,
-            self._limits,
-            self._exclusions,
-            self._imports,
-            self._now,
-            last,
-            known_from(tail, self._tag).max(),
-            evidence.interval,
-            tuple(tag_faults(self._tag, tail, evidence.interval, reaches, self._now)),
-        )
+    def _past(self, limit: Limit) -> Past:
+        before, first_checked = self._before, FIRST_CHECKS.get(self._plant, limit.id)
+        if before is None or before.last_reading is None or all(each.id != limit.id for each in before.limits):
+            return Past(first_checked)
+        if not before.fingerprint:
+            new = self._first_new
+            if new and limit.averaging:  # a period with new readings is news, though it began earlier
+                new = period_of(limit).bounds(new, new)[0]
+            return Past(first_checked, min(filter(None, (new, before.last_reading + _INSTANT))), rules_changed=True)
+        if (before.tag.absorbed, before.tag.unit) != (self._tag.absorbed, self._tag.unit):
+            return Past(first_checked)
+        return Past(first_checked, min(self._first_new or before.last_reading, before.last_reading) - 2 * DAY)

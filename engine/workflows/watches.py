@@ -5,11 +5,12 @@ from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.forecasting.recipes import choice_named
+from engine.plant.journal import LIMITS
 from engine.plant.tags import TAGS, get_tag
 from engine.plant.watches import WATCHES
 from engine.workflows.workspace import Workspace
 
-__all__ = ["choice_named", "find_tag", "list_tags", "list_watches", "save_watch", "stop_watching", "watch_of"]
+__all__ = ["choice_named", "find_tag", "list_tags", "list_watches", "save_watch", "watch_of"]
 
 _NAMES_SHOWN = 12
 
@@ -38,8 +39,13 @@ def find_tag(workspace: Workspace, wanted: str) -> Tag:
 
 
 def list_watches(workspace: Workspace) -> list[tuple[Tag, Watch]]:
-    tags = {tag.id: tag for tag in list_tags(workspace)}
-    return [(tags[watch.tag_id], watch) for watch in WATCHES.all(workspace.plant) if watch.tag_id in tags]
+    """List the watched tags, in order of id. A tag with a limit is watched, however the limit was set."""
+    saved, limited = {watch.tag_id: watch for watch in WATCHES.all(workspace.plant)}, _limited_ids(workspace)
+    return [
+        (tag, saved.get(tag.id) or Watch(tag.id))
+        for tag in list_tags(workspace)
+        if tag.id in saved or not limited.isdisjoint((tag.id, *tag.absorbed))
+    ]
 
 
 def watch_of(workspace: Workspace, tag_id: int) -> Watch:
@@ -52,8 +58,8 @@ def save_watch(workspace: Workspace, watch: Watch) -> None:
     WATCHES.put(workspace.plant, watch.tag_id, watch)
 
 
-def stop_watching(workspace: Workspace, tag_id: int) -> None:
-    WATCHES.remove(workspace.plant, tag_id)
+def _limited_ids(workspace: Workspace) -> set[int]:
+    return {limit.tag_id for limit in LIMITS.all(workspace.plant)}
 
 
 def _names(tags: list[Tag]) -> str:

@@ -5,6 +5,7 @@ from typing import Self
 
 from engine.domain.clock import PlantClock
 from engine.plant.file import PlantFile
+from engine.workflows.check_state import CheckState
 from engine.workflows.runner import InlineRunner, Runner
 
 
@@ -13,6 +14,7 @@ class Workspace:
 
     def __init__(self, plant: PlantFile, make_runner: Callable[[], Runner] = InlineRunner) -> None:
         self.plant = plant
+        self.checks = CheckState()
         self.live = make_runner()
         """Forecasts from models that are already trained."""
         self.quick = make_runner()

@@ -10,7 +10,7 @@ from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from engine.workflows.alarms import describe_condition, describe_state, name_of
 from gui.alarms.symbols import alarm_symbol
-from gui.widgets.table import Index, Table
+from gui.widgets.table import Index, WrappingTable
 
 Row = tuple[object, ...]
 
@@ -28,7 +28,7 @@ def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
     )
 
 
-class AlarmTable(Table):
+class AlarmTable(WrappingTable):
     selection_changed = Signal()
 
     def __init__(self) -> None:
@@ -48,6 +48,7 @@ class AlarmTable(Table):
         self.alarms = alarms
         self.show_rows([tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Ended"), tr("Alarm")], rows)
         self.horizontalHeader().setSectionResizeMode(self.model().columnCount() - 1, QHeaderView.ResizeMode.Stretch)
+        self.fit_rows()
         selection = QItemSelection()
         for at in (self.model().index(row, 0) for row, alarm in enumerate(alarms) if alarm.id in chosen):
             selection.select(at, at)

@@ -7,10 +7,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from engine.domain.alarms import Alarm, Kind, State
+from engine.domain.alarms import Alarm, Kind, State, Status
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.workflows.alarms import AlarmSummary, alarm_summary, describe_condition, name_of
+from engine.workflows.alarms import (
+    AlarmSummary,
+    LimitStatus,
+    alarm_summary,
+    describe_condition,
+    name_of,
+    stopped_checks,
+)
 from gui.alarms.annunciator import Annunciator
 from gui.alarms.signing import ask_to_acknowledge
 from gui.alarms.symbols import kind_colour, symbol
@@ -30,6 +37,7 @@ class AlarmBanner(QFrame):
         super().__init__()
         self.desk = desk
         self.alarm: Alarm | None = None
+        self._summary = AlarmSummary(desk.workspace.clock.now(), [], [], [])
         self.annunciator = Annunciator(self)
         self._symbol, self.message, self.counts = label(), label(), label()
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -57,6 +65,8 @@ class AlarmBanner(QFrame):
         self.refresh()
 
     def refresh(self) -> None:
+        if stopped_checks(self.desk.workspace):  # at once, since the plant file may not answer
+            self._show(self._summary)
         self.desk.load("alarm banner", partial(alarm_summary, self.desk.workspace), self._show)
 
     def _follow(self, change: Change) -> None:
@@ -64,40 +74,48 @@ class AlarmBanner(QFrame):
             self.refresh()
 
     def _show(self, summary: AlarmSummary) -> None:
-        live = [alarm for alarm in summary.alarms if alarm.suppression is None]
+        self._summary, stopped = summary, stopped_checks(self.desk.workspace)
+        live = [alarm for alarm in (stopped, *summary.alarms) if alarm and alarm.suppression is None]
         waiting = [alarm for alarm in live if alarm.needs_acknowledging]
+        not_ok = [each for each in summary.statuses if each.status is not Status.OK]
         self.alarm = live[0] if live else None
         self.annunciator.follow(waiting)
         self.message.setText(self._message(summary))
-        self.counts.setText(_counts(live, len(waiting), len(summary.suppressions)))
+        self.counts.setText(_counts(live, len(waiting), not_ok, len(summary.suppressions)))
         self.silence_button.setVisible(self.annunciator.sounding)
-        self.acknowledge_button.setVisible(bool(waiting))
-        self._show_button.setVisible(bool(live or summary.suppressions))
-        self._colour(strong=bool(waiting))
+        self.acknowledge_button.setVisible(bool(waiting) and not stopped)
+        self._show_button.setVisible(bool(live or not_ok or summary.suppressions))
+        concern = not_ok[0].status.kind if not_ok else None
+        self._colour(self.alarm.kind if self.alarm else concern, strong=bool(waiting))
 
     def _message(self, summary: AlarmSummary) -> str:
+        if self.alarm is None and summary.all_is_well:
+            return tr("No alarms.")
+        if self.alarm is None and summary.statuses:
+            worst = summary.statuses[0]
+            return tr("{status}: {reason}", status=f"{worst.tag.name} · {name_of(worst.status)}", reason=worst.reason)
         if self.alarm is None:
-            return (
-                tr("No alarms.") if summary.has_limits else tr("No limits are set, so no reading can raise an alarm.")
-            )
+            return tr("No limits are set, so no reading can raise an alarm.")
         condition = self.alarm.condition
         values = {"kind": name_of(self.alarm.kind), "text": describe_condition(condition, summary.now)}
-        if self.alarm.state is State.RETURNED and condition.ended:
+        if self.alarm.withdrawn:
+            return tr("{kind}, since corrected: {text}", **values)
+        if self.alarm.state is State.RETURNED and condition.ended and self.alarm.kind is not Kind.FAULT:
             return tr("{kind}, ended {time}: {text}", time=format_time(condition.ended), **values)
         if self.alarm.kind is Kind.MEASURED:
             return tr("{kind}, since {time}: {text}", time=format_time(condition.started), **values)
         return tr("{kind}: {text}", **values)
 
-    def _colour(self, *, strong: bool) -> None:
-        accent = kind_colour(self.alarm.kind) if self.alarm else colours().muted
+    def _colour(self, kind: Kind | None, *, strong: bool) -> None:
+        accent = kind_colour(kind) if kind else colours().muted
         ground, ink = (accent, colours().on_strong) if strong else (colours().panel, accent)
         self.setStyleSheet(
             f"#banner {{ background: {ground}; border-bottom: 1px solid {colours().border}; }}"
             f"#banner > QLabel {{ color: {ink}; font-weight: {600 if strong else 400}; }}"
         )
-        self._symbol.setVisible(self.alarm is not None)
-        if self.alarm:
-            self._symbol.setPixmap(QIcon(symbol(self.alarm.kind, ink, strong)).pixmap(_SYMBOL_SIZE))
+        self._symbol.setVisible(kind is not None)
+        if kind:
+            self._symbol.setPixmap(QIcon(symbol(kind, ink, strong)).pixmap(_SYMBOL_SIZE))
 
     def _silence(self) -> None:
         self.annunciator.silence()
@@ -109,10 +127,12 @@ class AlarmBanner(QFrame):
             ask_to_acknowledge(self.desk, self.window(), [self.alarm])
 
 
-def _counts(live: Sequence[Alarm], waiting: int, suppressed: int) -> str:
+def _counts(live: Sequence[Alarm], waiting: int, not_ok: Sequence[LimitStatus], suppressed: int) -> str:
+    unknown = sum(each.status is Status.UNKNOWN for each in not_ok)
     parts = [
         tr("{count} to acknowledge", count=waiting) if waiting else "",
         tr("{count} standing", count=len(live) - waiting) if len(live) > waiting else "",
+        tr("{count} unknown", count=unknown) if unknown else "",
         tr("{count} silenced", count=suppressed) if suppressed else "",
     ]
     return " · ".join(filter(None, parts))

@@ -1,9 +1,9 @@
-"""The alarms that stand or wait to be acknowledged, and what is silenced."""
+"""The alarms that stand or wait to be acknowledged, how each limit stands, and what is silenced."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.domain.alarms import Suppression
@@ -14,6 +14,7 @@ from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.review_dialog import ReviewDialog
 from gui.alarms.signing import ShelvingDialog, SigningDialog, ask_to_acknowledge, ask_to_take_out_of_service
+from gui.alarms.status_list import StatusList
 from gui.desk import Change, Desk
 from gui.screen import Screen
 from gui.widgets.basics import STRETCH, button, label, row
@@ -21,8 +22,6 @@ from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.table import Table
 
 _TIME_LEFT_MS = 60_000
-_ROWS_SHOWN_WHOLE = 30
-_ROW_PADDING = 8
 
 
 class NowTab(Screen):
@@ -39,9 +38,6 @@ class NowTab(Screen):
             tr("Take out of service…"), lambda: ask_to_take_out_of_service(desk, self, self.table.chosen)
         )
         self.review_button = button(tr("Review…"), self._review)
-        self.table.setWordWrap(True)
-        # Queued, since a stretched column tells of its new width before it has it.
-        self.table.horizontalHeader().sectionResized.connect(self._fit_rows, Qt.ConnectionType.QueuedConnection)
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
@@ -57,7 +53,13 @@ class NowTab(Screen):
         inner.addWidget(self.details)
         self.body = ContentOrAdvice(content)
         layout = QVBoxLayout(self)
-        layout.addWidget(self.body, 1)
+        self.statuses, self._standing = StatusList(), QWidget()
+        lower = QVBoxLayout(self._standing)
+        lower.setContentsMargins(0, 0, 0, 0)
+        lower.addWidget(label(tr("How each limit stands"), "heading"))
+        lower.addWidget(self.statuses)
+        layout.addWidget(self.body, 3)
+        layout.addWidget(self._standing, 2)
         layout.addWidget(self.silenced)
 
     def refresh(self) -> None:
@@ -73,24 +75,22 @@ class NowTab(Screen):
 
     def _show(self, summary: AlarmSummary, rows: Sequence[Row]) -> None:
         self.table.show_alarms(summary.alarms, rows)
-        wanted = [at for at, alarm in enumerate(summary.alarms) if alarm.condition.tag_id == self._wanted_tag]
+        wanted = [at for at, alarm in enumerate(summary.alarms) if self._wanted_tag in (alarm.condition.tag_ids or [0])]
         self._wanted_tag = None
-        self._fit_rows()
+        self.statuses.show_statuses(summary.statuses)
+        self._standing.setVisible(bool(summary.statuses))
         if wanted or not self.table.chosen:
             self.table.selectRow(min(wanted, default=0))
         self.silenced.show_suppressions(summary.suppressions)
         self.acknowledge_all_button.setEnabled(any(alarm.needs_acknowledging for alarm in summary.alarms))
         if summary.alarms:
             self.body.show_content()
-        elif summary.has_limits:
+        elif not summary.all_is_well and summary.statuses:
+            self.body.show_advice(tr("No alarm has sounded, but not every limit is known to comply. See below."))
+        elif summary.statuses:
             self.body.show_advice(tr("Nothing needs you now. Earlier alarms are under History."))
         else:
             self.body.show_advice(tr("No limits are set. Watch a tag on the Overview, or add one under Limits."))
-
-    def _fit_rows(self) -> None:
-        for at in range(min(len(self.table.alarms), _ROWS_SHOWN_WHOLE)):
-            self.table.resizeRowToContents(at)
-            self.table.setRowHeight(at, self.table.rowHeight(at) + _ROW_PADDING)
 
     def _show_chosen(self) -> None:
         chosen = self.table.chosen

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from engine.domain.alarms import Kind
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
+from engine.workflows.limits import stop_watching
 from engine.workflows.overview import TrackRecord, WatchStatus
-from engine.workflows.watches import stop_watching
+from gui.alarms.signing import SigningDialog
 from gui.desk import Change, Desk
 from gui.overview.settings_dialog import ForecastSettingsDialog
 from gui.plots.follower import Follower
@@ -55,7 +57,7 @@ class WatchCard(QFrame):
         self.grade.setToolTip(status.designated_use)
         _say(self.day_so_far, status.day_so_far)
         _say(self.condition, status.condition)
-        set_look(self.condition, _LOOKS[status.alarm.kind] if status.alarm else "muted")
+        set_look(self.condition, _LOOKS[status.concern] if status.concern else "muted")
         _say(self.headline, status.headline.text)
         set_look(self.headline, "warning" if status.headline.is_warning else "")
         _say(self.cautions, " ".join(status.cautions))
@@ -128,12 +130,15 @@ class WatchCard(QFrame):
 
     def _stop_watching(self) -> None:
         tag, desk = self.status.tag, self._desk
-        confirm(
-            self,
-            tr("Stop forecasting {tag}? Its limits stay, and its readings can still raise alarms.", tag=tag.name),
-            tr("Stop watching"),
-            lambda: desk.save(lambda: stop_watching(desk.workspace, tag.id), Change.WATCHES),
-        )
+        stop = partial(stop_watching, desk.workspace, tag.id)
+        if self.status.status is None:
+            question = tr("Stop forecasting {tag}, and checking it for data faults?", tag=tag.name)
+            confirm(self, question, tr("Stop watching"), lambda: desk.save(stop, Change.WATCHES))
+            return
+        about = tr("The limits of {tag} will be removed, so it will raise no alarm of any kind.", tag=tag.name)
+        dialog = SigningDialog(desk, self.window(), tr("Stop watching"), about, stop)
+        dialog.changes |= Change.WATCHES | Change.LIMITS
+        dialog.open()
 
 
 def _say(widget: QLabel, text: str) -> None:

@@ -13,6 +13,8 @@ from engine.domain.numbers import format_number
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _COLUMN_GAP = 14
+_ROWS_SHOWN_WHOLE = 30
+_ROW_PADDING = 8
 
 
 class Table(QTableView):
@@ -77,3 +79,18 @@ def _text(cell: object) -> str:
     if isinstance(cell, pd.Timestamp):
         return format_time(cell)
     return format_number(cell) if isinstance(cell, float) else str(cell)
+
+
+class WrappingTable(Table):
+    """A table whose first rows grow to show their text whole."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWordWrap(True)
+        # Queued, since a stretched column tells of its new width before it has it.
+        self.horizontalHeader().sectionResized.connect(self.fit_rows, Qt.ConnectionType.QueuedConnection)
+
+    def fit_rows(self) -> None:
+        for at in range(min(self.model().rowCount(), _ROWS_SHOWN_WHOLE)):
+            self.resizeRowToContents(at)
+            self.setRowHeight(at, self.rowHeight(at) + _ROW_PADDING)

@@ -9,7 +9,7 @@ from engine.domain.progress import Progress
 from engine.workflows.alarms import alarm_history
 from engine.workflows.example import create_example
 from engine.workflows.first_start import example_path
-from engine.workflows.watches import stop_watching
+from engine.workflows.limits import stop_watching
 from gui.alarms.review_dialog import ReviewDialog
 from gui.alarms.signing import SigningDialog
 from gui.alarms.watch_dialog import WatchDialog

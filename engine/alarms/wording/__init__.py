@@ -8,6 +8,7 @@ from engine.alarms.wording.alarms import (
     describe_with_note,
 )
 from engine.alarms.wording.limits import (
+    describe_latest,
     describe_limit,
     describe_period,
     describe_preview,
@@ -22,6 +23,7 @@ __all__ = [
     "amount",
     "describe_condition",
     "describe_entry",
+    "describe_latest",
     "describe_limit",
     "describe_particulars",
     "describe_period",

@@ -4,12 +4,13 @@ import pandas as pd
 
 from engine.alarms.wording.limits import describe_limit, describe_settings
 from engine.alarms.wording.names import amount, name_of
-from engine.domain.alarms import Alarm, Cause, Condition, JournalEntry, Kind
+from engine.domain.alarms import UNSOUND, Alarm, Cause, Condition, JournalEntry, Kind
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Basis, Limit, class_name, worse_than
+from engine.domain.limits import Basis, Limit, class_name, outward, worse_than
+from engine.domain.readings import Qualifier
 
 _DAY = pd.Timedelta(days=1)
 _BREACHES = {
@@ -17,8 +18,8 @@ _BREACHES = {
     Side.BELOW: translatable("{tag} fell to {value}, below {bound} ({limit})."),
 }
 _MEAN_BREACHES = {
-    Side.ABOVE: translatable("{tag} averaged {value} over {period}, above {bound} ({limit})."),
-    Side.BELOW: translatable("{tag} averaged {value} over {period}, below {bound} ({limit})."),
+    Side.ABOVE: translatable("{tag} averaged {value} over {period} from {start}, above {bound} ({limit})."),
+    Side.BELOW: translatable("{tag} averaged {value} over {period} from {start}, below {bound} ({limit})."),
 }
 _UNUSUAL = {
     Side.ABOVE: translatable("{tag} rose {value} above its recent level; more than {bound} is unusual."),
@@ -39,25 +40,51 @@ _ESTIMATES = {
 _FAULTS = {
     Cause.STALE: translatable("Nothing new from {subject} since {since}; the usual gap is {gap}."),
     Cause.FLAT: translatable("{subject} has not moved since {since}. Check the instrument."),
-    Cause.BAD_QUALITY: translatable("The export marks {subject} as bad since {since}. Check the instrument."),
+    Cause.BAD_QUALITY: translatable("{subject} is marked as bad or uncertain since {since}. Check the instrument."),
+    Cause.ZERO: translatable("{subject} has read exactly zero since {since}. Check the instrument and its link."),
+    Cause.IMPOSSIBLE: translatable("{subject} has shown impossible values since {since}. Check the instrument."),
+    Cause.EXCLUDED: translatable("The readings of {subject} are excluded since {since}."),
+    Cause.INCONCLUSIVE: translatable(
+        "The readings of {subject} since {since} do not show on which side of the limit it is. Check with a sample."
+    ),
+    Cause.INCOMPLETE: translatable("{subject} has too few sound readings to judge the period from {since}."),
+    Cause.NO_READINGS: translatable("{subject} has no readings. Import some, or remove its limits."),
     Cause.FUTURE: translatable(
         "{subject} has data dated {dated}, ahead of this PC's clock. Check the clock, the time zone and the dates."
     ),
     Cause.LOST_FOLDER: translatable("The folder {subject} cannot be read since {since}. Check the drive or network."),
     Cause.WRONG_UNIT: translatable("A limit on {subject} is not being checked, as the units differ. Set it again."),
+    Cause.HELD_FILE: translatable(
+        "Readings in {subject} have not been imported since {since}. Answer, or set them aside."
+    ),
+    Cause.CHECK_FAILED: translatable("The limits of {subject} could not be checked. The log says why."),
+    Cause.FORECAST_FAILED: translatable("{subject} could not be forecast, so no warning can come. The log says why."),
+    Cause.CHECKS_STOPPED: translatable("No limit has been checked since {since}. Restart Clearwell, and read its log."),
 }
 _FAULT_NAMES = {
     Cause.STALE: translatable("Overdue data"),
     Cause.FLAT: translatable("Flat line"),
     Cause.BAD_QUALITY: translatable("Bad quality"),
+    Cause.ZERO: translatable("Drop to zero"),
+    Cause.IMPOSSIBLE: translatable("Impossible value"),
+    Cause.EXCLUDED: translatable("Excluded"),
+    Cause.INCONCLUSIVE: translatable("Inconclusive readings"),
+    Cause.INCOMPLETE: translatable("Too few readings"),
+    Cause.NO_READINGS: translatable("No readings"),
     Cause.FUTURE: translatable("Dated in the future"),
     Cause.LOST_FOLDER: translatable("Lost folder"),
+    Cause.HELD_FILE: translatable("Readings not imported"),
     Cause.WRONG_UNIT: translatable("Limit in another unit"),
+    Cause.CHECK_FAILED: translatable("Failed check"),
+    Cause.FORECAST_FAILED: translatable("Failed forecast"),
+    Cause.CHECKS_STOPPED: translatable("Checks stopped"),
 }
 
 
 def describe_condition(condition: Condition, now: pd.Timestamp | None = None) -> str:
     """What is wrong. Given `now`, a standing warning also says how much time is left."""
+    if condition.limit is None and condition.ended and condition.cause in (*UNSOUND, Cause.STALE, Cause.CHECKS_STOPPED):
+        return _ended_fault(condition, condition.ended)
     if condition.limit is None:
         return tr(
             _FAULTS[condition.cause],
@@ -108,6 +135,18 @@ def describe_entry(entry: JournalEntry) -> str:
     return describe_condition(entry.condition) if entry.condition else entry.detail
 
 
+def _ended_fault(fault: Condition, ended: pd.Timestamp) -> str:
+    values = {"subject": fault.subject, "start": format_time(fault.started), "end": format_time(ended)}
+    if fault.cause is Cause.CHECKS_STOPPED:
+        return tr("No limit was checked from {start} to {end}. Those readings have been checked since.", **values)
+    values |= {"fault": tr(_FAULT_NAMES[fault.cause]), "count": str(fault.occasions)}
+    if fault.occasions > 1:
+        return tr(
+            "{fault}: {subject}, {count} times between {start} and {end}. A breach may have been missed.", **values
+        )
+    return tr("{fault}: {subject}, from {start} to {end}. A breach may have been missed.", **values)
+
+
 def _in_full(limit: Limit) -> str:
     return f"{describe_limit(limit)}; {describe_settings(limit)}"
 
@@ -121,10 +160,11 @@ def _breach_sentences(breach: Condition, limit: Limit) -> list[str]:
         tr(
             templates[limit.side],
             tag=breach.subject,
-            value=amount(value, limit.unit, digits),
+            value=Qualifier(outward(limit.side) * breach.open_ended).mark + amount(value, limit.unit, digits),
             bound=amount(bound, limit.unit, digits),
             limit=limit.title(),
             period=describe_duration(limit.averaging or _DAY),
+            start=format_time(breach.started),
         )
     ]
     if limit.basis is Basis.CLASS and limit.levels[0].grade:
@@ -145,7 +185,7 @@ def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | Non
             templates[limit.side],
             tag=warning.subject,
             percent=min(round(100 * (warning.probability or 0)), 99),
-            bound=amount(limit.levels[warning.next_level].value, limit.unit, 10),
+            bound=amount(limit.levels[warning.next_level].value, limit.unit, 6),
             limit=limit.title(warning.next_level),
         )
     ]
@@ -156,6 +196,6 @@ def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | Non
     elif likely:
         sentences.append(tr("Expected at about {time}.", time=format_time(likely)))
     if warning.levels_on_the_way:
-        furthest = amount(limit.levels[warning.level].value, limit.unit, 10)
+        furthest = amount(limit.levels[warning.level].value, limit.unit, 6)
         sentences.append(tr("It may also pass {bound} ({limit}).", bound=furthest, limit=limit.title(warning.level)))
     return sentences

@@ -1,8 +1,9 @@
 """Limits, and how they fare, in plain sentences."""
 
+import math
+
 import pandas as pd
 
-from engine.alarms.averages import PeriodSoFar, Verdict
 from engine.alarms.previews import Preview
 from engine.alarms.profiles import StandardLimit
 from engine.alarms.replay import Replay
@@ -12,6 +13,8 @@ from engine.domain.durations import describe_duration, format_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
 from engine.domain.limits import Basis, Limit
+from engine.domain.readings import Qualifier
+from engine.permits.figures import PeriodFigure, Verdict
 
 _BOUNDS = {Side.ABOVE: translatable("at most {value}"), Side.BELOW: translatable("at least {value}")}
 
@@ -21,7 +24,7 @@ def describe_limit(limit: Limit) -> str:
     if limit.basis is Basis.UNUSUAL:
         distance = amount(abs(limit.value), limit.unit)
         return tr("{limit}: more than {value} from the recent level", limit=limit.title(), value=distance)
-    bound = tr(_BOUNDS[limit.side], value=amount(limit.value, limit.unit, 10))
+    bound = tr(_BOUNDS[limit.side], value=amount(limit.value, limit.unit, 6))
     if limit.averaging:
         return tr(
             "{limit}: {bound} as a mean over {period}, counted from {start}",
@@ -61,8 +64,10 @@ def describe_standard(standard: StandardLimit) -> str:
     return " · ".join(filter(None, (profile, "; ".join(map(describe_limit, standard.limits)), standard.use)))
 
 
-def describe_period(period: PeriodSoFar) -> str:
+def describe_period(period: PeriodFigure) -> str:
     limit = period.limit
+    if math.isnan(period.mean):
+        return tr("No reading from {start} on counts toward the mean.", start=format_time(period.start))
     sentences = [
         tr(
             "Mean from {start}: {mean}, with readings for {percent} % of the period. {verdict}.",
@@ -76,6 +81,17 @@ def describe_period(period: PeriodSoFar) -> str:
         bound = tr(_BOUNDS[limit.side], value=amount(period.rest_must_average, limit.unit))
         sentences.append(tr("The rest, until {end}, must average {bound}.", end=format_time(period.end), bound=bound))
     return " ".join(sentences)
+
+
+def describe_latest(reading: pd.Series, limit: Limit) -> str:
+    """Say what an assessed reading was, and when."""
+    time = f"{reading['time']:%Y-%m-%d}" if reading["date_only"] else format_time(reading["time"])
+    value = amount(reading["value"], limit.unit)
+    if limit.basis is Basis.UNUSUAL:
+        return tr("The last reading, of {time}, was {value} from the recent level.", time=time, value=value)
+    return tr(
+        "The last reading, of {time}, was {value}.", time=time, value=Qualifier(reading["qualifier"]).mark + value
+    )
 
 
 def describe_preview(preview: Preview) -> str:

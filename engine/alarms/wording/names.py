@@ -1,9 +1,9 @@
 """What kinds, states and events are called, and how an amount is written."""
 
-from engine.alarms.averages import Verdict
-from engine.domain.alarms import Alarm, Event, Kind, State
+from engine.domain.alarms import Alarm, Event, Kind, State, Status
 from engine.domain.language import tr, translatable
 from engine.domain.limits import Priority
+from engine.permits.figures import Verdict
 
 _KINDS = {
     Kind.MEASURED: translatable("Measured"),
@@ -33,6 +33,7 @@ _EVENTS = {
     Event.ACKNOWLEDGED: translatable("Acknowledged"),
     Event.COMMENTED: translatable("Comment"),
     Event.WITHDRAWN: translatable("Withdrawn, as its readings were undone or corrected"),
+    Event.CORRECTED: translatable("No longer shown, as later readings correct it"),
     Event.RETIRED: translatable("Closed, as its limit was changed or removed"),
     Event.SHELVED: translatable("Shelved"),
     Event.UNSHELVED: translatable("No longer shelved"),
@@ -54,10 +55,15 @@ _VERDICTS = {
     Verdict.BREACH: translatable("In breach"),
     Verdict.INCOMPLETE: translatable("Incomplete"),
 }
-_NAMES = {Kind: _KINDS, Priority: _PRIORITIES, State: _STATES, Event: _EVENTS, Verdict: _VERDICTS}
+_STATUSES = {
+    Status.BREACH: translatable("In breach"),
+    Status.UNKNOWN: translatable("Unknown"),
+    Status.OK: translatable("Complies"),
+}
+_NAMES = {Status: _STATUSES, Kind: _KINDS, Priority: _PRIORITIES, State: _STATES, Event: _EVENTS, Verdict: _VERDICTS}
 
 
-def name_of(member: Kind | Priority | State | Event | Verdict) -> str:
+def name_of(member: Kind | Priority | State | Status | Event | Verdict) -> str:
     return tr(_NAMES[type(member)][member])  # type: ignore[index]
 
 
@@ -67,5 +73,5 @@ def amount(value: float, unit: str, digits: int = 4) -> str:
 
 def describe_state(alarm: Alarm) -> str:
     if alarm.withdrawn:
-        return tr("Withdrawn")
+        return tr("{state} (corrected)", state=name_of(alarm.state)) if alarm.is_open else tr("Withdrawn")
     return tr("History") if alarm.historic else name_of(alarm.state)

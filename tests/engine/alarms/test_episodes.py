@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.alarms.checking import check_all, check_since
-from engine.alarms.series import Evidence
+from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
 from engine.domain.limits import Basis, ColdWater, Level, Limit
 from engine.domain.readings import Qualifier, Quality
@@ -95,9 +95,9 @@ def test_a_held_value_does_not_run_out_an_on_delay():
 
 
 def test_a_flagged_reading_alarms_as_doubtful_until_a_sound_one_agrees():
-    flagged = [False, True, False]
-    assert [each.doubtful for each in breaches(evidence([0.5, 9, 0.5], suspect=flagged), CLASS_III)] == [True]
-    assert [each.doubtful for each in breaches(evidence([0.5, 9, 1.2], suspect=flagged), CLASS_III)] == [False]
+    flagged = [0, Flag.SPIKE, 0]
+    assert [each.doubtful for each in breaches(evidence([0.5, 9, 0.5], flags=flagged), CLASS_III)] == [True]
+    assert [each.doubtful for each in breaches(evidence([0.5, 9, 1.2], flags=flagged), CLASS_III)] == [False]
 
 
 def test_a_bad_reading_ends_no_alarm():
@@ -106,7 +106,28 @@ def test_a_bad_reading_ends_no_alarm():
 
 def test_results_outside_the_methods_range():
     assert not breaches(evidence([1.0], qualifier=Qualifier.ABOVE), CLASS_III)[0].doubtful
-    assert breaches(evidence([1.2], qualifier=Qualifier.BELOW), CLASS_III)[0].doubtful
+    assert not breaches(evidence([1.2], qualifier=Qualifier.BELOW), CLASS_III)
+    assert spans(evidence([1.2, 0.5, 0.5], qualifier=[0, 1, 1]), AT_ONCE) == [(0, None)]
+    assert spans(evidence([1.2, 1.1, 0.5], qualifier=[0, -1, -1]), AT_ONCE) == [(0, 2)]
+
+
+def test_each_sample_in_breach_is_an_alarm_and_no_deadband_or_delay_applies():
+    limit = replace(CLASS_III, on_delay=3 * DAY)
+    assert spans(evidence([0.8, 1.2, 1.6, 0.99, 1.9], DAY), limit, DAY) == [(1, 2), (2, 3), (4, None)]
+
+
+def test_a_day_within_the_deadband_ends_the_alarm_so_that_the_next_breach_sounds():
+    assert spans(evidence([1.2] + [0.99] * 30 + [1.9]), CLASS_III) == [(0, 25), (31, None)]
+
+
+@pytest.mark.parametrize("flag", [Flag.STUCK, Flag.DROP_OUT, Flag.IMPOSSIBLE, Flag.EXCLUDED, Flag.UNCERTAIN])
+def test_no_doubtful_reading_ends_an_alarm(flag):
+    assert spans(evidence([1.2, 0.3, 0.4, 0.3], flags=[0, flag, flag, flag]), AT_ONCE) == [(0, None)]
+
+
+def test_a_flat_line_is_in_doubt_from_its_first_reading():
+    values = np.array([1.2] + [0.5] * 11)
+    assert spans(evidence(values, flags=[0] * 8 + [Flag.STUCK] * 4), CLASS_III) == [(0, None)]
 
 
 def test_an_unusual_rise_is_measured_from_the_recent_level():
@@ -117,5 +138,5 @@ def test_an_unusual_rise_is_measured_from_the_recent_level():
 
 def test_cold_water_eases_the_limit_only_while_it_is_cold():
     limit = Limit(1, Side.ABOVE, (Level(5),), cold_water=ColdWater(8, 12, 2))
-    known = Evidence(evidence([7, 7, 7], DAY).readings, DAY, evidence([11, 12, 13], DAY).readings)
+    known = replace(evidence([7, 7, 7], DAY), temperatures=evidence([11, 12, 13], DAY).readings)
     assert spans(known, limit, DAY) == [(2, None)]

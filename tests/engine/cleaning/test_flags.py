@@ -6,7 +6,7 @@ from engine.cleaning.cadence import update_interval
 from engine.cleaning.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.flags import flag_readings, has
 from engine.cleaning.times import LOOKBACK
-from engine.domain.flags import FAULTS, Exclusion, Flag
+from engine.domain.flags import FAULTS, FLAT_LINE, Exclusion, Flag
 from engine.domain.readings import Qualifier, Quality, make_readings
 from engine.domain.tags import Place, Tag
 
@@ -163,3 +163,12 @@ def test_a_part_is_compared_with_its_whole_in_its_own_unit_and_place():
     assert flags.tolist() == [0, 0, Flag.ABOVE_WHOLE]
     assert is_part_of(part, TN)
     assert not is_part_of(Tag("NH3N in", "mg/L", "NH3N", place=Place.INLET), TN)
+
+
+@pytest.mark.parametrize("hours_later", range(0, 168, 4))
+def test_faster_logging_is_neither_a_held_value_nor_a_flat_line(hours_later):
+    slow = pd.date_range("2024-01-01", periods=120, freq="4h", tz="UTC") + pd.Timedelta(hours=hours_later)
+    times = slow.append(pd.date_range(slow[-1], periods=288 * 9, freq="5min")[1:])
+    hours = np.asarray((times - times[0]) / pd.Timedelta(hours=1))
+    values = 10 + np.sin(hours / 5) + np.random.default_rng(0).normal(0, np.where(times <= slow[-1], 1, 0.01))
+    assert rows_with(FLAT_LINE | Flag.HELD, make_readings(times, values.round(2)), TN) == []

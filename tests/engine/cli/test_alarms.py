@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from engine.cli.app import run
+from engine.workflows.backups import list_backups
 
 
 @pytest.fixture
@@ -59,3 +62,28 @@ def test_a_replay_warns_of_a_daily_peak(clearwell, tmp_path):
     assert ",".join(table.columns) == "rule,warn_at,warned,missed,warnings,false,lead_hours"
     assert table[["rule", "warn_at", "warned"]].to_numpy().tolist() == [["forecast", 50, 8], ["pre-alarm", 50, 8]]
     assert table["lead_hours"].between(1, 24).all()
+
+
+def test_after_a_limit_is_set_an_import_checks_forecasts_and_backs_up_as_the_window_does(tmp_path, capsys):
+    times = pd.date_range(end=pd.Timestamp.now().floor("h"), periods=24 * 30, freq="h")
+    phase = (np.arange(len(times)) - len(times)) * np.pi / 12
+    noise = np.random.default_rng(0).normal(0, 0.01, (2, len(times)))
+    columns = {"TN (mg/L)": 0.8 + 0.3 * np.sin(phase) + noise[0], "DO (mg/L)": 7 + noise[1]}
+    table = pd.DataFrame(columns, pd.Index(times, name="Time")).round(3)
+    plant, export, out = (str(tmp_path / name) for name in ("plant.clearwell", "scada.csv", "out.csv"))
+    table[:-24].to_csv(export)
+    assert run(["import", plant, export]) == 0
+    assert run(["limits", "set", plant, "--target", "TN", "--class", "III"]) == 0
+    assert run(["limits", "set", plant, "--target", "DO", "--class", "III"]) == 0
+    table.assign(**{"DO (mg/L)": table["DO (mg/L)"][:-12]}).to_csv(export)
+    capsys.readouterr()
+
+    assert run(["import", plant, export]) == 0
+
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("TN reached 1.", "TN is forecast", "Nothing new from DO"))
+    assert list_backups(Path(plant))
+    assert run(["status", plant, "--out", out]) == 0
+    statuses = pd.read_csv(out)
+    assert list(statuses.columns) == ["limit", "tag", "status", "reason"]
+    assert statuses.iloc[:, :3].to_numpy().tolist() == [[1, "TN", "ok"], [2, "DO", "unknown"]]

@@ -4,12 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.domain.flags import Flag
 from engine.domain.forecasts import ForecastTask, Side, Threshold
+from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.readings import make_readings
 from engine.forecasting.backtests import replay_risks
 from engine.forecasting.intervals import Calibration
 from engine.forecasting.outlook import Outlook
 from engine.forecasting.risks import breach_chances, likely_step
+from engine.permits.evidence import evidence_of
+from engine.permits.figures import counted_by_row
 from tests.driven import driven_values, grid_of
 
 DAY = pd.Timedelta(days=1)
@@ -20,7 +25,12 @@ def steady(rows, level=1.0):
     return grid_of(driven_values(rows)[["TN"]].assign(TN=level))
 
 
-def chances(grid, median, threshold, paths=None, widening=1):
+def chances(grid, median, threshold, paths=None, widening=1, flags=0):
+    if threshold.averaging:
+        readings = make_readings(grid.values.index, grid.observed["mean"]).assign(flags=flags)
+        limit = Limit(1, threshold.side, (Level(threshold.value),))
+        counted = counted_by_row(evidence_of(readings, grid.step), limit, grid.values.index, grid.step)
+        grid = replace(grid, counted={threshold: counted})
     median = np.array([median], float)
     ones = np.ones_like(median)
     outlook = Outlook(np.array([len(grid.values) - 1]), median, median - 1, median + 1, ones, ones, ones[:, :1])
@@ -54,15 +64,23 @@ def test_dips_that_a_steps_mean_hides_count_against_a_limit_on_single_readings()
 
 def test_a_daily_mean_joins_the_day_so_far_to_the_forecast_and_is_judged_when_the_day_ends():
     at_noon = steady(10)
-    median = [3, 3, 3, 9]
-    assert list(chances(at_noon, median, Threshold(1.99, Side.ABOVE, DAY))) == [0, 0, 1, 0]
+    median = [4, 4, 9, 9]  # the reading at midnight opens the next day, as it does for the verdict
+    assert list(chances(at_noon, median, Threshold(1.99, Side.ABOVE, DAY))) == [0, 1, 0, 0]
     assert list(chances(at_noon, median, Threshold(2.01, Side.ABOVE, DAY))) == [0, 0, 0, 0]
     from_four = Threshold(3.3, Side.ABOVE, DAY, day_starts=pd.Timedelta(hours=4))
-    assert list(chances(at_noon, median, from_four)) == [0, 0, 0, 1]
+    assert list(chances(at_noon, median, from_four)) == [0, 0, 1, 0]
 
 
-def test_when_no_day_ends_within_the_horizon_the_last_day_up_to_its_end_is_judged():
-    assert list(chances(steady(8), [4, 4], Threshold(1.99, Side.ABOVE, DAY))) == [0, 1]
+def test_a_drop_out_lowers_the_days_risk_no_more_than_its_verdict():
+    grid = grid_of(driven_values(10)[["TN"]].assign(TN=[18.0] * 7 + [0, 0, 18]))
+    flags = [0] * 7 + [Flag.DROP_OUT] * 2 + [0]
+    assert chances(grid, [18, 18], Threshold(15, Side.ABOVE, DAY), flags=flags).sum() == 1
+
+
+@pytest.mark.parametrize(("yesterday", "today", "risk"), [(18, 18, 1), (30, 10, 0), (10, 18, 0)])
+def test_when_no_day_ends_within_the_horizon_both_today_and_the_last_24_hours_must_be_beyond(yesterday, today, risk):
+    grid = grid_of(driven_values(7)[["TN"]].assign(TN=[float(yesterday)] * 6 + [today]))
+    assert list(chances(grid, [today] * 2, Threshold(15, Side.ABOVE, DAY))) == [0, risk]
 
 
 def test_replayed_probabilities_match_how_often_breaches_follow():

@@ -9,14 +9,18 @@ from importlib import import_module
 import pytest
 
 import engine.workflows
+from engine.domain.alarms import Kind, State
 from engine.domain.progress import Progress
 from engine.plant.connection import connect
 from engine.plant.file import write_ahead_log
 from engine.plant.records import Records
 from engine.plant.schema import MIGRATIONS
+from engine.workflows.alarms import alarm_history, evaluate_alarms, open_alarms
+from engine.workflows.importing import ImportOptions, import_files
 from engine.workflows.monitoring import refit_models
 from engine.workflows.overview import load_overview
 from engine.workflows.plants import open_plant
+from tests.alarm_plant import AlarmPlant, at
 from tests.engine.plant.released import VERSIONS, contents
 
 
@@ -67,3 +71,40 @@ def test_it_goes_on_forecasting(old):
     forecasts = [status.trend.forecast for status in load_overview(old).watched]
     assert len(forecasts) == 2
     assert all(forecast in issued for forecast in forecasts)
+
+
+def waiting_breaches(workspace):
+    evaluate_alarms(workspace, Progress())
+    return {alarm.id for alarm in open_alarms(workspace) if alarm.kind is Kind.MEASURED and not alarm.acknowledged}
+
+
+def test_no_breach_that_it_knew_of_sounds_again(old):
+    before = {alarm.id for alarm in open_alarms(old) if alarm.kind is Kind.MEASURED and not alarm.acknowledged}
+    assert waiting_breaches(old) == before
+
+
+@pytest.fixture
+def acknowledged(tmp_path):
+    """Version 2 saved 61 simulated days with four limits of 15, and all of their alarms acknowledged.
+
+    Runs of results and of days are in breach, drop-outs hid further days, and Lab TN has been in breach since day 56.
+    """
+    with open_plant(unpacked("2-acknowledged", tmp_path)) as workspace:
+        AlarmPlant(workspace).set_clock(61 * 24 + 2)
+        yield workspace
+
+
+def test_history_that_was_dealt_with_stays_quiet_though_it_is_now_judged_result_by_result(acknowledged):
+    assert not waiting_breaches(acknowledged)
+    standing = [(alarm.condition.started, alarm.state) for alarm in open_alarms(acknowledged)]
+    assert standing == [(at(60 * 24), State.ACKNOWLEDGED)] * 2
+    days = [r.alarm for r in alarm_history(acknowledged) if r.alarm.condition.limit_id == 3 and not r.alarm.withdrawn]
+    assert len(days) == 18
+
+
+def test_a_result_that_the_earlier_release_never_checked_sounds(acknowledged, tmp_path):
+    (tmp_path / "lab.csv").write_text("Date,Lab TN (mg/L)\n2025-05-03,19\n2025-05-04,11\n")
+    AlarmPlant(acknowledged).set_clock(63 * 24 + 2)
+    import_files(acknowledged, [tmp_path / "lab.csv"], ImportOptions(), Progress())
+    waiting = waiting_breaches(acknowledged)
+    assert [alarm.condition.value for alarm in open_alarms(acknowledged) if alarm.id in waiting] == [19, 19]

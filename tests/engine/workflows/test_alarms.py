@@ -53,13 +53,14 @@ def acknowledge_all(plant, comment=""):
 def test_a_new_limit_floods_no_one_but_a_broken_last_reading_alarms_however_old(plant):
     plant.deliver(0, [1.2, *CALM] * 10 + [1.3], now=30_000)
     plant.require()
-    assert [(alarm.state, alarm.condition.started) for alarm in plant.alarms] == [(State.UNACKNOWLEDGED, at(50))]
+    assert [(alarm.state, alarm.condition.started) for alarm in plant.breaches] == [(State.UNACKNOWLEDGED, at(50))]
+    assert states(plant, Cause.STALE) == [State.UNACKNOWLEDGED]
     assert sum(record.alarm.historic for record in alarm_history(plant.workspace)) == 10
     assert not plant.check()
 
 
 def test_mondays_import_shows_saturdays_breach(calm):
-    calm.deliver(4, [*CALM, 1.2, *CALM], now=200)
+    calm.deliver(4, [*CALM, 1.2, *CALM], now=60)
     assert states(calm) == [State.RETURNED]
     acknowledge_all(calm)
     assert not calm.alarms
@@ -79,7 +80,7 @@ def test_late_and_corrected_readings_need_acknowledging(calm):
     calm.deliver(100, CALM)
     calm.deliver(50, [1.4], now=104)
     calm.deliver(1, [1.1], now=104)
-    assert sorted(alarm.condition.started for alarm in calm.alarms) == [at(1), at(50)]
+    assert sorted(alarm.condition.started for alarm in calm.breaches) == [at(1), at(50)]
     acknowledge_all(calm)
     calm.deliver(1, [1.45], now=105)
     assert states(calm) == [State.RETURNED]
@@ -132,7 +133,9 @@ def test_readings_out_of_order_have_every_breach_reported_once(calm):
     values = (0.85 + 0.4 * np.sin(np.arange(96) / 3) + random.normal(0, 0.1, 96)).round(2)
     for first in random.permutation(np.arange(0, 96, 16)):
         calm.deliver(4 + int(first), values[first : first + 16], now=100)
-        spans = [(each.condition.started, each.condition.ended or at(999)) for each in calm.alarms]
+        spans = [
+            (each.condition.started, each.condition.ended or at(999)) for each in calm.breaches if not each.withdrawn
+        ]
         for hour in first + np.flatnonzero(values[first : first + 16] > 1):
             assert sum(start <= at(4 + hour) < end for start, end in spans) == 1
 
@@ -242,7 +245,7 @@ def test_an_averaged_limit_alarms_when_the_day_is_over(plant):
     plant.check(49)
     assert [alarm.condition.doubtful for alarm in plant.alarms] == [True]
     plant.deliver(30, [9, 10] * 9, now=50)
-    assert not plant.alarms
+    assert [(alarm.state, alarm.withdrawn) for alarm in plant.alarms] == [(State.RETURNED, True)]
 
 
 def test_a_changed_unit_converts_the_limit_or_raises_a_fault(calm):

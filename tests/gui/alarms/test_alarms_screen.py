@@ -1,6 +1,13 @@
+import threading
+
+import pytest
+
 from engine.domain.alarms import Kind, State
+from engine.plant.connection import PlantFileError
+from engine.workflows import alarm_checks
 from gui.alarms.banner import AlarmBanner
 from gui.desk import Change
+from gui.monitor import Monitor
 
 CALM = [0.7, 0.8, 0.75, 0.72]
 
@@ -79,3 +86,45 @@ def test_an_alarms_row_is_as_tall_as_its_text_at_any_width(plant, screen, qtbot)
         qtbot.wait(50)
         heights.append(now.table.rowHeight(0))
     assert heights[0] == heights[2] > heights[1] < 2 * now.fontMetrics().height()
+
+
+def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, desk, qtbot, settle, screen):
+    plant.deliver(0, CALM)
+    plant.require()
+    banner = AlarmBanner(desk)
+    qtbot.addWidget(banner)
+    settle(desk)
+    assert banner.message.text() == "No alarms."
+
+    plant.deliver(4, [0])
+    desk.changed.emit(Change.ALARMS)
+    settle(desk)
+    assert banner.message.text().startswith("TN · Unknown: TN has read exactly zero")
+    assert (banner.counts.text(), banner.annunciator.sounding) == ("1 unknown", False)
+    assert screen("now").statuses.rows[0][:2] == ("Unknown", "TN")
+
+
+@pytest.mark.parametrize("trouble", ["fails", "stalls"])
+def test_a_check_that_fails_or_stalls_sounds_until_one_succeeds(
+    plant, desk, qtbot, settle, beeps, monkeypatch, trouble
+):
+    plant.deliver(0, CALM)
+    plant.require()
+    banner, monitor, mended = AlarmBanner(desk), Monitor(desk), threading.Event()
+    qtbot.addWidget(banner)
+    real = alarm_checks.end_expired_shelves
+
+    def troubled(workspace):
+        if not mended.wait(60 if trouble == "stalls" else 0):
+            raise PlantFileError("The disk is full.")
+        return real(workspace)
+
+    monkeypatch.setattr(alarm_checks, "end_expired_shelves", troubled)
+    desk.failed.disconnect()
+    monitor.alarms.repeat_every(0.02)
+    try:
+        qtbot.waitUntil(lambda: "No limit has been checked since" in banner.message.text())
+        assert banner.annunciator.sounding
+    finally:
+        mended.set()
+    qtbot.waitUntil(lambda: "Those readings have been checked since" in banner.message.text(), timeout=30_000)

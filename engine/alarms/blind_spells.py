@@ -1,0 +1,103 @@
+"""The stretches in which a tag's readings showed neither a breach nor compliance, so that one could have hidden."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.flags import has
+from engine.cleaning.times import DAY, HOUR, SECOND, microseconds
+from engine.domain.alarms import Cause, Condition
+from engine.domain.flags import FLAT_LINE, JUMPS, Flag
+from engine.domain.limits import Limit
+from engine.domain.tags import Tag
+from engine.permits.assessment import assess
+from engine.permits.evidence import Evidence
+from engine.permits.figures import Verdict
+
+_LASTING = HOUR
+_LASTING_STEPS = 2
+"""A spell lasts once it is longer than both. An analyser's own cleaning cycle is shorter."""
+_LASTING_EXCLUSION = DAY
+"""Someone signed for an excluded period, so it is a fault only if it seems to have been forgotten."""
+
+
+@dataclass(frozen=True)
+class BlindSpells:
+    ended: tuple[Condition, ...] = ()
+    """Only those that lasted."""
+    standing: Condition | None = None
+    """The one that the last reading is part of."""
+    has_lasted: bool = False
+
+
+def find_blind_spells(evidence: Evidence, tag: Tag, limit: Limit | None) -> BlindSpells:
+    """Find the silences and the runs of doubtful or inconclusive readings. With no limit, any sound reading tells."""
+    readings = evidence.readings
+    if readings.empty:
+        return BlindSpells()
+    times, blind = microseconds(readings["time"]), ~_tells(evidence, limit)
+    # Each spell runs from one reading that tells to the next; the first and last may lack one of the two.
+    edges = np.flatnonzero(np.r_[True, ~blind[1:], True])
+    silent = np.diff(times, append=times[-1]) > np.maximum(readings["longest_pause"].to_numpy(), _LASTING)
+    is_excluded = has(readings["doubt"], Flag.EXCLUDED)
+    patience = np.where(is_excluded, _LASTING_EXCLUSION, np.maximum(_LASTING, _LASTING_STEPS * readings["step"]))
+    share = np.where(readings["is_sample"] & ~is_excluded, 2, readings["stands_for"] / patience)
+    doubt_lasts = np.add.reduceat(blind * share, edges[:-1]) > 1 + 1e-9
+    lasts = doubt_lasts | np.logical_or.reduceat(silent, edges[:-1])
+
+    def spell(number: int) -> Condition:
+        first, after = edges[number], edges[number + 1]
+        ended = readings["time"].iloc[after] if after < len(times) else None
+        if ended and not doubt_lasts[number]:
+            began, step = readings["time"].iloc[first], pd.Timedelta(microseconds=readings["step"].iloc[first])
+            return Condition(Cause.STALE, tag.name, began, ended, tag.id, usual_gap=step)
+        within = readings.iloc[first + (not blind[first]) : after]
+        return Condition(_cause(within), tag.name, within["time"].iloc[0], ended, tag.id)
+
+    ended = tuple(spell(number) for number in np.flatnonzero(lasts[:-1]).tolist())
+    return BlindSpells(ended, spell(len(lasts) - 1), bool(lasts[-1])) if blind[-1] else BlindSpells(ended)
+
+
+def with_incomplete_periods(spells: BlindSpells, figures: pd.DataFrame, tag: Tag) -> BlindSpells:
+    """Add the periods that many short losses, or readings past the instrument's range, have left without a verdict.
+
+    A period without a sample is no loss, since few permits ask for one every day.
+    """
+    lacking = figures[figures["is_over"] & (figures["verdict"] == Verdict.INCOMPLETE) & (figures["left"] == 0)]
+    lacking = lacking[lacking["value"].notna() & (lacking.index > 0)]  # the first is cut short by the evidence
+    others = [*spells.ended, *([spells.standing] if spells.standing and spells.has_lasted else [])]
+    added = (
+        Condition(Cause.INCOMPLETE, tag.name, start, end, tag.id)
+        for start, end in zip(lacking["time"], lacking["end"], strict=True)
+        if not any(each.started < end and (each.ended is None or each.ended > start) for each in others)
+    )
+    return replace(spells, ended=(*spells.ended, *added))
+
+
+def _tells(evidence: Evidence, limit: Limit | None) -> np.ndarray:
+    """A doubtful reading beyond the limit has an alarm of its own, but a failed instrument is a fault as well."""
+    readings = evidence.readings
+    if limit is None:
+        return ~has(readings["doubt"], ~JUMPS)
+    assessed = assess(evidence, limit)
+    is_credible = assessed["is_sample"] | ~has(assessed["doubt"], ~JUMPS)
+    tells = (assessed["complies"] | (assessed["beyond"] & is_credible)).to_numpy(copy=True)
+    times = microseconds(readings["time"])
+    for twin in np.flatnonzero((np.diff(times) < SECOND) & readings["is_sample"].to_numpy()[1:]):
+        tells[twin + 1] &= tells[twin]  # a second sample of the same date does not settle the first
+    return tells
+
+
+def _cause(readings: pd.DataFrame) -> Cause:
+    """Name what is most often wrong with these readings."""
+    doubt = readings["doubt"]
+    causes = {
+        Cause.EXCLUDED: has(doubt, Flag.EXCLUDED),
+        Cause.BAD_QUALITY: has(doubt, Flag.BAD_QUALITY | Flag.UNCERTAIN),
+        Cause.ZERO: (doubt != 0) & (readings["value"] == 0),
+        Cause.IMPOSSIBLE: has(doubt, Flag.IMPOSSIBLE),
+        Cause.FLAT: has(doubt, FLAT_LINE),
+        Cause.INCONCLUSIVE: np.ones(len(readings), bool),
+    }
+    return list(causes)[np.bincount(np.argmax(list(causes.values()), axis=0)).argmax()]

@@ -1,0 +1,81 @@
+"""How each limit stands. `ok` needs evidence; whatever is not shown to be ok or in breach is `unknown`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from engine.alarms.blind_spells import BlindSpells
+from engine.alarms.silence import Arrivals, LastReading, Schedule
+from engine.alarms.wording import describe_condition, describe_latest, describe_period
+from engine.domain.alarms import Cause, Condition, Status
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.tags import Tag
+from engine.permits.figures import PeriodFigure
+
+
+@dataclass(frozen=True)
+class LimitStatus:
+    tag: Tag
+    limit: Limit
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True)
+class Latest:
+    """What a tag's newest readings show against one limit."""
+
+    reading: pd.Series
+    """Assessed."""
+    spells: BlindSpells
+    period: PeriodFigure | None
+    is_beyond: bool
+    """The reading, or for an averaged limit the figure so far, is on the wrong side."""
+
+
+@dataclass(frozen=True)
+class TagState:
+    """What a tag's readings showed when they were last read. Only the clock is needed to tell how it stands."""
+
+    tag: Tag
+    read_at: pd.Timestamp
+    last: LastReading | None = None
+    """The last that is not dated in the future."""
+    future: pd.Timestamp | None = None
+    interval: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
+    latest: Mapping[int, Latest] = field(default_factory=dict)
+    """By limit."""
+    lasting: Condition | None = None
+    """A blind spell that stands and has lasted."""
+    arrivals: Arrivals | None = None
+    schedule: Schedule | None = None
+
+    def silence(self, now: pd.Timestamp) -> Condition | None:
+        tag = self.tag
+        if self.last is None:
+            return None if self.future else Condition(Cause.NO_READINGS, tag.name, self.read_at, tag_id=tag.id)
+        if self.schedule and not self.schedule.is_overdue(now):
+            return None
+        return Condition(Cause.STALE, tag.name, self.last.time, tag_id=tag.id, usual_gap=self.last.step)
+
+    def more_is_due(self, now: pd.Timestamp) -> bool:
+        return bool(self.schedule and self.schedule.has_rhythm and not self.schedule.is_overdue(now))
+
+
+def status_of(
+    tag: Tag, limit: Limit, latest: Latest | None, breach: Condition | None, obstacles: Sequence[Condition]
+) -> LimitStatus:
+    """Judge a limit by its standing breach, by whatever keeps it from being checked, and by its newest readings."""
+    doubts = [*obstacles, *([latest.spells.standing] if latest and latest.spells.standing else [])]
+    said = [describe_condition(each) for each in (breach, *doubts[:1]) if each]
+    if breach or doubts:
+        return LimitStatus(tag, limit, Status.BREACH if breach else Status.UNKNOWN, " ".join(said))
+    assert latest
+    reason = describe_period(latest.period) if latest.period else describe_latest(latest.reading, limit)
+    if not latest.is_beyond:
+        return LimitStatus(tag, limit, Status.OK, reason)
+    if latest.period:
+        return LimitStatus(tag, limit, Status.UNKNOWN, f"{tr('The mean so far is on the wrong side.')} {reason}")
+    return LimitStatus(tag, limit, Status.BREACH, f"{reason} {tr('The alarm waits for its on delay.')}")

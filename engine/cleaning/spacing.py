@@ -1,0 +1,125 @@
+"""How a tag was being measured at each reading: by sample or online, how often, and with what usual pauses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.times import DAY, HOUR, MINUTE
+from engine.domain.readings import split_times
+
+_ONLINE_GAP = 6 * HOUR + 15 * MINUTE
+_ONLINE_RUN = 8
+"""A signal is online where this many gaps in a row average no more than `_ONLINE_GAP`. One sample a shift is not."""
+_UNPUNCTUAL = 1.5
+"""A gap of up to this many steps has no reading missing."""
+_MISSED_STEPS = 3
+_SHORTEST_SILENCE = 15 * MINUTE
+_HABIT_DAYS = 28
+_RECENT_SAMPLES = 20
+_FIRST_SAMPLE_GAP = 7 * DAY
+"""What is assumed of a tag that has had only one sample."""
+
+
+@dataclass(frozen=True)
+class Spacing:
+    """For each reading. Durations are in microseconds."""
+
+    is_sample: np.ndarray
+    step: np.ndarray
+    """The usual time between readings just then."""
+    stands_from: np.ndarray
+    stands_for: np.ndarray
+    """Until the next reading, or for one step where readings are missing. Readings of one time share it in turn."""
+    longest_pause: np.ndarray
+    """How long the next reading may take before the tag counts as silent."""
+
+
+def find_samples(times: np.ndarray, date_only: np.ndarray) -> np.ndarray:
+    """Mark the separate results, such as a laboratory's, as against the readings of an online signal."""
+    is_sample = date_only.copy()
+    stated, which, _ = _distinct(times[~date_only])
+    is_sample[~date_only] = ~_is_online(stated)[which]
+    return is_sample
+
+
+def spacing_of(times: np.ndarray, is_sample: np.ndarray) -> Spacing:
+    """Work out the spacing of the samples and of the online readings, each among their own kind."""
+    step, stands_from, stands_for, longest_pause = np.zeros((4, len(times)), np.int64)
+    for chosen, rule in ((is_sample, _sample_spacing), (~is_sample, _online_spacing)):
+        if chosen.any():
+            stated, which, turn = _distinct(times[chosen])
+            usual, longest_hold, pause = rule(stated)
+            gaps = np.append(np.diff(stated), np.iinfo(np.int64).max)
+            share = (np.where(gaps <= longest_hold, gaps, usual).astype(np.int64) // np.bincount(which))[which]
+            step[chosen], longest_pause[chosen] = usual[which], pause[which]
+            stands_from[chosen], stands_for[chosen] = stated[which] + turn * share, share
+    return Spacing(is_sample, step, stands_from, stands_for, longest_pause)
+
+
+def _distinct(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the distinct stated times, which of them each reading has, and its turn among those that share it."""
+    stated = split_times(times)[0]
+    is_first = np.diff(stated, prepend=stated[:1] - 1) != 0
+    which = np.cumsum(is_first) - 1
+    return stated[is_first], which, np.arange(len(times)) - np.flatnonzero(is_first)[which]
+
+
+def _is_online(times: np.ndarray) -> np.ndarray:
+    run = min(_ONLINE_RUN, len(times) - 1)
+    if run < 1:
+        return np.zeros(len(times), bool)
+    gaps = np.diff(times)
+    dense = np.convolve(times[run:] - times[:-run] <= run * _ONLINE_GAP, np.ones(run + 1, bool))
+    if dense.all():
+        return dense
+    # A few readings after an outage are still online, unless they are themselves far apart.
+    last_dense = np.maximum.accumulate(np.where(dense, np.arange(len(times)), -1))
+    far_apart = ~dense[1:] & ~dense[:-1] & (gaps > _ONLINE_GAP)
+    return dense | ((last_dense >= 0) & ~np.isin(last_dense, last_dense[1:][far_apart]))
+
+
+def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The usual gap is a long one, such as the weekend's. A whole one may be missed."""
+    gaps = pd.Series(np.diff(times, prepend=np.nan))
+    recent = gaps.rolling(_RECENT_SAMPLES, min_periods=1)
+    step, usual = (recent.quantile(share, interpolation="lower").fillna(_FIRST_SAMPLE_GAP) for share in (0.5, 0.9))
+    longest = 2 * np.maximum(usual.to_numpy(), DAY)
+    return step.to_numpy(), longest, longest
+
+
+def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A gap that fits the rate on either side of it is no outage, so a change of logging rate loses no time."""
+    gaps = np.diff(times) if len(times) > 1 else np.array([HOUR])
+    padded = np.pad(gaps, (3, 4), mode="symmetric")
+    low, high = np.minimum(padded[:-2], padded[1:-1]), np.maximum(padded[:-2], padded[1:-1])
+    medians = np.clip(padded[2:], low, high)  # of each three gaps in a row
+    before, after = medians[: len(times)], medians[4 : len(times) + 4]
+    step = np.maximum(before, after)
+    step[-1] = before[-1]
+    habit = 2 * _habitual_pauses(times, np.diff(times) > _UNPUNCTUAL * step[:-1])
+    longest_pause = np.maximum(np.maximum(_MISSED_STEPS * step, habit), _SHORTEST_SILENCE)
+    return before, np.maximum(_UNPUNCTUAL * step, habit), longest_pause
+
+
+def _habitual_pauses(times: np.ndarray, is_pause: np.ndarray) -> np.ndarray:
+    """Find the longest pause that is the tag's habit, as where a historian logs only changes.
+
+    It is a habit if, in the four weeks up to that day, pauses as long came every other day or filled a quarter of
+    the time. The first four weeks are judged together.
+    """
+    began, lengths = times[:-1][is_pause], np.diff(times)[is_pause]
+    if len(lengths) < 3:
+        return np.zeros(len(times), np.int64)
+    days = times // DAY - times[0] // DAY
+    habits = np.zeros(days[-1] + 1, np.int64)
+    span = min(_HABIT_DAYS * DAY, times[-1] - times[0])
+    for day in range(len(habits)):
+        end = (times[0] // DAY + max(day + 1, _HABIT_DAYS)) * DAY
+        recent = lengths[slice(*np.searchsorted(began, (end - _HABIT_DAYS * DAY, end)))]
+        if len(recent) >= 3:
+            kept = min(len(recent), _HABIT_DAYS // 2)
+            longest, count = np.sort(np.partition(recent, -kept)[-kept:])[::-1], np.arange(1, kept + 1)
+            often, long = (count >= 5) & (2 * DAY * count >= span), (count >= 3) & (4 * count * longest >= span)
+            habits[day] = longest[often | long].max(initial=0)
+    return habits[days]

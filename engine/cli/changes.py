@@ -1,0 +1,35 @@
+"""What follows a command that changes a plant: the same as in the window."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from engine.cli.common import progress_bar
+from engine.domain.alarms import Alarm
+from engine.domain.language import tr
+from engine.workflows.alarms import describe_condition, describe_state, evaluate_alarms, open_alarms
+from engine.workflows.plants import open_plant
+from engine.workflows.workspace import Workspace
+
+_ALARMS_SHOWN = 10
+
+
+@contextmanager
+def changing_plant(path: Path) -> Iterator[Workspace]:
+    """Open a plant for a change, after which its alarms are checked and what became of them is printed."""
+    with open_plant(path) as workspace:
+        before = open_alarms(workspace)
+        yield workspace
+        with progress_bar() as progress:
+            evaluate_alarms(workspace, progress)
+        print_alarm_changes(before, open_alarms(workspace))
+
+
+def print_alarm_changes(before: Sequence[Alarm], after: Sequence[Alarm]) -> None:
+    states = {alarm.id: alarm.state for alarm in before}
+    changed = [alarm for alarm in after if alarm.state is not states.get(alarm.id)]
+    for alarm in changed[:_ALARMS_SHOWN]:
+        print(f"{alarm.id} · {describe_state(alarm)} · {describe_condition(alarm.condition)}")
+    new = sum(alarm.id not in states for alarm in after)
+    counts = {"new": new, "closed": len(before) + new - len(after), "open": len(after)}
+    print(tr("Alarms raised: {new}. Closed: {closed}. Standing or unacknowledged: {open}.", **counts))

@@ -1,0 +1,27 @@
+"""clearwell status"""
+
+import pandas as pd
+
+from engine.cli.common import OutOption, PlantArgument, output_csv, print_table, progress_bar
+from engine.domain.language import tr
+from engine.workflows.alarms import evaluate_alarms, limit_statuses, name_of
+from engine.workflows.limits import describe_limit
+from engine.workflows.plants import open_plant
+
+
+def command(plant: PlantArgument, out: OutOption = None) -> None:
+    """Check every limit, and show whether it is ok, in breach or unknown, and why."""
+    with open_plant(plant) as workspace:
+        with progress_bar() as progress:
+            evaluate_alarms(workspace, progress)
+        statuses = limit_statuses(workspace)
+        if out:
+            rows = [(each.limit.id, each.tag.name, each.status.value, each.reason) for each in statuses]
+            output_csv(workspace, pd.DataFrame(rows, columns=["limit", "tag", "status", "reason"]), out)
+        elif statuses:
+            print_table(
+                [tr("Number"), tr("Tag"), tr("Limit"), tr("Status"), tr("Reason")],
+                [(s.limit.id, s.tag.name, describe_limit(s.limit), name_of(s.status), s.reason) for s in statuses],
+            )
+        else:
+            print(tr("No limits are set. Add one with `clearwell limits set`."))

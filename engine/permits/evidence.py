@@ -1,0 +1,94 @@
+"""A tag's readings as evidence: which are sound, which are samples, and for how long each stands."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.flags import has
+from engine.cleaning.spacing import Spacing, find_samples, spacing_of
+from engine.cleaning.times import microseconds
+from engine.domain.flags import DOUBTFUL, FROZEN, JUMPS, Flag
+
+_FIRST_LOOK = 64
+_STOOD_STEPS = 3
+"""A historian that logs only changes confirms a jump by staying quiet for this long."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of one tag over some stretch of time."""
+
+    readings: pd.DataFrame
+    """Raw readings with their `flags`, and these further columns. Durations are in microseconds.
+
+    doubt          the flags that keep the reading from showing compliance; 0 if it is sound
+    is_sample      a separate result, such as a laboratory's, as against part of an online signal
+    step           the usual time between readings just then
+    stands_from    when it begins to stand, in microseconds since 1970
+    stands_for     the time to the next reading, or one step where readings are missing
+    longest_pause  how long the next reading may take before the tag counts as silent
+    """
+    interval: pd.Timedelta
+    """The time between true updates."""
+    temperatures: pd.DataFrame | None = None
+    """Sound readings in °C, for a limit that eases in cold water."""
+    more_is_due: bool = False
+    """The tag's source has a rhythm and is on time, so a period that lacks its last readings can wait for them."""
+
+    def since(self, start: pd.Timestamp | None) -> "Evidence":
+        first = 0 if start is None else self.readings["time"].searchsorted(start)
+        return replace(self, readings=self.readings.iloc[first:])
+
+    def until(self, end: pd.Timestamp) -> "Evidence":
+        return replace(self, readings=self.readings.iloc[: self.readings["time"].searchsorted(end, "right")])
+
+
+def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta) -> Evidence:
+    """Weigh flagged readings. A laboratory result that a control system repeats until the next one counts once."""
+    times, is_new = microseconds(flagged["time"]), ~has(flagged["flags"], Flag.HELD)
+    is_new[:1] = True
+    is_sample = find_samples(times[is_new], flagged["date_only"].to_numpy()[is_new])[np.cumsum(is_new) - 1]
+    if not (kept := is_new | ~is_sample).all():
+        flagged, times, is_sample = flagged[kept].reset_index(drop=True), times[kept], is_sample[kept]
+    spacing = spacing_of(times, is_sample)
+    doubt = _doubts(flagged["value"].to_numpy(), flagged["flags"].to_numpy(np.uint16), spacing)
+    return Evidence(flagged.assign(doubt=doubt, **vars(spacing)), interval)
+
+
+def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarray:
+    """Clear the flags that need not stand. A jump is real in a sample, or once the signal stays where it landed.
+
+    A zero is real at a laboratory that has reported zero before.
+    """
+    doubt = flags & np.uint16(DOUBTFUL)
+    jumps = np.flatnonzero(has(doubt, JUMPS))
+    before, landed, after = (values.take(jumps + shift, mode="clip") for shift in (-1, 0, 1))
+    stayed = (jumps < len(values) - 1) & (np.abs(after - landed) < np.abs(after - before))
+    stood = spacing.stands_for[jumps] > _STOOD_STEPS * spacing.step[jumps]
+    doubt[jumps[spacing.is_sample[jumps] | stayed | stood]] &= ~np.uint16(JUMPS)
+    falls_to_zero = np.cumsum(np.diff(values == 0, prepend=False) & (values == 0))
+    doubt[spacing.is_sample & (falls_to_zero > 1)] &= ~np.uint16(Flag.DROP_OUT)
+    return _with_hindsight(values, doubt)
+
+
+def _with_hindsight(values: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """Flags see no later reading, so a flat line is flagged only once it is clear. Here all of it is in doubt."""
+    for start, stop in np.flatnonzero(np.diff(has(doubt, FROZEN), prepend=False, append=False)).reshape(-1, 2):
+        first, last = doubt[[start, stop - 1]] & np.uint16(FROZEN)
+        opening, closing = values[start:stop][:_FIRST_LOOK], values[start:stop][-_FIRST_LOOK:]
+        doubt[start - _count_alike(values[:start][::-1], opening) : start] |= first
+        doubt[stop : stop + _count_alike(values[stop:], closing)] |= last
+    return doubt
+
+
+def _count_alike(values: np.ndarray, flat: np.ndarray) -> int:
+    """Count the values, from the first on, that lie within a flat line's own jitter."""
+    count = _FIRST_LOOK
+    while True:
+        differs = (values[:count] < flat.min()) | (values[:count] > flat.max())
+        if differs.any():
+            return int(differs.argmax())
+        if count >= len(values):
+            return len(values)
+        count *= 8

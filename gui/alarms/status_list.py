@@ -1,0 +1,43 @@
+"""How each limit stands, and why."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+
+from engine.domain.language import tr
+from engine.workflows.alarms import LimitStatus, name_of
+from engine.workflows.limits import describe_limit
+from gui.alarms.symbols import kind_colour, symbol
+from gui.widgets.table import Index, WrappingTable
+
+
+class StatusList(WrappingTable):
+    def __init__(self) -> None:
+        super().__init__()
+        self.statuses: Sequence[LimitStatus] = ()
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setItemDelegateForColumn(0, _Marked(self))
+
+    def show_statuses(self, statuses: Sequence[LimitStatus]) -> None:
+        self.statuses, scrolled = statuses, self.verticalScrollBar().value()
+        rows = [(name_of(each.status), each.tag.name, describe_limit(each.limit), each.reason) for each in statuses]
+        self.show_rows([tr("Status"), tr("Tag"), tr("Limit"), tr("Reason")], rows)
+        self.horizontalHeader().setSectionResizeMode(self.model().columnCount() - 1, QHeaderView.ResizeMode.Stretch)
+        self.fit_rows()
+        self.verticalScrollBar().setValue(scrolled)
+
+
+class _Marked(QStyledItemDelegate):
+    """Gives what is not ok the shape and colour of its kind of alarm."""
+
+    def __init__(self, table: StatusList) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if kind := self._table.statuses[index.row()].status.kind:
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+            option.icon = QIcon(symbol(kind, kind_colour(kind), False))
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(kind_colour(kind)))
