@@ -53,7 +53,8 @@ def find_blind_spells(evidence: Evidence, tag: Tag, limit: Limit | None) -> Blin
             began, step = readings["time"].iloc[first], pd.Timedelta(microseconds=readings["step"].iloc[first])
             return Condition(Cause.STALE, tag.name, began, ended, tag.id, usual_gap=step)
         within = readings.iloc[first + (not blind[first]) : after]
-        return Condition(_cause(within), tag.name, within["time"].iloc[0], ended, tag.id)
+        began = readings["time"].iloc[first] if silent[first] else within["time"].iloc[0]
+        return Condition(_cause(within), tag.name, began, ended, tag.id)
 
     ended = tuple(spell(number) for number in np.flatnonzero(lasts[:-1]).tolist())
     return BlindSpells(ended, spell(len(lasts) - 1), bool(lasts[-1])) if blind[-1] else BlindSpells(ended)

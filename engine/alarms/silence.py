@@ -60,6 +60,7 @@ class LastReading:
     """When it could first be known: after the end of its day if it has only a date, and after any lab delay."""
     step: pd.Timedelta
     longest_pause: pd.Timedelta
+    is_sample: bool = False
 
 
 @dataclass(frozen=True)

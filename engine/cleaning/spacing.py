@@ -83,9 +83,13 @@ def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     """The usual gap is a long one, such as the weekend's. A whole one may be missed."""
     gaps = pd.Series(np.diff(times, prepend=np.nan))
     recent = gaps.rolling(_RECENT_SAMPLES, min_periods=1)
-    step, usual = (recent.quantile(share, interpolation="lower").fillna(_FIRST_SAMPLE_GAP) for share in (0.5, 0.9))
-    longest = 2 * np.maximum(usual.to_numpy(), DAY)
-    return step.to_numpy(), longest, longest
+    step, often, seldom = (
+        recent.quantile(share, interpolation=rounding).fillna(_FIRST_SAMPLE_GAP).to_numpy()
+        for share, rounding in ((0.5, "lower"), (0.9, "lower"), (0.9, "higher"))
+    )
+    # One weekend is enough to show a weekday rhythm, but one outage must not set it.
+    longest = 2 * np.max([often, np.minimum(seldom, 3 * step), np.full(len(times), DAY)], axis=0)
+    return step, longest, longest
 
 
 def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

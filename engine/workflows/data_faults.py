@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from engine.alarms.grouping import group_faults
-from engine.alarms.silence import FIRST_GAP, source_fault
+from engine.alarms.silence import FIRST_GAP, Source, source_fault
 from engine.alarms.status import TagState
 from engine.domain.alarms import UNSOUND, Alarm, Cause, Condition, Kind
 from engine.domain.tags import Tag
@@ -30,7 +30,10 @@ class DataFaults:
         self._lost = {condition.subject for condition in active if condition.cause is Cause.LOST_FOLDER}
         sources = (source for source in deliveries.sources(plant) if source.folder not in self._lost)
         self._of_sources = {
-            (source.key, source.folder): fault for source in sources if (fault := source_fault(source, self._now))
+            (source.key, source.folder): fault
+            for source in sources
+            if (fault := source_fault(source, self._now))
+            and not (fault.cause is Cause.STALE and self._awaits_samples(source))
         }
 
     def obstacles(self, tag: Tag, *, is_usable: bool) -> list[Condition]:
@@ -54,6 +57,15 @@ class DataFaults:
         for folder in dict.fromkeys(file.folder for file in self._held if file.folder):
             held.append(_held_fault([file for file in self._held if file.folder == folder]))
         return [*group_faults(own, silenced_tags(self._workspace), leaders), *self._of_sources.values(), *held]
+
+    def _awaits_samples(self, source: Source) -> bool:
+        """Tell whether its watched tags are all samples that are on time, as a laboratory's are on its days off."""
+        own = [
+            state
+            for state in self._states.values()
+            if state.arrivals and (state.arrivals.source_key, state.arrivals.folder) == (source.key, source.folder)
+        ]
+        return bool(own) and all(state.last and state.last.is_sample and not state.silence(self._now) for state in own)
 
     def _failures(self, tag: Tag) -> Iterator[Condition]:
         state = self._states.get(tag.id)

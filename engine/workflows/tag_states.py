@@ -31,7 +31,8 @@ def read_state(
     if present.empty:
         return TagState(tag, now, future=future), []
     step, longest_pause = (pd.Timedelta(microseconds=present[name].iloc[-1]) for name in ("step", "longest_pause"))
-    last = LastReading(present["time"].iloc[-1], known_from(present.tail(1), tag).iloc[0], step, longest_pause)
+    known, is_sample = known_from(present.tail(1), tag).iloc[0], bool(present["is_sample"].iloc[-1])
+    last = LastReading(present["time"].iloc[-1], known, step, longest_pause, is_sample)
     state = with_schedule(TagState(tag, now, last, future, source.interval), source)
     source.more_is_due = state.more_is_due(now)
 

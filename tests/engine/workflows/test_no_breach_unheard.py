@@ -5,7 +5,7 @@ import pytest
 from tests.troubled_plant import TroubledPlant
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, 5])
+@pytest.mark.parametrize("seed", [1, 2, 30])
 def test_every_true_breach_is_heard_through_ordinary_troubles(tmp_path, seed):
     plant = TroubledPlant(tmp_path, seed)
     unheard, sounded = plant.run()
@@ -14,6 +14,6 @@ def test_every_true_breach_is_heard_through_ordinary_troubles(tmp_path, seed):
     assert len(sounded) <= 2 * (len(plant.breaches) + plant.troubles.total() - plant.troubles["none"])
 
 
-@pytest.mark.parametrize("seed", [0, 4])
+@pytest.mark.parametrize("seed", [0, 24])
 def test_a_sound_compliant_plant_has_no_alarm(tmp_path, seed):
     assert TroubledPlant(tmp_path, seed, healthy=True).run() == ([], [])

@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from engine.domain.alarms import Kind, State
 from engine.plant.connection import PlantFileError
@@ -128,3 +129,5 @@ def test_a_check_that_fails_or_stalls_sounds_until_one_succeeds(
     finally:
         mended.set()
     qtbot.waitUntil(lambda: "Those readings have been checked since" in banner.message.text(), timeout=30_000)
+    for timer in desk.findChildren(QTimer):
+        timer.stop()
