@@ -59,7 +59,7 @@ def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta) -> Evidence:
 def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarray:
     """Clear the flags that need not stand. A jump is real in a sample, or once the signal stays where it landed.
 
-    A zero is real at a laboratory that has reported zero before.
+    A laboratory that has reported zero before may do so again, and its lowest result may be its detection limit.
     """
     doubt = flags & np.uint16(DOUBTFUL)
     jumps = np.flatnonzero(has(doubt, JUMPS))
@@ -69,6 +69,8 @@ def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarr
     doubt[jumps[spacing.is_sample[jumps] | stayed | stood]] &= ~np.uint16(JUMPS)
     falls_to_zero = np.cumsum(np.diff(values == 0, prepend=False) & (values == 0))
     doubt[spacing.is_sample & (falls_to_zero > 1)] &= ~np.uint16(Flag.DROP_OUT)
+    is_lowest = values == np.minimum.accumulate(np.where(values > 0, values, np.inf))
+    doubt[spacing.is_sample & is_lowest] &= ~np.uint16(Flag.STILL)
     return _with_hindsight(values, doubt)
 
 

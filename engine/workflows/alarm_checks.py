@@ -24,7 +24,7 @@ from engine.plant import deliveries, journal
 from engine.plant.connection import PlantFileError
 from engine.plant.tags import TAGS
 from engine.workflows.data_faults import DataFaults, is_unheard, silenced_tags
-from engine.workflows.evidence import stored_ids
+from engine.workflows.evidence import TagEvidence, stored_ids
 from engine.workflows.flagging import EXCLUSIONS
 from engine.workflows.limits import all_limits
 from engine.workflows.monitoring import current_forecast
@@ -96,10 +96,12 @@ class _Round:
 
     def _read(self, progress: Progress) -> dict[Tag, TagCheck]:
         imports, exclusions, checks = deliveries.import_mark(self._plant), EXCLUSIONS.all(self._plant), {}
+        every_tag = {tag.id: tag for tag in TAGS.all(self._plant)}
         for index, tag in enumerate(self._tags.values()):
             progress.report(index / len(self._tags), tr("Checking {tag}", tag=tag.name))
             with self._apart(tag):
-                check = TagCheck(self._workspace, tag, tuple(self._usable[tag.id]), imports, exclusions)
+                evidence = TagEvidence(self._workspace, tag, every_tag)
+                check = TagCheck(self._workspace, evidence, tuple(self._usable[tag.id]), imports, exclusions)
                 self._states[tag.id] = check.read(self._workspace.checks.states.get(tag.id))
                 checks[tag] = check
         return {tag: check for tag, check in checks.items() if check.has_moved_on}

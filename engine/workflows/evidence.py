@@ -1,12 +1,13 @@
 """Loading what a limit is judged on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
 
 from engine.alarms.silence import Arrivals
+from engine.cleaning.cadence import update_interval
 from engine.cleaning.times import LONGEST_EPISODE
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
@@ -16,12 +17,14 @@ from engine.permits.evidence import Evidence, evidence_of
 from engine.plant.deliveries import arrivals_of
 from engine.plant.surveys import nth_time, still_since
 from engine.plant.tags import TAGS
-from engine.workflows.flagging import Flagger, stored_sources, tag_interval
+from engine.workflows.flagging import Flagger, recent_part, stored_sources, tag_interval
 from engine.workflows.workspace import Workspace
 
 _CELSIUS = "°C"
 _LATELY = pd.Timedelta(days=4)
 _EPISODE = pd.Timedelta(microseconds=LONGEST_EPISODE)
+_HABITS = pd.Timedelta(days=45)
+"""Enough to show a tag's usual pauses, and the flags at the start of a flat line that may still stand."""
 _SHOW_THE_SPACING = 24
 """This many earlier readings are loaded however old they are, so that a quarterly sample is known as one."""
 
@@ -29,7 +32,10 @@ _SHOW_THE_SPACING = 24
 class TagEvidence:
     """One tag's evidence, loaded no further back than is asked for and no more than once for each stretch."""
 
-    def __init__(self, workspace: Workspace, tag: Tag) -> None:
+    def __init__(self, workspace: Workspace, tag: Tag, tags: Mapping[int, Tag] | None = None) -> None:
+        """`tags` are all of the plant's, by id, where the caller has them already."""
+        if tags:
+            self._tags = tags
         self.tag = tag
         state = workspace.checks.states.get(tag.id)
         self.more_is_due = bool(state and state.more_is_due(workspace.clock.now()))
@@ -68,8 +74,12 @@ class TagEvidence:
 
     def since(self, start: pd.Timestamp | None) -> Evidence:
         if self._loaded is None or (self._loaded[0] is not None and (start is None or start < self._loaded[0])):
-            flagger = Flagger(self._workspace, start and self._with_its_past(start), None)
-            self._loaded = start, evidence_of(flagger.with_lookback(self.tag), self.interval)
+            first = start and self._with_its_past(start)
+            flagged = Flagger(self._workspace, first, None, self._tags).with_lookback(self.tag)
+            if "interval" not in vars(self) and self.last_time and (start is None or start <= self.last_time):
+                self.interval = update_interval(recent_part(flagged, self.last_time))  # saves loading them again
+            kept = flagged["time"].searchsorted(first - _HABITS) if first else 0
+            self._loaded = start, evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval)
         return replace(self._loaded[1].since(start), more_is_due=self.more_is_due)
 
     def for_limit(self, limit: Limit, start: pd.Timestamp | None = None) -> Evidence:
@@ -91,7 +101,7 @@ class TagEvidence:
         return next(filter(is_thermometer, holders), None)
 
     @cached_property
-    def _tags(self) -> dict[int, Tag]:
+    def _tags(self) -> Mapping[int, Tag]:
         return {tag.id: tag for tag in TAGS.all(self._workspace.plant)}
 
     def _with_its_past(self, start: pd.Timestamp) -> pd.Timestamp:

@@ -1,5 +1,6 @@
 """A tag's raw readings with their flags, and its update interval. Derived tags are summed here."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +48,14 @@ def recent_readings(workspace: Workspace, tag: Tag, until: pd.Timestamp) -> pd.D
     return load_readings(workspace.plant, tag, start, until)
 
 
-def stored_sources(tag: Tag, tags: dict[int, Tag]) -> list[Tag]:
+def recent_part(readings: pd.DataFrame, until: pd.Timestamp) -> pd.DataFrame:
+    """Take what `recent_readings` would load from readings that are loaded already."""
+    times = readings["time"]
+    stop = times.searchsorted(until, "right")
+    return readings.iloc[times.searchsorted(times.iloc[max(stop - SAMPLE_COUNT, 0)] - LOOKBACK / 2) : stop]
+
+
+def stored_sources(tag: Tag, tags: Mapping[int, Tag]) -> list[Tag]:
     """The tags whose stored readings make up this one."""
     return [source for part in tag.sum_of for source in stored_sources(tags[part], tags)] or [tag]
 
@@ -60,11 +68,17 @@ def on_site_of(tag: Tag, other: Tag) -> bool:
 class Flagger:
     """Flags any number of tags over one range of time, one at a time, working out only once what they share."""
 
-    def __init__(self, workspace: Workspace, start: pd.Timestamp | None, end: pd.Timestamp | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        start: pd.Timestamp | None,
+        end: pd.Timestamp | None,
+        tags: Mapping[int, Tag] | None = None,
+    ) -> None:
         self._plant = workspace.plant
         self._start = start
         self._evidence = (None if start is None else start - LOOKBACK, end)
-        self._tags = {tag.id: tag for tag in TAGS.all(self._plant)}
+        self._tags = tags or {tag.id: tag for tag in TAGS.all(self._plant)}
         self._exclusions = EXCLUSIONS.all(self._plant)
         self._falls: dict[int, Falls] = {}
 

@@ -52,14 +52,14 @@ class TagCheck:
     def __init__(
         self,
         workspace: Workspace,
-        tag: Tag,
+        evidence: TagEvidence,
         limits: tuple[Limit, ...],
         imports: ImportMark,
         exclusions: Sequence[Exclusion],
     ) -> None:
         self._plant, self._now = workspace.plant, workspace.clock.now()
-        self._tag, self._limits, self._imports = tag, limits, imports
-        self._evidence = TagEvidence(workspace, tag)
+        self._evidence, self._limits, self._imports = evidence, limits, imports
+        self._tag = tag = evidence.tag
         self._witnesses = [*self._evidence.sources, *filter(None, map(self._evidence.thermometer, limits))]
         relevant = [each for each in exclusions if any(map(each.applies_to, (tag, *self._witnesses)))]
         self._fingerprint = hashlib.sha256(

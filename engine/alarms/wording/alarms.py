@@ -144,6 +144,8 @@ def _ended_fault(fault: Condition, ended: pd.Timestamp) -> str:
         return tr(
             "{fault}: {subject}, {count} times between {start} and {end}. A breach may have been missed.", **values
         )
+    if fault.cause is Cause.STALE:
+        return tr("Nothing came from {subject} between {start} and {end}.", **values)
     return tr("{fault}: {subject}, from {start} to {end}. A breach may have been missed.", **values)
 
 

@@ -126,6 +126,12 @@ def test_ammonia_that_rests_at_zero_every_night_is_sound(works):
     assert (works.statuses, works.alarms) == ([Status.OK], [])
 
 
+def test_a_laboratorys_results_may_rest_at_their_detection_limit(works):
+    works.export(0, {"NH3-N": [*noisy([0.2] * 30).round(4), *[0.025] * 30]}, every=24, dates=True)
+    works.limit("NH3-N", 1)
+    assert (works.statuses, works.alarms) == ([Status.OK], [])
+
+
 @pytest.mark.parametrize("cell", [0, "Bad"])
 def test_tags_that_fail_together_are_one_alarm_and_go_out_of_service_together(three, cell):
     three.export(72, {"Flow (m3/h)": noisy([500] * 12), **going_on(12, TN=[cell] * 12, NH3_N=[cell] * 12)})
