@@ -4,7 +4,7 @@ import multiprocessing
 import sys
 from pathlib import Path
 
-from engine.workflows.process import prepare_process
+from engine.runtime.process import prepare_process
 
 UNEXPECTED_ERROR = 1
 
@@ -17,7 +17,7 @@ def main() -> int:
     try:
         return _run_command(arguments) if is_command else _run_window(arguments)
     except Exception as failure:
-        from gui.last_words import report_fatal
+        from gui.fatal_errors import report_fatal
 
         report_fatal(failure, on_screen=not is_command)
         return UNEXPECTED_ERROR
@@ -32,7 +32,7 @@ def _names_a_command(arguments: list[str]) -> bool:
 def _run_command(arguments: list[str]) -> int:
     from engine.cli.app import run
     from engine.domain.language import set_language
-    from engine.workflows.home import load_preferences
+    from engine.runtime.home import load_preferences
 
     set_language(load_preferences().language)
     if arguments[0] == "selftest":

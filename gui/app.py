@@ -8,10 +8,10 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine.workflows.home import load_preferences, start_logging
+from engine.runtime.home import load_preferences, start_logging
+from gui.appearance import apply_preferences
 from gui.dialogs.about import advise_once
 from gui.failures import describe_failure
-from gui.look import apply_preferences
 from gui.widgets.messages import tell
 from gui.window import MainWindow
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 
 from engine.domain.progress import Progress
-from gui.desk import Desk
+from gui.session import PlantSession
 
 _STALLED_AFTER_TURNS = 8
 
@@ -16,7 +16,7 @@ class Chore:
 
     def __init__(
         self,
-        desk: Desk,
+        session: PlantSession,
         work: Callable[[Progress], Any],
         on_done: Callable[[Any], object],
         title: str = "",
@@ -27,7 +27,7 @@ class Chore:
         self._on_trouble = on_trouble
         self._turns_skipped = 0
         self._on_partial = on_partial
-        self._desk, self._work, self._on_done, self._title = desk, work, on_done, title
+        self._session, self._work, self._on_done, self._title = session, work, on_done, title
         self.running = False
         self._wanted_again = False
         self._last_failure = ""
@@ -36,7 +36,7 @@ class Chore:
         self._wanted_again = self.running
         if not self.running:
             self.running, self._turns_skipped = True, 0
-            self._desk.run(
+            self._session.run(
                 self._title,
                 self._work,
                 self._succeed,
@@ -47,7 +47,7 @@ class Chore:
 
     def repeat_every(self, seconds: float) -> None:
         """A turn that comes while it is running is skipped."""
-        timer = QTimer(self._desk, interval=round(seconds * 1000))
+        timer = QTimer(self._session, interval=round(seconds * 1000))
         timer.timeout.connect(self._take_turn)
         timer.start()
 
@@ -68,7 +68,7 @@ class Chore:
         self._on_trouble()
         if str(failure) != self._last_failure:
             self._last_failure = str(failure)
-            self._desk.failed.emit(failure)
+            self._session.failed.emit(failure)
 
     def _end(self) -> None:
         self.running = False

@@ -4,7 +4,7 @@ import logging
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows.home import log_file
+from engine.runtime.home import log_file
 
 
 def describe_failure(failure: BaseException) -> str:

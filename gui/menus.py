@@ -9,10 +9,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from engine.domain.language import LANGUAGES, current_language, tr
-from engine.workflows.backups import back_up_now
-from engine.workflows.first_start import plants_folder
-from engine.workflows.plants import PLANT_SUFFIX
-from gui.desk import Change
+from engine.workflows.plants.backups import back_up_now
+from engine.workflows.plants.first_start import plants_folder
+from engine.workflows.plants.opening import PLANT_SUFFIX
 from gui.dialogs.about import show_about
 from gui.dialogs.help import HelpDialog
 from gui.dialogs.new_plant import NewPlantDialog
@@ -20,6 +19,7 @@ from gui.dialogs.restore import RestoreDialog
 from gui.live.folders_dialog import FoldersDialog
 from gui.plant_view import PlantView
 from gui.screens import SCREENS
+from gui.session import Change
 from gui.theme import DARK, colours
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import tell
@@ -54,8 +54,8 @@ def _fill_file_menu(menu: QMenu, window: "MainWindow") -> None:
     _add(menu, tr("Import with preview…"), partial(_choose_exports, window, preview=True), "Ctrl+Shift+I")
     _add(menu, tr("Import a folder…"), partial(_choose_folder, window))
     if view := window.view:
-        path = view.desk.workspace.plant.path
-        _add(menu, tr("Watched folders…"), lambda: FoldersDialog(view, view.desk, view.monitor).open())
+        path = view.session.workspace.plant.path
+        _add(menu, tr("Watched folders…"), lambda: FoldersDialog(view, view.session, view.monitor).open())
         menu.addSeparator()
         _add(menu, tr("Report…"), partial(_report, view), "Ctrl+R")
         _add(menu, tr("Export readings…"), partial(_export, view))
@@ -69,7 +69,7 @@ def _fill_view_menu(menu: QMenu, window: "MainWindow") -> None:
     if view := window.view:
         for number, (name, title) in enumerate(SCREENS.items(), start=1):
             _add(menu, tr(title), partial(view.show_screen, name), f"Ctrl+{number}")
-        _add(menu, tr("Update now"), lambda: view.desk.changed.emit(Change.READINGS), "F5")
+        _add(menu, tr("Update now"), lambda: view.session.changed.emit(Change.READINGS), "F5")
         menu.addSeparator()
     is_dark = colours() is DARK
     _tick(_add(menu, tr("Dark colours"), lambda: window.change_look(dark=not is_dark)), is_dark)
@@ -111,15 +111,15 @@ def _choose_folder(window: "MainWindow") -> None:
 def _report(view: PlantView) -> None:
     from gui.reports.dialog import ReportDialog
 
-    ReportDialog(view.desk, view).open()
+    ReportDialog(view.session, view).open()
 
 
 def _export(view: PlantView) -> None:
-    from engine.workflows.exporting import export_readings
+    from engine.workflows.data.exporting import export_readings
 
-    workspace = view.desk.workspace
+    workspace = view.session.workspace
     if out := ask_where_to_save(view, workspace.plant.path.stem, "csv"):
-        view.desk.run(tr("Exporting"), partial(export_readings, workspace, out))
+        view.session.run(tr("Exporting"), partial(export_readings, workspace, out))
 
 
 def _self_test(window: "MainWindow") -> None:
@@ -129,8 +129,8 @@ def _self_test(window: "MainWindow") -> None:
 
 
 def _back_up(view: PlantView) -> None:
-    view.desk.run(
+    view.session.run(
         tr("Backing up"),
-        lambda _: back_up_now(view.desk.workspace),
+        lambda _: back_up_now(view.session.workspace),
         lambda backup: tell(view, tr("The plant is backed up as {file}.", file=backup.path)),
     )

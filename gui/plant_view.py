@@ -4,28 +4,28 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.plants import plant_details
+from engine.workflows.plants.opening import plant_details
 from gui.alarms.banner import AlarmBanner
-from gui.desk import Desk
 from gui.live.example_player import ExamplePlayer
 from gui.live.waiting_files import WaitingFiles
 from gui.monitor import Monitor
 from gui.screen import Screen
 from gui.screens import SCREENS, build_screen
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, label, row
 
 _SIDE_BAR_WIDTH = 112
 
 
 class PlantView(QWidget):
-    def __init__(self, desk: Desk, first_screen: str) -> None:
+    def __init__(self, session: PlantSession, first_screen: str) -> None:
         super().__init__()
-        self.desk = desk
-        self.simulated = plant_details(desk.workspace).simulated
-        self.monitor = Monitor(desk)
-        self.banner = AlarmBanner(desk)
-        self.waiting_files = WaitingFiles(desk, self.monitor)
-        self.player = ExamplePlayer(desk, self.monitor) if self.simulated else None
+        self.session = session
+        self.simulated = plant_details(session.workspace).simulated
+        self.monitor = Monitor(session)
+        self.banner = AlarmBanner(session)
+        self.waiting_files = WaitingFiles(session, self.monitor)
+        self.player = ExamplePlayer(session, self.monitor) if self.simulated else None
         self.notice = label(tr("Simulated example plant. Drop your own exports here to start a real one."), "muted")
         self._screens: dict[str, Screen] = {}
         self._stack = QStackedWidget()
@@ -36,7 +36,7 @@ class PlantView(QWidget):
         self.side_bar.addItems([tr(title) for title in SCREENS.values()])
         self.side_bar.currentRowChanged.connect(lambda _: self._stack.setCurrentWidget(self.screen_named(self.current)))
         self._lay_out()
-        desk.screen_wanted.connect(self.show_screen)
+        session.screen_wanted.connect(self.show_screen)
         self.show_screen(first_screen if first_screen in SCREENS else next(iter(SCREENS)))
 
     @property
@@ -50,7 +50,7 @@ class PlantView(QWidget):
 
     def screen_named(self, name: str) -> Screen:
         if name not in self._screens:
-            self._screens[name] = build_screen(name, self.desk)
+            self._screens[name] = build_screen(name, self.session)
             self._stack.addWidget(self._screens[name])
         return self._screens[name]
 

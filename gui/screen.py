@@ -3,20 +3,20 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 
 
 class Screen(QWidget):
     depends_on = Change.NOTHING
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__()
-        self.desk = desk
+        self.session = session
         self._outdated = True
-        desk.changed.connect(self._note_change)
+        session.changed.connect(self._note_change)
 
     def refresh(self) -> None:
-        """Load what the screen shows, through `desk.load`."""
+        """Load what the screen shows, through `session.load`."""
         raise NotImplementedError
 
     def show_tag(self, tag_id: int) -> None:

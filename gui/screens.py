@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from engine.domain.language import translatable
-from gui.desk import Desk
 from gui.screen import Screen
+from gui.session import PlantSession
 
 # Name, which is also its folder -> title. The folder's `screen.py` holds the class `<Name>Screen`.
 SCREENS = {
@@ -17,5 +17,5 @@ SCREENS = {
 }
 
 
-def build_screen(name: str, desk: Desk) -> Screen:
-    return getattr(import_module(f"gui.{name}.screen"), f"{name.capitalize()}Screen")(desk)
+def build_screen(name: str, session: PlantSession) -> Screen:
+    return getattr(import_module(f"gui.{name}.screen"), f"{name.capitalize()}Screen")(session)

@@ -9,24 +9,25 @@ from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from engine.domain.errors import ClearwellError
+from engine.domain.backups import Backup
+from engine.domain.errors import ClearwellError, DamagedPlantError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.workflows.backups import Backup, DamagedPlantError, list_backups, restore
-from engine.workflows.first_start import example_path, make_example, unused_plant_path
-from engine.workflows.home import Preferences, save_preferences
-from engine.workflows.plants import PLANT_SUFFIX, create_plant, open_plant
-from engine.workflows.runner import ChildRunner
-from engine.workflows.stopping import Signature, describe_stopping, journal_stopping
+from engine.runtime.home import Preferences, save_preferences
+from engine.runtime.runner import ChildRunner
+from engine.workflows.plants.backups import backups_of, restore_backup
+from engine.workflows.plants.first_start import example_path, make_example, unused_plant_path
+from engine.workflows.plants.opening import PLANT_SUFFIX, create_plant, open_plant
+from engine.workflows.plants.stopping import Signature, describe_stopping, journal_stopping
 from engine.workflows.workspace import Workspace
-from gui.desk import Desk, Dispatcher
+from gui.appearance import apply_preferences
 from gui.dialogs.restore import RestoreDialog
 from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.job_bar import JobBar
-from gui.look import apply_preferences
 from gui.menus import build_menus
 from gui.plant_view import PlantView
+from gui.session import Dispatcher, PlantSession
 from gui.widgets.basics import button
 from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.messages import tell
@@ -90,7 +91,7 @@ class MainWindow(QMainWindow):
             self.jobs.abandon("example")
             self.create_plant(unused_plant_path(paths[0].stem))
         if self.view and not self.view.simulated:
-            import_paths(self.view.desk, self, list(paths), preview=preview)
+            import_paths(self.view.session, self, list(paths), preview=preview)
 
     def restore_backup(self, path: Path, backup: Backup) -> None:
         if not self._may_leave(lambda: self.restore_backup(path, backup)):
@@ -98,7 +99,7 @@ class MainWindow(QMainWindow):
         signature = self._signature if path == self.plant_path else None
 
         def work(_: Progress) -> Path:
-            aside = restore(path, backup)
+            aside = restore_backup(path, backup)
             if signature:  # or the only record of it would be in the file that was set aside
                 journal_stopping(path, signature)
             return aside
@@ -150,26 +151,26 @@ class MainWindow(QMainWindow):
     def _switch_to(self, path: Path, opener: Callable[[Path, type[ChildRunner]], Workspace]) -> None:
         """If it fails, the plant that was open stays open."""
         try:
-            desk = Desk(opener(path, ChildRunner))
+            session = PlantSession(opener(path, ChildRunner))
         except ClearwellError as failure:
             self._show_failure(failure, path)
             return
         self._close_plant()
-        self._attend(desk)
+        self._attend(session)
         self.plant_path = path
         others = [other for other in self.preferences.recent_plants if other != str(path)]
         self.remember(recent_plants=(str(path), *others)[:_RECENT_PLANTS])
-        self.view = PlantView(desk, self.preferences.screen)
+        self.view = PlantView(session, self.preferences.screen)
         self._show(self.view, f"{path.stem} – Clearwell")
         QTimer.singleShot(_MONITOR_DELAY_MS, self.view.monitor, self.view.monitor.start)  # after the first paint
 
     def _may_leave(self, retry: Callable[[], object]) -> bool:
         """Whether the open plant may be left now. If not, ask for a signature, and `retry` once it is given."""
-        if not self.view or self._signature or not (about := describe_stopping(self.view.desk.workspace)):
+        if not self.view or self._signature or not (about := describe_stopping(self.view.session.workspace)):
             return True
         for earlier in self.findChildren(StopWatchingDialog):
             earlier.reject()
-        view, dialog = self.view, StopWatchingDialog(self.view.desk, self, about)
+        view, dialog = self.view, StopWatchingDialog(self.view.session, self, about)
 
         def leave(signature: Signature | None) -> None:
             self._signature = signature
@@ -178,7 +179,7 @@ class MainWindow(QMainWindow):
             finally:
                 self._signature = None  # a plant that stayed open, as the other would not open, is asked for again
 
-        # Later, since the desk that is about to close is still delivering the dialog's result.
+        # Later, since the session that is about to close is still delivering the dialog's result.
         dialog.accepted.connect(lambda: QTimer.singleShot(0, view, partial(leave, dialog.signature)))
         dialog.open()
         return False
@@ -188,7 +189,7 @@ class MainWindow(QMainWindow):
         dispatcher.failed.connect(lambda failure: self._show_failure(failure, self.plant_path))
 
     def _show_failure(self, failure: Exception, path: Path | None) -> None:
-        if isinstance(failure, DamagedPlantError) and path and list_backups(path):
+        if isinstance(failure, DamagedPlantError) and path and backups_of(path):
             if not self.findChild(RestoreDialog):
                 RestoreDialog(self, path, self.restore_backup, str(failure)).open()
         else:
@@ -198,11 +199,11 @@ class MainWindow(QMainWindow):
         view, self.view, self.plant_path = self.view, None, None
         if view:
             self.remember(screen=view.current)
-            view.desk.close()
-            view.desk.deleteLater()
+            view.session.close()
+            view.session.deleteLater()
             if self._signature:
                 try:
-                    journal_stopping(view.desk.workspace.plant.path, self._signature)
+                    journal_stopping(view.session.workspace.plant.path, self._signature)
                 except ClearwellError as failure:  # a full disk must not keep anyone from leaving
                     tell(self, describe_failure(failure), problem=True)
 

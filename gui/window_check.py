@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.workflows.home import HOME_VARIABLE
-from engine.workflows.manual import guide_page
+from engine.runtime.home import HOME_VARIABLE
+from engine.runtime.manual import guide_page
 
 if TYPE_CHECKING:
-    from gui.desk import Desk
+    from gui.session import PlantSession
 
 _PATIENCE_SECONDS = 600
 _PAUSE_SECONDS = 0.02
@@ -35,10 +35,10 @@ def check_window(plant: Path, progress: Progress) -> None:
     try:
         if window.view is None:
             raise ClearwellError(tr("The window could not open the plant."))
-        window.view.desk.failed.connect(failures.append)
+        window.view.session.failed.connect(failures.append)
         for index, name in enumerate(SCREENS):
             window.view.show_screen(name)
-            _settle(window.view.desk, progress.share(index, len(SCREENS)))
+            _settle(window.view.session, progress.share(index, len(SCREENS)))
             window.grab()  # paints it, even where the window is covered
     finally:
         window.shut_down()
@@ -49,13 +49,13 @@ def check_window(plant: Path, progress: Progress) -> None:
         raise ClearwellError(tr("The icon or the manual is missing."))
 
 
-def _settle(desk: "Desk", progress: Progress) -> None:
+def _settle(session: "PlantSession", progress: Progress) -> None:
     from PySide6.QtWidgets import QApplication
 
     deadline = time.monotonic() + _PATIENCE_SECONDS
     progress.report(0)
     QApplication.processEvents()
-    while desk.busy:
+    while session.busy:
         if time.monotonic() > deadline:
             raise ClearwellError(tr("A screen did not finish loading."))
         progress.check()

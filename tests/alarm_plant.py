@@ -5,15 +5,17 @@ from itertools import repeat
 
 import pandas as pd
 
-from engine.domain.alarms import Kind
-from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, Role
+from engine.alarms.profiles import standard_limits
+from engine.domain.alarms import AlarmKind
+from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, InputRole
 from engine.domain.progress import Progress
 from engine.plant.forecasts import add_forecast
-from engine.workflows.alarms import evaluate_alarms, open_alarms
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.limits import set_limit, standard_limits, thresholds_for
-from engine.workflows.undoing import undo_import
-from engine.workflows.watches import find_tag
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import open_alarms
+from engine.workflows.alarms.limits import set_limit, thresholds_for
+from engine.workflows.data.watches import find_tag
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.ingest.undoing import undo_import
 
 MONDAY = pd.Timestamp("2025-03-03", tz="UTC")
 HOUR = pd.Timedelta(hours=1)
@@ -37,7 +39,7 @@ class AlarmPlant:
 
     @property
     def breaches(self):
-        return [alarm for alarm in self.alarms if alarm.kind is Kind.MEASURED]
+        return [alarm for alarm in self.alarms if alarm.kind is AlarmKind.MEASURED]
 
     def set_clock(self, hour):
         clock = self.workspace.clock
@@ -74,7 +76,7 @@ class AlarmPlant:
         thresholds = thresholds_for(self.workspace, self.tag.id)
         risks = tuple(map(BreachRisk, thresholds, probabilities, likely_times or repeat(times[-1])))
         low, middle, high, rise = ((value,) * len(times) for value in (0.9, 1.1, 1.3, 0.3))
-        why = Explanation((0.8,) * len(times), (Contribution("TN", Role.OWN_PAST, rise),))
+        why = Explanation((0.8,) * len(times), (Contribution("TN", InputRole.OWN_PAST, rise),))
         forecast = Forecast("TN", "mg/L", "auto", at(origin), 0.8, times, middle, low, high, why, risks)
         add_forecast(self.workspace.plant, self.tag.id, replace(forecast, is_estimate=estimate), at(origin))
         self.check()

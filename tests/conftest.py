@@ -3,7 +3,7 @@ import os
 import pytest
 
 from engine.domain.language import set_language
-from engine.workflows.process import prepare_process
+from engine.runtime.process import prepare_process
 
 prepare_process()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -20,7 +20,7 @@ def private_home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def workspace(tmp_path):
     """An empty plant in UTC that computes in this process."""
-    from engine.workflows.plants import create_plant  # loads NumPy, which must follow `prepare_process`
+    from engine.workflows.plants.opening import create_plant  # loads NumPy, which must follow `prepare_process`
 
     with create_plant(tmp_path / "plant.clearwell", "UTC") as opened:
         yield opened

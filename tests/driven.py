@@ -9,7 +9,7 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.readings import append_readings
 from engine.plant.tags import TAGS
-from engine.workflows.watches import save_watch
+from engine.workflows.data.watches import save_watch
 
 
 def driven_values(rows=500, step="4h"):

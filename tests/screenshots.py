@@ -4,10 +4,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from engine.domain.alarms import Kind
+from engine.domain.alarms import AlarmKind
 from engine.domain.language import LANGUAGES
-from engine.workflows.home import HOME_VARIABLE, Preferences, save_preferences
-from gui.alarms.watch_dialog import WatchDialog
+from engine.runtime.home import HOME_VARIABLE, Preferences, save_preferences
+from gui.alarms.limits.watch_dialog import WatchDialog
 from gui.app import make_application, open_window
 from gui.drivers.waterfall_dialog import WaterfallDialog
 from tests.benchmarks.console import Console
@@ -25,7 +25,7 @@ def play_until_warned(at):
     banner = at.view.banner
     at.until_idle()
     at.until_forecast()
-    timed(at.view.player.click, lambda: banner.alarm and banner.alarm.kind is Kind.FORECAST)
+    timed(at.view.player.click, lambda: banner.alarm and banner.alarm.kind is AlarmKind.FORECAST)
     at.view.player.click()
     at.settle()
 
@@ -37,7 +37,7 @@ def photograph(at, language):
         save(at.window, name, language)
     card = next(iter(at.overview.cards.values()))
     card.why.click()
-    watching = WatchDialog(at.desk, at.window, card.status.tag.id)
+    watching = WatchDialog(at.session, at.window, card.status.tag.id)
     watching.show()
     at.settle()
     for name, dialog in (("why", at.window.findChild(WaterfallDialog)), ("watch", watching)):

@@ -12,19 +12,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.domain.alarms import Cause, Kind, Status
+from engine.domain.alarms import AlarmKind, Cause, Status
 from engine.domain.errors import NeedsAnswerError
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
-from engine.workflows.alarms import acknowledge, alarm_history, evaluate_alarms, limit_statuses, open_alarms
-from engine.workflows.check_state import CheckState
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.limits import set_limit
-from engine.workflows.merges import merge_tags
-from engine.workflows.plants import create_plant
-from engine.workflows.undoing import undo_import
-from engine.workflows.watches import find_tag, list_tags
+from engine.workflows.alarms.check_state import CheckState
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import acknowledge, alarm_history, limit_statuses, open_alarms
+from engine.workflows.alarms.limits import set_limit
+from engine.workflows.data.merges import merge_tags
+from engine.workflows.data.watches import find_tag, list_tags
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.ingest.undoing import undo_import
+from engine.workflows.plants.opening import create_plant
 
 HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
 ZONE = "Europe/Berlin"
@@ -248,7 +249,7 @@ class TroubledPlant:
             if condition.cause is Cause.BREACH and condition.limit_id == limit:
                 if start <= condition.started < end if by_itself else overlaps:
                     return True
-            elif condition.cause.kind is Kind.FAULT and overlaps:
+            elif condition.cause.kind is AlarmKind.FAULT and overlaps:
                 is_of_its_source = not condition.tag_id and ("lab" in condition.subject) == (breach.point == SAMPLED)
                 if is_of_its_source or set(condition.tag_ids) & set(tag_ids[limit]):
                     return True

@@ -27,16 +27,16 @@ _RECAST_READINGS = 9
 
 
 @dataclass(frozen=True)
-class Findings:
+class FoundBreaches:
     """All breaches that had not ended by `resumed`; all there ever were, if that is None."""
 
     breaches: list[Condition]
     resumed: pd.Timestamp | None = None
 
 
-def check_all(evidence: Evidence, limit: Limit, subject: str, now: pd.Timestamp) -> Findings:
+def check_all(evidence: Evidence, limit: Limit, subject: str, now: pd.Timestamp) -> FoundBreaches:
     series = judged_series(evidence, limit, now)
-    return Findings(find_breaches(series, limit, subject, delays_for(limit, evidence.interval), {}))
+    return FoundBreaches(find_breaches(series, limit, subject, delays_for(limit, evidence.interval), {}))
 
 
 def check_since(
@@ -46,7 +46,7 @@ def check_since(
     limit: Limit,
     subject: str,
     now: pd.Timestamp,
-) -> Findings:
+) -> FoundBreaches:
     """Find what `check_all` would, given that no reading before `changed` is new.
 
     It resumes from the last point whose state no later reading can alter, taking that state from what is known.
@@ -66,11 +66,11 @@ def check_since(
         resumed = series["time"].iloc[0]
         before = next((each for each in known_after(resumed) if each.started < resumed), None)
         if before is None:
-            return Findings(find_breaches(series, limit, subject, delays, {}), resumed)
+            return FoundBreaches(find_breaches(series, limit, subject, delays, {}), resumed)
         if before.by_itself or (before.value_at and before.value_at >= settled_before):  # its worst may be gone
             return check_since(before.started, evidence_since, known_after, limit, subject, now)
         first, *rest = find_breaches(series, limit, subject, delays, _standing_levels(before, resumed))
-        return Findings([_with_its_past(first, before, resumed), *rest], resumed)
+        return FoundBreaches([_with_its_past(first, before, resumed), *rest], resumed)
     return check_all(evidence_since(None), limit, subject, now)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.states import CALLS_FOR_ATTENTION
-from engine.domain.alarms import Alarm, Event, JournalEntry, Kind
+from engine.domain.alarms import Alarm, AlarmKind, Event, JournalEntry
 
 STANDING_AFTER = pd.Timedelta(hours=24)
 _MOST_FREQUENT = 10
@@ -41,7 +41,7 @@ def measure(
     return AlarmFigures(
         count=len(sounded),
         per_day=len(sounded) / max((end - first) / _DAY, 1),
-        by_day=pd.crosstab(days["day"], days["kind"]).reindex(columns=list(Kind), fill_value=0),
+        by_day=pd.crosstab(days["day"], days["kind"]).reindex(columns=list(AlarmKind), fill_value=0),
         most_frequent=tuple((latest[point], count) for point, count in frequent),
         median_to_acknowledge=waits.median() if len(waits) else None,
         longest_to_acknowledge=waits.max() if len(waits) else None,

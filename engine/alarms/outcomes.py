@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.alarms.series import judged_series
 from engine.alarms.wording import amount
-from engine.domain.alarms import Alarm, Condition, Kind
+from engine.domain.alarms import Alarm, AlarmKind, Condition
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
@@ -19,7 +19,7 @@ def describe_outcome(
     """`later` holds today's readings for the time of the forecast."""
     if alarm.withdrawn:
         return tr("It was withdrawn, as the readings behind it were undone or corrected.")
-    if alarm.kind is Kind.FORECAST and forecast and later:
+    if alarm.kind is AlarmKind.FORECAST and forecast and later:
         return _outcome_of_warning(as_raised, forecast, later, now)
     condition = alarm.condition
     if alarm.active or condition.ended is None:

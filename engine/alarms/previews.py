@@ -18,7 +18,7 @@ _FEWEST_TO_SUGGEST = 30
 
 
 @dataclass(frozen=True)
-class Preview:
+class LimitPreview:
     limit: Limit
     judged: int = 0
     """How many readings, or periods, there were to judge."""
@@ -27,11 +27,11 @@ class Preview:
     escalations: int = 0
     span: pd.Timedelta | None = None
     breaks_now: bool = False
-    offers: tuple["Preview", ...] = ()
+    offers: tuple["LimitPreview", ...] = ()
     """Limits that would pick out real events, where this one is broken most of the time."""
 
 
-def preview(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
+def preview(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> LimitPreview:
     own = _tried(evidence, limit, now)
     if own.share_beyond <= _MOSTLY or own.judged < _FEWEST_TO_SUGGEST:
         return own
@@ -39,15 +39,15 @@ def preview(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
     return replace(own, offers=tuple(_tried(evidence, offer, now) for offer in offers if offer))
 
 
-def _tried(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> Preview:
+def _tried(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> LimitPreview:
     series = judged_series(evidence, limit, now)
     if series.empty:
-        return Preview(limit)
+        return LimitPreview(limit)
     breaches = find_breaches(series, limit, "", delays_for(limit, evidence.interval), {})
     beyond = is_beyond(series, limit)
     span = series["time"].iloc[-1] - series["time"].iloc[0]
     escalations = sum(len({spell.started for spell in each.spells}) - 1 for each in breaches)
-    return Preview(limit, len(series), float(beyond.mean()), len(breaches), escalations, span, bool(beyond[-1]))
+    return LimitPreview(limit, len(series), float(beyond.mean()), len(breaches), escalations, span, bool(beyond[-1]))
 
 
 def _action_level(evidence: Evidence, broken: Limit) -> Limit | None:

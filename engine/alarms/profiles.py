@@ -12,10 +12,10 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import current_language
 from engine.domain.limits import Basis, ClassScale, ColdWater, Level, Limit
+from engine.domain.quantities.species import element_of, is_ion
+from engine.domain.quantities.tag_units import FullUnit, parameter_of, unit_of
+from engine.domain.quantities.units import can_convert
 from engine.domain.tags import Tag
-from engine.importing.species import element_of, is_ion
-from engine.importing.tag_units import FullUnit, parameter_of, unit_of
-from engine.importing.units import can_convert
 
 Words = Mapping[str, str]
 """One text, by language."""

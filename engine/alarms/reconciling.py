@@ -8,13 +8,13 @@ from itertools import accumulate
 import pandas as pd
 
 from engine.alarms.episodes import USUAL_DEADBAND, is_worse
-from engine.alarms.states import Change
+from engine.alarms.states import AlarmChange
 from engine.domain.alarms import Alarm, Condition, Event
 
 CLOCK_TOLERANCE = pd.Timedelta(minutes=15)
 """How far a logger's clock may run ahead of the PC's."""
 MOST_FROM_BEFORE = 20
-"""How many ended breaches from before a limit was set one import can sound. Earlier ones are filed as history."""
+"""How many breaches one import that fills in a tag's history can sound. Earlier ones are filed as history."""
 _NEVER = pd.Timestamp.max.tz_localize("UTC")
 
 
@@ -22,8 +22,8 @@ _NEVER = pd.Timestamp.max.tz_localize("UTC")
 class Past:
     """Which of a limit's breaches are no news."""
 
-    first_checked: pd.Timestamp | None
-    """None at the first check, when every breach that has ended is history."""
+    history_ends: pd.Timestamp | None
+    """Where the readings ended when it was first checked. None at that check, when every ended breach is history."""
     nothing_new_before: pd.Timestamp | None = None
     """No earlier reading was added, so a known breach that comes out split or joined differently there is no news."""
     rules_changed: bool = False
@@ -32,12 +32,12 @@ class Past:
 
 def reconcile_breaches(
     known: Sequence[Alarm], found: Sequence[Condition], now: pd.Timestamp, past: Past
-) -> list[Change]:
+) -> list[AlarmChange]:
     """List what must change so that each breach found has one alarm, and no alarm is left without a breach.
 
     Both are one limit's, over the same stretch and in time order.
     """
-    changes: list[Change] = []
+    changes: list[AlarmChange] = []
     unmatched = {alarm.id: alarm for alarm in known}
     starts = [alarm.condition.started for alarm in known]
     reaches = list(accumulate((alarm.condition.ended or _NEVER for alarm in known), max))
@@ -51,44 +51,44 @@ def reconcile_breaches(
         is_old = _is_old(breach, past) and (bool(alike) or past.rules_changed)
         if same:
             changes.extend(_carried_on(same, breach, now, is_old))
-        elif (is_old or past.first_checked is None) and not stands(breach, now):
-            changes.append(Change(Alarm(breach, now)).then(Event.HISTORY))
+        elif (is_old or past.history_ends is None) and not stands(breach, now):
+            changes.append(AlarmChange(Alarm(breach, now)).then(Event.HISTORY))
         else:
             news.append(breach)
-    backlog = [each for each in news if past.first_checked and (each.ended or _NEVER) < min(past.first_checked, now)]
+    backlog = [each for each in news if past.history_ends and (each.ended or _NEVER) < min(past.history_ends, now)]
     filed = {breach.started for breach in backlog[:-MOST_FROM_BEFORE]}
     for breach in news:
-        change = Change(Alarm(breach, now))
+        change = AlarmChange(Alarm(breach, now))
         changes.append(
             change.then(Event.HISTORY) if breach.started in filed else _settled(change.then(Event.RAISED), now)
         )
-    return [*changes, *(Change(alarm).then(Event.CORRECTED) for alarm in unmatched.values())]
+    return [*changes, *(AlarmChange(alarm).then(Event.CORRECTED) for alarm in unmatched.values())]
 
 
-def reconcile_present(active: Sequence[Alarm], present: Sequence[Condition], now: pd.Timestamp) -> list[Change]:
+def reconcile_present(active: Sequence[Alarm], present: Sequence[Condition], now: pd.Timestamp) -> list[AlarmChange]:
     """Do the same for warnings and data faults, which either hold now or do not."""
     changes = []
     unmatched = {alarm.condition.identity: alarm for alarm in active}
     for identity, condition in {each.identity: each for each in present}.items():
         alarm = unmatched.pop(identity, None)
         if alarm is None:
-            changes.append(Change(Alarm(condition, now)).then(Event.RAISED))
+            changes.append(AlarmChange(Alarm(condition, now)).then(Event.RAISED))
             continue
         before = alarm.condition
-        change = Change(replace(alarm, condition=replace(condition, started=before.started)))
+        change = AlarmChange(replace(alarm, condition=replace(condition, started=before.started)))
         if condition.level > before.level:
             changes.append(change.then(Event.ESCALATED))
         elif change.alarm != alarm:
             changes.append(change)
     still_present = {each.identity for each in present}
     for alarm in (each for each in active if each.condition.identity not in still_present):
-        changes.append(Change(replace(alarm, condition=replace(alarm.condition, ended=now))).then(Event.RETURNED))
+        changes.append(AlarmChange(replace(alarm, condition=replace(alarm.condition, ended=now))).then(Event.RETURNED))
     return changes
 
 
-def raise_ended(condition: Condition, now: pd.Timestamp) -> Change:
+def raise_ended(condition: Condition, now: pd.Timestamp) -> AlarmChange:
     """Sound for something that was over by the time that it became known."""
-    return Change(Alarm(condition, now)).then(Event.RAISED).then(Event.RETURNED)
+    return AlarmChange(Alarm(condition, now)).then(Event.RAISED).then(Event.RETURNED)
 
 
 def stands(breach: Condition, now: pd.Timestamp) -> bool:
@@ -101,10 +101,10 @@ def _is_old(breach: Condition, past: Past) -> bool:
     return bool(decided and past.nothing_new_before and decided < past.nothing_new_before)
 
 
-def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_old: bool) -> Iterator[Change]:
+def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_old: bool) -> Iterator[AlarmChange]:
     """One alarm carries the breach on. Others, which it has turned out to join up, hand over to it."""
     kept = max(same, key=lambda alarm: (not alarm.acknowledged, alarm.active))
-    change = Change(replace(kept, condition=breach))
+    change = AlarmChange(replace(kept, condition=breach))
     if not is_old and (news := _news(same, breach, now)):
         change = change.then(news)
     elif stands(breach, now) and not kept.active:
@@ -112,7 +112,7 @@ def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_
     change = _settled(change, now)
     if change.events or change.alarm != kept:
         yield change
-    yield from (Change(alarm).then(Event.WITHDRAWN) for alarm in same if alarm is not kept)
+    yield from (AlarmChange(alarm).then(Event.WITHDRAWN) for alarm in same if alarm is not kept)
 
 
 def _news(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp) -> Event | None:
@@ -124,7 +124,7 @@ def _news(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp) -> Event 
     return Event.REVISED if len(same) > 1 or is_confirmed or _has_grown(before.condition, breach, now) else None
 
 
-def _settled(change: Change, now: pd.Timestamp) -> Change:
+def _settled(change: AlarmChange, now: pd.Timestamp) -> AlarmChange:
     return change.then(Event.RETURNED) if change.alarm.active and not stands(change.alarm.condition, now) else change
 
 

@@ -11,14 +11,14 @@ CALLS_FOR_ATTENTION = frozenset({Event.RAISED, Event.ESCALATED, Event.REVISED})
 
 
 @dataclass(frozen=True)
-class Change:
+class AlarmChange:
     """An alarm as it now stands, and what the journal should say happened to it, if anything."""
 
     alarm: Alarm
     events: tuple[Event, ...] = ()
 
-    def then(self, event: Event) -> "Change":
-        return Change(advance(self.alarm, event), (*self.events, event))
+    def then(self, event: Event) -> "AlarmChange":
+        return AlarmChange(advance(self.alarm, event), (*self.events, event))
 
 
 def advance(alarm: Alarm, event: Event) -> Alarm:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from engine.alarms.blind_spells import BlindSpells
-from engine.alarms.silence import Arrivals, LastReading, Schedule
+from engine.alarms.faults.blind_spells import BlindSpells
+from engine.alarms.faults.silence import Arrivals, LastReading, Schedule
 from engine.alarms.wording import describe_condition, describe_latest, describe_period
 from engine.domain.alarms import Cause, Condition, Status
 from engine.domain.language import tr

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.cadence import held_values
-from engine.cleaning.drop_outs import drop_outs, find_falls
-from engine.cleaning.flat_lines import flat_lines
-from engine.cleaning.jumps import jumps
-from engine.cleaning.nature import nature_of
+from engine.cleaning.physical_ranges import physical_range
+from engine.cleaning.rules.drop_outs import drop_outs, find_falls
+from engine.cleaning.rules.flat_lines import flat_lines
+from engine.cleaning.rules.jumps import jumps
 from engine.cleaning.times import microseconds
 from engine.domain.flags import Exclusion, Flag
 from engine.domain.readings import Qualifier, Quality
@@ -22,7 +22,7 @@ def flag_readings(
     """The `Flag` bits of each reading. Without `warnings`, the rules that cannot find a fault are skipped."""
     if readings.empty:
         return np.zeros(0, np.uint16)
-    times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), nature_of(tag)
+    times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
     exact = readings["qualifier"].to_numpy() == Qualifier.EXACT
     held, jitter = held_values(times, values)
 

@@ -9,10 +9,10 @@ import pandas as pd
 from engine.cleaning.flags import usable_values
 from engine.cleaning.times import HOUR, microseconds
 from engine.domain.flags import Flag
+from engine.domain.quantities.species import element_of
+from engine.domain.quantities.tag_units import FullUnit, stated_unit, unit_of
 from engine.domain.readings import Qualifier, make_readings
 from engine.domain.tags import Tag
-from engine.importing.species import element_of
-from engine.importing.tag_units import FullUnit, stated_unit, unit_of
 
 _SAME_SAMPLE = HOUR
 

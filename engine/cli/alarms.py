@@ -8,6 +8,14 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from engine.alarms.wording import (
+    describe_entry,
+    describe_limit,
+    describe_replay,
+    describe_state,
+    describe_with_note,
+    name_of,
+)
 from engine.cli.common import (
     ByOption,
     CommentOption,
@@ -22,16 +30,11 @@ from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows import alarms, shelving
-from engine.workflows.alarm_review import (
-    USUAL_PROBABILITIES,
-    describe_replay,
-    replay_rows,
-    replay_table,
-    replay_warnings,
-)
-from engine.workflows.limits import describe_limit, get_limit
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms import handling, shelving
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.limits import get_limit
+from engine.workflows.alarms.review import USUAL_PROBABILITIES, replay_rows, replay_table, replay_warnings
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 command = typer.Typer(help="List, acknowledge, shelve and replay alarms.", no_args_is_help=True, rich_markup_mode=None)
@@ -49,17 +52,17 @@ def list_alarms(
 ) -> None:
     """Show the alarms that stand or wait to be acknowledged."""
     with _checked(plant) as workspace:
-        found, now = alarms.open_alarms(workspace), workspace.clock.now()
+        found, now = handling.open_alarms(workspace), workspace.clock.now()
         if history or since:
-            found = [record.alarm for record in alarms.alarm_history(workspace, _time(workspace, since))]
+            found = [record.alarm for record in handling.alarm_history(workspace, _time(workspace, since))]
         rows = [
             (
                 alarm.id,
-                alarms.name_of(alarm.kind),
-                alarms.name_of(alarm.priority),
-                alarms.describe_state(alarm),
+                name_of(alarm.kind),
+                name_of(alarm.priority),
+                describe_state(alarm),
                 alarm.condition.started,
-                alarms.describe_with_note(alarm.condition, now),
+                describe_with_note(alarm.condition, now),
             )
             for alarm in found
         ]
@@ -88,8 +91,8 @@ def acknowledge(
     if not numbers and not every:
         raise ClearwellError(tr("Give the numbers of the alarms, or --all."))
     with open_plant(plant) as workspace:
-        numbers = numbers or [alarm.id for alarm in alarms.open_alarms(workspace) if alarm.needs_acknowledging]
-        alarms.acknowledge(workspace, numbers, by, comment)
+        numbers = numbers or [alarm.id for alarm in handling.open_alarms(workspace) if alarm.needs_acknowledging]
+        handling.acknowledge(workspace, numbers, by, comment)
     print(tr("Acknowledged: {count}.", count=len(set(numbers))))
 
 
@@ -121,7 +124,7 @@ def restore(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: 
     """Unshelve alarms, or return their tags or sources to service."""
     with open_plant(plant) as workspace:
         for number in numbers:
-            while suppression := alarms.alarm_record(workspace, number).alarm.suppression:
+            while suppression := handling.alarm_record(workspace, number).alarm.suppression:
                 shelving.end_suppression(workspace, suppression.target, by, comment)
     print(tr("They can sound again."))
 
@@ -131,8 +134,8 @@ def journal(plant: PlantArgument, since: SinceOption = None, out: OutOption = No
     """Write the journal as CSV: what happened to alarms and limits, and who did it."""
     with _checked(plant) as workspace:
         rows = [
-            (each.time, each.event, each.alarm_id, each.subject, each.by, each.comment, alarms.describe_entry(each))
-            for each in alarms.journal_entries(workspace, _time(workspace, since))
+            (each.time, each.event, each.alarm_id, each.subject, each.by, each.comment, describe_entry(each))
+            for each in handling.journal_entries(workspace, _time(workspace, since))
         ]
         columns = ["time", "event", "alarm", "subject", "name", "comment", "details"]
         output_csv(workspace, pd.DataFrame(rows, columns=columns), out)
@@ -164,7 +167,7 @@ def replay(
 def _checked(plant: Path) -> Iterator[Workspace]:
     with open_plant(plant) as workspace:
         with progress_bar() as progress:
-            alarms.evaluate_alarms(workspace, progress)
+            evaluate_alarms(workspace, progress)
         yield workspace
 
 

@@ -16,9 +16,10 @@ from engine.cli.common import (
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
-from engine.workflows.forecasting import backtest, describe_scores
-from engine.workflows.plants import open_plant
-from engine.workflows.watches import find_tag
+from engine.forecasting.evaluation.track_record import describe_scores
+from engine.workflows.data.watches import find_tag
+from engine.workflows.forecasts.forecasting import backtest
+from engine.workflows.plants.opening import open_plant
 
 
 def command(

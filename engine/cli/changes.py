@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.alarms.wording import describe_condition, describe_state
 from engine.cli.common import progress_bar
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
-from engine.workflows.alarms import describe_condition, describe_state, evaluate_alarms, open_alarms
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import open_alarms
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 _ALARMS_SHOWN = 10

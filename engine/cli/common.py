@@ -18,8 +18,9 @@ from rich.text import Text
 from engine.domain.durations import parse_duration
 from engine.domain.progress import Progress, Update
 from engine.domain.watches import Watch
-from engine.workflows.csv_output import csv_text, write_csv
-from engine.workflows.watches import choice_named, find_tag, watch_of
+from engine.forecasting.features.recipes import choice_named
+from engine.workflows.data.watches import find_tag, watch_of
+from engine.workflows.reports.csv_output import csv_text, write_csv
 from engine.workflows.workspace import Workspace
 
 _PIPED_WIDTH = 1000  # a row stays on one line, for grep and the like

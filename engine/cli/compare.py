@@ -25,10 +25,11 @@ from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.numbers import format_number
 from engine.domain.watches import Watch
-from engine.workflows.models import describe_change, describe_choice, previous_model, put_in_service, usual_rivals
-from engine.workflows.plants import open_plant
-from engine.workflows.studies import Study, StudyKind, open_study, run_study
-from engine.workflows.watches import choice_named
+from engine.forecasting.features.recipes import choice_named, describe_choice
+from engine.forecasting.studies.plans import StudyKind
+from engine.workflows.analysis.studies import Study, open_study, run_study
+from engine.workflows.forecasts.models import describe_change, previous_model, put_in_service, usual_rivals
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 _PRINTED = {

@@ -8,8 +8,8 @@ from engine.cli.changes import changing_plant
 from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows.lab_results import ResultExistsError, correct_result, enter_result
-from engine.workflows.watches import find_tag
+from engine.workflows.data.watches import find_tag
+from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result
 
 
 def command(

@@ -16,9 +16,10 @@ from engine.cli.common import (
     overridden,
     progress_bar,
 )
-from engine.workflows.estimating import Estimator, describe_estimates, for_estimates
-from engine.workflows.outlooks import cautions, describe_estimate, forecast_table
-from engine.workflows.plants import open_plant
+from engine.forecasting.soft_sensor.estimates import describe_estimates
+from engine.workflows.forecasts.estimating import Estimator, for_estimates
+from engine.workflows.forecasts.headlines import cautions, describe_estimate, forecast_table
+from engine.workflows.plants.opening import open_plant
 
 
 def command(

@@ -2,7 +2,7 @@
 
 from engine.cli.common import PlantArgument, progress_bar
 from engine.domain.language import tr
-from engine.workflows.example import create_example
+from engine.workflows.plants.example import create_example
 
 
 def command(plant: PlantArgument) -> None:

@@ -22,11 +22,12 @@ from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows.estimating import Estimator, for_estimates
-from engine.workflows.explaining import Waterfall, explanation_table, step_at, waterfall
-from engine.workflows.forecasting import Forecaster
-from engine.workflows.outlooks import cautions
-from engine.workflows.plants import open_plant
+from engine.explanation.waterfall import Waterfall, waterfall
+from engine.workflows.forecasts.estimating import Estimator, for_estimates
+from engine.workflows.forecasts.explaining import explanation_table, step_at
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.forecasts.headlines import cautions
+from engine.workflows.plants.opening import open_plant
 
 AheadOption = Annotated[
     str | None, typer.Option(metavar="D", help="The point to explain, such as 4h; the last if left out.")

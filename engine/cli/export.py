@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from engine.cli.common import PlantArgument, progress_bar
-from engine.workflows.exporting import export_readings
-from engine.workflows.plants import open_plant
+from engine.workflows.data.exporting import export_readings
+from engine.workflows.plants.opening import open_plant
 
 
 def command(

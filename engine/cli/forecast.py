@@ -12,9 +12,9 @@ from engine.cli.common import (
     output_csv,
     progress_bar,
 )
-from engine.workflows.forecasting import Forecaster
-from engine.workflows.outlooks import cautions, forecast_table
-from engine.workflows.plants import open_plant
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.forecasts.headlines import cautions, forecast_table
+from engine.workflows.plants.opening import open_plant
 
 
 def command(

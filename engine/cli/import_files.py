@@ -14,10 +14,10 @@ from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
-from engine.workflows.alarms import open_alarms
-from engine.workflows.catching_up import catch_up
-from engine.workflows.importing import FileSummary, HeldBackError, ImportOptions, ImportSummary, import_files
-from engine.workflows.plants import open_or_create_plant
+from engine.service.catching_up import catch_up
+from engine.workflows.alarms.handling import open_alarms
+from engine.workflows.ingest.importing import FileSummary, HeldBackError, ImportOptions, ImportSummary, import_files
+from engine.workflows.plants.opening import open_or_create_plant
 from engine.workflows.workspace import Workspace
 
 _OWN_OPTIONS = {"date-order": "dmy|mdy", "year": "N", "encoding": "E"}

@@ -8,6 +8,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from engine.alarms.profiles import standard_limits
+from engine.alarms.wording import describe_limit, describe_period, describe_preview, describe_settings
 from engine.cli.changes import changing_plant
 from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, print_table
 from engine.domain.durations import parse_duration
@@ -16,9 +18,9 @@ from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import WARN_PROBABILITY, Basis, Level, Limit, Priority
 from engine.domain.tags import Tag
-from engine.workflows import limits
-from engine.workflows.plants import open_plant
-from engine.workflows.watches import find_tag
+from engine.workflows.alarms import limits
+from engine.workflows.data.watches import find_tag
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 command = typer.Typer(help="List, set and remove limits.", no_args_is_help=True, rich_markup_mode=None)
@@ -44,11 +46,11 @@ def list_limits(plant: PlantArgument) -> None:
             return
         print_table(
             [tr("Number"), tr("Tag"), tr("Limit"), tr("Settings")],
-            [(each.id, tag.name, limits.describe_limit(each), limits.describe_settings(each)) for tag, each in found],
+            [(each.id, tag.name, describe_limit(each), describe_settings(each)) for tag, each in found],
         )
         for tag in dict.fromkeys(tag for tag, _ in found):
             for period in limits.periods_so_far(workspace, tag):
-                print(f"{tag.name} · {limits.describe_period(period)}")
+                print(f"{tag.name} · {describe_period(period)}")
 
 
 @command.command("set")
@@ -134,7 +136,7 @@ def remove_limit(
 
 
 def _standard(tag: Tag, grade: str, lakes: bool) -> Sequence[Limit]:
-    standards = limits.standard_limits(tag)
+    standards = standard_limits(tag)
     if not standards:
         raise ClearwellError(tr("No class or permit applies to {tag}. Use --above or --below.", tag=tag.label))
     matches = [each for each in standards if grade.upper() in each.grades]
@@ -148,12 +150,12 @@ def _standard(tag: Tag, grade: str, lakes: bool) -> Sequence[Limit]:
 
 def _print_previews(workspace: Workspace, tag: Tag, wanted: Sequence[Limit]) -> None:
     for preview in limits.preview_limits(workspace, wanted):
-        print(f"{tag.name} · {limits.describe_limit(preview.limit)}\n{limits.describe_preview(preview)}")
+        print(f"{tag.name} · {describe_limit(preview.limit)}\n{describe_preview(preview)}")
         if preview.offers:
             print(tr("This limit is broken most of the time, and one standing alarm can hide real events."))
         for offer in preview.offers:
-            print(f"  {_option_for(offer.limit)}: {limits.describe_limit(offer.limit)}")
-            print(f"    {limits.describe_preview(offer)}")
+            print(f"  {_option_for(offer.limit)}: {describe_limit(offer.limit)}")
+            print(f"    {describe_preview(offer)}")
 
 
 def _option_for(limit: Limit) -> str:

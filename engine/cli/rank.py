@@ -12,8 +12,9 @@ from engine.cli.common import (
 )
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
-from engine.workflows.plants import open_plant
-from engine.workflows.ranking import Question, rank_tags, ranking_table
+from engine.selection.ranking import RankingGoal
+from engine.workflows.analysis.ranking import rank_tags, ranking_table
+from engine.workflows.plants.opening import open_plant
 
 
 def command(plant: PlantArgument, target: TargetOption, step: StepOption = None, out: OutOption = None) -> None:
@@ -21,7 +22,7 @@ def command(plant: PlantArgument, target: TargetOption, step: StepOption = None,
     with open_plant(plant) as workspace:
         watch = chosen_watch(workspace, target, step)
         with progress_bar() as progress:
-            ranking = rank_tags(workspace, watch, Question.LEVEL, progress)
+            ranking = rank_tags(workspace, watch, RankingGoal.LEVEL, progress)
         output_csv(workspace, ranking_table(ranking), out)
         for tag in ranking.tags:
             if tag.lag and (tag.selected or tag.beats_shifted_copy):

@@ -12,11 +12,11 @@ from engine.cli.common import PlantArgument, progress_bar
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows import reports
-from engine.workflows.catching_up import catch_up
-from engine.workflows.plants import open_plant
-from engine.workflows.reports import Period, Shifts, Span
-from engine.workflows.watches import find_tag
+from engine.reports.periods import ReportPeriod, Shifts, Span, period_of
+from engine.service.catching_up import catch_up
+from engine.workflows.data.watches import find_tag
+from engine.workflows.plants.opening import open_plant
+from engine.workflows.reports import saving
 from engine.workflows.workspace import Workspace
 
 
@@ -38,25 +38,25 @@ def command(
 ) -> None:
     """Write a shift or period report as PDF or Excel, after bringing forecasts and alarms up to date."""
     for path in out:
-        reports.check_report_path(path)
+        saving.check_report_path(path)
     if (end and not start) or (start and period):
         raise ClearwellError(tr("Give either --period, or --from with or without --to."))
     with open_plant(plant) as workspace, progress_bar() as progress:
         tags = [find_tag(workspace, name) for name in target or ()]
         shifts, clock = _shifts(workspace, shift_starts, shift_length), workspace.clock
         if start:
-            chosen = Period(clock.parse(start), clock.parse(end) if end else clock.now())
+            chosen = ReportPeriod(clock.parse(start), clock.parse(end) if end else clock.now())
         else:
-            chosen = reports.period_of(period or Span.LATEST, clock.now(), shifts, reports.newest_reading(workspace))
+            chosen = period_of(period or Span.LATEST, clock.now(), shifts, saving.newest_reading(workspace))
         catch_up(workspace, progress.part(0, 0.7))
-        reports.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
-        reports.save_shifts(workspace, shifts)
+        saving.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
+        saving.save_shifts(workspace, shifts)
     for path in out:
         print(tr("Wrote {file}.", file=path))
 
 
 def _shifts(workspace: Workspace, starts: datetime | None, length: str | None) -> Shifts:
-    shifts = reports.plant_shifts(workspace)
+    shifts = saving.plant_shifts(workspace)
     if starts:
         shifts = replace(shifts, first_starts=pd.Timedelta(hours=starts.hour, minutes=starts.minute))
     return replace(shifts, length=parse_duration(length)) if length else shifts

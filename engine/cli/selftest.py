@@ -5,8 +5,8 @@ from contextvars import ContextVar
 import typer
 
 from engine.domain.progress import Progress
-from engine.workflows.home import start_logging
-from engine.workflows.selftest import WindowCheck, self_test, verdict
+from engine.runtime.home import start_logging
+from engine.workflows.plants.selftest import WindowCheck, self_test, verdict
 
 WINDOW_CHECK: ContextVar[WindowCheck] = ContextVar("window_check")
 """The engine knows nothing of Qt, so main.py gives it this step."""

@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from engine.alarms.wording import describe_limit, name_of
 from engine.cli.common import OutOption, PlantArgument, output_csv, print_table, progress_bar
 from engine.domain.language import tr
-from engine.workflows.alarms import evaluate_alarms, limit_statuses, name_of
-from engine.workflows.limits import describe_limit
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import limit_statuses
+from engine.workflows.plants.opening import open_plant
 
 
 def command(plant: PlantArgument, out: OutOption = None) -> None:

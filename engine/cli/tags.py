@@ -20,10 +20,12 @@ from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.quantities.parameters import parameter_codes
 from engine.domain.tags import Place, Tag
-from engine.workflows import limits, merges, soundness, tags, watches
-from engine.workflows.plants import open_plant
-from engine.workflows.watches import find_tag
+from engine.workflows.alarms import limits
+from engine.workflows.data import merges, soundness, tags, watches
+from engine.workflows.data.watches import find_tag
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 command = typer.Typer(help="List, describe, merge and add up tags.", no_args_is_help=True, rich_markup_mode=None)
@@ -84,7 +86,7 @@ def set_tag(
         edited = replace(
             tag,
             unit=tag.unit if unit is None else unit,
-            parameter=tag.parameter if parameter is None else _chosen(parameter, tags.parameter_codes()),
+            parameter=tag.parameter if parameter is None else _chosen(parameter, parameter_codes()),
             place=tag.place if place is None else Place(_chosen(place, tuple(filter(None, Place)))),
             delay=tag.delay if lab_delay is None else tags.parse_delay(lab_delay),
             known_ahead=tag.known_ahead if known_ahead is None else known_ahead,

@@ -23,8 +23,9 @@ from engine.cli.common import (
 from engine.cli.compare import change_service
 from engine.domain.durations import parse_duration
 from engine.domain.errors import CancelledError
-from engine.workflows.plants import open_plant
-from engine.workflows.tuning import Budget, Tuning, describe_tuning, tune
+from engine.tuning.trials import Budget
+from engine.workflows.analysis.tuning import Tuning, describe_tuning, tune
+from engine.workflows.plants.opening import open_plant
 
 
 def command(

@@ -10,9 +10,9 @@ from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import
 from engine.domain.language import tr
-from engine.workflows.importing import list_imports
-from engine.workflows.plants import open_plant
-from engine.workflows.undoing import describe_undo, import_name, last_import, undo_import
+from engine.workflows.ingest.importing import list_imports
+from engine.workflows.ingest.undoing import describe_undo, import_name, last_import, undo_import
+from engine.workflows.plants.opening import open_plant
 
 _LARGEST_NUMBER = 2**31 - 1
 

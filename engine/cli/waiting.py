@@ -9,8 +9,8 @@ from engine.cli.common import PlantArgument, print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.workflows.plants import open_plant
-from engine.workflows.waiting import set_aside, waiting_files
+from engine.workflows.ingest.waiting import set_aside, waiting_files
+from engine.workflows.plants.opening import open_plant
 
 command = typer.Typer(help="Files whose readings wait on an answer, or that a watched folder could not import.")
 

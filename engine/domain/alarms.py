@@ -8,7 +8,7 @@ import pandas as pd
 from engine.domain.limits import Limit, Priority
 
 
-class Kind(StrEnum):
+class AlarmKind(StrEnum):
     MEASURED = "measured"
     FORECAST = "forecast"
     FAULT = "fault"
@@ -42,10 +42,10 @@ class Cause(StrEnum):
     """The check of all limits has failed or stalled."""
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> AlarmKind:
         if self is Cause.BREACH:
-            return Kind.MEASURED
-        return Kind.FORECAST if self in (Cause.FORECAST, Cause.ESTIMATE) else Kind.FAULT
+            return AlarmKind.MEASURED
+        return AlarmKind.FORECAST if self in (Cause.FORECAST, Cause.ESTIMATE) else AlarmKind.FAULT
 
 
 UNSOUND = frozenset(
@@ -62,9 +62,9 @@ class Status(StrEnum):
     OK = "ok"
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> AlarmKind | None:
         """The kind of alarm that it leads to, and whose symbol it shares."""
-        return {Status.BREACH: Kind.MEASURED, Status.UNKNOWN: Kind.FAULT}.get(self)
+        return {Status.BREACH: AlarmKind.MEASURED, Status.UNKNOWN: AlarmKind.FAULT}.get(self)
 
 
 class State(StrEnum):
@@ -222,7 +222,7 @@ class Alarm:
     id: int = 0
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> AlarmKind:
         return self.condition.cause.kind
 
     @property
@@ -249,7 +249,7 @@ class Alarm:
         condition = self.condition
         if condition.limit is None:
             return Priority.HIGH if condition.cause in (Cause.CHECK_FAILED, Cause.CHECKS_STOPPED) else Priority.MEDIUM
-        shift = min(condition.level, 1) if self.kind is Kind.MEASURED else -1
+        shift = min(condition.level, 1) if self.kind is AlarmKind.MEASURED else -1
         return Priority(min(max(condition.limit.priority + shift, Priority.LOW), Priority.URGENT))
 
 

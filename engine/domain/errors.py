@@ -11,6 +11,14 @@ class NotEnoughHistoryError(ClearwellError):
     """Its message says how much there is and how much is needed."""
 
 
+class PlantFileError(ClearwellError):
+    """The plant file could not be opened, read or written."""
+
+
+class DamagedPlantError(PlantFileError):
+    """The plant file's bytes are not what was written."""
+
+
 class CancelledError(Exception):
     """The user stopped the job."""
 

@@ -57,7 +57,7 @@ class BreachRisk:
     likely_time: pd.Timestamp | None
 
 
-class Role(StrEnum):
+class InputRole(StrEnum):
     OWN_PAST = "own past"
     OTHER_TAG = "other tag"
     CALENDAR = "calendar"
@@ -68,7 +68,7 @@ class Contribution:
     """One tag's SHAP values, in the target's unit, for each step ahead."""
 
     tag: str
-    role: Role
+    role: InputRole
     values: tuple[float, ...]
     change: float = 0.0
     """How far that tag has moved, in its own unit, since `since`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.domain.forecasts import Forecast, Role
+from engine.domain.forecasts import Forecast, InputRole
 from engine.domain.language import tr
 from engine.explanation.wording import caveat, describe_base, main_reason, noticeable, reason, source_name
 
@@ -15,7 +15,7 @@ _SMALLEST_SHOWN = 1e-4
 @dataclass(frozen=True)
 class Bar:
     name: str
-    role: Role
+    role: InputRole
     value: float
     reason: str
 
@@ -49,11 +49,11 @@ class Waterfall:
     @property
     def summary(self) -> str:
         """What the target's own past gives, told apart from what other tags add."""
-        sums = {role: [bar.value for bar in self.bars if bar.role is role] for role in Role}
-        own, others = (self.amount(sum(sums[role]), signed=True) for role in (Role.OWN_PAST, Role.OTHER_TAG))
-        if not sums[Role.OTHER_TAG]:
+        sums = {role: [bar.value for bar in self.bars if bar.role is role] for role in InputRole}
+        own, others = (self.amount(sum(sums[role]), signed=True) for role in (InputRole.OWN_PAST, InputRole.OTHER_TAG))
+        if not sums[InputRole.OTHER_TAG]:
             return tr("No other tag plays a part here.")
-        if not sums[Role.OWN_PAST]:
+        if not sums[InputRole.OWN_PAST]:
             return tr("Other tags add {others} to the starting point. {caveat}", others=others, caveat=caveat())
         return tr(
             "The past of {tag} itself accounts for {own}, and other tags add {others}. {caveat}",
@@ -77,7 +77,7 @@ def waterfall(forecast: Forecast, step: int) -> Waterfall:
         base_name=tr("Starting point"),
         base=forecast.explanation.base[step],
         base_reason=describe_base(forecast, step),
-        bars=tuple(sorted(bars, key=lambda bar: (bar.role is not Role.OWN_PAST, -abs(bar.value)))),
+        bars=tuple(sorted(bars, key=lambda bar: (bar.role is not InputRole.OWN_PAST, -abs(bar.value)))),
         total_name=tr("Estimate") if forecast.is_estimate else tr("Forecast"),
         total=forecast.median[step],
         sentence=main_reason(forecast, step),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from engine.domain.durations import describe_duration
-from engine.domain.forecasts import Contribution, Forecast, Role
+from engine.domain.forecasts import Contribution, Forecast, InputRole
 from engine.domain.language import tr
 
 _HIGH, _LOW = 0.8, 0.2
@@ -41,18 +41,18 @@ def noticeable(forecast: Forecast, step: int) -> float:
     return _WORTH_NAMING * (forecast.upper[step] - forecast.lower[step]) / 2
 
 
-def source_name(tag: str, role: Role) -> str:
-    if role is Role.CALENDAR:
+def source_name(tag: str, role: InputRole) -> str:
+    if role is InputRole.CALENDAR:
         return tr("Time of day and week")
-    return tr("{tag}, its own past", tag=tag) if role is Role.OWN_PAST else tag
+    return tr("{tag}, its own past", tag=tag) if role is InputRole.OWN_PAST else tag
 
 
 def reason(forecast: Forecast, contribution: Contribution, step: int) -> str:
     """What the model saw in one tag."""
     tag = contribution.tag
-    if contribution.role is Role.CALENDAR:
+    if contribution.role is InputRole.CALENDAR:
         return tr("the usual pattern for this time")
-    if contribution.role is Role.OWN_PAST:
+    if contribution.role is InputRole.OWN_PAST:
         return _own_past(contribution, contribution.values[step])
     if tag in forecast.missing_inputs:
         return tr("{tag} has no recent reading", tag=tag)
@@ -74,7 +74,9 @@ def _without_a_leader(forecast: Forecast, step: int) -> str:
     """The reason for a warning can simply be where the tag already is."""
     if not _near_last_reading(forecast, step, forecast.median[step]):
         return tr("No tag stands out.")
-    standing = next((each.standing for each in forecast.explanation.contributions if each.role is Role.OWN_PAST), 0.5)
+    standing = next(
+        (each.standing for each in forecast.explanation.contributions if each.role is InputRole.OWN_PAST), 0.5
+    )
     if standing >= _HIGH:
         return tr("Mainly: {tag} already high, with little change expected.", tag=forecast.tag)
     if standing <= _LOW:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.domain.forecasts import Contribution, Explanation, Role
+from engine.domain.forecasts import Contribution, Explanation, InputRole
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import Game, game_of, interactions
-from engine.forecasting.framing import CALENDAR
-from engine.forecasting.hindsight import with_hindsight
-from engine.forecasting.outlook import frame_at, look_ahead
-from engine.forecasting.track import forecasts_of
-from engine.forecasting.trained import TrainedForecaster
+from engine.forecasting.batches import frame_at, look_ahead
+from engine.forecasting.features.builder import CALENDAR
+from engine.forecasting.features.hindsight import with_hindsight
+from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.uncertainty.history import forecasts_of
 from engine.models.protocol import Array
 
 _BATCH_ROWS = 2048
@@ -25,7 +25,7 @@ class Attribution:
 
     origins: pd.DatetimeIndex
     tags: tuple[str, ...]
-    roles: tuple[Role, ...]
+    roles: tuple[InputRole, ...]
     """For each tag. The calendar's name is empty."""
     base: Array
     """(origins, steps)."""
@@ -84,8 +84,8 @@ def _play(
     return tags, game, np.concatenate(worths).reshape(len(game.coalitions), len(origins), -1)
 
 
-def _role(grid: Grid, tag: str) -> Role:
-    return {CALENDAR: Role.CALENDAR, grid.target: Role.OWN_PAST}.get(tag, Role.OTHER_TAG)
+def _role(grid: Grid, tag: str) -> InputRole:
+    return {CALENDAR: InputRole.CALENDAR, grid.target: InputRole.OWN_PAST}.get(tag, InputRole.OTHER_TAG)
 
 
 def _contribution(grid: Grid, tag: str, values: Array, rows_back: int) -> Contribution:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.forecasting import series
-from engine.forecasting.track import Track
+from engine.forecasting.features import series
+from engine.forecasting.uncertainty.history import ForecastHistory
 from engine.models.protocol import Array
 
 MEMBERS = ("prior", "linear", "boosted-correction", "dense-correction")
@@ -13,11 +13,11 @@ _SHARPNESS = 10
 """A member with 7 % more error than another gets half its weight."""
 
 
-def blend(track: Track) -> tuple[Array, Array]:
+def blend(track: ForecastHistory) -> tuple[Array, Array]:
     """The (members, origins) weights, and the (origins, steps) forecasts that they give."""
     # Every member starts level, as if each had made a few errors of the usual size.
     errors = [track.arrived(np.abs(track.outcomes - forecasts)) for forecasts in track.forecasts]
-    recent = np.array([series.fading_mean(each, MEMORY, track.rhythm.usual_move, 0.03) for each in errors])
+    recent = np.array([series.ewma(each, MEMORY, track.rhythm.usual_move, 0.03) for each in errors])
     weights = (recent / recent.min(axis=0)) ** -_SHARPNESS
     weights /= weights.sum(axis=0)
     return weights, np.einsum("mo,mos->os", weights, track.forecasts)

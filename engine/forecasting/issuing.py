@@ -8,10 +8,10 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
-from engine.forecasting.hindsight import with_hindsight
-from engine.forecasting.outlook import look_ahead, missing_inputs, times_ahead
-from engine.forecasting.risks import breach_chances, likely_step
-from engine.forecasting.trained import TrainedForecaster
+from engine.forecasting.batches import look_ahead, missing_inputs, times_ahead
+from engine.forecasting.features.hindsight import with_hindsight
+from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.uncertainty.risks import breach_chances, likely_step
 
 
 def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:

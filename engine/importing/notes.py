@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from engine.domain.language import tr
-from engine.importing.extraction import Findings
+from engine.importing.rows.extraction import ImportNotes
 
 _SHOWN = 6
 
 
-def describe_findings(findings: Findings) -> Iterator[str]:
+def describe_findings(findings: ImportNotes) -> Iterator[str]:
     if no_values := +findings.no_values:
         yield tr(
             "Cells that held a state or a code in place of a value: {count:,} ({examples}).",

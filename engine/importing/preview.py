@@ -6,10 +6,10 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.imports import Coverage
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
-from engine.importing.cells import Sheet
-from engine.importing.layout import find_layouts
+from engine.importing.cells.sheet import Sheet
+from engine.importing.layout.columns import find_layouts
 from engine.importing.reader import ALL_SITES, OpenFile, Request, open_file, read_tables
-from engine.importing.skips import Skip
+from engine.importing.rows.skips import Skip
 
 ROWS_SHOWN = 300
 _COLUMNS_SHOWN = 100
@@ -29,7 +29,7 @@ class SheetView:
 
 
 @dataclass(frozen=True)
-class Preview:
+class FilePreview:
     sheets: tuple[SheetView, ...] = ()
     tags: tuple[tuple[Tag, Coverage], ...] = ()
     sites: tuple[str, ...] = ()
@@ -41,12 +41,12 @@ class Preview:
     problem: str = ""
 
 
-def preview_file(request: Request, progress: Progress) -> Preview:
-    preview = Preview()
+def preview_file(request: Request, progress: Progress) -> FilePreview:
+    preview = FilePreview()
     try:
         file = open_file(request, progress.part(0, 0.6))
         views = tuple(_view(sheet, file) for sheet in file.sheets)
-        preview = Preview(views, answers=tuple(file.answers.to_remember().items()))
+        preview = FilePreview(views, answers=tuple(file.answers.to_remember().items()))
         file.answers.give("sites", ALL_SITES)  # all are shown, for the operator to pick from
         read = read_tables(file, progress.part(0.6, 1))
     except NeedsAnswerError as asked:
@@ -57,7 +57,7 @@ def preview_file(request: Request, progress: Progress) -> Preview:
         (one.tag, Coverage(one.readings["time"].iloc[0], one.readings["time"].iloc[-1], len(one.readings)))
         for one in read.tags
     )
-    return Preview(views, tags, read.sites, read.skips, read.notes, preview.answers)
+    return FilePreview(views, tags, read.sites, read.skips, read.notes, preview.answers)
 
 
 def _view(sheet: Sheet, file: OpenFile) -> SheetView:

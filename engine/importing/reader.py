@@ -14,21 +14,21 @@ from engine.domain.imports import Source
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.readings import EXPORT_COLUMNS
+from engine.domain.vocabulary import is_word
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
-from engine.importing.cells import Sheet, column_index
-from engine.importing.extraction import Context, Findings, extract
-from engine.importing.files import read_sheets
-from engine.importing.layout import find_layouts
-from engine.importing.naming import Block, Named, name_series
+from engine.importing.cells.sheet import Sheet, column_index
+from engine.importing.formats.files import read_sheets
+from engine.importing.layout.columns import find_layouts
+from engine.importing.layout.sources import source_of
+from engine.importing.layout.tables import Table, find_tables
 from engine.importing.notes import describe_findings
-from engine.importing.repeats import distinct_samples
 from engine.importing.results import FileReadings, TagReadings
-from engine.importing.series import Series
-from engine.importing.skips import Reason, RowFates
-from engine.importing.sources import source_of
-from engine.importing.tables import Table, find_tables
-from engine.importing.vocabulary import is_word
+from engine.importing.rows.extraction import ImportNotes, ReadContext, extract
+from engine.importing.rows.skips import SkippedRows, SkipReason
+from engine.importing.tags.naming import Block, Named, name_series
+from engine.importing.tags.repeats import distinct_samples
+from engine.importing.tags.series import Series
 
 SITE_SEPARATOR = "|"
 ALL_SITES = "*"
@@ -105,8 +105,8 @@ def _open(request: Request, progress: Progress) -> OpenFile:
 
 
 def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
-    context = Context(file.request.zone, file.answers, Findings())
-    fates = {sheet.name: RowFates(sheet) for sheet in (*file.sheets, *(table.sheet for table in file.tables))}
+    context = ReadContext(file.request.zone, file.answers, ImportNotes())
+    fates = {sheet.name: SkippedRows(sheet) for sheet in (*file.sheets, *(table.sheet for table in file.tables))}
     blocks = _read_blocks(file, fates, context, progress)
     named = name_series(blocks, file.request.path.stem)
     if not named:
@@ -160,7 +160,9 @@ def _without_notes_sheets(tables: list[Table]) -> list[Table]:
     return [table for table in tables if table in main or table.stop - table.start > longest]
 
 
-def _read_blocks(file: OpenFile, fates: dict[str, RowFates], context: Context, progress: Progress) -> list[Block]:
+def _read_blocks(
+    file: OpenFile, fates: dict[str, SkippedRows], context: ReadContext, progress: Progress
+) -> list[Block]:
     """A table whose dates are ambiguous waits for the others, since one of them may prove the order."""
     blocks: dict[int, Block] = {}
     work = [(table, layout) for table in file.tables for layout in find_layouts(table, file.time_column)]
@@ -177,7 +179,7 @@ def _read_blocks(file: OpenFile, fates: dict[str, RowFates], context: Context, p
                     continue
                 raise
             rows.mark(list(table.header.rows), None)
-            rows.mark(table.repeats, Reason.REPEATED_HEADER)
+            rows.mark(table.repeats, SkipReason.REPEATED_HEADER)
             blocks[index] = Block(table.sheet.name, title, series, rows)
             waiting.remove(index)
     return [blocks[index] for index in sorted(blocks)]
@@ -195,7 +197,7 @@ def _at_chosen_sites(named: list[Named], answers: Answers) -> list[Named]:
         )
     for one in named:
         for series, block in one.parts if chosen and one.tag.site not in chosen | {""} else ():
-            block.fates.mark(series.rows, Reason.SITE_LEFT_OUT)
+            block.fates.mark(series.rows, SkipReason.SITE_LEFT_OUT)
     return kept
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from engine.domain.imports import Source
 from engine.domain.tags import Tag
-from engine.importing.skips import Skip
+from engine.importing.rows.skips import Skip
 
 
 @dataclass(frozen=True, eq=False)

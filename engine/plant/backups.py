@@ -2,26 +2,18 @@
 
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from engine.domain.errors import ClearwellError
+from engine.domain.backups import Backup
+from engine.domain.errors import ClearwellError, DamagedPlantError
 from engine.domain.language import tr
-from engine.plant.connection import DamagedPlantError, backup_folder, connect, explained_failures
+from engine.plant.connection import backup_folder, connect, explained_failures
 from engine.plant.file import PlantFile, remove_database, write_ahead_log
 from engine.plant.locking import lock_plant
 
 BACKUPS_KEPT = 7
 _STAMP = "%Y-%m-%d %H.%M.%S"
-
-
-@dataclass(frozen=True, order=True)
-class Backup:
-    number: int
-    """Orders the backups, since the PC's clock may have jumped between them."""
-    made: datetime
-    path: Path
 
 
 def list_backups(plant_path: Path) -> list[Backup]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from engine.domain.errors import ClearwellError
+from engine.domain.errors import DamagedPlantError, PlantFileError
 from engine.domain.language import tr
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -16,14 +16,6 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
 }
-
-
-class PlantFileError(ClearwellError):
-    """The file could not be opened, read or written."""
-
-
-class DamagedPlantError(PlantFileError):
-    """The file's bytes are not what was written."""
 
 
 def backup_folder(plant_path: Path) -> Path:

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from engine.alarms.silence import Arrivals, Source
+from engine.alarms.faults.silence import Arrivals, SourceHistory
 from engine.plant.encoding import from_stored_times
 from engine.plant.file import PlantFile
 from engine.plant.records import Records
@@ -55,10 +55,10 @@ def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
     return Arrivals(next(times), next(times), next(times), keys[-1], folders[-1], reach and _times(plant, [reach])[0])
 
 
-def sources(plant: PlantFile) -> list[Source]:
+def sources(plant: PlantFile) -> list[SourceHistory]:
     """List each layout of export, by hand or from one folder, that has not given way to another."""
     return [
-        Source(key, label, folder, _times(plant, times[::-1]))
+        SourceHistory(key, label, folder, _times(plant, times[::-1]))
         for key, folder, label, last, times in plant.rows(_SOURCES, [_TYPED, _RECENT_DELIVERIES])
         if not folder or last > (FORGOTTEN_FOLDERS.get(plant, folder) or 0)
     ]

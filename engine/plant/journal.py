@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.alarms.states import CALLS_FOR_ATTENTION, Change
+from engine.alarms.states import CALLS_FOR_ATTENTION, AlarmChange
 from engine.domain.alarms import Alarm, Cause, Condition, Event, JournalEntry, Suppression
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast
@@ -19,7 +19,7 @@ LIMITS = Records("limit", Limit)
 SUPPRESSIONS = Records("suppression", Suppression)
 
 
-def record_changes(plant: PlantFile, changes: Sequence[Change], by: str = "", comment: str = "") -> None:
+def record_changes(plant: PlantFile, changes: Sequence[AlarmChange], by: str = "", comment: str = "") -> None:
     """Store alarms, numbering the new ones, with a journal entry for each of their events."""
     if not changes:
         return

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from engine.domain.quantities.tag_units import merged_factors
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
-from engine.importing.tag_units import merged_factors
 from engine.plant.encoding import from_marks, from_stored_times, to_marks, to_stored_time
 from engine.plant.file import PlantFile
 

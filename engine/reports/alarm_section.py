@@ -3,35 +3,40 @@
 from collections import Counter, defaultdict
 
 from engine.alarms.wording import describe_condition, describe_entry, describe_limit, describe_state, name_of
-from engine.domain.alarms import Alarm, JournalEntry, Kind
+from engine.domain.alarms import Alarm, AlarmKind, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.reports.document import Block, Cell, Column, Section, Table, Text
-from engine.reports.facts import Facts
+from engine.reports.data import ReportData
+from engine.reports.document import Block, Cell, ReportColumn, ReportTable, Section, Text
 
 
-def alarm_tally(facts: Facts) -> str:
+def alarm_tally(facts: ReportData) -> str:
     if not facts.alarms:
         return _no_alarms(facts)
     kinds = Counter(alarm.kind for alarm in facts.alarms)
     return tr(
         "Measured breaches: {measured}. Forecast warnings: {forecast}. Data faults: {faults}. "
         "Still standing: {standing}. Not yet acknowledged: {waiting}.",
-        measured=kinds[Kind.MEASURED],
-        forecast=kinds[Kind.FORECAST],
-        faults=kinds[Kind.FAULT],
+        measured=kinds[AlarmKind.MEASURED],
+        forecast=kinds[AlarmKind.FORECAST],
+        faults=kinds[AlarmKind.FAULT],
         standing=sum(alarm.active for alarm in facts.alarms),
         waiting=sum(alarm.needs_acknowledging for alarm in facts.alarms),
     )
 
 
-def status_table(facts: Facts) -> Table:
-    columns = (Column(tr("Tag"), 16), Column(tr("Limit"), 28), Column(tr("Status"), 11), Column(tr("Reason"), 45))
+def status_table(facts: ReportData) -> ReportTable:
+    columns = (
+        ReportColumn(tr("Tag"), 16),
+        ReportColumn(tr("Limit"), 28),
+        ReportColumn(tr("Status"), 11),
+        ReportColumn(tr("Reason"), 45),
+    )
     rows = ((each.tag.name, describe_limit(each.limit), name_of(each.status), each.reason) for each in facts.statuses)
-    return Table(tr("How each limit stands at {time}", time=format_time(facts.made)), columns, tuple(rows))
+    return ReportTable(tr("How each limit stands at {time}", time=format_time(facts.made)), columns, tuple(rows))
 
 
-def alarm_section(facts: Facts) -> Section:
+def alarm_section(facts: ReportData) -> Section:
     entries: dict[int, list[JournalEntry]] = defaultdict(list)
     for entry in facts.journal:
         entries[entry.alarm_id].append(entry)
@@ -41,21 +46,21 @@ def alarm_section(facts: Facts) -> Section:
     return Section(tr("Alarms"), tuple(blocks))
 
 
-def _no_alarms(facts: Facts) -> str:
+def _no_alarms(facts: ReportData) -> str:
     if any(tag.limits and tag.figures.count for tag in facts.tags):
         return tr("There were no alarms in this period.")
     return tr("There were no alarms, but no tag in this report had both a limit and readings to check.")
 
 
-def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry]]) -> Table:
+def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry]]) -> ReportTable:
     columns = (
-        Column(tr("Began"), 15),
-        Column(tr("Ended"), 15),
-        Column(tr("Kind"), 14),
-        Column(tr("Priority"), 12),
-        Column(tr("What happened"), 36),
-        Column(tr("State now"), 22),
-        Column(tr("Comments"), 30),
+        ReportColumn(tr("Began"), 15),
+        ReportColumn(tr("Ended"), 15),
+        ReportColumn(tr("Kind"), 14),
+        ReportColumn(tr("Priority"), 12),
+        ReportColumn(tr("What happened"), 36),
+        ReportColumn(tr("State now"), 22),
+        ReportColumn(tr("Comments"), 30),
     )
 
     def row(alarm: Alarm) -> tuple[Cell, ...]:
@@ -64,7 +69,7 @@ def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry
         kind = name_of(alarm.kind), name_of(alarm.priority)
         return condition.started, condition.ended, *kind, describe_condition(condition), describe_state(alarm), comments
 
-    return Table("", columns, tuple(map(row, alarms)))
+    return ReportTable("", columns, tuple(map(row, alarms)))
 
 
 def _comment(entry: JournalEntry) -> str:
@@ -74,16 +79,16 @@ def _comment(entry: JournalEntry) -> str:
     )
 
 
-def _change_table(entries: list[JournalEntry]) -> Table:
+def _change_table(entries: list[JournalEntry]) -> ReportTable:
     columns = (
-        Column(tr("Time"), 14),
-        Column(tr("Event"), 14),
-        Column(tr("Subject"), 13),
-        Column(tr("By"), 10),
-        Column(tr("Details"), 36),
-        Column(tr("Comment"), 19),
+        ReportColumn(tr("Time"), 14),
+        ReportColumn(tr("Event"), 14),
+        ReportColumn(tr("Subject"), 13),
+        ReportColumn(tr("By"), 10),
+        ReportColumn(tr("Details"), 36),
+        ReportColumn(tr("Comment"), 19),
     )
     rows = (
         (each.time, name_of(each.event), each.subject, each.by, describe_entry(each), each.comment) for each in entries
     )
-    return Table(tr("Signed changes"), columns, tuple(rows))
+    return ReportTable(tr("Signed changes"), columns, tuple(rows))

@@ -5,13 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from engine.reports.document import Chart
+from engine.reports.document import ReportChart
 
 _MOST_TICKS = 8
 _HOURS_BETWEEN_TICKS = (0.25, 0.5, 1, 2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24)
 
 
-def value_ticks(chart: Chart) -> list[float]:
+def value_ticks(chart: ReportChart) -> list[float]:
     """They take in every value and the nearest limit; further limits would flatten the trend."""
     values = np.concatenate([chart.readings.dropna(), chart.forecast.to_numpy().ravel()])
     low, high = float(values.min()), float(values.max())
@@ -25,7 +25,7 @@ def value_ticks(chart: Chart) -> list[float]:
     return [float(f"{count * step:.12g}") for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def time_ticks(chart: Chart) -> tuple[pd.DatetimeIndex, pd.Timedelta]:
+def time_ticks(chart: ReportChart) -> tuple[pd.DatetimeIndex, pd.Timedelta]:
     """Round times, and the time between them."""
     least = (chart.end - chart.start) / pd.Timedelta(hours=_MOST_TICKS)
     hours = next((hours for hours in _HOURS_BETWEEN_TICKS if hours >= least), 24 * math.ceil(least / 24))

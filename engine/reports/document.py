@@ -16,7 +16,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Column:
+class ReportColumn:
     heading: str
     width: int = 12
     """In characters, roughly."""
@@ -25,9 +25,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
-    columns: tuple[Column, ...]
+    columns: tuple[ReportColumn, ...]
     rows: tuple[tuple[Cell, ...], ...]
 
     @property
@@ -37,7 +37,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Chart:
+class ReportChart:
     """Its times are naive, as the plant's clocks show them. It has readings, a forecast or both."""
 
     title: str
@@ -51,7 +51,7 @@ class Chart:
     limits: tuple[LimitLine, ...]
 
 
-Block = Text | Table | Chart
+Block = Text | ReportTable | ReportChart
 
 
 @dataclass(frozen=True)

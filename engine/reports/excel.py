@@ -21,7 +21,7 @@ from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
 from engine.reports import colours
 from engine.reports.axes import time_ticks, value_ticks
-from engine.reports.document import Cell, Chart, Column, Document, Table, Text
+from engine.reports.document import Cell, Document, ReportChart, ReportColumn, ReportTable, Text
 
 _TIME_FORMAT = "yyyy-mm-dd hh:mm"
 _CHART_ROWS = 19
@@ -43,9 +43,9 @@ def write_excel(document: Document, progress: Progress) -> bytes:
             match block:
                 case Text():
                     page.add_line(block.text)
-                case Table():
+                case ReportTable():
                     page.add_table(block)
-                case Chart():
+                case ReportChart():
                     data = _Page(book, tr("Data for {chart}", chart=block.title), document)
                     page.add_chart(_native_chart(block, data))
     output = BytesIO()
@@ -75,7 +75,7 @@ class _Page:
             cell.font = font
         self.row += 1
 
-    def add_table(self, table: Table) -> range:
+    def add_table(self, table: ReportTable) -> range:
         """Returns the rows that it takes, from the headings on."""
         if table.title:
             self.add_line(table.title, _bold())
@@ -116,7 +116,7 @@ class _Page:
         return cell
 
 
-def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
+def _native_chart(chart: ReportChart, data: _Page) -> ScatterChart:
     native = ScatterChart()
     native.width, native.height, native.legend.position, native.display_blanks = 26, 9, "b", "gap"
     _set_axes(native, chart)
@@ -134,8 +134,8 @@ def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
         return series
 
     def tabulate(headings: list[str], frame: pd.DataFrame) -> range:
-        columns = (Column(tr("Time"), 16), *(Column(heading, 16) for heading in headings))
-        return data.add_table(Table("", columns, tuple(frame.itertuples(name=None))))
+        columns = (ReportColumn(tr("Time"), 16), *(ReportColumn(heading, 16) for heading in headings))
+        return data.add_table(ReportTable("", columns, tuple(frame.itertuples(name=None))))
 
     if chart.limits:
         levels = pd.DataFrame([[line.value for line in chart.limits]] * 2, [chart.start, chart.end])
@@ -156,7 +156,7 @@ def _native_chart(chart: Chart, data: _Page) -> ScatterChart:
     return native
 
 
-def _set_axes(native: ScatterChart, chart: Chart) -> None:
+def _set_axes(native: ScatterChart, chart: ReportChart) -> None:
     times, values = native.x_axis, native.y_axis
     step, day = time_ticks(chart)[1], pd.Timedelta(days=1)
     # Excel counts its ticks from the start of the axis, so that has to be a round time.
@@ -175,7 +175,7 @@ def _bold(size: int = 11, ink: str = colours.INK) -> Font:
     return Font(name="Calibri", size=size, bold=True, color=ink)
 
 
-def _lines(value: Cell, column: Column) -> int:
+def _lines(value: Cell, column: ReportColumn) -> int:
     """About how many lines it wraps to. A Chinese character is twice as wide as a letter."""
     if not isinstance(value, str):
         return 1

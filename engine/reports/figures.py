@@ -13,7 +13,7 @@ from engine.domain.limits import ClassBand, ClassScale, Limit
 from engine.permits.assessment import counted
 from engine.permits.evidence import Evidence
 from engine.permits.weighting import mean_between
-from engine.reports.periods import Period
+from engine.reports.periods import ReportPeriod
 
 _MOST_POINTS_DRAWN = 3_000
 _MICROSECOND = pd.Timedelta(microseconds=1)
@@ -39,7 +39,7 @@ class Gap:
     end: pd.Timestamp
 
 
-def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: Period) -> Figures:
+def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: ReportPeriod) -> Figures:
     """Sum up a period from the readings that count against the tag's limits.
 
     The evidence begins early enough to hold the reading that still stands when the period starts. A spike is part of
@@ -65,7 +65,7 @@ def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | 
     )
 
 
-def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: Period) -> pd.Series:
+def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: ReportPeriod) -> pd.Series:
     """Raw readings, thinned where they are too many to draw but with every peak and dip kept."""
     readings = _within(readings, period)
     if readings.empty:
@@ -77,7 +77,7 @@ def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: Period) -> 
     return pd.Series(np.insert(drawn.values, breaks + 1, np.nan), pd.to_datetime(seconds, unit="s").round("ms"))
 
 
-def gaps_in(times: pd.Series, interval: pd.Timedelta, period: Period) -> list[Gap]:
+def gaps_in(times: pd.Series, interval: pd.Timedelta, period: ReportPeriod) -> list[Gap]:
     """`times` begin with the last reading before the period, if there is one. The last gap is cut at its end."""
     opening = [] if len(times) and times.iloc[0] <= period.start else [period.start]
     edges = pd.DatetimeIndex(opening, tz=period.end.tz).append(
@@ -88,11 +88,11 @@ def gaps_in(times: pd.Series, interval: pd.Timedelta, period: Period) -> list[Ga
     return list(map(Gap, starts[is_gap], ends[is_gap]))
 
 
-def _within(readings: pd.DataFrame, period: Period) -> pd.DataFrame:
+def _within(readings: pd.DataFrame, period: ReportPeriod) -> pd.DataFrame:
     return readings[readings["time"].between(period.start, period.end, inclusive="left")]
 
 
-def _time_standing(readings: pd.DataFrame, period: Period) -> np.ndarray:
+def _time_standing(readings: pd.DataFrame, period: ReportPeriod) -> np.ndarray:
     """Give the microseconds of the period for which each reading was in force. An earlier sample covers none."""
     starts, start, end = readings["stands_from"].to_numpy(), period.start.value // 1000, period.end.value // 1000
     stops = np.minimum(starts + readings["stands_for"].to_numpy(), np.append(starts[1:], end)[: len(starts)])

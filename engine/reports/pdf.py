@@ -21,7 +21,7 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
 from engine.reports import colours
-from engine.reports.document import Block, Cell, Chart, Column, Document, Table, Text
+from engine.reports.document import Block, Cell, Document, ReportChart, ReportColumn, ReportTable, Text
 from engine.reports.pdf_chart import TrendDrawing, colour
 
 _FONT = "WenQuanYiMicroHei"
@@ -57,7 +57,7 @@ def write_pdf(document: Document, progress: Progress) -> bytes:
     story = [_paragraph(document.title, _TITLE), _paragraph(document.subtitle, _SUBTITLE)]
     for index, section in enumerate(document.sections):
         progress.report(index / len(document.sections))
-        room = 250 if isinstance(section.blocks[0], Chart) else 90
+        room = 250 if isinstance(section.blocks[0], ReportChart) else 90
         story += [platypus.CondPageBreak(room), _paragraph(section.title, _SECTION)]
         for block in section.blocks:
             story += _flowables(block)
@@ -90,15 +90,15 @@ def _flowables(block: Block) -> list[platypus.Flowable]:
     match block:
         case Text():
             return [_paragraph(block.text, _BODY)]
-        case Chart():
+        case ReportChart():
             return [TrendDrawing(block, _WIDTH, _FONT)]
-        case Table():
+        case ReportTable():
             title = [platypus.CondPageBreak(70), _paragraph(block.title, _TABLE_TITLE)] if block.title else []
             starts = range(0, len(block.rows), _ROWS_A_TABLE)
             return [*title, *(_table(replace(block, rows=block.rows[at : at + _ROWS_A_TABLE])) for at in starts)]
 
 
-def _table(table: Table) -> platypus.Table:
+def _table(table: ReportTable) -> platypus.Table:
     columns, rows = table.columns, table.rows
     styles = [_NUMBERS if numeric else _WORDS for numeric in table.numeric]
     texts = [[column.heading for column in columns], *(list(map(_cell_text, row, columns)) for row in rows)]
@@ -113,7 +113,7 @@ def _table(table: Table) -> platypus.Table:
     )
 
 
-def _cell_text(cell: Cell, column: Column) -> str:
+def _cell_text(cell: Cell, column: ReportColumn) -> str:
     if isinstance(cell, pd.Timestamp):
         return format_time(cell)
     if isinstance(cell, int | float):

@@ -9,7 +9,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from engine.domain.language import tr
 from engine.reports import colours
 from engine.reports.axes import time_ticks, value_ticks
-from engine.reports.document import Chart
+from engine.reports.document import ReportChart
 
 _HEIGHT = 190
 _LEFT, _BOTTOM, _TOP = 38, 16, 20
@@ -23,7 +23,7 @@ def colour(code: str) -> Color:
 
 
 class TrendDrawing(Drawing):
-    def __init__(self, chart: Chart, width: float, font: str) -> None:
+    def __init__(self, chart: ReportChart, width: float, font: str) -> None:
         super().__init__(width, _HEIGHT)
         self._chart, self._font, self._ticks = chart, font, value_ticks(chart)
         self._limits = [line for line in chart.limits if self._ticks[0] <= line.value <= self._ticks[-1]]

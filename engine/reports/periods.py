@@ -24,7 +24,7 @@ class Span(StrEnum):
 
 
 @dataclass(frozen=True)
-class Period:
+class ReportPeriod:
     """From `start` up to, but not including, `end`."""
 
     start: pd.Timestamp
@@ -51,21 +51,21 @@ class Shifts:
             raise ClearwellError(tr("Shifts must fill the day evenly. Choose a length such as 8h or 12h."))
 
 
-def period_of(span: Span, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None) -> Period:
+def period_of(span: Span, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None) -> ReportPeriod:
     match span:
         case Span.THIS_SHIFT:
-            return Period(_handovers(now, shifts)[-1], now, is_shift=True)
+            return ReportPeriod(_handovers(now, shifts)[-1], now, is_shift=True)
         case Span.LAST_SHIFT:
             *_, start, end = _handovers(now, shifts)
-            return Period(start, end, is_shift=True)
+            return ReportPeriod(start, end, is_shift=True)
         case Span.DAY:
-            return Period(now - _DAY, now)
+            return ReportPeriod(now - _DAY, now)
         case Span.WEEK:
-            return Period(now - 7 * _DAY, now)
+            return ReportPeriod(now - 7 * _DAY, now)
         case Span.LATEST:
             last_day = (newest_reading or now).tz_localize(None).normalize()
             start, end = (on_the_clock(last_day + days * _DAY, now.tz) for days in (-6, 1))
-            return Period(start, min(end, now))
+            return ReportPeriod(start, min(end, now))
 
 
 def on_the_clock(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:

@@ -12,19 +12,19 @@ from engine.domain.limits import Basis, ClassBand, LimitLine
 from engine.domain.tags import Tag
 from engine.explanation.waterfall import waterfall
 from engine.permits.figures import PeriodFigure
-from engine.reports.document import Block, Cell, Chart, Column, Section, Table, Text
-from engine.reports.facts import Outlook, TagFacts
-from engine.reports.periods import Period
+from engine.reports.data import ReportedForecast, TagReport
+from engine.reports.document import Block, Cell, ReportChart, ReportColumn, ReportTable, Section, Text
+from engine.reports.periods import ReportPeriod
 
 _HOUR = pd.Timedelta(hours=1)
 _FORECAST_ROWS = 6
 
 
-def tag_section(facts: TagFacts, period: Period) -> Section:
+def tag_section(facts: TagReport, period: ReportPeriod) -> Section:
     return Section(facts.tag.name, tuple(_blocks(facts, period)))
 
 
-def _blocks(facts: TagFacts, period: Period) -> Iterator[Block]:
+def _blocks(facts: TagReport, period: ReportPeriod) -> Iterator[Block]:
     if len(facts.trend) or facts.outlook:
         yield _chart(facts, period)
     if not facts.figures.count:
@@ -41,7 +41,7 @@ def _blocks(facts: TagFacts, period: Period) -> Iterator[Block]:
         yield Text(tr("No forecast was issued for this period."))
 
 
-def _chart(facts: TagFacts, period: Period) -> Chart:
+def _chart(facts: TagReport, period: ReportPeriod) -> ReportChart:
     start, end = period.start.tz_localize(None), period.end.tz_localize(None)
     band = pd.DataFrame({"median": [], "lower": [], "upper": []})
     if facts.outlook:
@@ -57,22 +57,24 @@ def _chart(facts: TagFacts, period: Period) -> Chart:
         for index, level in enumerate(limit.levels)
     )
     # In the hour that repeats in autumn, a later time can read earlier.
-    return Chart(facts.tag.name, facts.tag.unit, start, end if end > start else start + _HOUR, facts.trend, band, lines)
+    return ReportChart(
+        facts.tag.name, facts.tag.unit, start, end if end > start else start + _HOUR, facts.trend, band, lines
+    )
 
 
-def _class_table(facts: TagFacts, period: Period) -> Table:
+def _class_table(facts: TagReport, period: ReportPeriod) -> ReportTable:
     length = period.end - period.start
     columns = (
-        Column(tr("Class"), 20),
-        Column(_in_unit(tr("Range"), facts.tag), 14),
-        Column(tr("Hours"), 14, decimals=1),
-        Column(tr("Share (%)"), 14, decimals=1),
+        ReportColumn(tr("Class"), 20),
+        ReportColumn(_in_unit(tr("Range"), facts.tag), 14),
+        ReportColumn(tr("Hours"), 14, decimals=1),
+        ReportColumn(tr("Share (%)"), 14, decimals=1),
     )
     spent = [(band.label, _range(band), time) for band, time in facts.figures.in_class]
     spent.append((tr("No reading"), "", length - facts.figures.covered))
     rows = tuple((name, values, time / _HOUR, 100 * (time / length)) for name, values, time in spent)
     parameter = tr(facts.tag.parameter) or facts.tag.name
-    return Table(tr("Time in each {parameter} class", parameter=parameter), columns, rows)
+    return ReportTable(tr("Time in each {parameter} class", parameter=parameter), columns, rows)
 
 
 def _range(band: ClassBand) -> str:
@@ -83,37 +85,41 @@ def _range(band: ClassBand) -> str:
     return f"{band.low:g} – {band.high:g}"
 
 
-def _mean_table(tag: Tag, means: tuple[PeriodFigure, ...]) -> Table:
+def _mean_table(tag: Tag, means: tuple[PeriodFigure, ...]) -> ReportTable:
     columns = (
-        Column(tr("From"), 20),
-        Column(tr("Limit"), 18),
-        Column(_in_unit(tr("Mean"), tag), 14),
-        Column(tr("Covered (%)"), 14, decimals=0),
-        Column(tr("Verdict"), 14),
+        ReportColumn(tr("From"), 20),
+        ReportColumn(tr("Limit"), 18),
+        ReportColumn(_in_unit(tr("Mean"), tag), 14),
+        ReportColumn(tr("Covered (%)"), 14, decimals=0),
+        ReportColumn(tr("Verdict"), 14),
     )
     rows = (
         (each.start, each.limit.title(), each.mean, int(100 * each.coverage), name_of(each.verdict)) for each in means
     )
-    return Table(tr("Means against averaged limits"), columns, tuple(rows))
+    return ReportTable(tr("Means against averaged limits"), columns, tuple(rows))
 
 
-def _forecast_table(tag: Tag, outlook: Outlook) -> Table:
+def _forecast_table(tag: Tag, outlook: ReportedForecast) -> ReportTable:
     forecast = outlook.forecast
     headings = (tr("Forecast"), tr("90 % from"), tr("90 % to"))
-    columns = (Column(tr("Time"), 20), *(Column(_in_unit(heading, tag), 14) for heading in headings))
+    columns = (ReportColumn(tr("Time"), 20), *(ReportColumn(_in_unit(heading, tag), 14) for heading in headings))
     points = list(zip(forecast.times, forecast.median, forecast.lower, forecast.upper, strict=True))
     shown = {outlook.step, *range(len(points) - 1, -1, -math.ceil(len(points) / _FORECAST_ROWS))}
     title = tr("Forecast as of {time}", time=format_time(forecast.origin))
-    return Table(title, columns, tuple(points[step] for step in sorted(shown)))
+    return ReportTable(title, columns, tuple(points[step] for step in sorted(shown)))
 
 
-def _drivers(tag: Tag, outlook: Outlook) -> Iterator[Block]:
+def _drivers(tag: Tag, outlook: ReportedForecast) -> Iterator[Block]:
     parts = waterfall(outlook.forecast, outlook.step)
-    columns = (Column(tr("Driver"), 24), Column(_in_unit(tr("Adds"), tag), 14, parts.decimals), Column(tr("Why"), 48))
+    columns = (
+        ReportColumn(tr("Driver"), 24),
+        ReportColumn(_in_unit(tr("Adds"), tag), 14, parts.decimals),
+        ReportColumn(tr("Why"), 48),
+    )
     rows: list[tuple[Cell, ...]] = [(parts.base_name, parts.base, None)]
     rows += [(bar.name, bar.value, bar.reason) for bar in parts.bars]
     rows.append((parts.total_name, parts.total, None))
-    yield Table(tr("Drivers of the forecast for {time}", time=format_time(parts.time)), columns, tuple(rows))
+    yield ReportTable(tr("Drivers of the forecast for {time}", time=format_time(parts.time)), columns, tuple(rows))
     yield Text(parts.summary)
 
 

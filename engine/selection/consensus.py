@@ -8,7 +8,7 @@
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import FEWEST_ROWS, Evidence
+from engine.selection.dataset import FEWEST_ROWS, Dataset
 from engine.selection.lags import Lag
 from engine.selection.measures import impurity, mutual_information, shap_values
 from engine.selection.measures.permutation import Loss, shuffle_losses
@@ -18,7 +18,7 @@ _LEAST_SHAP_SHARE = 0.05
 """Of the leading tag's."""
 
 
-def select(evidence: Evidence, progress: Progress) -> tuple[str, ...]:
+def select(evidence: Dataset, progress: Progress) -> tuple[str, ...]:
     """The tags that pass all three stages, the most important first."""
     if not evidence.tags or len(evidence.outcome) < FEWEST_ROWS:
         return ()
@@ -32,7 +32,7 @@ def select(evidence: Evidence, progress: Progress) -> tuple[str, ...]:
     return tuple(sorted((tag for tag in confirmed if shap[tag] >= least), key=lambda tag: -shap[tag]))
 
 
-def screen(evidence: Evidence, count: int, progress: Progress) -> tuple[str, ...]:
+def screen(evidence: Dataset, count: int, progress: Progress) -> tuple[str, ...]:
     """The `count` tags that either measure places highest. Neither may veto: each is blind to what the other sees."""
     if len(evidence.tags) <= count:
         return evidence.tags

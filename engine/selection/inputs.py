@@ -7,7 +7,7 @@ import numpy as np
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.consensus import screen, select
-from engine.selection.evidence import FEWEST_ROWS, Evidence
+from engine.selection.dataset import FEWEST_ROWS, Dataset
 from engine.selection.questions import change_evidence, level_evidence
 
 _FEWEST_FORECAST_INPUTS = 4
@@ -26,7 +26,7 @@ def choose_estimate_inputs(grid: Grid, pinned: Sequence[str], progress: Progress
     return _after_pinned(grid, pinned, _at_least(_FEWEST_ESTIMATE_INPUTS, evidence, progress.part(0.4, 1)))
 
 
-def _at_least(count: int, evidence: Evidence, progress: Progress) -> Sequence[str]:
+def _at_least(count: int, evidence: Dataset, progress: Progress) -> Sequence[str]:
     """The screen tops up too few: tags that are each too weak to be confirmed still help together."""
     chosen = select(evidence, progress)
     if len(chosen) >= count or len(evidence.outcome) < FEWEST_ROWS or not np.ptp(evidence.outcome):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 from engine.selection.lags import Lag, find_lag
 
 LATEST_STEPS = 20_000
@@ -22,23 +22,23 @@ _LAG_STEPS = (30, 360)
 _DAY = pd.Timedelta(days=1)
 
 
-def present_evidence(values: pd.DataFrame, target: str) -> Evidence:
+def present_evidence(values: pd.DataFrame, target: str) -> Dataset:
     """Each tag as it stands beside the target, with no lag and nothing held, as papers A and B compare them."""
     rows = _sample_rows(values[target])
     features = {tag: _table([series], rows) for tag, series in values.items() if tag != target}
-    return Evidence(values[target].to_numpy()[rows], features, np.empty((len(rows), 0)), dict.fromkeys(features, Lag()))
+    return Dataset(values[target].to_numpy()[rows], features, np.empty((len(rows), 0)), dict.fromkeys(features, Lag()))
 
 
-def level_evidence(grid: Grid, progress: Progress) -> Evidence:
+def level_evidence(grid: Grid, progress: Progress) -> Dataset:
     """Each tag is read at the lag where it tells most."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, 0, progress)
     rows = _sample_rows(target)
     features = {tag: _table([series.shift(lags[tag].steps)], rows) for tag, series in candidates.items()}
-    return Evidence(target.to_numpy()[rows], features, np.empty((len(rows), 0)), lags)
+    return Dataset(target.to_numpy()[rows], features, np.empty((len(rows), 0)), lags)
 
 
-def change_evidence(grid: Grid, steps: int, progress: Progress) -> Evidence:
+def change_evidence(grid: Grid, steps: int, progress: Progress) -> Dataset:
     """The outcome is the target's mean over the next `steps`, less its last reading."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, steps, progress)
@@ -53,7 +53,7 @@ def change_evidence(grid: Grid, steps: int, progress: Progress) -> Evidence:
         features[tag] = _table(columns, rows)
     # A few spikes would otherwise decide every split.
     outcome = change.clip(change.quantile(0.01), change.quantile(0.99)).to_numpy()[rows]
-    return Evidence(outcome, features, _table(_own_past(target, change, steps, grid.step), rows), lags, steps)
+    return Dataset(outcome, features, _table(_own_past(target, change, steps, grid.step), rows), lags, steps)
 
 
 def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:

@@ -11,13 +11,13 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.selection.consensus import select
-from engine.selection.evidence import FEWEST_ROWS, Evidence
+from engine.selection.dataset import FEWEST_ROWS, Dataset
 from engine.selection.lags import Lag
 from engine.selection.measures.registry import MEASURES
 from engine.selection.questions import change_evidence, level_evidence, present_evidence
 
 
-class Question(StrEnum):
+class RankingGoal(StrEnum):
     LEVEL = "level"
     CHANGE = "change"
 
@@ -37,7 +37,7 @@ class RankedTag:
 class Ranking:
     target: str
     unit: str
-    question: Question
+    question: RankingGoal
     step: pd.Timedelta
     until: pd.Timestamp
     rows: int
@@ -57,12 +57,12 @@ class Ranking:
         return scores[[name for name in scores if MEASURES[name].votes]].rank(ascending=False, method="max").astype(int)
 
 
-def rank(grid: Grid, question: Question, steps: int, progress: Progress) -> Ranking:
+def rank(grid: Grid, question: RankingGoal, steps: int, progress: Progress) -> Ranking:
     """Reports the ranking so far after each measure. `steps` is the horizon, which only the change depends on."""
     progress.report(0, tr("Finding each tag's lag"))
     gathering = progress.part(0, 0.1)
     evidence = (
-        level_evidence(grid, gathering) if question is Question.LEVEL else change_evidence(grid, steps, gathering)
+        level_evidence(grid, gathering) if question is RankingGoal.LEVEL else change_evidence(grid, steps, gathering)
     )
     require_enough(grid, evidence)
     ranking = _unscored(grid, question, evidence, select(evidence, progress.part(0.1, 0.2)))
@@ -80,7 +80,7 @@ def rank_by(measure: str, values: pd.DataFrame, target: str, progress: Progress)
     return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
 
 
-def require_enough(grid: Grid, evidence: Evidence) -> None:
+def require_enough(grid: Grid, evidence: Dataset) -> None:
     if len(evidence.outcome) < FEWEST_ROWS:
         raise NotEnoughHistoryError(
             tr(
@@ -96,7 +96,7 @@ def require_enough(grid: Grid, evidence: Evidence) -> None:
         )
 
 
-def _unscored(grid: Grid, question: Question, evidence: Evidence, selected: tuple[str, ...]) -> Ranking:
+def _unscored(grid: Grid, question: RankingGoal, evidence: Dataset, selected: tuple[str, ...]) -> Ranking:
     lags = {name: evidence.lags.get(name, Lag()) for name in grid.values if name != grid.target}
     tags = tuple(
         RankedTag(name, {}, lag.steps * grid.step, lag.beats_shifted_copy, name in selected, name in evidence.features)

@@ -10,7 +10,7 @@ import pandas as pd
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.selection.evidence import PairMeasure, score_pair
+from engine.selection.dataset import PairMeasure, score_pair
 from engine.selection.measures.distance_correlation import distance_correlation
 from engine.selection.measures.maximal_information import mic
 from engine.selection.questions import present_evidence

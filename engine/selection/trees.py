@@ -16,13 +16,13 @@ _SETTINGS = {"max_depth": 4, "eta": 0.12, "max_bin": 48, "colsample_bynode": 0.6
 
 
 @dataclass(frozen=True)
-class Fold:
+class FittedFold:
     trees: "Booster"
     later: slice
     """The rows that follow those it was fitted on."""
 
 
-def fit_folds(matrix: np.ndarray, outcome: np.ndarray, overlap: int) -> tuple[Fold, ...]:
+def fit_folds(matrix: np.ndarray, outcome: np.ndarray, overlap: int) -> tuple[FittedFold, ...]:
     import xgboost
 
     folds = []
@@ -30,5 +30,5 @@ def fit_folds(matrix: np.ndarray, outcome: np.ndarray, overlap: int) -> tuple[Fo
         rows = start - min(overlap, start // 4)
         settings = _SETTINGS | {"min_child_weight": min(20, max(3, rows // 40))}
         earlier = xgboost.DMatrix(matrix[:rows], outcome[:rows], nthread=1)
-        folds.append(Fold(xgboost.train(settings, earlier, _TREES), slice(start, stop)))
+        folds.append(FittedFold(xgboost.train(settings, earlier, _TREES), slice(start, stop)))
     return tuple(folds)

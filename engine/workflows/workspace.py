@@ -5,8 +5,8 @@ from typing import Self
 
 from engine.domain.clock import PlantClock
 from engine.plant.file import PlantFile
-from engine.workflows.check_state import CheckState
-from engine.workflows.runner import InlineRunner, Runner
+from engine.runtime.runner import InlineRunner, Runner
+from engine.workflows.alarms.check_state import CheckState
 
 
 class Workspace:

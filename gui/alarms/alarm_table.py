@@ -6,9 +6,9 @@ import pandas as pd
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
+from engine.alarms.wording import describe_condition, describe_state, name_of
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
-from engine.workflows.alarms import describe_condition, describe_state, name_of
 from gui.alarms.symbols import alarm_symbol
 from gui.widgets.table import Index, WrappingTable
 

@@ -7,21 +7,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from engine.domain.alarms import Alarm, Kind, State, Status
+from engine.alarms.status import LimitStatus
+from engine.alarms.wording import describe_condition, name_of
+from engine.domain.alarms import Alarm, AlarmKind, State, Status
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.workflows.alarms import (
-    AlarmSummary,
-    LimitStatus,
-    alarm_summary,
-    describe_condition,
-    name_of,
-    stopped_checks,
-)
+from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from gui.alarms.annunciator import Annunciator
 from gui.alarms.signing import ask_to_acknowledge
 from gui.alarms.symbols import kind_colour, symbol
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 from gui.theme import colours
 from gui.widgets.basics import button, label, row
 
@@ -33,11 +28,11 @@ _TIME_LEFT_MS = 60_000
 class AlarmBanner(QFrame):
     """Always the same height, so that an alarm moves nothing under the pointer."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__()
-        self.desk = desk
+        self.session = session
         self.alarm: Alarm | None = None
-        self._summary = AlarmSummary(desk.workspace.clock.now(), [], [], [])
+        self._summary = AlarmSummary(session.workspace.clock.now(), [], [], [])
         self.annunciator = Annunciator(self)
         self._symbol, self.message, self.counts = label(), label(), label()
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -46,7 +41,7 @@ class AlarmBanner(QFrame):
         self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge)
         self._show_button = button(
             tr("Show alarms"),
-            lambda: desk.screen_wanted.emit("alarms", self.alarm.condition.tag_id if self.alarm else 0),
+            lambda: session.screen_wanted.emit("alarms", self.alarm.condition.tag_id if self.alarm else 0),
         )
         buttons = self.silence_button, self.acknowledge_button, self._show_button
         layout = row(self._symbol, self.message, self.counts, *buttons)
@@ -58,23 +53,23 @@ class AlarmBanner(QFrame):
         self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 10)
         for each in buttons:
             each.hide()
-        desk.changed.connect(self._follow)
+        session.changed.connect(self._follow)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
         self._ticks.timeout.connect(self.refresh)
         self._ticks.start()
         self.refresh()
 
     def refresh(self) -> None:
-        if stopped_checks(self.desk.workspace):  # at once, since the plant file may not answer
+        if stopped_checks(self.session.workspace):  # at once, since the plant file may not answer
             self._show(self._summary)
-        self.desk.load("alarm banner", partial(alarm_summary, self.desk.workspace), self._show)
+        self.session.load("alarm banner", partial(alarm_summary, self.session.workspace), self._show)
 
     def _follow(self, change: Change) -> None:
         if change & (Change.ALARMS | Change.LIMITS):
             self.refresh()
 
     def _show(self, summary: AlarmSummary) -> None:
-        self._summary, stopped = summary, stopped_checks(self.desk.workspace)
+        self._summary, stopped = summary, stopped_checks(self.session.workspace)
         live = [alarm for alarm in (stopped, *summary.alarms) if alarm and alarm.suppression is None]
         waiting = [alarm for alarm in live if alarm.needs_acknowledging]
         not_ok = [each for each in summary.statuses if each.status is not Status.OK]
@@ -100,13 +95,13 @@ class AlarmBanner(QFrame):
         values = {"kind": name_of(self.alarm.kind), "text": describe_condition(condition, summary.now)}
         if self.alarm.withdrawn:
             return tr("{kind}, since corrected: {text}", **values)
-        if self.alarm.state is State.RETURNED and condition.ended and self.alarm.kind is not Kind.FAULT:
+        if self.alarm.state is State.RETURNED and condition.ended and self.alarm.kind is not AlarmKind.FAULT:
             return tr("{kind}, ended {time}: {text}", time=format_time(condition.ended), **values)
-        if self.alarm.kind is Kind.MEASURED:
+        if self.alarm.kind is AlarmKind.MEASURED:
             return tr("{kind}, since {time}: {text}", time=format_time(condition.started), **values)
         return tr("{kind}: {text}", **values)
 
-    def _colour(self, kind: Kind | None, *, strong: bool) -> None:
+    def _colour(self, kind: AlarmKind | None, *, strong: bool) -> None:
         accent = kind_colour(kind) if kind else colours().muted
         ground, ink = (accent, colours().on_strong) if strong else (colours().panel, accent)
         self.setStyleSheet(
@@ -124,7 +119,7 @@ class AlarmBanner(QFrame):
     def _acknowledge(self) -> None:
         if self.alarm:
             self._silence()
-            ask_to_acknowledge(self.desk, self.window(), [self.alarm])
+            ask_to_acknowledge(self.session, self.window(), [self.alarm])
 
 
 def _counts(live: Sequence[Alarm], waiting: int, not_ok: Sequence[LimitStatus], suppressed: int) -> str:

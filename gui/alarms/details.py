@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
+from engine.alarms.wording import describe_condition, describe_particulars
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
-from engine.workflows.alarms import describe_condition, describe_particulars
 from gui.widgets.basics import label
 
 

@@ -8,18 +8,18 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.domain.alarms import Suppression
 from engine.domain.language import tr
-from engine.workflows.alarms import AlarmSummary, alarm_summary
-from engine.workflows.shelving import end_suppression
+from engine.workflows.alarms.handling import AlarmSummary, alarm_summary
+from engine.workflows.alarms.shelving import end_suppression
 from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
 from gui.alarms.details import AlarmDetails
-from gui.alarms.review_dialog import ReviewDialog
+from gui.alarms.history.review_dialog import ReviewDialog
 from gui.alarms.signing import ShelvingDialog, SigningDialog, ask_to_acknowledge, ask_to_take_out_of_service
 from gui.alarms.status_list import StatusList
-from gui.desk import Change, Desk
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.empty_state import ContentOrAdvice
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _TIME_LEFT_MS = 60_000
 
@@ -27,15 +27,15 @@ _TIME_LEFT_MS = 60_000
 class NowTab(Screen):
     depends_on = Change.ALARMS | Change.LIMITS
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._wanted_tag: int | None = None
-        self.table, self.details, self.silenced = AlarmTable(), AlarmDetails(), SilencedList(desk)
+        self.table, self.details, self.silenced = AlarmTable(), AlarmDetails(), SilencedList(session)
         self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge, primary=True)
         self.acknowledge_all_button = button(tr("Acknowledge all…"), self._acknowledge_all)
-        self.shelve_button = button(tr("Shelve…"), lambda: ShelvingDialog(desk, self, self.table.chosen).open())
+        self.shelve_button = button(tr("Shelve…"), lambda: ShelvingDialog(session, self, self.table.chosen).open())
         self.service_button = button(
-            tr("Take out of service…"), lambda: ask_to_take_out_of_service(desk, self, self.table.chosen)
+            tr("Take out of service…"), lambda: ask_to_take_out_of_service(session, self, self.table.chosen)
         )
         self.review_button = button(tr("Review…"), self._review)
         self.table.selection_changed.connect(self._show_chosen)
@@ -64,10 +64,10 @@ class NowTab(Screen):
 
     def refresh(self) -> None:
         def load() -> tuple[AlarmSummary, list[Row]]:
-            summary = alarm_summary(self.desk.workspace)
+            summary = alarm_summary(self.session.workspace)
             return summary, [alarm_row(alarm, summary.now) for alarm in summary.alarms]
 
-        self.desk.load("open alarms", load, lambda loaded: self._show(*loaded))
+        self.session.load("open alarms", load, lambda loaded: self._show(*loaded))
 
     def show_tag(self, tag_id: int) -> None:
         self._wanted_tag = tag_id
@@ -102,24 +102,24 @@ class NowTab(Screen):
         self.details.show_alarm(chosen[0] if len(chosen) == 1 else None)
 
     def _acknowledge(self) -> None:
-        ask_to_acknowledge(self.desk, self, self.table.chosen)
+        ask_to_acknowledge(self.session, self, self.table.chosen)
 
     def _acknowledge_all(self) -> None:
-        ask_to_acknowledge(self.desk, self, [alarm for alarm in self.table.alarms if alarm.needs_acknowledging])
+        ask_to_acknowledge(self.session, self, [alarm for alarm in self.table.alarms if alarm.needs_acknowledging])
 
     def _review(self) -> None:
         if self.table.chosen:
-            ReviewDialog(self.desk, self, self.table.chosen[0].id).open()
+            ReviewDialog(self.session, self, self.table.chosen[0].id).open()
 
 
 class SilencedList(QWidget):
     """Out of sight while nothing is shelved or out of service."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self._suppressions: Sequence[Suppression] = ()
-        self.table = Table()
+        self.table = TableView()
         self.table.setMaximumHeight(96)
         self.end_button = button(tr("Let it sound again…"), self._end)
         layout = QVBoxLayout(self)
@@ -143,5 +143,5 @@ class SilencedList(QWidget):
         for chosen in (self._suppressions[at] for at in self.table.selected_rows()):
             about = tr("Alarms from {subject} that still stand will need acknowledging.", subject=chosen.subject)
             action = tr("Unshelve") if chosen.until else tr("Return to service")
-            end = partial(end_suppression, self._desk.workspace, chosen.target)
-            SigningDialog(self._desk, self.window(), action, about, end).open()
+            end = partial(end_suppression, self._session.workspace, chosen.target)
+            SigningDialog(self._session, self.window(), action, about, end).open()

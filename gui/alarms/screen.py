@@ -3,21 +3,21 @@
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 
 from engine.domain.language import tr
-from gui.alarms.figures_tab import FiguresTab
-from gui.alarms.history_tab import HistoryTab
-from gui.alarms.journal_tab import JournalTab
-from gui.alarms.limits_tab import LimitsTab
+from gui.alarms.history.figures_tab import FiguresTab
+from gui.alarms.history.journal_tab import JournalTab
+from gui.alarms.history.replay_tab import ReplayTab
+from gui.alarms.history.tab import HistoryTab
+from gui.alarms.limits.tab import LimitsTab
 from gui.alarms.now_tab import NowTab
-from gui.alarms.replay_tab import ReplayTab
-from gui.desk import Desk
 from gui.screen import Screen
+from gui.session import PlantSession
 
 
 class AlarmsScreen(Screen):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.now, self.history, self.limits = NowTab(desk), HistoryTab(desk), LimitsTab(desk)
-        self.journal, self.figures, self.replay = JournalTab(desk), FiguresTab(desk), ReplayTab(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
+        self.now, self.history, self.limits = NowTab(session), HistoryTab(session), LimitsTab(session)
+        self.journal, self.figures, self.replay = JournalTab(session), FiguresTab(session), ReplayTab(session)
         self.tabs = QTabWidget()
         for tab, title in (
             (self.now, tr("Now")),

@@ -6,14 +6,15 @@ from functools import partial
 import pandas as pd
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
+from engine.alarms.wording import describe_with_note
 from engine.domain.alarms import Alarm
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.alarms import acknowledge, describe_with_note
-from engine.workflows.shelving import shelve, take_out_of_service
+from engine.workflows.alarms.handling import acknowledge
+from engine.workflows.alarms.shelving import shelve, take_out_of_service
 from engine.workflows.signing import signed
-from gui.alarms.dialog import SavingDialog
-from gui.desk import Change, Desk
+from gui.dialogs.saving import SavingDialog
+from gui.session import Change, PlantSession
 from gui.widgets.basics import label
 
 _SHELF_HOURS = (1, 2, 4, 8, 12, 24, 72, 168)
@@ -25,8 +26,10 @@ class SigningDialog(SavingDialog):
 
     changes = Change.ALARMS
 
-    def __init__(self, desk: Desk, parent: QWidget, action: str, about: str, act: Callable[[str, str], object]) -> None:
-        super().__init__(desk, parent, action, action)
+    def __init__(
+        self, session: PlantSession, parent: QWidget, action: str, about: str, act: Callable[[str, str], object]
+    ) -> None:
+        super().__init__(session, parent, action, action)
         self._act = act
         self.comment = QLineEdit()
         self.form = QFormLayout()
@@ -42,9 +45,9 @@ class SigningDialog(SavingDialog):
 
 
 class ShelvingDialog(SigningDialog):
-    def __init__(self, desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+    def __init__(self, session: PlantSession, parent: QWidget, alarms: Sequence[Alarm]) -> None:
         about = tr("It will not sound until the time is up, even if it gets worse. It is still recorded.")
-        super().__init__(desk, parent, tr("Shelve"), f"{_summary(alarms)}\n\n{about}", self._shelve)
+        super().__init__(session, parent, tr("Shelve"), f"{_summary(alarms)}\n\n{about}", self._shelve)
         self._ids = [alarm.id for alarm in alarms]
         self.span = QComboBox()
         self.span.addItems([describe_duration(pd.Timedelta(hours=hours)) for hours in _SHELF_HOURS])
@@ -55,19 +58,19 @@ class ShelvingDialog(SigningDialog):
         return super().work()
 
     def _shelve(self, by: str, comment: str) -> None:
-        shelve(self.desk.workspace, self._ids, self._duration, by, comment)
+        shelve(self.session.workspace, self._ids, self._duration, by, comment)
 
 
-def ask_to_acknowledge(desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+def ask_to_acknowledge(session: PlantSession, parent: QWidget, alarms: Sequence[Alarm]) -> None:
     action = tr("Add comment") if all(alarm.acknowledged for alarm in alarms) else tr("Acknowledge")
-    act = partial(acknowledge, desk.workspace, [alarm.id for alarm in alarms])
-    SigningDialog(desk, parent, action, _summary(alarms), act).open()
+    act = partial(acknowledge, session.workspace, [alarm.id for alarm in alarms])
+    SigningDialog(session, parent, action, _summary(alarms), act).open()
 
 
-def ask_to_take_out_of_service(desk: Desk, parent: QWidget, alarms: Sequence[Alarm]) -> None:
+def ask_to_take_out_of_service(session: PlantSession, parent: QWidget, alarms: Sequence[Alarm]) -> None:
     subjects = ", ".join(dict.fromkeys(alarm.condition.subject for alarm in alarms))
-    act = partial(take_out_of_service, desk.workspace, [alarm.id for alarm in alarms])
-    SigningDialog(desk, parent, tr("Take out of service"), out_of_service_notice(subjects), act).open()
+    act = partial(take_out_of_service, session.workspace, [alarm.id for alarm in alarms])
+    SigningDialog(session, parent, tr("Take out of service"), out_of_service_notice(subjects), act).open()
 
 
 def out_of_service_notice(subject: str) -> str:

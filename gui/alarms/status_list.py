@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
+from engine.alarms.status import LimitStatus
+from engine.alarms.wording import describe_limit, name_of
 from engine.domain.language import tr
-from engine.workflows.alarms import LimitStatus, name_of
-from engine.workflows.limits import describe_limit
 from gui.alarms.symbols import kind_colour, symbol
 from gui.widgets.table import Index, WrappingTable
 

@@ -5,19 +5,23 @@ from functools import cache
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
-from engine.domain.alarms import Alarm, Kind
+from engine.domain.alarms import Alarm, AlarmKind
 from gui.theme import colours
 
 _SIZE = 48
 _SHAPES = {
-    Kind.MEASURED: ((24, 6), (44, 42), (4, 42)),
-    Kind.FORECAST: ((24, 4), (44, 24), (24, 44), (4, 24)),
-    Kind.FAULT: ((8, 8), (40, 8), (40, 40), (8, 40)),
+    AlarmKind.MEASURED: ((24, 6), (44, 42), (4, 42)),
+    AlarmKind.FORECAST: ((24, 4), (44, 24), (24, 44), (4, 24)),
+    AlarmKind.FAULT: ((8, 8), (40, 8), (40, 40), (8, 40)),
 }
 
 
-def kind_colour(kind: Kind) -> str:
-    return {Kind.MEASURED: colours().alarm, Kind.FORECAST: colours().warning, Kind.FAULT: colours().fault}[kind]
+def kind_colour(kind: AlarmKind) -> str:
+    return {
+        AlarmKind.MEASURED: colours().alarm,
+        AlarmKind.FORECAST: colours().warning,
+        AlarmKind.FAULT: colours().fault,
+    }[kind]
 
 
 def alarm_symbol(alarm: Alarm) -> QIcon:
@@ -29,7 +33,7 @@ def alarm_symbol(alarm: Alarm) -> QIcon:
 
 
 @cache
-def symbol(kind: Kind, colour: str, filled: bool) -> QPixmap:
+def symbol(kind: AlarmKind, colour: str, filled: bool) -> QPixmap:
     picture = QPixmap(_SIZE, _SIZE)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:

@@ -8,12 +8,13 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
+from engine.cleaning.soundness import Soundness
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
-from engine.workflows.soundness import Period, Soundness
+from engine.workflows.data.soundness import ReviewPeriod
 from gui.theme import colours
-from gui.widgets.table import Index, Table
+from gui.widgets.table import Index, TableView
 
 _STRIP = 6
 _INSET = 6
@@ -21,7 +22,7 @@ _WIDEST_NAME = 240
 _PIXELS_A_DATE = 130
 
 
-class CoverageChart(Table):
+class CoverageChart(TableView):
     def __init__(self) -> None:
         super().__init__()
         self.tags: Sequence[Soundness] = ()
@@ -30,7 +31,7 @@ class CoverageChart(Table):
         self.setItemDelegateForColumn(_STRIP, _Strips(self))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-    def show_coverage(self, period: Period, tags: Sequence[Soundness], *, refit: bool) -> None:
+    def show_coverage(self, period: ReviewPeriod, tags: Sequence[Soundness], *, refit: bool) -> None:
         self.tags, self._header.period = tags, period
         scrolled = self.verticalScrollBar().value()
         headings = [tr("Tag"), tr("New value every"), tr("Last reading"), tr("Covered"), tr("Faults"), tr("Warnings")]
@@ -69,7 +70,7 @@ class _Strips(QStyledItemDelegate):
 class _DatedHeader(QHeaderView):
     def __init__(self, chart: CoverageChart) -> None:
         super().__init__(Qt.Orientation.Horizontal, chart)
-        self.period: Period | None = None
+        self.period: ReviewPeriod | None = None
         self.setStretchLastSection(True)
         self.setResizeContentsPrecision(50)
         self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.soundness import PlantReview, review_plant
+from engine.workflows.data.soundness import PlantReview, review_plant
 from gui.data.coverage_chart import CoverageChart
 from gui.data.findings import FindingsTable
 from gui.data.tab import DataTab
-from gui.desk import Desk
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, label, row
 
 _TAGS_A_REDRAW = 10
@@ -17,8 +17,8 @@ _TAGS_A_REDRAW = 10
 class CoverageTab(DataTab):
     about_a_period = True
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._review: PlantReview | None = None
         self.summary = label(wrap=True)
         self.chart, self.findings = CoverageChart(), FindingsTable()
@@ -42,7 +42,7 @@ class CoverageTab(DataTab):
         layout.addWidget(splitter, 1)
 
     def refresh(self) -> None:
-        workspace, length = self.desk.workspace, self.scope.length
+        workspace, length = self.session.workspace, self.scope.length
         title = "" if self.has_content else tr("Checking the data")
         self.calculate(title, lambda progress: review_plant(workspace, length, progress), self._show, self._show_part)
 

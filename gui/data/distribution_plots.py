@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 
+from engine.cleaning.statistics import Box, Description
 from engine.domain.language import tr
-from engine.workflows.analysis import Box, Description
 from gui.drivers.charts import StillPlot
 from gui.theme import colours, translucent
 

@@ -10,18 +10,24 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.soundness import describe_excluding, exclude_period
+from engine.workflows.data.soundness import describe_excluding, exclude_period
 from gui.data.form import TagTicks
 from gui.data.signing import SignedFormDialog
-from gui.desk import Desk
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, row
 
 
 class ExclusionDialog(SignedFormDialog):
     def __init__(
-        self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag, start: pd.Timestamp, end: pd.Timestamp
+        self,
+        session: PlantSession,
+        parent: QWidget,
+        tags: Sequence[Tag],
+        tag: Tag,
+        start: pd.Timestamp,
+        end: pd.Timestamp,
     ) -> None:
-        super().__init__(desk, parent, tr("Exclude a period"), tr("Exclude"))
+        super().__init__(session, parent, tr("Exclude a period"), tr("Exclude"))
         self.start, self.end = QLineEdit(format_time(start)), QLineEdit(format_time(end))
         self.note = QLineEdit(placeholderText=tr("For example: probe calibrated"))
         self.tags = TagTicks(tags, [tag])
@@ -38,9 +44,9 @@ class ExclusionDialog(SignedFormDialog):
         self._describe()
 
     def work(self) -> Callable[[], object]:
-        workspace, tags = self.desk.workspace, self.tags.ticked
+        workspace, tags = self.session.workspace, self.tags.ticked
         start, end, note = self.start.text(), self.end.text(), self.note.text()
         return partial(exclude_period, workspace, tags, start, end, note, self.signer.text())
 
     def _describe(self) -> None:
-        self.tell_consequences(partial(describe_excluding, self.desk.workspace, self.tags.ticked))
+        self.tell_consequences(partial(describe_excluding, self.session.workspace, self.tags.ticked))

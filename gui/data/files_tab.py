@@ -5,23 +5,23 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine.domain.imports import Import
 from engine.domain.language import tr
-from engine.workflows.importing import list_imports
-from engine.workflows.undoing import import_name
+from engine.workflows.ingest.importing import list_imports
+from engine.workflows.ingest.undoing import import_name
 from gui.data.signing import ask_to_undo
 from gui.data.tab import DataTab
-from gui.desk import Desk
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _MOST_LISTED = 1000
 _WIDEST_NAME = 340
 
 
 class FilesTab(DataTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._imports: list[Import] = []
-        self.table = Table()
+        self.table = TableView()
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.selectionModel().selectionChanged.connect(lambda: self._show_choice())
         self.undo = button(tr("Undo this import…"), self._undo)
@@ -37,7 +37,7 @@ class FilesTab(DataTab):
         return next((self._imports[at] for at in self.table.selected_rows()), None)
 
     def refresh(self) -> None:
-        workspace = self.desk.workspace
+        workspace = self.session.workspace
         self.calculate("", lambda _: list_imports(workspace, _MOST_LISTED), self._show)
 
     def _show(self, imports: list[Import]) -> None:
@@ -60,7 +60,7 @@ class FilesTab(DataTab):
 
     def _undo(self) -> None:
         assert self.chosen is not None
-        ask_to_undo(self.desk, self, [self.chosen.id])
+        ask_to_undo(self.session, self, [self.chosen.id])
 
 
 def _cells(each: Import) -> list[object]:

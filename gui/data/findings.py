@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
+from engine.cleaning.soundness import Finding
 from engine.domain.flags import FAULTS, flag_reason, flag_title
 from engine.domain.language import tr
 from engine.domain.numbers import format_value
-from engine.workflows.soundness import Finding
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _WIDEST_NAMES = 220
 
 
-class FindingsTable(Table):
+class FindingsTable(TableView):
     def __init__(self) -> None:
         super().__init__()
         self.findings: Sequence[Finding] = ()

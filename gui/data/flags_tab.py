@@ -7,27 +7,21 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout
 
+from engine.cleaning.soundness import MOST_FINDINGS, Finding
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.soundness import (
-    MOST_FINDINGS,
-    Finding,
-    TagReview,
-    describe_taking_back,
-    review_tag,
-    take_back_exclusion,
-)
+from engine.workflows.data.soundness import TagReview, describe_taking_back, review_tag, take_back_exclusion
 from gui.data.exclusion_dialog import ExclusionDialog
 from gui.data.findings import FindingsTable
 from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
-from gui.desk import Desk
 from gui.plots.line import Line
 from gui.plots.time_axis import from_axis, time_to_axis, to_axis
 from gui.plots.trend_plot import TrendPlot
+from gui.session import PlantSession
 from gui.theme import colours, translucent
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _READINGS_AROUND = 24
 
@@ -35,8 +29,8 @@ _READINGS_AROUND = 24
 class FlagsTab(DataTab):
     about_one_tag = about_a_period = True
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.review: TagReview | None = None
         self._wanted: Finding | None = None
         self._shown: object = None
@@ -45,7 +39,7 @@ class FlagsTab(DataTab):
         self._warned = Line(self.plot, colours().warning, mark="t1")
         self._shades: list[pg.LinearRegionItem] = []
         self.plot.view.sigXRangeChanged.connect(lambda: self._warned.draw(*self.plot.view.viewRange()[0]))
-        self.findings, self.exclusions = FindingsTable(), Table()
+        self.findings, self.exclusions = FindingsTable(), TableView()
         self.findings.selectionModel().selectionChanged.connect(lambda: self._zoom(self.findings.chosen))
         self.exclusions.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
         self.exclude = button(tr("Exclude a period…"), self._exclude)
@@ -57,7 +51,7 @@ class FlagsTab(DataTab):
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, scope = self.desk.workspace, self.scope
+        workspace, scope = self.session.workspace, self.scope
         self.calculate("", lambda _: review_tag(workspace, scope.tag.id, scope.length), self._show)
 
     def zoom_to(self, finding: Finding | None) -> None:
@@ -148,14 +142,18 @@ class FlagsTab(DataTab):
             start, end = from_axis(left), from_axis(right)
         else:
             start, end = period.end - pd.Timedelta(hours=1), period.end
-        ExclusionDialog(self.desk, self, self.scope.tags, self.scope.tag, start, end).open()
+        ExclusionDialog(self.session, self, self.scope.tags, self.scope.tag, start, end).open()
 
     def _take_back(self) -> None:
         assert self.review is not None
-        workspace, exclusion = self.desk.workspace, self.review.exclusions[self.exclusions.selected_rows()[0]]
+        workspace, exclusion = self.session.workspace, self.review.exclusions[self.exclusions.selected_rows()[0]]
         describe = partial(describe_taking_back, workspace, exclusion)
         ask_to_sign(
-            self.desk, self, tr("Take back the exclusion"), describe, partial(take_back_exclusion, workspace, exclusion)
+            self.session,
+            self,
+            tr("Take back the exclusion"),
+            describe,
+            partial(take_back_exclusion, workspace, exclusion),
         )
 
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QListWidgetItem
 
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from gui.desk import Change, Desk
 from gui.failures import describe_failure
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
 
@@ -17,9 +17,9 @@ class FormDialog(QDialog):
 
     changes = Change.TAGS | Change.READINGS
 
-    def __init__(self, desk: Desk, parent: QWidget, title: str, action: str) -> None:
+    def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
         super().__init__(parent)
-        self.desk = desk
+        self.session = session
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(500)
@@ -55,7 +55,7 @@ class FormDialog(QDialog):
     def _save(self) -> None:
         work = self.work()
         self.setEnabled(False)
-        self.desk.run(
+        self.session.run(
             "",
             lambda _: work(),
             lambda _: self.accept(),

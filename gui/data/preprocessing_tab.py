@@ -2,13 +2,14 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
+from engine.cleaning.treatment import GapFilling, Scaling, Treatment
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
 from engine.domain.trends import Trend
-from engine.workflows.analysis import GapFilling, Scaling, Treatment, TreatmentPreview, preview_treatment
+from engine.workflows.analysis.statistics import TreatmentPreview, preview_treatment
 from gui.data.tab import DataTab
-from gui.desk import Desk
 from gui.plots.trend_plot import TrendPlot
+from gui.session import PlantSession
 from gui.widgets.basics import label
 
 _GAP_FILLINGS = {
@@ -27,8 +28,8 @@ _CHOICES_WIDTH = 270
 class PreprocessingTab(DataTab):
     about_one_tag = about_a_period = True
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.preview: TreatmentPreview | None = None
         self._shown: object = None
         self.iqr_rule = QCheckBox(tr("Remove outliers (1.5 × IQR)"))
@@ -49,7 +50,7 @@ class PreprocessingTab(DataTab):
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, scope = self.desk.workspace, self.scope
+        workspace, scope = self.session.workspace, self.scope
         treatment = Treatment(
             self.iqr_rule.isChecked(),
             list(_GAP_FILLINGS)[self.short_gaps.currentIndex()],

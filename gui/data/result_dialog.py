@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.lab_results import ResultExistsError, correct_result, enter_result
+from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result
 from gui.data.form import FormDialog
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 from gui.widgets.basics import label, row
 from gui.widgets.tag_picker import TagPicker
 
@@ -21,12 +21,12 @@ _UNANSWERED, _SECOND_SAMPLE = -1, 0
 class LabResultDialog(FormDialog):
     changes = Change.TAGS | Change.READINGS | Change.ALARMS
 
-    def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag | None) -> None:
-        super().__init__(desk, parent, tr("Type in a lab result"), tr("Add"))
+    def __init__(self, session: PlantSession, parent: QWidget, tags: Sequence[Tag], tag: Tag | None) -> None:
+        super().__init__(session, parent, tr("Type in a lab result"), tr("Add"))
         self.tag, self.unit = TagPicker(), label()
         self.tag.set_tags([*(each for each in tags if not each.sum_of), Tag(tr("A new tag…"))])
         self.new_name = QLineEdit(placeholderText=tr("For example: Outlet TN (mg/L)"))
-        self.time = QLineEdit(format_time(desk.workspace.clock.now()))
+        self.time = QLineEdit(format_time(session.workspace.clock.now()))
         self.value = QLineEdit(placeholderText=tr("For example: 1.8 or <0.05"))
         self.form.addRow(tr("Tag"), self.tag)
         self.form.addRow(tr("Name"), self.new_name)
@@ -43,7 +43,7 @@ class LabResultDialog(FormDialog):
 
     def work(self) -> Callable[[], object]:
         assert self.tag.tag is not None
-        workspace, time, value = self.desk.workspace, self.time.text(), self.value.text()
+        workspace, time, value = self.session.workspace, self.time.text(), self.value.text()
         tag_id, answer = self.tag.tag.id, self.answer.currentIndex()
         if answer > _SECOND_SAMPLE:
             by, comment = self.name.text(), self.comment.text().strip()

@@ -3,11 +3,12 @@
 import pandas as pd
 from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
+from engine.cleaning.soundness import Finding
 from engine.domain.language import tr, translatable
 from engine.domain.tags import Tag
-from engine.workflows.plants import plant_details
-from engine.workflows.soundness import Finding, is_large
-from engine.workflows.watches import list_tags
+from engine.workflows.data.soundness import is_large
+from engine.workflows.data.watches import list_tags
+from engine.workflows.plants.opening import plant_details
 from gui.data.coverage_tab import CoverageTab
 from gui.data.files_tab import FilesTab
 from gui.data.flags_tab import FlagsTab
@@ -15,9 +16,9 @@ from gui.data.preprocessing_tab import PreprocessingTab
 from gui.data.statistics_tab import StatisticsTab
 from gui.data.tab import DataTab, Scope
 from gui.data.tags_tab import TagsTab
-from gui.desk import Change, Desk
 from gui.importing.flow import choose_files
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.tag_picker import TagPicker
@@ -34,15 +35,15 @@ _FOR_A_LARGE_PLANT = 1
 class DataScreen(Screen):
     depends_on = Change.TAGS | Change.READINGS
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._tags: list[Tag] = []
         self.picker, self.period = TagPicker(), QComboBox()
         self.period.addItems([tr(title) for title in _PERIODS])
         self.period.setCurrentIndex(-1)
-        self.coverage, self.flags = CoverageTab(desk), FlagsTab(desk)
-        self.tag_list, self.files = TagsTab(desk), FilesTab(desk)
-        self.statistics, self.preprocessing = StatisticsTab(desk), PreprocessingTab(desk)
+        self.coverage, self.flags = CoverageTab(session), FlagsTab(session)
+        self.tag_list, self.files = TagsTab(session), FilesTab(session)
+        self.statistics, self.preprocessing = StatisticsTab(session), PreprocessingTab(session)
         self._tabs: dict[DataTab, str] = {
             self.coverage: tr("Coverage"),
             self.flags: tr("Flags"),
@@ -59,13 +60,14 @@ class DataScreen(Screen):
         self.period.activated.connect(lambda: self._pass_on_scope())
         self.tabs.currentChanged.connect(lambda: self._offer_choices())
         self._import_buttons = [
-            button(tr("Import files…"), lambda: choose_files(desk, self), primary=primary) for primary in (False, True)
+            button(tr("Import files…"), lambda: choose_files(session, self), primary=primary)
+            for primary in (False, True)
         ]
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace = self.desk.workspace
-        self.desk.load(
+        workspace = self.session.workspace
+        self.session.load(
             self,
             lambda: (list_tags(workspace), is_large(workspace), plant_details(workspace).simulated),
             lambda loaded: self._show_tags(*loaded),

@@ -5,37 +5,37 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.undoing import describe_undo, undo_import
-from gui.alarms.dialog import LAST_NAME
+from engine.workflows.ingest.undoing import describe_undo, undo_import
 from gui.alarms.signing import SigningDialog
 from gui.data.form import FormDialog
-from gui.desk import Change, Desk
+from gui.dialogs.saving import LAST_NAME
 from gui.failures import describe_failure
+from gui.session import Change, PlantSession
 from gui.widgets.basics import label
 
 ALL_ABOUT_A_TAG = Change.READINGS | Change.TAGS | Change.WATCHES | Change.LIMITS | Change.ALARMS
 
 
 def ask_to_sign(
-    desk: Desk, parent: QWidget, action: str, describe: Callable[[], str], act: Callable[[str, str], object]
+    session: PlantSession, parent: QWidget, action: str, describe: Callable[[], str], act: Callable[[str, str], object]
 ) -> None:
     """Show what `describe` says will follow, and call `act` with the name and the comment. Both run off this thread."""
 
     def show(about: str) -> None:
-        dialog = SigningDialog(desk, parent, action, about, act)
+        dialog = SigningDialog(session, parent, action, about, act)
         dialog.changes = ALL_ABOUT_A_TAG
         dialog.open()
 
-    desk.load(ask_to_sign, describe, show)
+    session.load(ask_to_sign, describe, show)
 
 
-def ask_to_undo(desk: Desk, parent: QWidget, import_ids: Sequence[int]) -> None:
+def ask_to_undo(session: PlantSession, parent: QWidget, import_ids: Sequence[int]) -> None:
     ask_to_sign(
-        desk,
+        session,
         parent,
         tr("Undo import"),
-        lambda: describe_undo(desk.workspace, *import_ids),
-        lambda by, comment: undo_import(desk.workspace, *import_ids, by=by, comment=comment),
+        lambda: describe_undo(session.workspace, *import_ids),
+        lambda by, comment: undo_import(session.workspace, *import_ids, by=by, comment=comment),
     )
 
 
@@ -44,12 +44,12 @@ class SignedFormDialog(FormDialog):
 
     changes = ALL_ABOUT_A_TAG
 
-    def __init__(self, desk: Desk, parent: QWidget, title: str, action: str) -> None:
-        super().__init__(desk, parent, title, action)
+    def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
+        super().__init__(session, parent, title, action)
         self.consequences = label(wrap=True)
-        self.signer = QLineEdit(desk.property(LAST_NAME) or "")
+        self.signer = QLineEdit(session.property(LAST_NAME) or "")
         self.accepted.connect(self._remember_name)
-        self.finished.connect(lambda: desk.abandon(self))
+        self.finished.connect(lambda: session.abandon(self))
 
     def add_signature(self) -> None:
         self.form.addRow(self.consequences)
@@ -58,7 +58,7 @@ class SignedFormDialog(FormDialog):
     def tell_consequences(self, describe: Callable[[], str]) -> None:
         """Show what `describe` says, off this thread, will follow. Until then nothing can be saved."""
         self.save.setEnabled(False)
-        self.desk.run("", lambda _: describe(), self._show_consequences, key=self, on_error=self._show_refusal)
+        self.session.run("", lambda _: describe(), self._show_consequences, key=self, on_error=self._show_refusal)
 
     def _show_consequences(self, text: str) -> None:
         """With nothing to follow, no name is asked for."""
@@ -73,4 +73,4 @@ class SignedFormDialog(FormDialog):
         self.problem.setText(describe_failure(failure))
 
     def _remember_name(self) -> None:
-        self.desk.setProperty(LAST_NAME, self.signer.text().strip())
+        self.session.setProperty(LAST_NAME, self.signer.text().strip())

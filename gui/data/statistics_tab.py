@@ -4,14 +4,15 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from engine.cleaning.statistics import Description, Statistics
 from engine.domain.language import tr, translatable
-from engine.workflows.analysis import Description, Statistics, plant_statistics
+from engine.workflows.analysis.statistics import plant_statistics
 from gui.data.distribution_plots import BoxPlots, Histogram
 from gui.data.tab import DataTab
-from gui.desk import Change, Desk
 from gui.drivers.heat_map import HeatMap
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
 _MOST_DRAWN = 12
@@ -21,10 +22,10 @@ _SIGNIFICANCE = 0.05
 class StatisticsTab(DataTab):
     about_a_period = True
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.statistics: Statistics | None = None
-        self.table = Table()
+        self.table = TableView()
         self.table.selectionModel().selectionChanged.connect(lambda: self._draw())
         self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
         self.step = QComboBox()
@@ -39,7 +40,7 @@ class StatisticsTab(DataTab):
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, length = self.desk.workspace, self.scope.length
+        workspace, length = self.session.workspace, self.scope.length
         step = list(_STEPS.values())[self.step.currentIndex()]
         self.calculate(
             tr("Working out statistics"),

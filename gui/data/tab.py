@@ -12,8 +12,8 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
-from gui.desk import Change, Desk
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import button
 from gui.widgets.empty_state import ContentOrAdvice
 
@@ -35,8 +35,8 @@ class DataTab(Screen):
     tag_wanted = Signal(int, object)
     """The id of a tag whose flags the user wants to see, and a finding to zoom to, or None."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._scope: Scope | None = None
         self._filling = False
         self.content = QWidget()
@@ -59,7 +59,7 @@ class DataTab(Screen):
     def set_scope(self, scope: Scope) -> None:
         before, self._scope = self._scope, scope
         if before is None or self._subject(before) != self._subject(scope):
-            self.desk.abandon(self)
+            self.session.abandon(self)
             self.show_advice(tr("Reading the data…"))
             self._note_change(self.depends_on)
 
@@ -81,7 +81,7 @@ class DataTab(Screen):
             on_done(result)
 
         self._filling = not self.has_content
-        self.desk.run(
+        self.session.run(
             title,
             work,
             show,
@@ -104,4 +104,4 @@ class DataTab(Screen):
         if isinstance(failure, ClearwellError):
             self.show_advice(str(failure), can_retry=True)
         else:
-            self.desk.failed.emit(failure)
+            self.session.failed.emit(failure)

@@ -8,19 +8,20 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
+from engine.domain.quantities.parameters import parameter_codes
 from engine.domain.tags import PLACES, Tag
-from engine.workflows.merges import describe_merge, merge_tags
-from engine.workflows.tags import derive_sum, describe_editing, parameter_codes, parse_delay, save_tag
+from engine.workflows.data.merges import describe_merge, merge_tags
+from engine.workflows.data.tags import derive_sum, describe_editing, parse_delay, save_tag
 from gui.data.form import FormDialog, TagTicks
 from gui.data.signing import SignedFormDialog
-from gui.desk import Desk
+from gui.session import PlantSession
 from gui.widgets.basics import label
 from gui.widgets.tag_picker import TagPicker
 
 
 class EditTagDialog(SignedFormDialog):
-    def __init__(self, desk: Desk, parent: QWidget, tag: Tag) -> None:
-        super().__init__(desk, parent, tr("Edit tag"), tr("Save"))
+    def __init__(self, session: PlantSession, parent: QWidget, tag: Tag) -> None:
+        super().__init__(session, parent, tr("Edit tag"), tr("Save"))
         self._tag = tag
         self._parameters = list(dict.fromkeys(["", *parameter_codes(), tag.parameter]))
         self.name, self.unit = QLineEdit(tag.name), QLineEdit(tag.unit)
@@ -44,10 +45,10 @@ class EditTagDialog(SignedFormDialog):
         self.add_hint(tr("How long after sampling a result is known, written like 4h or 2d."))
         self.form.addRow(self.known_ahead)
         self.add_signature()
-        self.tell_consequences(lambda: describe_editing(desk.workspace, tag.id))
+        self.tell_consequences(lambda: describe_editing(session.workspace, tag.id))
 
     def work(self) -> Callable[[], object]:
-        workspace, delay = self.desk.workspace, self.delay.text()
+        workspace, delay = self.session.workspace, self.delay.text()
         tag = replace(
             self._tag,
             name=self.name.text(),
@@ -61,8 +62,8 @@ class EditTagDialog(SignedFormDialog):
 
 
 class MergeDialog(SignedFormDialog):
-    def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag], tag: Tag) -> None:
-        super().__init__(desk, parent, tr("Merge tags"), tr("Merge"))
+    def __init__(self, session: PlantSession, parent: QWidget, tags: Sequence[Tag], tag: Tag) -> None:
+        super().__init__(session, parent, tr("Merge tags"), tr("Merge"))
         self._tag = tag
         self.into = TagPicker()
         others = [other for other in tags if other != tag and not other.sum_of]
@@ -76,17 +77,17 @@ class MergeDialog(SignedFormDialog):
 
     def work(self) -> Callable[[], object]:
         assert self.into.tag is not None
-        workspace, kept_id, absorbed_id = self.desk.workspace, self.into.tag.id, self._tag.id
+        workspace, kept_id, absorbed_id = self.session.workspace, self.into.tag.id, self._tag.id
         return partial(merge_tags, workspace, kept_id, absorbed_id, self.signer.text())
 
     def _compare(self) -> None:
         assert self.into.tag is not None
-        self.tell_consequences(partial(describe_merge, self.desk.workspace, self.into.tag.id, self._tag.id))
+        self.tell_consequences(partial(describe_merge, self.session.workspace, self.into.tag.id, self._tag.id))
 
 
 class SumDialog(FormDialog):
-    def __init__(self, desk: Desk, parent: QWidget, tags: Sequence[Tag]) -> None:
-        super().__init__(desk, parent, tr("New sum of tags"), tr("Create"))
+    def __init__(self, session: PlantSession, parent: QWidget, tags: Sequence[Tag]) -> None:
+        super().__init__(session, parent, tr("New sum of tags"), tr("Create"))
         self.name = QLineEdit(placeholderText=tr("For example: TN"))
         self.parts = TagTicks(tags, ())
         self.form.addRow(tr("Name"), self.name)
@@ -99,5 +100,5 @@ class SumDialog(FormDialog):
         )
 
     def work(self) -> Callable[[], object]:
-        workspace, name, ids = self.desk.workspace, self.name.text(), [tag.id for tag in self.parts.ticked]
+        workspace, name, ids = self.session.workspace, self.name.text(), [tag.id for tag in self.parts.ticked]
         return lambda: derive_sum(workspace, name, ids)

@@ -7,36 +7,36 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.tags import PLACES, Tag
-from engine.workflows.merges import describe_separation, separate_tags
-from engine.workflows.tags import describe_sum_removal, remove_sum
+from engine.workflows.data.merges import describe_separation, separate_tags
+from engine.workflows.data.tags import describe_sum_removal, remove_sum
 from gui.data.result_dialog import LabResultDialog
 from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
 from gui.data.tag_dialogs import EditTagDialog, MergeDialog, SumDialog
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, row
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 
 class TagsTab(DataTab):
     depends_on = Change.TAGS
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._listed: list[Tag] = []
         self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True)
         self.search.setMaximumWidth(220)
         self.search.textChanged.connect(lambda: self.refresh())
-        self.table = Table()
+        self.table = TableView()
         self.table.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
-        self.edit = button(tr("Edit…"), lambda: EditTagDialog(desk, self, self._tag()).open())
+        self.edit = button(tr("Edit…"), lambda: EditTagDialog(session, self, self._tag()).open())
         self.table.activated.connect(lambda: self.edit.click())
-        self.merge = button(tr("Merge…"), lambda: MergeDialog(desk, self, self.scope.tags, self._tag()).open())
+        self.merge = button(tr("Merge…"), lambda: MergeDialog(session, self, self.scope.tags, self._tag()).open())
         self.separate = button(tr("Separate again"), self._separate)
         self.remove = button(tr("Remove sum"), self._remove)
-        self.derive = button(tr("New sum…"), lambda: SumDialog(desk, self, self.scope.tags).open())
+        self.derive = button(tr("New sum…"), lambda: SumDialog(session, self, self.scope.tags).open())
         self.type_in = button(
-            tr("Type in a lab result…"), lambda: LabResultDialog(desk, self, self.scope.tags, self.chosen).open()
+            tr("Type in a lab result…"), lambda: LabResultDialog(session, self, self.scope.tags, self.chosen).open()
         )
         layout = QVBoxLayout(self.content)
         for_one = self.edit, self.merge, self.separate, self.remove
@@ -80,11 +80,11 @@ class TagsTab(DataTab):
         return self.chosen
 
     def _separate(self) -> None:
-        workspace, tag = self.desk.workspace, self._tag()
+        workspace, tag = self.session.workspace, self._tag()
         describe = partial(describe_separation, workspace, tag.id)
-        ask_to_sign(self.desk, self, tr("Separate again"), describe, partial(separate_tags, workspace, tag.id))
+        ask_to_sign(self.session, self, tr("Separate again"), describe, partial(separate_tags, workspace, tag.id))
 
     def _remove(self) -> None:
-        workspace, tag = self.desk.workspace, self._tag()
+        workspace, tag = self.session.workspace, self._tag()
         describe = partial(describe_sum_removal, workspace, tag.id)
-        ask_to_sign(self.desk, self, tr("Remove sum"), describe, partial(remove_sum, workspace, tag.id))
+        ask_to_sign(self.session, self, tr("Remove sum"), describe, partial(remove_sum, workspace, tag.id))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
-from engine.workflows.home import log_file
+from engine.runtime.home import log_file
 from gui.widgets.messages import tell
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.manual import guide_page
+from engine.runtime.manual import guide_page
 from gui.widgets.basics import STRETCH, button, row
 
 _PICTURE_WIDTH = 860

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.first_start import plants_folder
-from engine.workflows.plants import PLANT_SUFFIX
+from engine.workflows.plants.first_start import plants_folder
+from engine.workflows.plants.opening import PLANT_SUFFIX
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.files import ask_where_to_save
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
 
+from engine.domain.backups import Backup
 from engine.domain.language import tr
-from engine.workflows.backups import Backup, list_backups
+from engine.workflows.plants.backups import backups_of
 from gui.widgets.basics import STRETCH, button, label, row
 
 
@@ -17,7 +18,7 @@ class RestoreDialog(QDialog):
         self.setWindowTitle(tr("Restore a backup"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
-        backups = list_backups(path)
+        backups = backups_of(path)
         self.choices = QListWidget()
         self.choices.addItems([f"{backup.made:%Y-%m-%d %H:%M}" for backup in backups])
         self.choices.setCurrentRow(0)

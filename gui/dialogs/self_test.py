@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
-from gui.desk import Dispatcher
+from gui.session import Dispatcher
 from gui.widgets.messages import tell
 
 
 def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
     """Every step of `clearwell selftest` but the last: the window is plainly open."""
-    from engine.workflows.selftest import Outcome, self_test, verdict
+    from engine.workflows.plants.selftest import Outcome, self_test, verdict
 
     def show(outcomes: list[Outcome]) -> None:
         steps = "\n".join(outcome.describe() for outcome in outcomes)

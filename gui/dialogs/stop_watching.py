@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
-from engine.workflows.stopping import Signature
+from engine.workflows.plants.stopping import Signature
 from gui.alarms.signing import SigningDialog
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 
 
 class StopWatchingDialog(SigningDialog):
@@ -13,8 +13,8 @@ class StopWatchingDialog(SigningDialog):
 
     changes = Change.NOTHING
 
-    def __init__(self, desk: Desk, parent: QWidget, about: str) -> None:
-        super().__init__(desk, parent, tr("Stop monitoring"), about, self._sign)
+    def __init__(self, session: PlantSession, parent: QWidget, about: str) -> None:
+        super().__init__(session, parent, tr("Stop monitoring"), about, self._sign)
         self.signature: Signature | None = None
 
     def _sign(self, by: str, comment: str) -> None:

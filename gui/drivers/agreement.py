@@ -6,7 +6,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from engine.domain.language import tr
-from engine.workflows.ranking import MEASURES, Ranking
+from engine.selection.measures.registry import MEASURES
+from engine.selection.ranking import Ranking
 from gui.drivers.charts import StillPlot, shorten
 from gui.theme import colours, translucent
 

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QComboBox, QGridLayout
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.explaining import Influences, caveat, decimals_for, explain_many
-from gui.desk import Desk
+from engine.explanation.waterfall import decimals_for
+from engine.explanation.wording import caveat
+from engine.workflows.forecasts.explaining import Influences, explain_many
 from gui.drivers.charts import shorten, with_unit
 from gui.drivers.heat_map import HeatMap
 from gui.drivers.shap_plots import Beeswarm, Dependence, MeanBars
 from gui.drivers.tab import CalculatedTab
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.empty_state import ContentOrAdvice
 
@@ -20,8 +22,8 @@ from gui.widgets.empty_state import ContentOrAdvice
 class InfluencesTab(CalculatedTab):
     _influences: Influences
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.steps, self.sources, self.partners = QComboBox(), QComboBox(), QComboBox()
         for box in (self.steps, self.sources, self.partners):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -48,7 +50,7 @@ class InfluencesTab(CalculatedTab):
             layout.setRowStretch(2 + 2 * half, 1)
 
     def refresh(self) -> None:
-        self.calculate(tr("Explaining the model"), partial(explain_many, self.desk.workspace), self._show)
+        self.calculate(tr("Explaining the model"), partial(explain_many, self.session.workspace), self._show)
 
     def _show(self, influences: Influences) -> None:
         self._influences = influences

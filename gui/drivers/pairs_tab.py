@@ -6,12 +6,14 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QComboBox, QGridLayout
 
 from engine.domain.language import tr
-from engine.workflows.ranking import Relations, describe_band, relate_tags
-from gui.desk import Desk
+from engine.selection.measures.distance_correlation import describe_band
+from engine.selection.relations import Relations
+from engine.workflows.analysis.ranking import relate_tags
 from gui.drivers.charts import with_unit
 from gui.drivers.heat_map import HeatMap
 from gui.drivers.tab import CalculatedTab
 from gui.plots.plot import Plot
+from gui.session import PlantSession
 from gui.theme import colours, translucent
 from gui.widgets.basics import STRETCH, button, label, row
 
@@ -19,8 +21,8 @@ from gui.widgets.basics import STRETCH, button, label, row
 class PairsTab(CalculatedTab):
     _relations: Relations
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.measures = QComboBox()
         self.measures.addItems([tr("Distance correlation (DCC)"), tr("Maximal information (MIC)")])
         self.measures.activated.connect(lambda: self._show_map())
@@ -42,7 +44,7 @@ class PairsTab(CalculatedTab):
         layout.setColumnStretch(1, 2)
 
     def refresh(self) -> None:
-        self.calculate(tr("Comparing tags"), partial(relate_tags, self.desk.workspace), self._show)
+        self.calculate(tr("Comparing tags"), partial(relate_tags, self.session.workspace), self._show)
 
     def _show(self, relations: Relations) -> None:
         self._relations = relations

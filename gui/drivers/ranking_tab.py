@@ -9,25 +9,27 @@ from engine.domain.durations import format_duration
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
-from engine.workflows.ranking import MEASURES, Question, Ranking, Use, last_ranking, rank_tags, set_use, use_of
-from engine.workflows.watches import list_tags, list_watches
-from gui.desk import Change, Desk
+from engine.selection.measures.registry import MEASURES
+from engine.selection.ranking import Ranking, RankingGoal
+from engine.workflows.analysis.ranking import Use, last_ranking, rank_tags, set_use, use_of
+from engine.workflows.data.watches import list_tags, list_watches
 from gui.drivers.agreement import Radar, RankCounts
 from gui.drivers.score_table import ScoreTable
 from gui.drivers.tab import CalculatedTab
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
 
 class RankingTab(CalculatedTab):
     depends_on = Change.TAGS | Change.WATCHES
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._others: dict[str, Tag] = {}
         self._watch: Watch | None = None
         self.questions = QComboBox()
-        self.questions.addItem(tr("Which tags go with its level?"), Question.LEVEL.value)
-        self.questions.addItem(tr("Which tags help forecast its change?"), Question.CHANGE.value)
+        self.questions.addItem(tr("Which tags go with its level?"), RankingGoal.LEVEL.value)
+        self.questions.addItem(tr("Which tags help forecast its change?"), RankingGoal.CHANGE.value)
         self.questions.activated.connect(lambda: self._change_question())
         self.rank_again = button(tr("Rank again"), self._rank)
         self.basis = label(look="muted")
@@ -47,18 +49,18 @@ class RankingTab(CalculatedTab):
         layout.addWidget(self.views)
 
     def refresh(self) -> None:
-        workspace, tag_id, question = self.desk.workspace, self.tag_id, self._question
+        workspace, tag_id, question = self.session.workspace, self.tag_id, self._question
 
         def load() -> tuple[dict[str, Tag], Watch | None, Ranking | None]:
             others = {tag.name: tag for tag in list_tags(workspace) if tag.id != tag_id}
             watch = next((watch for tag, watch in list_watches(workspace) if tag.id == tag_id), None)
             return others, watch, last_ranking(workspace, tag_id, question)
 
-        self.desk.load((self, "stored"), load, lambda loaded: self._show_loaded(*loaded))
+        self.session.load((self, "stored"), load, lambda loaded: self._show_loaded(*loaded))
 
     @property
-    def _question(self) -> Question:
-        return Question(self.questions.currentData())
+    def _question(self) -> RankingGoal:
+        return RankingGoal(self.questions.currentData())
 
     def _change_question(self) -> None:
         self.abandon()
@@ -89,7 +91,7 @@ class RankingTab(CalculatedTab):
             self._rank()
 
     def _rank(self) -> None:
-        workspace, question = self.desk.workspace, self._question
+        workspace, question = self.session.workspace, self._question
         self.basis.clear()
         self.calculate(
             tr("Ranking tags"),
@@ -124,4 +126,4 @@ class RankingTab(CalculatedTab):
 
     def _set_use(self, use: Use) -> None:
         tag = self._others[self.table.chosen or ""]
-        self.desk.save(partial(set_use, self.desk.workspace, self.tag_id, tag.id, use), Change.WATCHES)
+        self.session.save(partial(set_use, self.session.workspace, self.tag_id, tag.id, use), Change.WATCHES)

@@ -8,16 +8,19 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
-from engine.workflows.ranking import MEASURES, RankedTag, Ranking, Use, describe_band
+from engine.selection.measures.distance_correlation import describe_band
+from engine.selection.measures.registry import MEASURES
+from engine.selection.ranking import RankedTag, Ranking
+from engine.workflows.analysis.ranking import Use
 from gui.theme import colours
-from gui.widgets.table import Index, Table
+from gui.widgets.table import Index, TableView
 
 _FIRST_SCORE = 5
 _BAR_WIDTH = 92
 _ROOM_FOR_BAR = 14
 
 
-class ScoreTable(Table):
+class ScoreTable(TableView):
     """A click on a measure's heading sorts by it; on any other heading, by rank."""
 
     def __init__(self) -> None:
@@ -86,7 +89,7 @@ def _verdict(tag: RankedTag | None, use: Use | None) -> str:
 class _Bars(QStyledItemDelegate):
     """Under each score, a bar as long as its share of the column's best."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableView) -> None:
         super().__init__(table)
         self._table = table
 

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.watches import list_tags, list_watches
-from gui.desk import Change, Desk
+from engine.workflows.data.watches import list_tags, list_watches
 from gui.drivers.influences_tab import InfluencesTab
 from gui.drivers.pairs_tab import PairsTab
 from gui.drivers.ranking_tab import RankingTab
 from gui.drivers.why_tab import WhyTab
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, label, row
 from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.tag_picker import TagPicker
@@ -19,12 +19,12 @@ from gui.widgets.tag_picker import TagPicker
 class DriversScreen(Screen):
     depends_on = Change.TAGS | Change.WATCHES
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.picker = TagPicker()
         self.picker.activated.connect(lambda: self._pass_on_tag())
-        self.why, self.ranking = WhyTab(desk), RankingTab(desk)
-        self.pairs, self.influences = PairsTab(desk), InfluencesTab(desk)
+        self.why, self.ranking = WhyTab(session), RankingTab(session)
+        self.pairs, self.influences = PairsTab(session), InfluencesTab(session)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.why, tr("Why this forecast"))
         self.tabs.addTab(self.influences, tr("Over many forecasts"))
@@ -36,13 +36,13 @@ class DriversScreen(Screen):
         layout.addWidget(self.pages)
 
     def refresh(self) -> None:
-        workspace = self.desk.workspace
+        workspace = self.session.workspace
 
         def watched_first() -> list[Tag]:
             watched = {tag.id for tag, _ in list_watches(workspace)}
             return sorted(list_tags(workspace), key=lambda tag: tag.id not in watched)
 
-        self.desk.load(self, watched_first, self._show_tags)
+        self.session.load(self, watched_first, self._show_tags)
 
     def show_tag(self, tag_id: int) -> None:
         self.picker.choose(tag_id)

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 
 from engine.domain.language import tr
 from engine.domain.numbers import format_value
-from engine.workflows.explaining import Influences
+from engine.workflows.forecasts.explaining import Influences
 from gui.drivers.charts import StillPlot, low_to_high, with_unit
 from gui.theme import colours, translucent
 

@@ -9,9 +9,9 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.workflows.watches import watch_of
-from gui.desk import Change, Desk
+from engine.workflows.data.watches import watch_of
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import button
 from gui.widgets.empty_state import ContentOrAdvice
 
@@ -32,7 +32,7 @@ class TagTab(Screen):
 
     def abandon(self) -> None:
         """Drop what is still being loaded or worked out."""
-        self.desk.abandon(self)
+        self.session.abandon(self)
 
 
 class CalculatedTab(TagTab):
@@ -41,8 +41,8 @@ class CalculatedTab(TagTab):
     depends_on = Change.WATCHES
     calculating = False
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.content = QWidget()
         self._again = button(tr("Try again"), self.refresh)
         self.pages = ContentOrAdvice(self.content, self._again)
@@ -56,11 +56,11 @@ class CalculatedTab(TagTab):
         on_done: Callable[[T], object],
         on_partial: Callable[[T], object] | None = None,
     ) -> None:
-        workspace, tag_id = self.desk.workspace, self.tag_id
+        workspace, tag_id = self.session.workspace, self.tag_id
         self.calculating = True
         self._again.hide()
         self.pages.show_advice(tr("Working it out. The first time can take a minute."))
-        self.desk.run(
+        self.session.run(
             title,
             lambda progress: work(watch_of(workspace, tag_id), progress),
             on_done,
@@ -84,4 +84,4 @@ class CalculatedTab(TagTab):
         if isinstance(failure, ClearwellError):
             self.pages.show_advice(str(failure))
         else:
-            self.desk.failed.emit(failure)
+            self.session.failed.emit(failure)

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from engine.workflows.explaining import Waterfall
+from engine.explanation.waterfall import Waterfall
 from gui.drivers.charts import StillPlot, with_unit
 from gui.theme import colours
 

@@ -9,7 +9,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
 from engine.domain.numbers import format_number, format_value
-from engine.workflows.explaining import waterfall
+from engine.explanation.waterfall import waterfall
 from gui.drivers.waterfall_plot import WaterfallPlot
 from gui.plots.forecast_band import ForecastBand
 from gui.plots.plot import Plot

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.explaining import Current, current_explanations
-from gui.desk import Change, Desk
+from engine.workflows.forecasts.explaining import Current, current_explanations
 from gui.drivers.tab import TagTab
 from gui.drivers.why_panel import WhyPanel
+from gui.session import Change, PlantSession
 from gui.widgets.basics import button, label
 from gui.widgets.empty_state import ContentOrAdvice
 
@@ -14,8 +14,8 @@ from gui.widgets.empty_state import ContentOrAdvice
 class WhyTab(TagTab):
     depends_on = TagTab.depends_on | Change.FORECASTS
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.panel = WhyPanel()
         self.cautions = label(look="fault", wrap=True)
         self.estimate = QCheckBox(tr("Explain the estimate of its value now instead"))
@@ -25,13 +25,13 @@ class WhyTab(TagTab):
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.cautions, self.panel, self.estimate):
             layout.addWidget(widget)
-        overview = button(tr("Go to Overview"), lambda: desk.screen_wanted.emit("overview", None))
+        overview = button(tr("Go to Overview"), lambda: session.screen_wanted.emit("overview", None))
         self.pages = ContentOrAdvice(content, overview)
         QVBoxLayout(self).addWidget(self.pages)
 
     def refresh(self) -> None:
-        workspace, tag_id = self.desk.workspace, self.tag_id
-        self.desk.load(self, lambda: current_explanations(workspace, tag_id), self._show)
+        workspace, tag_id = self.session.workspace, self.tag_id
+        self.session.load(self, lambda: current_explanations(workspace, tag_id), self._show)
 
     def _show(self, current: list[Current]) -> None:
         if not current:

@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from engine.domain.language import tr
-from engine.workflows.importing import SheetView, Skip, column_letters
+from engine.importing.cells.sheet import column_letters
+from engine.importing.preview import SheetView
+from engine.importing.rows.skips import Skip
 from gui.theme import colours, translucent
 from gui.widgets.table import Index
 
@@ -25,7 +27,7 @@ class CellGrid(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
 
     def show_sheet(self, sheet: SheetView, skips: tuple[Skip, ...]) -> None:
-        self._cells = _Cells(sheet, skips)
+        self._cells = _SheetModel(sheet, skips)
         self.setModel(self._cells)
         self.resizeColumnsToContents()
         if sheet.header_rows and not sheet.dates_run_across:
@@ -33,7 +35,7 @@ class CellGrid(QTableView):
             self.scrollTo(top, QAbstractItemView.ScrollHint.PositionAtTop)
 
 
-class _Cells(QAbstractTableModel):
+class _SheetModel(QAbstractTableModel):
     def __init__(self, sheet: SheetView, skips: tuple[Skip, ...]) -> None:
         super().__init__()
         self._sheet = sheet

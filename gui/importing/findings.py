@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from engine.domain.language import tr
-from engine.workflows.importing import Skip
-from gui.widgets.table import Table
+from engine.importing.rows.skips import Skip
+from gui.widgets.table import TableView
 
 
-class Findings(QTabWidget):
+class ImportNotesView(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.tags, self.skips, self.notes = Table(), Table(), QPlainTextEdit(readOnly=True)
+        self.tags, self.skips, self.notes = TableView(), TableView(), QPlainTextEdit(readOnly=True)
         for page in (self.tags, self.skips, self.notes):
             self.addTab(page, "")
         self.show_tags((), ())

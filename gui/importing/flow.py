@@ -7,34 +7,28 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.domain.errors import Question
 from engine.domain.language import tr
-from engine.workflows.importing import (
-    EXTENSIONS,
-    HeldBackError,
-    ImportOptions,
-    ImportSummary,
-    LayoutError,
-    expand_folders,
-    import_files,
-)
-from gui.desk import Change, Desk
+from engine.importing.formats.files import EXTENSIONS
+from engine.importing.reader import LayoutError
+from engine.workflows.ingest.importing import HeldBackError, ImportOptions, ImportSummary, expand_folders, import_files
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
+from gui.session import Change, PlantSession
 
 
-def import_paths(desk: Desk, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:
+def import_paths(session: PlantSession, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:
     """Import files and folders."""
-    flow = _Flow(desk, parent, paths)
+    flow = _Flow(session, parent, paths)
     if preview:
         # A folder's first file stands for the rest, whose layout then needs no answer.
-        desk.run("", lambda _: [expand_folders([path])[0] for path in paths], flow.preview_each)
+        session.run("", lambda _: [expand_folders([path])[0] for path in paths], flow.preview_each)
     else:
         flow.run()
 
 
-def choose_files(desk: Desk, parent: QWidget) -> None:
+def choose_files(session: PlantSession, parent: QWidget) -> None:
     names, _ = QFileDialog.getOpenFileNames(parent, tr("Import files"), "", file_filter())
     if names:
-        import_paths(desk, parent, [Path(name) for name in names])
+        import_paths(session, parent, [Path(name) for name in names])
 
 
 def file_filter() -> str:
@@ -44,14 +38,14 @@ def file_filter() -> str:
 class _Flow:
     """After each answer, the files that were held back are tried again."""
 
-    def __init__(self, desk: Desk, parent: QWidget, paths: Sequence[Path]) -> None:
-        self._desk, self._parent, self._paths = desk, parent, list(paths)
+    def __init__(self, session: PlantSession, parent: QWidget, paths: Sequence[Path]) -> None:
+        self._session, self._parent, self._paths = session, parent, list(paths)
         self._options = ImportOptions(ask_for_sites=True)
         self._so_far = ImportSummary(())
 
     def run(self) -> None:
-        workspace, paths, options = self._desk.workspace, self._paths, self._options
-        self._desk.run(
+        workspace, paths, options = self._session.workspace, self._paths, self._options
+        self._session.run(
             tr("Importing"),
             lambda progress: import_files(workspace, paths, options, progress),
             self._finish,
@@ -68,12 +62,12 @@ class _Flow:
     def _stopped(self, error: Exception) -> None:
         if isinstance(error, HeldBackError):
             self._so_far, self._paths = self._so_far.then(error.summary), error.summary.waiting
-            self._desk.changed.emit(Change.READINGS | Change.TAGS)
+            self._session.changed.emit(Change.READINGS | Change.TAGS)
             self._preview(Path(error.question.file), error.question, self.run)
         elif isinstance(error, LayoutError):
             self._preview(error.path, None, self.run)
         else:
-            self._desk.failed.emit(error)
+            self._session.failed.emit(error)
 
     def _preview(self, path: Path, question: Question | None, then: Callable[[], None]) -> None:
         def accepted(answers: dict[str, str], for_all: bool) -> None:
@@ -82,7 +76,7 @@ class _Flow:
 
         is_one_of_several = self._paths != [path]
         dialog = PreviewDialog(
-            self._desk, self._parent, path, self._options.answers_for(path), question, is_one_of_several
+            self._session, self._parent, path, self._options.answers_for(path), question, is_one_of_several
         )
         dialog.answered.connect(accepted)
         dialog.rejected.connect(self._given_up)
@@ -90,7 +84,7 @@ class _Flow:
 
     def _given_up(self) -> None:
         if self._so_far.import_ids:
-            SummaryDialog(self._desk, self._parent, self._so_far).show()
+            SummaryDialog(self._session, self._parent, self._so_far).show()
 
     def _finish(self, summary: ImportSummary) -> None:
-        SummaryDialog(self._desk, self._parent, self._so_far.then(summary)).show()
+        SummaryDialog(self._session, self._parent, self._so_far.then(summary)).show()

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QHBoxLayout, QSpinB
 from engine.domain.clock import format_time
 from engine.domain.errors import Question
 from engine.domain.language import tr
-from engine.workflows.importing import ALL_SITES, Preview, column_letters, preview_import
-from gui.desk import Desk
+from engine.importing.cells.sheet import column_letters
+from engine.importing.preview import FilePreview
+from engine.importing.reader import ALL_SITES
+from engine.workflows.ingest.importing import preview_import
 from gui.importing.cell_grid import CellGrid
-from gui.importing.findings import Findings
+from gui.importing.findings import ImportNotesView
 from gui.importing.questions import Questions
 from gui.importing.site_picker import SitePicker
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row, set_look
 
 
@@ -24,7 +27,7 @@ class PreviewDialog(QDialog):
 
     def __init__(
         self,
-        desk: Desk,
+        session: PlantSession,
         parent: QWidget,
         path: Path,
         answers: Mapping[str, str],
@@ -32,8 +35,8 @@ class PreviewDialog(QDialog):
         is_one_of_several: bool = False,
     ) -> None:
         super().__init__(parent)
-        self._desk, self._path, self._answers = desk, path, dict(answers)
-        self._preview: Preview | None = None
+        self._session, self._path, self._answers = session, path, dict(answers)
+        self._preview: FilePreview | None = None
         self._open_keys = {question.key} - {"sites"} if question else set()
         self.setWindowTitle(tr("Import {file}", file=path.name))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -42,12 +45,12 @@ class PreviewDialog(QDialog):
         self.for_all.setVisible(is_one_of_several)
         if question and self._open_keys:
             self.questions.ask(question)
-        self.finished.connect(lambda: desk.abandon(self))
+        self.finished.connect(lambda: session.abandon(self))
         self._read()
 
     def _build(self) -> None:
         self.status = label(wrap=True)
-        self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), Findings(), SitePicker()
+        self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), ImportNotesView(), SitePicker()
         self.sheet, self.time_column = QComboBox(minimumContentsLength=16), QComboBox(minimumContentsLength=10)
         self.header_row = QSpinBox(maximum=9999)
         self.header_row.setSpecialValueText(tr("Automatic"))
@@ -91,12 +94,12 @@ class PreviewDialog(QDialog):
         return self._answers.get(key, dict(self._preview.answers if self._preview else ()).get(key, ""))
 
     def _read(self) -> None:
-        workspace, path, answers = self._desk.workspace, self._path, dict(self._answers)
+        workspace, path, answers = self._session.workspace, self._path, dict(self._answers)
         self._say(tr("Reading {file}…", file=path.name), "muted")
         self.import_button.setEnabled(False)
-        self._desk.run("", lambda progress: preview_import(workspace, path, answers, progress), self._show, key=self)
+        self._session.run("", lambda progress: preview_import(workspace, path, answers, progress), self._show, key=self)
 
-    def _show(self, preview: Preview) -> None:
+    def _show(self, preview: FilePreview) -> None:
         self._preview = preview
         if preview.question:
             self.questions.ask(preview.question)
@@ -108,7 +111,7 @@ class PreviewDialog(QDialog):
         self.findings.setVisible(bool(preview.tags))
         self._show_findings()
 
-    def _show_controls(self, preview: Preview) -> None:
+    def _show_controls(self, preview: FilePreview) -> None:
         names = [sheet.name for sheet in preview.sheets]
         with_table = [sheet.name for sheet in preview.sheets if sheet.header_rows]
         shown = self.sheet.currentText() or self._in_force("sheet") or "".join((with_table or names)[:1])

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.importing import ALL_SITES, SITE_SEPARATOR
+from engine.importing.reader import ALL_SITES, SITE_SEPARATOR
 from gui.widgets.basics import STRETCH, button, label, row
 
 

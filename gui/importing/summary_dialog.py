@@ -5,22 +5,22 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.importing import ImportSummary
+from engine.workflows.ingest.importing import ImportSummary
 from gui.data.signing import ask_to_undo
-from gui.desk import Desk
-from gui.importing.findings import Findings
+from gui.importing.findings import ImportNotesView
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
 
 class SummaryDialog(QDialog):
-    def __init__(self, desk: Desk, parent: QWidget, summary: ImportSummary) -> None:
+    def __init__(self, session: PlantSession, parent: QWidget, summary: ImportSummary) -> None:
         super().__init__(parent)
-        self._desk, self._parent, self._summary = desk, parent, summary
+        self._session, self._parent, self._summary = session, parent, summary
         self.setWindowTitle(tr("Imported"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(980, 460)
         self.headline = label(summary.headline(), "heading", wrap=True)
-        self.findings = Findings()
+        self.findings = ImportNotesView()
         self._show_findings()
         self.undo = button(tr("Undo this import"), self._undo)
         self.undo.setAutoDefault(False)
@@ -52,5 +52,5 @@ class SummaryDialog(QDialog):
         self.findings.show_rest(skips, self._summary.notes())
 
     def _undo(self) -> None:
-        ask_to_undo(self._desk, self._parent, self._summary.import_ids)
+        ask_to_undo(self._session, self._parent, self._summary.import_ids)
         self.accept()

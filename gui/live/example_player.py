@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.workflows.folders import stop_watching_folder, watch_folder
-from gui.desk import Change, Desk
+from engine.workflows.ingest.folders import stop_watching_folder, watch_folder
 from gui.monitor import Monitor
+from gui.session import Change, PlantSession
 
 PAUSE_MS = 1500
 
@@ -15,16 +15,16 @@ PAUSE_MS = 1500
 class ExamplePlayer(QPushButton):
     """Each export waits until the last one has been imported and forecast, so a slow PC skips nothing."""
 
-    def __init__(self, desk: Desk, monitor: Monitor) -> None:
+    def __init__(self, session: PlantSession, monitor: Monitor) -> None:
         super().__init__(tr("Play a storm"))
         self.setCheckable(True)
-        self._desk, self._monitor = desk, monitor
+        self._session, self._monitor = session, monitor
         self._more_follow = True
         self._awaited: list[Change] = []
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._next)
         self.toggled.connect(self._toggle)
-        desk.changed.connect(self._follow)
+        session.changed.connect(self._follow)
 
     def _toggle(self, playing: bool) -> None:
         self.setText(tr("Pause the storm") if playing else tr("Play a storm"))
@@ -36,22 +36,22 @@ class ExamplePlayer(QPushButton):
         self._pause.stop()
         if self.isChecked() and self._more_follow:
             self._awaited = [Change.READINGS, Change.FORECASTS]
-            self._desk.run("", self._write, self._written, on_error=self._failed)
+            self._session.run("", self._write, self._written, on_error=self._failed)
         else:
             self.setChecked(False)
-            self._desk.run("", self._stop)
+            self._session.run("", self._stop)
 
     def _write(self, _: Progress) -> bool:
-        from engine.workflows.example import play_example, play_folder
+        from engine.workflows.plants.example import play_example, play_folder
 
-        watch_folder(self._desk.workspace, play_folder(self._desk.workspace))
-        return play_example(self._desk.workspace)
+        watch_folder(self._session.workspace, play_folder(self._session.workspace))
+        return play_example(self._session.workspace)
 
     def _stop(self, _: Progress) -> None:
         """A folder that stayed watched would soon raise an alarm for its silence."""
-        from engine.workflows.example import play_folder
+        from engine.workflows.plants.example import play_folder
 
-        stop_watching_folder(self._desk.workspace, play_folder(self._desk.workspace))
+        stop_watching_folder(self._session.workspace, play_folder(self._session.workspace))
 
     def _written(self, more_follow: bool) -> None:
         self._more_follow = more_follow
@@ -60,7 +60,7 @@ class ExamplePlayer(QPushButton):
     def _failed(self, failure: Exception) -> None:
         self._awaited = []
         self.setChecked(False)
-        self._desk.failed.emit(failure)
+        self._session.failed.emit(failure)
 
     def _follow(self, change: Change) -> None:
         if self._awaited and self._awaited[0] in change:

@@ -7,22 +7,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.folders import FolderNews, stop_watching_folder, watch_folder
+from engine.workflows.ingest.folders import FolderNews, stop_watching_folder, watch_folder
 from engine.workflows.workspace import Workspace
-from gui.desk import Desk
 from gui.monitor import Monitor
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 
 class FoldersDialog(QDialog):
-    def __init__(self, parent: QWidget, desk: Desk, monitor: Monitor) -> None:
+    def __init__(self, parent: QWidget, session: PlantSession, monitor: Monitor) -> None:
         super().__init__(parent)
-        self._desk, self._monitor = desk, monitor
+        self._session, self._monitor = session, monitor
         self.setWindowTitle(tr("Watched folders"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(620, 300)
-        self.table = Table()
+        self.table = TableView()
         self.remove = button(tr("Stop watching"), self._remove)
         advice = tr("A new or grown export in these folders is imported by itself, for as long as Clearwell is open.")
         add = button(tr("Add a folder…"), self._choose, primary=True)
@@ -48,5 +48,5 @@ class FoldersDialog(QDialog):
             self._change(stop_watching_folder, Path(str(self.table.rows[index][0])))
 
     def _change(self, act: Callable[[Workspace, Path], None], folder: Path) -> None:
-        workspace, poll = self._desk.workspace, self._monitor.folders.request
-        self._desk.run("", lambda _: act(workspace, folder), lambda _: poll())
+        workspace, poll = self._session.workspace, self._monitor.folders.request
+        self._session.run("", lambda _: act(workspace, folder), lambda _: poll())

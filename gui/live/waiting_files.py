@@ -4,18 +4,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from engine.domain.imports import HeldFile
 from engine.domain.language import tr
-from engine.workflows.folders import FolderNews
-from engine.workflows.waiting import HeldFile, set_aside
-from gui.desk import Desk
+from engine.workflows.ingest.folders import FolderNews
+from engine.workflows.ingest.waiting import set_aside
 from gui.monitor import Monitor
+from gui.session import PlantSession
 from gui.widgets.basics import button, label, row
 
 
 class WaitingFiles(QFrame):
-    def __init__(self, desk: Desk, monitor: Monitor) -> None:
+    def __init__(self, session: PlantSession, monitor: Monitor) -> None:
         super().__init__()
-        self._desk, self._monitor = desk, monitor
+        self._session, self._monitor = session, monitor
         self._first: HeldFile | None = None
         self.setProperty("look", "card")
         self.text = label(look="fault", wrap=True)
@@ -41,10 +42,10 @@ class WaitingFiles(QFrame):
         from gui.importing.flow import import_paths
 
         if self._first:
-            import_paths(self._desk, self.window(), [Path(self._first.path)])
+            import_paths(self._session, self.window(), [Path(self._first.path)])
 
     def _set_aside(self) -> None:
         if self._first:
-            workspace, path, poll = self._desk.workspace, Path(self._first.path), self._monitor.folders.request
+            workspace, path, poll = self._session.workspace, Path(self._first.path), self._monitor.folders.request
             self._first = None  # until the next poll shows what is left, so that a double click acts once
-            self._desk.run("", lambda _: set_aside(workspace, path), on_end=poll)
+            self._session.run("", lambda _: set_aside(workspace, path), on_end=poll)

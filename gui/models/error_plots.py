@@ -7,7 +7,8 @@ import pandas as pd
 import pyqtgraph as pg
 
 from engine.domain.language import tr
-from engine.workflows.studies import RULE_TITLES, Result
+from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.scoreboard import RULE_TITLES
 from gui.models.charts import Chart, series_style, with_unit
 from gui.theme import colours
 

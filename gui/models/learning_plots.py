@@ -4,8 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from engine.domain.language import tr
-from engine.workflows.models import EpochLoss
-from engine.workflows.tuning import Tuning
+from engine.models.protocol import EpochLoss
+from engine.workflows.analysis.tuning import Tuning
 from gui.models.charts import Chart
 from gui.theme import colours
 

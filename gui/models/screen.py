@@ -5,14 +5,15 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
-from engine.workflows.models import describe_choice, describe_departures, unavailable_models
-from engine.workflows.watches import list_watches
-from gui.desk import Change, Desk
+from engine.forecasting.features.recipes import describe_choice, describe_departures
+from engine.workflows.data.watches import list_watches
+from engine.workflows.forecasts.models import unavailable_models
 from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.studies_tab import StudiesTab
 from gui.models.trust_tab import TrustTab
 from gui.models.tuning_tab import TuningTab
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import button, label, row
 from gui.widgets.empty_state import ContentOrAdvice
 from gui.widgets.tag_picker import TagPicker
@@ -21,8 +22,8 @@ from gui.widgets.tag_picker import TagPicker
 class ModelsScreen(Screen):
     depends_on = Change.TAGS | Change.WATCHES
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._watches: dict[int, Watch] = {}
         self._networks_tried = False
         self.picker = TagPicker()
@@ -30,13 +31,13 @@ class ModelsScreen(Screen):
         self.in_service = label(look="muted", wrap=True)
         self.restore = button("", self._restore_previous)
         self.unavailable = label(look="fault", wrap=True)
-        self.trust, self.studies, self.tuning = TrustTab(desk), StudiesTab(desk), TuningTab(desk)
+        self.trust, self.studies, self.tuning = TrustTab(session), StudiesTab(session), TuningTab(session)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.trust, tr("How far can I trust it?"))
         self.tabs.addTab(self.studies, tr("Compare models"))
         self.tabs.addTab(self.tuning, tr("Tuning"))
         self.tabs.currentChanged.connect(self._try_networks)
-        overview = button(tr("Go to the Overview"), lambda: desk.screen_wanted.emit("overview", None))
+        overview = button(tr("Go to the Overview"), lambda: session.screen_wanted.emit("overview", None))
         self.pages = ContentOrAdvice(self.tabs, overview)
 
         top = row(label(tr("Forecasts of"), "heading"), self.picker, self.in_service, self.restore)
@@ -49,7 +50,7 @@ class ModelsScreen(Screen):
         self.unavailable.hide()
 
     def refresh(self) -> None:
-        self.desk.load(self, lambda: list_watches(self.desk.workspace), self._show_watches)
+        self.session.load(self, lambda: list_watches(self.session.workspace), self._show_watches)
 
     def show_tag(self, tag_id: int) -> None:
         self.picker.choose(tag_id)
@@ -79,14 +80,14 @@ class ModelsScreen(Screen):
 
     def _restore_previous(self) -> None:
         if (tag := self.picker.tag) and (previous := self._watches[tag.id].previous_model):
-            ask_to_put_in_service(self.desk, self, tag.id, previous)
+            ask_to_put_in_service(self.session, self, tag.id, previous)
 
     def _try_networks(self) -> None:
         """It takes seconds, so it waits until someone opens a tab that offers them."""
         if not self._networks_tried:
             self._networks_tried = True
-            self.desk.run(
-                "", lambda progress: unavailable_models(self.desk.workspace, progress), self._show_unavailable
+            self.session.run(
+                "", lambda progress: unavailable_models(self.session.workspace, progress), self._show_unavailable
             )
 
     def _show_unavailable(self, names: tuple[str, ...]) -> None:

@@ -6,18 +6,18 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
-from engine.workflows.models import describe_change, put_in_service
+from engine.workflows.forecasts.models import describe_change, put_in_service
 from gui.alarms.signing import SigningDialog
-from gui.desk import Change, Desk
+from gui.session import Change, PlantSession
 
 
 class ServiceDialog(SigningDialog):
     changes = Change.WATCHES | Change.ALARMS
 
 
-def ask_to_put_in_service(desk: Desk, parent: QWidget, tag_id: int, choice: ModelChoice) -> None:
+def ask_to_put_in_service(session: PlantSession, parent: QWidget, tag_id: int, choice: ModelChoice) -> None:
     def ask(what_follows: str) -> None:
-        act = partial(put_in_service, desk.workspace, tag_id, choice)
-        ServiceDialog(desk, parent, tr("Put in service"), what_follows, act).open()
+        act = partial(put_in_service, session.workspace, tag_id, choice)
+        ServiceDialog(session, parent, tr("Put in service"), what_follows, act).open()
 
-    desk.load("model change", partial(describe_change, desk.workspace, tag_id, choice), ask)
+    session.load("model change", partial(describe_change, session.workspace, tag_id, choice), ask)

@@ -8,20 +8,17 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
-from engine.workflows.models import (
-    EpochLoss,
-    describe_choice,
-    describe_departures,
-    models_on_offer,
-    usual_rivals,
-)
-from engine.workflows.studies import STUDY_TITLES, Study, StudyKind, open_study, run_study, studied_models
-from engine.workflows.watches import watch_of
-from gui.desk import Desk
+from engine.forecasting.features.recipes import describe_choice, describe_departures
+from engine.forecasting.studies.plans import STUDY_TITLES, StudyKind
+from engine.models.protocol import EpochLoss
+from engine.workflows.analysis.studies import Study, open_study, run_study, studied_models
+from engine.workflows.data.watches import watch_of
+from engine.workflows.forecasts.models import models_on_offer, usual_rivals
 from gui.drivers.tab import TagTab
 from gui.jobs import Job
 from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.study_view import StudyView
+from gui.session import PlantSession
 from gui.widgets.basics import button, label, row
 
 _PURPOSES = {
@@ -34,8 +31,8 @@ _PURPOSES = {
 
 
 class StudiesTab(TagTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._offered: list[ModelChoice] = []
         self._study: Study | None = None
         self._job: Job | None = None
@@ -72,8 +69,8 @@ class StudiesTab(TagTab):
         self._enable()
 
     def refresh(self) -> None:
-        workspace, tag_id = self.desk.workspace, self.tag_id
-        self.desk.load(
+        workspace, tag_id = self.session.workspace, self.tag_id
+        self.session.load(
             (self, "offer"),
             lambda: (
                 models_on_offer(workspace, tag_id),
@@ -99,7 +96,7 @@ class StudiesTab(TagTab):
         return [choice for choice, state in zip(self._offered, states, strict=True) if state is Qt.CheckState.Checked]
 
     def _open(self, *, fresh: bool = False) -> None:
-        workspace, tag_id, kind = self.desk.workspace, self.tag_id, list(STUDY_TITLES)[self.kind.currentIndex()]
+        workspace, tag_id, kind = self.session.workspace, self.tag_id, list(STUDY_TITLES)[self.kind.currentIndex()]
         models = self._ticked() if kind is StudyKind.LEADERBOARD else []
         self.models.setVisible(kind is StudyKind.LEADERBOARD)
         self._study = None
@@ -108,15 +105,15 @@ class StudiesTab(TagTab):
         def work(progress: Progress) -> Study:
             return open_study(workspace, watch_of(workspace, tag_id), kind, models, progress, fresh=fresh)
 
-        self.desk.run("", work, self._show, key=self, on_error=self._show_failure)
+        self.session.run("", work, self._show, key=self, on_error=self._show_failure)
 
     def _run_or_stop(self) -> None:
         if self._job:
             self._job.cancel()
         elif study := self._study:
-            self._job = self.desk.run(
+            self._job = self.session.run(
                 tr(STUDY_TITLES[study.kind]),
-                lambda progress: run_study(self.desk.workspace, study, progress),
+                lambda progress: run_study(self.session.workspace, study, progress),
                 key=self,
                 on_partial=self._show_partial,
                 on_error=self._show_failure,
@@ -146,7 +143,7 @@ class StudiesTab(TagTab):
             self.status.setText(str(failure))
             self.view.show_study(self._study)
         else:
-            self.desk.failed.emit(failure)
+            self.session.failed.emit(failure)
 
     def _enable(self) -> None:
         study, running = self._study, self._job is not None
@@ -161,7 +158,7 @@ class StudiesTab(TagTab):
 
     def _put_in_service(self) -> None:
         if result := self.view.chosen:
-            ask_to_put_in_service(self.desk, self, self.tag_id, result.choice)
+            ask_to_put_in_service(self.session, self, self.tag_id, result.choice)
 
 
 def _describe_state(study: Study) -> str:

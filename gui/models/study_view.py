@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QSplitter, QTabWidget
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
-from engine.workflows.models import EpochLoss
-from engine.workflows.studies import Result, Study, StudyKind
+from engine.forecasting.studies.plans import StudyKind
+from engine.forecasting.studies.results import Result
+from engine.models.protocol import EpochLoss
+from engine.workflows.analysis.studies import Study
 from gui.models.charts import with_unit
 from gui.models.error_plots import HorizonPlot, TaylorDiagram
 from gui.models.learning_plots import LossCurve
 from gui.models.replay_plots import AgreementPlot, ResidualPlot
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 
 class StudyView(QSplitter):
@@ -24,7 +26,7 @@ class StudyView(QSplitter):
         self._results: list[Result | None] = []
         """For each row of the table; None for a simple rule, or a row that is still to run."""
         self._learning = False
-        self.table = Table()
+        self.table = TableView()
         self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
         self.by_horizon, self.taylor, self.loss = HorizonPlot(long_legend=True), TaylorDiagram(), LossCurve()
         self.agreement, self.residuals = AgreementPlot(), ResidualPlot()

@@ -8,25 +8,28 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_percent, format_value
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.workflows.forecasting import describe_scores
-from engine.workflows.studies import RULE_TITLES, Result, Study, StudyKind, open_study, run_study
-from gui.desk import Desk
+from engine.forecasting.evaluation.track_record import describe_scores
+from engine.forecasting.studies.plans import StudyKind
+from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.scoreboard import RULE_TITLES
+from engine.workflows.analysis.studies import Study, open_study, run_study
 from gui.drivers.tab import CalculatedTab
 from gui.models.error_plots import HorizonPlot
 from gui.models.replay_plots import ReplayPlot
+from gui.session import PlantSession
 from gui.widgets.basics import button, label, set_look
-from gui.widgets.table import Table
+from gui.widgets.table import TableView
 
 _CLEAR_GAIN = 0.05
 _LEAST_COVERAGE = 0.8
 
 
 class TrustTab(CalculatedTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.verdict, self.figures = label(look="heading", wrap=True), label(wrap=True)
         self.band, self.period = label(wrap=True), label(look="muted", wrap=True)
-        self.replay, self.by_horizon, self.rules = ReplayPlot(), HorizonPlot(), Table()
+        self.replay, self.by_horizon, self.rules = ReplayPlot(), HorizonPlot(), TableView()
         self.again = button(tr("Test on the latest readings"), lambda: self._test(fresh=True))
         layout = QGridLayout(self.content)
         for line, words in enumerate((self.verdict, self.figures, self.band)):
@@ -45,7 +48,7 @@ class TrustTab(CalculatedTab):
         self._test(fresh=False)
 
     def _test(self, *, fresh: bool) -> None:
-        workspace = self.desk.workspace
+        workspace = self.session.workspace
 
         def replay(watch: Watch, progress: Progress) -> Study:
             study = open_study(workspace, watch, StudyKind.SERVICE, [watch.model], progress.part(0, 0.05), fresh=fresh)

@@ -10,14 +10,18 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
-from engine.workflows.models import EpochLoss, describe_choice, models_on_offer
-from engine.workflows.tuning import Budget, Tuning, describe_tuning, optimisers_for, past_tunings, tune
-from engine.workflows.watches import watch_of
-from gui.desk import Change, Desk
+from engine.forecasting.features.recipes import describe_choice
+from engine.forecasting.training.searches import optimisers_for
+from engine.models.protocol import EpochLoss
+from engine.tuning.trials import Budget
+from engine.workflows.analysis.tuning import Tuning, describe_tuning, past_tunings, tune
+from engine.workflows.data.watches import watch_of
+from engine.workflows.forecasts.models import models_on_offer
 from gui.drivers.tab import TagTab
 from gui.jobs import Job
 from gui.models.learning_plots import ConvergencePlot, LossCurve
 from gui.models.service_dialog import ask_to_put_in_service
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
 _MINUTES = (1, 5, 20, 60, 240)
@@ -33,8 +37,8 @@ _OPTIMISER_TITLES = {
 
 
 class TuningTab(TagTab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self._offered: list[ModelChoice] = []
         self._past: list[Tuning] = []
         self._tuning: Tuning | None = None
@@ -67,9 +71,9 @@ class TuningTab(TagTab):
         self._ended()
 
     def refresh(self) -> None:
-        workspace, tag_id = self.desk.workspace, self.tag_id
+        workspace, tag_id = self.session.workspace, self.tag_id
         if not self._job:
-            self.desk.load(
+            self.session.load(
                 self,
                 lambda: (models_on_offer(workspace, tag_id), past_tunings(workspace, tag_id)),
                 lambda lists: self._offer(*lists),
@@ -95,14 +99,14 @@ class TuningTab(TagTab):
         if self._job:
             self._job.cancel()
             return
-        workspace, tag_id, choice = self.desk.workspace, self.tag_id, self._offered[self.model.currentIndex()]
+        workspace, tag_id, choice = self.session.workspace, self.tag_id, self._offered[self.model.currentIndex()]
         budget, optimiser = Budget(seconds=60 * self.minutes.currentData()), self.optimiser.currentData()
 
         def work(progress: Progress) -> Tuning:
             watch = replace(watch_of(workspace, tag_id), model=choice)
             return tune(workspace, watch, budget, progress, optimiser=optimiser)
 
-        self._job = self.desk.run(
+        self._job = self.session.run(
             tr("Tuning"),
             work,
             changes=Change.WATCHES,
@@ -142,7 +146,7 @@ class TuningTab(TagTab):
         if isinstance(failure, ClearwellError):
             self.status.setText(str(failure))
         else:
-            self.desk.failed.emit(failure)
+            self.session.failed.emit(failure)
 
     def _enable(self) -> None:
         running, tuning = self._job is not None, self._tuning
@@ -154,4 +158,4 @@ class TuningTab(TagTab):
 
     def _put_in_service(self) -> None:
         if tuning := self._tuning:
-            ask_to_put_in_service(self.desk, self, self.tag_id, tuning.best)
+            ask_to_put_in_service(self.session, self, self.tag_id, tuning.best)

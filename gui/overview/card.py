@@ -6,21 +6,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from engine.domain.alarms import Kind
+from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.workflows.limits import stop_watching
-from engine.workflows.overview import TrackRecord, WatchStatus
+from engine.forecasting.evaluation.track_record import TrackRecord
+from engine.workflows.alarms.limits import stop_watching
+from engine.workflows.reports.overview import WatchStatus
 from gui.alarms.signing import SigningDialog
-from gui.desk import Change, Desk
 from gui.overview.settings_dialog import ForecastSettingsDialog
 from gui.plots.follower import Follower
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row, set_look
 from gui.widgets.messages import confirm
 
-_LOOKS = {Kind.MEASURED: "alarm", Kind.FORECAST: "warning", Kind.FAULT: "fault"}
+_LOOKS = {AlarmKind.MEASURED: "alarm", AlarmKind.FORECAST: "warning", AlarmKind.FAULT: "fault"}
 _FACTS_WIDTH = 235
 _LEAST_PLOT_HEIGHT = 140
 
@@ -28,9 +29,9 @@ _LEAST_PLOT_HEIGHT = 140
 class WatchCard(QFrame):
     status: WatchStatus
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__()
-        self._desk = desk
+        self._session = session
         self.setProperty("look", "card")
         self.name, self.value = label(look="heading", wrap=True), label(look="figure")
         self.age, self.grade, self.day_so_far = label(look="muted", wrap=True), label(wrap=True), label(wrap=True)
@@ -100,9 +101,9 @@ class WatchCard(QFrame):
         self.menu = QMenu(more)
         actions: list[tuple[str, Callable[[], object]]] = [
             (tr("Limits…"), self._edit_limits),
-            (tr("Forecast settings…"), lambda: ForecastSettingsDialog(self._desk, self, self.status.watch).open()),
-            (tr("Show in Trends"), lambda: self._desk.screen_wanted.emit("trends", self.status.tag.id)),
-            (tr("How far can I trust it?"), lambda: self._desk.screen_wanted.emit("models", self.status.tag.id)),
+            (tr("Forecast settings…"), lambda: ForecastSettingsDialog(self._session, self, self.status.watch).open()),
+            (tr("Show in Trends"), lambda: self._session.screen_wanted.emit("trends", self.status.tag.id)),
+            (tr("How far can I trust it?"), lambda: self._session.screen_wanted.emit("models", self.status.tag.id)),
             (tr("Stop watching"), self._stop_watching),
         ]
         for text, act in actions:
@@ -124,19 +125,19 @@ class WatchCard(QFrame):
         WaterfallDialog(self, forecast, step).open()
 
     def _edit_limits(self) -> None:
-        from gui.alarms.limits_dialog import LimitsDialog
+        from gui.alarms.limits.dialog import LimitsDialog
 
-        LimitsDialog(self._desk, self, self.status.tag.id).open()
+        LimitsDialog(self._session, self, self.status.tag.id).open()
 
     def _stop_watching(self) -> None:
-        tag, desk = self.status.tag, self._desk
-        stop = partial(stop_watching, desk.workspace, tag.id)
+        tag, session = self.status.tag, self._session
+        stop = partial(stop_watching, session.workspace, tag.id)
         if self.status.status is None:
             question = tr("Stop forecasting {tag}, and checking it for data faults?", tag=tag.name)
-            confirm(self, question, tr("Stop watching"), lambda: desk.save(stop, Change.WATCHES))
+            confirm(self, question, tr("Stop watching"), lambda: session.save(stop, Change.WATCHES))
             return
         about = tr("The limits of {tag} will be removed, so it will raise no alarm of any kind.", tag=tag.name)
-        dialog = SigningDialog(desk, self.window(), tr("Stop watching"), about, stop)
+        dialog = SigningDialog(session, self.window(), tr("Stop watching"), about, stop)
         dialog.changes |= Change.WATCHES | Change.LIMITS
         dialog.open()
 

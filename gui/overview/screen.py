@@ -6,11 +6,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.overview import Overview, TrackRecord, load_overview, track_records
+from engine.forecasting.evaluation.track_record import TrackRecord
+from engine.workflows.reports.overview import Overview, load_overview, track_records
 from gui.chore import Chore
-from gui.desk import Change, Desk
 from gui.overview.card import WatchCard
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.empty_state import ContentOrAdvice
 
@@ -20,11 +21,11 @@ _TICK_MS = 30_000
 class OverviewScreen(Screen):
     depends_on = ~Change.NOTHING
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.cards: dict[int, WatchCard] = {}
-        self._load = Chore(desk, lambda _: load_overview(desk.workspace), self._show)
-        self._records = Chore(desk, partial(track_records, desk.workspace), self._show_records)
+        self._load = Chore(session, lambda _: load_overview(session.workspace), self._show)
+        self._records = Chore(session, partial(track_records, session.workspace), self._show_records)
         self._records_outdated = True
         self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
         self.first_watch.hide()
@@ -32,7 +33,7 @@ class OverviewScreen(Screen):
         self._column = QVBoxLayout()
         self.content = ContentOrAdvice(self._build_page(), self.first_watch)
         QVBoxLayout(self).addWidget(self.content)
-        desk.changed.connect(self._note_new_forecasts)
+        session.changed.connect(self._note_new_forecasts)
         ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives
         ticker.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
         ticker.start()
@@ -60,7 +61,7 @@ class OverviewScreen(Screen):
             self.cards.pop(tag_id).deleteLater()
         for position, status in enumerate(overview.watched):
             if status.tag.id not in self.cards:
-                self.cards[status.tag.id] = WatchCard(self.desk)
+                self.cards[status.tag.id] = WatchCard(self.session)
                 self._column.insertWidget(position, self.cards[status.tag.id], 1)
             self.cards[status.tag.id].show_status(status)
         self.first_watch.setVisible(overview.has_tags)
@@ -82,6 +83,6 @@ class OverviewScreen(Screen):
             card.show_record(records.get(tag_id))
 
     def _add_watch(self) -> None:
-        from gui.alarms.watch_dialog import WatchDialog
+        from gui.alarms.limits.watch_dialog import WatchDialog
 
-        WatchDialog(self.desk, self).open()
+        WatchDialog(self.session, self).open()

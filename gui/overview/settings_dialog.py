@@ -9,17 +9,17 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidge
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
 from engine.domain.watches import Watch
-from engine.workflows.grids import resolve_timing
-from engine.workflows.watches import save_watch
-from gui.desk import Change, Desk
+from engine.workflows.data.watches import save_watch
+from engine.workflows.forecasts.grids import resolve_timing
 from gui.failures import describe_failure
+from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
 
 class ForecastSettingsDialog(QDialog):
-    def __init__(self, desk: Desk, parent: QWidget, watch: Watch) -> None:
+    def __init__(self, session: PlantSession, parent: QWidget, watch: Watch) -> None:
         super().__init__(parent)
-        self._desk, self._watch = desk, watch
+        self._session, self._watch = session, watch
         self.setWindowTitle(tr("Forecast settings"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.step, self.horizon = _duration_box(watch.step), _duration_box(watch.horizon)
@@ -35,10 +35,10 @@ class ForecastSettingsDialog(QDialog):
         form.addRow(self.estimate)
         form.addRow(self.problem)
         form.addRow(row(STRETCH, button(tr("Cancel"), self.reject), self.save))
-        self.finished.connect(lambda: desk.abandon(self))
+        self.finished.connect(lambda: session.abandon(self))
 
     def _save(self) -> None:
-        workspace, watch = self._desk.workspace, replace(self._watch, estimate=self.estimate.isChecked())
+        workspace, watch = self._session.workspace, replace(self._watch, estimate=self.estimate.isChecked())
         typed = self.step.text().strip(), self.horizon.text().strip()
 
         def check_and_save(_: object) -> None:
@@ -47,7 +47,7 @@ class ForecastSettingsDialog(QDialog):
             resolve_timing(workspace, changed)
             save_watch(workspace, changed)
 
-        self._desk.run(
+        self._session.run(
             "",
             check_and_save,
             lambda _: self.accept(),

@@ -13,11 +13,13 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
-from engine.workflows import reports
-from engine.workflows.watches import list_tags
+from engine.reports.periods import Shifts
+from engine.workflows.data.watches import list_tags
+from engine.workflows.reports import saving
+from engine.workflows.reports.gathering import usual_tags
 from engine.workflows.workspace import Workspace
-from gui.desk import Desk
 from gui.reports.period_picker import PeriodPicker
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import tell
@@ -27,20 +29,20 @@ from gui.widgets.messages import tell
 class _Choices:
     tags: list[Tag]
     usual: list[Tag]
-    shifts: reports.Shifts
+    shifts: Shifts
     newest_reading: pd.Timestamp | None
 
     @classmethod
     def load(cls, workspace: Workspace) -> "_Choices":
-        usual = reports.usual_tags(workspace)
+        usual = usual_tags(workspace)
         tags = list(dict.fromkeys([*usual, *list_tags(workspace)]))
-        return cls(tags, usual, reports.plant_shifts(workspace), reports.newest_reading(workspace))
+        return cls(tags, usual, saving.plant_shifts(workspace), saving.newest_reading(workspace))
 
 
 class ReportDialog(QDialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(self, session: PlantSession, parent: QWidget) -> None:
         super().__init__(parent)
-        self._desk, self._owner = desk, parent
+        self._session, self._owner = session, parent
         self.setWindowTitle(tr("Report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(480, 480)
@@ -57,12 +59,12 @@ class ReportDialog(QDialog):
         self._layout.addWidget(self.note)
         self._layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.excel, self.pdf))
         self._allow_saving(False)
-        self.finished.connect(lambda: desk.abandon(self))
-        desk.load(self, lambda: _Choices.load(desk.workspace), self._offer)
+        self.finished.connect(lambda: session.abandon(self))
+        session.load(self, lambda: _Choices.load(session.workspace), self._offer)
 
     def _offer(self, choices: _Choices) -> None:
         self._choices = choices
-        self.picker = PeriodPicker(self._desk.workspace.clock, choices.shifts, choices.newest_reading)
+        self.picker = PeriodPicker(self._session.workspace.clock, choices.shifts, choices.newest_reading)
         self._layout.insertWidget(0, self.picker)
         for tag in choices.tags:
             ticked = Qt.CheckState.Checked if tag in choices.usual else Qt.CheckState.Unchecked
@@ -97,17 +99,17 @@ class ReportDialog(QDialog):
         self.excel.setEnabled(allowed)
 
     def _save(self, extension: str) -> None:
-        workspace, owner = self._desk.workspace, self._owner
+        workspace, owner = self._session.workspace, self._owner
         period, shifts, tags = self.picker.period(), self.picker.shifts(), self._ticked()
         out = ask_where_to_save(self, f"{workspace.plant.path.stem} {period.start:%Y-%m-%d %H%M}", extension)
         if out is None:
             return
 
         def write(progress: Progress) -> None:
-            reports.save_shifts(workspace, shifts)
-            reports.save_report(workspace, period, [out], progress, tags)
+            saving.save_shifts(workspace, shifts)
+            saving.save_report(workspace, period, [out], progress, tags)
 
-        self._desk.run(tr("Report"), write, lambda _: _offer_to_open(owner, out))
+        self._session.run(tr("Report"), write, lambda _: _offer_to_open(owner, out))
         self.accept()
 
 

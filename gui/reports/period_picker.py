@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDateTimeEdit, QFormLayout, QTimeEdit, 
 from engine.domain.clock import PlantClock
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.reports import Period, Shifts, Span, on_the_clock, period_of
+from engine.reports.periods import ReportPeriod, Shifts, Span, on_the_clock, period_of
 from gui.widgets.basics import STRETCH, label, row
 
 _USUAL_SHIFTS = tuple(pd.Timedelta(hours=hours) for hours in (6, 8, 12, 24))
@@ -58,12 +58,12 @@ class PeriodPicker(QWidget):
         starts = self.shift_starts.time().msecsSinceStartOfDay() * _MILLISECOND
         return Shifts(starts, self._lengths[self.shift_length.currentIndex()])
 
-    def period(self) -> Period:
+    def period(self) -> ReportPeriod:
         """Raises `ClearwellError` if the chosen times make none."""
         if span := self._spans[self.span.currentText()]:
             return period_of(span, self._clock.now(), self.shifts(), self._newest_reading)
         start, end = (pd.Timestamp(field.dateTime().toSecsSinceEpoch(), unit="s") for field in (self.start, self.end))
-        return Period(on_the_clock(start, self._clock.tz), on_the_clock(end, self._clock.tz))
+        return ReportPeriod(on_the_clock(start, self._clock.tz), on_the_clock(end, self._clock.tz))
 
     def _choose(self, span: Span | None) -> None:
         self.span.setCurrentIndex(list(self._spans.values()).index(span))

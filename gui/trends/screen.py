@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from engine.domain.language import tr, translatable
 from engine.domain.trends import Trend
-from engine.workflows.trends import export_trends, load_trends
-from engine.workflows.watches import list_tags, list_watches
+from engine.workflows.data.trends import export_trends, load_trends
+from engine.workflows.data.watches import list_tags, list_watches
 from gui.chore import Chore
-from gui.desk import Change, Desk
 from gui.plots.time_axis import from_axis
 from gui.screen import Screen
+from gui.session import Change, PlantSession
 from gui.trends.plot_stack import PlotStack
 from gui.trends.tag_list import TagList
 from gui.widgets.basics import STRETCH, button, row
@@ -34,8 +34,8 @@ _TAG_LIST_WIDTH = 210
 class TrendsScreen(Screen):
     depends_on = ~Change.NOTHING
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
         self.tags = TagList()
         self.tags.setFixedWidth(_TAG_LIST_WIDTH)
         self.plots = PlotStack()
@@ -49,7 +49,9 @@ class TrendsScreen(Screen):
         self.content = ContentOrAdvice(self._build_page())
         self._trends: list[Trend] = []
         self._wanted: tuple[tuple[int, ...], pd.Timedelta | None] = ((), None)
-        self._load = Chore(desk, lambda progress: load_trends(desk.workspace, *self._wanted, progress), self._show)
+        self._load = Chore(
+            session, lambda progress: load_trends(session.workspace, *self._wanted, progress), self._show
+        )
         layout = QHBoxLayout(self)
         layout.addWidget(self.tags)
         layout.addWidget(self.content, 1)
@@ -59,8 +61,8 @@ class TrendsScreen(Screen):
             box.toggled.connect(lambda: self._show(self._trends))
 
     def refresh(self) -> None:
-        workspace = self.desk.workspace
-        self.desk.load(self, lambda: (list_tags(workspace), list_watches(workspace)), self._list_tags)
+        workspace = self.session.workspace
+        self.session.load(self, lambda: (list_tags(workspace), list_watches(workspace)), self._list_tags)
 
     def show_tag(self, tag_id: int) -> None:
         self.tags.choose(tag_id)
@@ -102,4 +104,4 @@ class TrendsScreen(Screen):
         if out := ask_where_to_save(self, tr("Trends"), "csv"):
             start, end = map(from_axis, self.plots.range_in_view)
             tags = [trend.tag for trend in self._trends]
-            self.desk.run(tr("Exporting"), partial(export_trends, self.desk.workspace, tags, start, end, out))
+            self.session.run(tr("Exporting"), partial(export_trends, self.session.workspace, tags, start, end, out))

@@ -17,7 +17,7 @@ _ROWS_SHOWN_WHOLE = 30
 _ROW_PADDING = 8
 
 
-class Table(QTableView):
+class TableView(QTableView):
     """Cells are text, numbers, times, or None for nothing."""
 
     def __init__(self) -> None:
@@ -81,7 +81,7 @@ def _text(cell: object) -> str:
     return format_number(cell) if isinstance(cell, float) else str(cell)
 
 
-class WrappingTable(Table):
+class WrappingTable(TableView):
     """A table whose first rows grow to show their text whole."""
 
     def __init__(self) -> None:

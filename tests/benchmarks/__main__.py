@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from engine.workflows.process import prepare_process
+from engine.runtime.process import prepare_process
 from tests.benchmarks.measure import report
 
 if __name__ == "__main__":

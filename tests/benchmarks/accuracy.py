@@ -21,16 +21,16 @@ from engine.domain.forecasts import ForecastTask, Side, Threshold
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.forecasting import series
-from engine.forecasting.backtests import replay, table_of
-from engine.forecasting.intervals import Calibration
-from engine.forecasting.outlook import Outlook
-from engine.forecasting.risks import breach_chances, breaches
-from engine.forecasting.scores import Rule, score
-from engine.workflows.grids import load_grid
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.plants import create_plant
-from engine.workflows.watches import find_tag
+from engine.forecasting.batches import ForecastBatch
+from engine.forecasting.evaluation.backtests import replay, table_of
+from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.features import series
+from engine.forecasting.uncertainty.intervals import Calibration
+from engine.forecasting.uncertainty.risks import breach_chances, breaches
+from engine.workflows.data.watches import find_tag
+from engine.workflows.forecasts.grids import load_grid
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import create_plant
 
 DAY = pd.Timedelta(days=1)
 BANDS = [0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1]
@@ -71,12 +71,12 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
     return row, pd.concat(risks)
 
 
-def _joined(outlooks: Sequence[Outlook]) -> Outlook:
+def _joined(outlooks: Sequence[ForecastBatch]) -> ForecastBatch:
     parts = {name: [vars(outlook)[name] for outlook in outlooks] for name in vars(outlooks[0])}
-    return Outlook(**{name: np.concatenate(part, axis=int(name == "weights")) for name, part in parts.items()})
+    return ForecastBatch(**{name: np.concatenate(part, axis=int(name == "weights")) for name, part in parts.items()})
 
 
-def _risks(grid: Grid, outlook: Outlook, calibration: Calibration) -> Iterator[pd.DataFrame]:
+def _risks(grid: Grid, outlook: ForecastBatch, calibration: Calibration) -> Iterator[pd.DataFrame]:
     """Limits are set at quantiles of the rows just before. Origins already in breach are too easy, and are left out."""
     means, origins, steps = grid.observed["mean"], outlook.origins, len(calibration.reach)
     before = means.iloc[max(0, origins[0] - len(origins)) : origins[0]].dropna()

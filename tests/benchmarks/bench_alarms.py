@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from engine.alarms.profiles import standard_limits
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
 from engine.domain.readings import make_readings
-from engine.workflows.alarms import alarm_history, evaluate_alarms
-from engine.workflows.importing import ImportOptions, import_files, store_typed_readings
-from engine.workflows.limits import set_limit, standard_limits
-from engine.workflows.plants import create_plant
-from engine.workflows.tags import create_tag
-from engine.workflows.watches import list_tags
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import alarm_history
+from engine.workflows.alarms.limits import set_limit
+from engine.workflows.data.tags import create_tag
+from engine.workflows.data.watches import list_tags
+from engine.workflows.ingest.importing import ImportOptions, import_files, store_typed_readings
+from engine.workflows.plants.opening import create_plant
 from tests.benchmarks.measure import Result, seconds
 
 READINGS = 5 * 365 * 1440

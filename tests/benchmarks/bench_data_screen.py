@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from engine.workflows.plants import open_plant
-from engine.workflows.runner import ChildRunner
+from engine.runtime.runner import ChildRunner
+from engine.workflows.plants.opening import open_plant
 from gui.app import make_application
 from gui.data.screen import DataScreen
-from gui.desk import Desk
+from gui.session import PlantSession
 from tests.benchmarks.bench_grids import write_plant
 from tests.benchmarks.measure import Result, in_fresh_process
 from tests.benchmarks.stopwatch import timed
@@ -16,10 +16,10 @@ PLANTS = {"53 M readings": (20, 1826, pd.Timedelta("1min")), "200 tags": (200, 3
 
 def measure(path, plant):
     application = make_application()
-    desk = Desk(open_plant(path, ChildRunner))
-    screen = DataScreen(desk)
+    session = PlantSession(open_plant(path, ChildRunner))
+    screen = DataScreen(session)
     screen.resize(1250, 660)
-    timed(application.processEvents, lambda: not desk.busy)
+    timed(application.processEvents, lambda: not session.busy)
 
     def all_data():
         screen.tabs.setCurrentWidget(screen.coverage)
@@ -30,8 +30,8 @@ def measure(path, plant):
     for name in ("flags", "statistics", "preprocessing"):
         actions[f"{name}, 30 days"] = lambda name=name: screen.tabs.setCurrentWidget(getattr(screen, name))
     actions["coverage, all data"] = all_data
-    timings = {name: timed(action, lambda: not desk.busy) for name, action in actions.items()}
-    desk.close()
+    timings = {name: timed(action, lambda: not session.busy) for name, action in actions.items()}
+    session.close()
     stall, during = max((each.stall, name) for name, each in timings.items())
     return [
         *(Result(f"Data screen, {plant}: {name}", each.seconds, "s") for name, each in timings.items()),

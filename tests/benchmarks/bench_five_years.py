@@ -4,7 +4,7 @@ import multiprocessing
 
 import pandas as pd
 
-from engine.workflows.plants import open_plant
+from engine.workflows.plants.opening import open_plant
 from tests.benchmarks.bench_grids import write_plant
 from tests.benchmarks.bench_window import seconds_to_start
 from tests.benchmarks.console import console

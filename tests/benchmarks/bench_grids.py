@@ -9,8 +9,8 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
-from engine.workflows.grids import load_grid
-from engine.workflows.plants import create_plant, open_plant
+from engine.workflows.forecasts.grids import load_grid
+from engine.workflows.plants.opening import create_plant, open_plant
 from tests.benchmarks.measure import Result, gigabytes, in_fresh_process, seconds
 
 

@@ -12,8 +12,8 @@ import openpyxl
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.plants import create_plant
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import create_plant
 from tests.benchmarks.measure import Result, seconds
 
 TAGS = 20

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.plants import create_plant, open_plant
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import create_plant, open_plant
 from engine.workflows.workspace import Workspace
 from tests.benchmarks.bench_import import minute_table, write_csv
 from tests.benchmarks.measure import Result, seconds

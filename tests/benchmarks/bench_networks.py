@@ -16,8 +16,8 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.progress import Progress, Update
 from engine.example.instruments import INTAKE_TN, scada_readings
 from engine.example.scenario import Scenario
-from engine.forecasting.recipes import choice_named
-from engine.forecasting.training import prepare
+from engine.forecasting.features.recipes import choice_named
+from engine.forecasting.training.forecaster import prepare
 from engine.models.networks.backend import keras
 from engine.models.networks.network import sizes_of
 from engine.models.networks.recurrent import AtCBiLstm

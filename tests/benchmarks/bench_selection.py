@@ -13,7 +13,7 @@ from engine.selection.consensus import select
 from engine.selection.measures.maximal_information import mic
 from engine.selection.measures.registry import MEASURES
 from engine.selection.questions import level_evidence
-from engine.selection.ranking import Question, rank
+from engine.selection.ranking import RankingGoal, rank
 from tests.benchmarks.measure import Result, seconds
 from tests.engine.selection.series import grid_of, planted, wander
 
@@ -32,7 +32,7 @@ def run(scratch: Path) -> Iterator[Result]:
 def _two_hundred_tags() -> Iterator[Result]:
     grid = grid_of(planted(8760, lag=6, noise_tags=199))
     rankings = []
-    taken = seconds(lambda: rankings.append(rank(grid, Question.LEVEL, 1, Progress())))
+    taken = seconds(lambda: rankings.append(rank(grid, RankingGoal.LEVEL, 1, Progress())))
     best, selected = rankings[0].tags[0], sum(tag.selected for tag in rankings[0].tags)
     detail = f"first: {best.name}, lag {best.lag // grid.step} of 6; {selected} selected"
     yield Result("Rank 200 tags by all six measures, a year of hours", taken, "s", at_most=60, detail=detail)

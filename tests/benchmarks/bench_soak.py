@@ -39,4 +39,4 @@ def live_through(path):
 
 def _next_update(at):
     at.until_idle()
-    return at.update(write_next_export(at.desk.workspace, pd.Timedelta(days=1) / _UPDATES_A_DAY)).seconds
+    return at.update(write_next_export(at.session.workspace, pd.Timedelta(days=1) / _UPDATES_A_DAY)).seconds

@@ -55,7 +55,7 @@ def use(path, size):
         at.settle()
         updates = []
         for _ in range(_UPDATES):
-            updates.append(at.update(write_next_export(at.desk.workspace, pd.Timedelta("30min"))))
+            updates.append(at.update(write_next_export(at.session.workspace, pd.Timedelta("30min"))))
             at.settle()
         cancelling = _cancel_a_backtest(at)
         screens = {name: at.until_idle(lambda name=name: at.view.show_screen(name)) for name in SCREENS}
@@ -76,10 +76,10 @@ def use(path, size):
 
 
 def _cancel_a_backtest(at):
-    from engine.workflows.forecasting import backtest
-    from engine.workflows.watches import list_watches
+    from engine.workflows.data.watches import list_watches
+    from engine.workflows.forecasts.forecasting import backtest
 
-    [(_, watch)] = list_watches(at.desk.workspace)
-    at.desk.run("Backtest", lambda progress: backtest(at.desk.workspace, watch, None, progress))
+    [(_, watch)] = list_watches(at.session.workspace)
+    at.session.run("Backtest", lambda progress: backtest(at.session.workspace, watch, None, progress))
     pause(2.5)
     return at.until_idle(at.window.findChildren(JobProgress)[-1].cancel.click)

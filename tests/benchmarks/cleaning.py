@@ -6,9 +6,9 @@ from pathlib import Path
 
 from engine.domain.flags import flag_title
 from engine.domain.progress import Progress
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.plants import create_plant
-from engine.workflows.soundness import review_plant
+from engine.workflows.data.soundness import review_plant
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import create_plant
 
 if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):

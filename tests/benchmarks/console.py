@@ -3,19 +3,19 @@
 import os
 from contextlib import contextmanager
 
-from engine.workflows.home import HOME_VARIABLE
-from engine.workflows.importing import ImportOptions, import_files
+from engine.runtime.home import HOME_VARIABLE
+from engine.workflows.ingest.importing import ImportOptions, import_files
 from gui.app import make_application, open_window
-from gui.desk import Change
+from gui.session import Change
 from tests.benchmarks.stopwatch import pause, timed
 
 
 class Console:
     def __init__(self, window):
-        self.window, self.view, self.desk = window, window.view, window.view.desk
+        self.window, self.view, self.session = window, window.view, window.view.session
         self.overview = self.view.screen_named("overview")
         self.failures = []
-        self.desk.failed.connect(self.failures.append)
+        self.session.failed.connect(self.failures.append)
 
     @property
     def origins(self):
@@ -24,7 +24,7 @@ class Console:
         return [forecast and forecast.origin for forecast in forecasts]
 
     def until_idle(self, action=lambda: None):
-        return timed(action, lambda: not self.desk.busy)
+        return timed(action, lambda: not self.session.busy)
 
     def until_forecast(self):
         return timed(lambda: None, lambda: self.origins and all(self.origins))
@@ -35,10 +35,10 @@ class Console:
 
     def update(self, export):
         """From a finished export to its forecast on the screen, with the alarms checked against that forecast."""
-        workspace, before, alarms = self.desk.workspace, self.origins, self.view.monitor.alarms
+        workspace, before, alarms = self.session.workspace, self.origins, self.view.monitor.alarms
 
         def start():
-            self.desk.run(
+            self.session.run(
                 "",
                 lambda progress: import_files(workspace, [export], ImportOptions(), progress),
                 changes=Change.READINGS | Change.TAGS,

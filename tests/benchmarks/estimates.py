@@ -13,7 +13,7 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.estimates import describe_estimates, replay_estimates
+from engine.forecasting.soft_sensor.estimates import describe_estimates, replay_estimates
 from tests.benchmarks.accuracy import imported_grid
 
 

@@ -18,11 +18,11 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.recipes import choice_named, describe_departures
-from engine.forecasting.scores import Rule, Score
-from engine.forecasting.searches import optimisers_for, tune, with_settings
+from engine.forecasting.evaluation.scores import Rule, Score
+from engine.forecasting.features.recipes import choice_named, describe_departures
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan
 from engine.forecasting.studies.results import Result, evaluate
+from engine.forecasting.training.searches import optimisers_for, tune, with_settings
 from engine.tuning.trials import Budget
 from tests.benchmarks.accuracy import imported_grid
 

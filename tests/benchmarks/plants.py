@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from engine.alarms.profiles import standard_limits
 from engine.domain.progress import Progress
 from engine.example.instruments import SENSORS, scada_readings
 from engine.example.scenario import STEP, Scenario
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.limits import standard_limits, watch_with_limits
-from engine.workflows.plants import create_plant
-from engine.workflows.watches import find_tag
+from engine.workflows.alarms.limits import watch_with_limits
+from engine.workflows.data.watches import find_tag
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import create_plant
 
 DAYS = {"small": 60, "usual": 365, "ten times": 3650}
 """Of ten half-hourly tags."""

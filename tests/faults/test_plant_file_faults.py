@@ -18,12 +18,13 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.plant import schema
 from engine.plant.readings import load_readings
-from engine.workflows.alarms import evaluate_alarms, journal_entries, open_alarms
-from engine.workflows.forecasting import Forecaster
-from engine.workflows.importing import list_imports
-from engine.workflows.limits import set_limit
-from engine.workflows.plants import create_plant, open_plant
-from engine.workflows.watches import save_watch
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import journal_entries, open_alarms
+from engine.workflows.alarms.limits import set_limit
+from engine.workflows.data.watches import save_watch
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.ingest.importing import list_imports
+from engine.workflows.plants.opening import create_plant, open_plant
 from tests.stored import tag_coverage
 
 pytest.importorskip("resource", reason="these faults are staged with POSIX calls")

@@ -11,10 +11,10 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.workflows.alarms import acknowledge, open_alarms
-from engine.workflows.forecasting import Forecaster
-from engine.workflows.importing import ImportOptions, import_files, list_imports
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms.handling import acknowledge, open_alarms
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.ingest.importing import ImportOptions, import_files, list_imports
+from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 ROWS = 240

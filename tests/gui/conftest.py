@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from gui.desk import Desk
+from gui.session import PlantSession
 from gui.theme import apply_theme
 from tests.gui.driver import PATIENCE_MS, Operator
 
@@ -12,23 +12,23 @@ def themed(qapp):
 
 
 @pytest.fixture
-def desk(workspace):
-    """A desk on the `workspace` fixture. An error that no screen handles fails the test."""
-    desk = Desk(workspace)
+def session(workspace):
+    """A session on the `workspace` fixture. An error that no screen handles fails the test."""
+    session = PlantSession(workspace)
     failures = []
-    desk.failed.connect(failures.append)
-    yield desk
-    desk.close()
+    session.failed.connect(failures.append)
+    yield session
+    session.close()
     assert not failures
 
 
 @pytest.fixture
 def settle(qtbot):
-    """`settle(desk)` waits until its jobs, and the jobs that they start, have ended."""
+    """`settle(session)` waits until its jobs, and the jobs that they start, have ended."""
 
-    def wait(desk):
+    def wait(session):
         QApplication.processEvents()
-        qtbot.waitUntil(lambda: not desk.busy, timeout=PATIENCE_MS)
+        qtbot.waitUntil(lambda: not session.busy, timeout=PATIENCE_MS)
 
     return wait
 

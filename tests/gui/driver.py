@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
-from engine.workflows.home import load_preferences
+from engine.runtime.home import load_preferences
 from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.window import MainWindow
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 import main
-from engine.workflows import selftest
-from engine.workflows.home import log_file
-from engine.workflows.process import prepare_process
-from gui.desk import Dispatcher
+from engine.runtime.home import log_file
+from engine.runtime.process import prepare_process
+from engine.workflows.plants import selftest
 from gui.dialogs.self_test import run_self_test
+from gui.session import Dispatcher
 
 
 @pytest.fixture(autouse=True)

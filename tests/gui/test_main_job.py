@@ -4,19 +4,19 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from engine.domain.alarms import Kind
+from engine.domain.alarms import AlarmKind
 from engine.domain.progress import Progress
-from engine.workflows.alarms import alarm_history
-from engine.workflows.example import create_example
-from engine.workflows.first_start import example_path
-from engine.workflows.limits import stop_watching
-from gui.alarms.review_dialog import ReviewDialog
+from engine.workflows.alarms.handling import alarm_history
+from engine.workflows.alarms.limits import stop_watching
+from engine.workflows.plants.example import create_example
+from engine.workflows.plants.first_start import example_path
+from gui.alarms.history.review_dialog import ReviewDialog
+from gui.alarms.limits.watch_dialog import WatchDialog
 from gui.alarms.signing import SigningDialog
-from gui.alarms.watch_dialog import WatchDialog
-from gui.desk import Change
 from gui.drivers.waterfall_dialog import WaterfallDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.reports.dialog import ReportDialog
+from gui.session import Change
 
 TN = "Intake TN"
 
@@ -34,7 +34,7 @@ def acknowledge(operator, comment):
 
 
 def measured_alarm(banner):
-    return banner.alarm if banner.alarm and banner.alarm.kind is Kind.MEASURED else None
+    return banner.alarm if banner.alarm and banner.alarm.kind is AlarmKind.MEASURED else None
 
 
 def test_dropped_exports_end_in_an_explained_forecast_and_an_alarm_that_outlast_a_restart(operator, tmp_path):
@@ -77,12 +77,12 @@ def test_a_storm_through_a_watched_folder_warns_then_alarms_and_is_reviewed_and_
     create_example(example_path(), Progress(), days=150)
     view = operator.launch().view
     oxygen = operator.card("Intake DO").status.tag
-    view.desk.save(lambda workspace=view.desk.workspace: stop_watching(workspace, oxygen.id), Change.WATCHES)
+    view.session.save(lambda workspace=view.session.workspace: stop_watching(workspace, oxygen.id), Change.WATCHES)
     before = operator.forecast(TN)
     assert view.notice.isVisible()
 
     operator.click(view.player)
-    operator.wait(lambda: view.banner.alarm and view.banner.alarm.kind is Kind.FORECAST)
+    operator.wait(lambda: view.banner.alarm and view.banner.alarm.kind is AlarmKind.FORECAST)
     assert operator.card(TN).status.trend.readings.values[-1] <= 1.0, "the warning comes before the breach"
     operator.wait(lambda: measured_alarm(view.banner))
     operator.click(view.player)
@@ -91,9 +91,9 @@ def test_a_storm_through_a_watched_folder_warns_then_alarms_and_is_reviewed_and_
 
     operator.quit()
     view = operator.launch().view
-    [record] = [record for record in alarm_history(view.desk.workspace) if record.alarm.id == alarm_id]
+    [record] = [record for record in alarm_history(view.session.workspace) if record.alarm.id == alarm_id]
     assert record.remarks == "Night shift: =Intake throttled"
-    review = ReviewDialog(view.desk, view, alarm_id)
+    review = ReviewDialog(view.session, view, alarm_id)
     review.open()
     assert operator.wait(lambda: review.then.trend).forecast.origin <= record.alarm.raised_at
     review.accept()

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.plant.tags import add_tags
-from engine.workflows.importing import store_typed_readings
-from gui.desk import Change
+from engine.workflows.ingest.importing import store_typed_readings
 from gui.plots.time_axis import from_axis, time_to_axis
+from gui.session import Change
 from gui.trends.screen import TrendsScreen
 
 END = pd.Timestamp("2025-06-01", tz="UTC")
@@ -16,18 +16,18 @@ HOUR = pd.Timedelta(hours=1)
 
 
 @pytest.fixture
-def screen(desk, qtbot, settle):
+def screen(session, qtbot, settle):
     """A hundred days of two tags, with yesterday morning missing."""
     times = pd.date_range(end=END, periods=2400, freq="h").delete(slice(-20, -12))
-    for tag in add_tags(desk.workspace.plant, [Tag("<b>TN</b>", "mg/L"), Tag("=DO", "mg/L")]):
-        store_typed_readings(desk.workspace, tag, make_readings(times, tag.id + np.sin(np.arange(len(times))) / 4))
-    screen = TrendsScreen(desk)
+    for tag in add_tags(session.workspace.plant, [Tag("<b>TN</b>", "mg/L"), Tag("=DO", "mg/L")]):
+        store_typed_readings(session.workspace, tag, make_readings(times, tag.id + np.sin(np.arange(len(times))) / 4))
+    screen = TrendsScreen(session)
     qtbot.addWidget(screen)
     screen.resize(1200, 600)
     screen.show()
-    settle(desk)
+    settle(session)
     screen.tags.list.item(1).setCheckState(Qt.CheckState.Checked)
-    settle(desk)
+    settle(session)
     return screen
 
 
@@ -41,9 +41,9 @@ def in_view(row):
 
 
 def add_reading(screen, settle, time):
-    store_typed_readings(screen.desk.workspace, screen.plots.rows[0].plot.trend.tag, make_readings([time], [9.0]))
-    screen.desk.changed.emit(Change.READINGS)
-    settle(screen.desk)
+    store_typed_readings(screen.session.workspace, screen.plots.rows[0].plot.trend.tag, make_readings([time], [9.0]))
+    screen.session.changed.emit(Change.READINGS)
+    settle(screen.session)
 
 
 def test_axes_are_linked_and_a_gap_is_drawn_as_a_gap(screen):
@@ -76,7 +76,7 @@ def test_a_view_of_the_past_stays_put(screen, settle):
 
 def test_all_reaches_the_first_reading(screen, settle):
     screen.presets["All"].click()
-    settle(screen.desk)
+    settle(screen.session)
     assert in_view(screen.plots.rows[0])[0] == END - 2399 * HOUR
 
 
@@ -85,7 +85,7 @@ def test_the_data_in_view_is_saved_with_names_as_text(screen, settle, tmp_path, 
     drag(screen.plots.rows[0].plot, END - 2 * HOUR, END)
     screen.save_data.click()
     screen.save_picture.click()
-    settle(screen.desk)
+    settle(screen.session)
     saved = pd.read_csv(tmp_path / "out.csv")
     assert saved["tag"].tolist() == ["<b>TN</b>"] * 3 + ["'=DO"] * 3
     assert saved["time"].iloc[-1] == "2025-06-01T00:00:00+00:00"

@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QLabel, QMessageBox
 
+from engine.alarms.profiles import standard_limits
 from engine.domain.alarms import Event
 from engine.domain.progress import Progress
-from engine.workflows.alarms import evaluate_alarms, journal_entries
-from engine.workflows.backups import back_up_now
-from engine.workflows.first_start import example_path
-from engine.workflows.folders import watch_folder
-from engine.workflows.home import load_preferences, log_file, start_logging
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.limits import standard_limits, watch_with_limits
-from engine.workflows.plants import PlantDetails, create_plant, open_plant, save_plant_details
-from engine.workflows.watches import find_tag, list_tags
+from engine.runtime.home import load_preferences, log_file, start_logging
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import journal_entries
+from engine.workflows.alarms.limits import watch_with_limits
+from engine.workflows.data.watches import find_tag, list_tags
+from engine.workflows.ingest.folders import watch_folder
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.backups import back_up_now
+from engine.workflows.plants.first_start import example_path
+from engine.workflows.plants.opening import PlantDetails, create_plant, open_plant, save_plant_details
 from gui.dialogs.help import HelpDialog
 from gui.dialogs.restore import RestoreDialog
 from gui.dialogs.stop_watching import StopWatchingDialog
@@ -25,7 +27,7 @@ from gui.importing.summary_dialog import SummaryDialog
 from gui.job_bar import JobProgress
 from gui.screens import SCREENS
 from gui.theme import DARK, apply_theme, colours
-from tests.engine.workflows import child_work
+from tests.engine.runtime import child_work
 from tests.gui.driver import write_export
 from tests.stored import tag_coverage
 
@@ -62,7 +64,7 @@ def test_every_screen_opens_on_an_empty_plant_and_fits_a_small_display(operator,
     window.create_plant(tmp_path / "empty.clearwell")
     for name in SCREENS:
         window.view.show_screen(name)
-        settle(window.view.desk)
+        settle(window.view.session)
     assert window.minimumSizeHint().width() <= 1366
     assert window.minimumSizeHint().height() <= 690
     assert not operator.dialogs(QMessageBox)
@@ -86,7 +88,7 @@ def test_a_plant_that_cannot_be_opened_leaves_the_open_one_open(operator, plant,
     operator.stop_monitoring()
     assert "not a Clearwell plant" in operator.dialog(QMessageBox).text()
     assert window.plant_path == plant
-    assert stops(window.view.desk.workspace) == []
+    assert stops(window.view.session.workspace) == []
     assert not window.close()
 
 
@@ -115,7 +117,7 @@ def test_every_way_of_leaving_a_plant_with_an_alarm_is_signed(operator, plant, t
     operator.stop_monitoring()
     operator.wait(lambda: window.view is not view)
     if way == "restore":
-        assert stops(operator.wait(lambda: window.view).desk.workspace) == ["Operator"]
+        assert stops(operator.wait(lambda: window.view).session.workspace) == ["Operator"]
     else:
         with open_plant(plant) as workspace:
             assert stops(workspace) == ["Operator"]
@@ -132,9 +134,9 @@ def test_a_damaged_plant_is_restored_from_the_window(operator, plant):
 
 
 def start_endless_job(operator):
-    desk, begun = operator.window.view.desk, []
-    runner = desk.workspace.heavy
-    job = desk.run("Endless", lambda progress: runner.run(child_work.ignore_cancel, progress=progress))
+    session, begun = operator.window.view.session, []
+    runner = session.workspace.heavy
+    job = session.run("Endless", lambda progress: runner.run(child_work.ignore_cancel, progress=progress))
     job.updated.connect(begun.append)
     operator.wait(lambda: begun)
     return runner
@@ -159,8 +161,8 @@ def test_closing_during_a_job_leaves_no_thread_or_child_and_frees_the_plant(oper
 
 
 def test_the_window_carries_on_when_a_child_dies(operator, plant, tmp_path):
-    desk = operator.launch(plant).view.desk
-    desk.run("Doomed", lambda progress: desk.workspace.quick.run(child_work.crash, progress=progress))
+    session = operator.launch(plant).view.session
+    session.run("Doomed", lambda progress: session.workspace.quick.run(child_work.crash, progress=progress))
     box = operator.dialog(QMessageBox)
     assert "stopped unexpectedly" in box.text()
     box.accept()
@@ -186,7 +188,7 @@ def test_a_file_that_needs_an_answer_waits_in_view_and_closing_warns(operator, p
     warning.reject()
     operator.click(waiting.ignore)
     operator.wait(waiting.isHidden)
-    assert [coverage.count for coverage in tag_coverage(window.view.desk.workspace).values()] == [14]
+    assert [coverage.count for coverage in tag_coverage(window.view.session.workspace).values()] == [14]
 
 
 def test_the_plant_screen_and_colours_are_remembered(operator, plant):

@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.alarms.wording.limits import describe_limit, describe_settings
 from engine.alarms.wording.names import amount, name_of
-from engine.domain.alarms import UNSOUND, Alarm, Cause, Condition, JournalEntry, Kind
+from engine.domain.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Side
@@ -107,7 +107,7 @@ def describe_particulars(alarm: Alarm) -> str:
     """When it began, was at its worst and was learned of, and whether it has eased."""
     condition = alarm.condition
     parts = [tr("Alarm {number}", number=alarm.id), tr("began {time}", time=format_time(condition.started))]
-    if alarm.kind is Kind.MEASURED and condition.value_at:
+    if alarm.kind is AlarmKind.MEASURED and condition.value_at:
         parts.append(tr("worst {time}", time=format_time(condition.value_at)))
     if condition.escalations:
         parts.append(tr("last escalated {time}", time=format_time(max(each.started for each in condition.escalations))))

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from engine.alarms.previews import Preview
+from engine.alarms.previews import LimitPreview
 from engine.alarms.profiles import StandardLimit
 from engine.alarms.replay import Replay
 from engine.alarms.wording.names import amount, name_of
@@ -94,7 +94,7 @@ def describe_latest(reading: pd.Series, limit: Limit) -> str:
     )
 
 
-def describe_preview(preview: Preview) -> str:
+def describe_preview(preview: LimitPreview) -> str:
     if not preview.judged or preview.span is None:
         return tr("There are no readings to try this limit on yet.")
     values = {"percent": amount(100 * preview.share_beyond, "", 2 if preview.share_beyond < 0.99 else 4)}

@@ -1,14 +1,14 @@
 """What kinds, states and events are called, and how an amount is written."""
 
-from engine.domain.alarms import Alarm, Event, Kind, State, Status
+from engine.domain.alarms import Alarm, AlarmKind, Event, State, Status
 from engine.domain.language import tr, translatable
 from engine.domain.limits import Priority
 from engine.permits.figures import Verdict
 
 _KINDS = {
-    Kind.MEASURED: translatable("Measured"),
-    Kind.FORECAST: translatable("Forecast"),
-    Kind.FAULT: translatable("Data fault"),
+    AlarmKind.MEASURED: translatable("Measured"),
+    AlarmKind.FORECAST: translatable("Forecast"),
+    AlarmKind.FAULT: translatable("Data fault"),
 }
 _PRIORITIES = {
     Priority.LOW: translatable("Low"),
@@ -60,10 +60,17 @@ _STATUSES = {
     Status.UNKNOWN: translatable("Unknown"),
     Status.OK: translatable("Complies"),
 }
-_NAMES = {Status: _STATUSES, Kind: _KINDS, Priority: _PRIORITIES, State: _STATES, Event: _EVENTS, Verdict: _VERDICTS}
+_NAMES = {
+    Status: _STATUSES,
+    AlarmKind: _KINDS,
+    Priority: _PRIORITIES,
+    State: _STATES,
+    Event: _EVENTS,
+    Verdict: _VERDICTS,
+}
 
 
-def name_of(member: Kind | Priority | State | Status | Event | Verdict) -> str:
+def name_of(member: AlarmKind | Priority | State | Status | Event | Verdict) -> str:
     return tr(_NAMES[type(member)][member])  # type: ignore[index]
 
 

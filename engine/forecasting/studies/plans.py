@@ -10,8 +10,8 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.language import tr, translatable
-from engine.forecasting.recipes import LONGEST_WINDOW, choice_named, describe_choice
-from engine.forecasting.searches import with_settings
+from engine.forecasting.features.recipes import LONGEST_WINDOW, choice_named, describe_choice
+from engine.forecasting.training.searches import with_settings
 from engine.models.registry import AUTO, find_model
 
 TRIALS_IN_ABLATION = 12

@@ -9,12 +9,12 @@ import pandas as pd
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.backtests import backtest
-from engine.forecasting.estimates import replay_estimates
-from engine.forecasting.recipes import choose_tags
-from engine.forecasting.scores import Score, Scorecard, score, with_outcomes
-from engine.forecasting.searches import tune, with_settings
+from engine.forecasting.evaluation.backtests import backtest
+from engine.forecasting.evaluation.scores import Score, Scorecard, score, with_outcomes
+from engine.forecasting.features.recipes import choose_tags
+from engine.forecasting.soft_sensor.estimates import replay_estimates
 from engine.forecasting.studies.plans import TRIALS_IN_ABLATION, Entrant
+from engine.forecasting.training.searches import tune, with_settings
 from engine.models.registry import AUTO, make_model
 from engine.tuning.trials import Budget
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr, translatable
-from engine.forecasting.recipes import describe_departures
-from engine.forecasting.scores import Errors, Rule
+from engine.forecasting.evaluation.scores import Errors, Rule
+from engine.forecasting.features.recipes import describe_departures
 from engine.forecasting.studies.plans import StudyKind, describe_entrant
 from engine.forecasting.studies.results import Result
 

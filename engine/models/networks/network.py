@@ -7,7 +7,7 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.models.networks.backend import keras
 from engine.models.networks.blocks import Tensor, correction, layers
-from engine.models.networks.training import Schedule, arrays_of, train
+from engine.models.networks.training import TrainingSchedule, arrays_of, train
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
 
 _ORIGINS_AT_ONCE = 2048
@@ -23,7 +23,7 @@ class Network(ABC):
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         self.build(sizes_of(training.inputs))
-        train(self.graph, training, validation, Schedule.of(self.settings), progress)
+        train(self.graph, training, validation, TrainingSchedule.of(self.settings), progress)
 
     def predict(self, inputs: Inputs) -> Array:
         parts = [

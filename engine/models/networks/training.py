@@ -19,7 +19,7 @@ _SMALL_ERROR = 0.1
 
 
 @dataclass(frozen=True)
-class Schedule:
+class TrainingSchedule:
     learning_rate: float = 0.005
     batch: float = 128
     epochs: float = 30
@@ -30,7 +30,7 @@ class Schedule:
     """The weights that are judged and kept are a fading mean over batches, which irons out a fast rate's jitter."""
 
     @classmethod
-    def of(cls, settings: Settings) -> "Schedule":
+    def of(cls, settings: Settings) -> "TrainingSchedule":
         return cls(**{field.name: settings[field.name] for field in fields(cls) if field.name in settings})
 
 
@@ -39,7 +39,7 @@ def arrays_of(inputs: Inputs) -> list[Array]:
 
 
 def train(
-    network: keras.Model, training: Examples, validation: Examples, schedule: Schedule, progress: Progress
+    network: keras.Model, training: Examples, validation: Examples, schedule: TrainingSchedule, progress: Progress
 ) -> None:
     """Leaves `network` with the weights that did best on `validation`, or on `training` if that is empty."""
     judged = validation if validation.weights.any() else training
@@ -63,7 +63,7 @@ def train(
 class _Learner:
     """A network with its optimiser, as two TensorFlow graphs that are each traced once."""
 
-    def __init__(self, network: keras.Model, schedule: Schedule) -> None:
+    def __init__(self, network: keras.Model, schedule: TrainingSchedule) -> None:
         self._network = network
         self._schedule = schedule
         self._adam = keras.optimizers.Adam(schedule.learning_rate)

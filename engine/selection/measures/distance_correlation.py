@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 
 # Paper A's table 3, each band from its lower edge.
 _BANDS = (
@@ -16,7 +16,7 @@ _BANDS = (
 )
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     return evidence.score_pairs(distance_correlation, progress)
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     by_name = evidence.folds[-1].trees.get_score(importance_type="total_gain")
     gains = np.array([by_name.get(f"f{column}", 0.0) for column in range(evidence.matrix.shape[1])])
     return {tag: float(share) for tag, share in evidence.sum_by_tag(gains / (gains.sum() or 1)).items()}

@@ -7,7 +7,7 @@ about the row. MIC is the greatest mutual information found, as a share of the m
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 
 _ALPHA = 0.6
 _CLUMPS_PER_COLUMN = 15
@@ -15,7 +15,7 @@ _MOST_POINTS = 200_000
 _FEWEST_SAMPLED = 1_000
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     """The work grows nearly as the square of the rows, so among very many tags each is scored on fewer."""
     rows = max(_FEWEST_SAMPLED, _MOST_POINTS // max(1, evidence.matrix.shape[1]))
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 
 _MOST_BINS = 16
 _ROWS_PER_CELL = 10
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     return evidence.score_pairs(mutual_information, progress)
 
 

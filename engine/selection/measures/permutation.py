@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import FEWEST_ROWS, Evidence
+from engine.selection.dataset import FEWEST_ROWS, Dataset
 
 _NEAR_DUPLICATE = 0.95
 _SHUFFLES = 3
@@ -27,11 +27,11 @@ class Loss:
     """The increase over its standard error between stretches of time; neighbouring rows are not independent."""
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     return {tag: loss.increase for tag, loss in shuffle_losses(evidence, progress).items()}
 
 
-def shuffle_losses(evidence: Evidence, progress: Progress) -> dict[str, Loss]:
+def shuffle_losses(evidence: Dataset, progress: Progress) -> dict[str, Loss]:
     matrix = evidence.matrix.copy()
     later = np.arange(evidence.folds[0].later.start, len(matrix))
     random = np.random.default_rng(0)
@@ -51,7 +51,7 @@ def shuffle_losses(evidence: Evidence, progress: Progress) -> dict[str, Loss]:
     return losses
 
 
-def near_duplicates(evidence: Evidence) -> list[tuple[str, ...]]:
+def near_duplicates(evidence: Dataset) -> list[tuple[str, ...]]:
     """Every tag in one group, with those whose rank correlation with the group's first is 0.95 or more."""
     ranks = pd.DataFrame({tag: features[:, 0] for tag, features in evidence.features.items()}).rank()
     alike = ranks.corr(min_periods=FEWEST_ROWS).abs() >= _NEAR_DUPLICATE
@@ -62,7 +62,7 @@ def near_duplicates(evidence: Evidence) -> list[tuple[str, ...]]:
     return [tuple(group) for group in groups.values()]
 
 
-def _later_errors(evidence: Evidence, matrix: np.ndarray) -> np.ndarray:
+def _later_errors(evidence: Dataset, matrix: np.ndarray) -> np.ndarray:
     errors = [fold.trees.inplace_predict(matrix[fold.later]) - evidence.outcome[fold.later] for fold in evidence.folds]
     return np.abs(np.concatenate(errors))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.domain.language import translatable
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 from engine.selection.measures import (
     distance_correlation,
     impurity,
@@ -20,7 +20,7 @@ from engine.selection.measures import (
 class Measure:
     title: str
     meaning: str
-    score: Callable[[Evidence, Progress], dict[str, float]]
+    score: Callable[[Dataset, Progress], dict[str, float]]
     votes: int = 0
     """Its weight in the overall rank. Paper C's four have a say, permutation the most."""
     unit: str = translatable("0 to 1")

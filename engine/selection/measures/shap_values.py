@@ -3,12 +3,12 @@
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.selection.evidence import Evidence
+from engine.selection.dataset import Dataset
 
 _MOST_ROWS = 300
 
 
-def score(evidence: Evidence, progress: Progress) -> dict[str, float]:
+def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     import xgboost
 
     rows = xgboost.DMatrix(np.random.default_rng(0).permutation(evidence.matrix)[:_MOST_ROWS], nthread=1)

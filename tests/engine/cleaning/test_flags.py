@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from engine.cleaning.cadence import update_interval
-from engine.cleaning.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.flags import flag_readings, has
+from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.times import LOOKBACK
 from engine.domain.flags import FAULTS, FLAT_LINE, Exclusion, Flag
 from engine.domain.readings import Qualifier, Quality, make_readings

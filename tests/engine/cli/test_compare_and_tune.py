@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
-from engine.workflows.alarms import journal_entries
-from engine.workflows.plants import create_plant, open_plant
-from engine.workflows.watches import watch_of
+from engine.workflows.alarms.handling import journal_entries
+from engine.workflows.data.watches import watch_of
+from engine.workflows.plants.opening import create_plant, open_plant
 from tests.driven import driven_values, store
 
 

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from engine.cli.app import run
-from engine.workflows.example import create_example
+from engine.workflows.plants.example import create_example
 from tests.report_files import pdf_pages, sheet_rows
 
 

@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
-from engine.workflows.plants import create_plant, open_plant
-from engine.workflows.ranking import Question, last_ranking
+from engine.selection.ranking import RankingGoal
+from engine.workflows.analysis.ranking import last_ranking
+from engine.workflows.plants.opening import create_plant, open_plant
 from tests.engine.selection.plants import store
 from tests.engine.selection.series import frame_of, planted
 
@@ -26,7 +27,7 @@ def test_rank_writes_a_row_for_each_candidate_and_keeps_the_ranking(plant, tmp_p
     assert table[["tag", "rank", "selected"]].values.tolist() == [["driver", 1, True], ["'=[b]flow", 2, False]]
     assert "driver tells most at a lag of 3h." in capsys.readouterr().err
     with open_plant(tmp_path / plant) as workspace:
-        kept = last_ranking(workspace, 1, Question.LEVEL)
+        kept = last_ranking(workspace, 1, RankingGoal.LEVEL)
     assert kept.scores.to_numpy() == pytest.approx(table.iloc[:, 1:7].to_numpy())
 
 

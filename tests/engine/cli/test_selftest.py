@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 from engine.domain.progress import Progress
-from engine.workflows import selftest
-from engine.workflows.home import home_folder, log_file
+from engine.runtime.home import home_folder, log_file
+from engine.runtime.runner import ChildRunner
+from engine.workflows.plants import selftest
 
 
 def test_without_tensorflow_only_the_network_fails_and_is_named(tmp_path):
@@ -33,6 +34,6 @@ def test_nothing_is_tried_on_a_plant_that_could_not_be_made(monkeypatch):
     def refuse(*_, **__):
         raise RuntimeError("Traceback (most recent call last):\nImportError: no module named python_calamine\n")
 
-    monkeypatch.setattr(selftest.ChildRunner, "run", refuse)
+    monkeypatch.setattr(ChildRunner, "run", refuse)
     [outcome] = selftest.self_test(None, Progress())
     assert outcome.describe() == "FAILED: Import a workbook. ImportError: no module named python_calamine"

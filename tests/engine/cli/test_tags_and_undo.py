@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
-from engine.workflows.alarms import journal_entries
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms.handling import journal_entries
+from engine.workflows.plants.opening import open_plant
 
 FIRST = "Time,TKN (mg/L),Nitrate as NO3 (mg/L)\n2025-03-01 09:00,2,31\n2025-03-02 09:00,2.1,30\n"
 SECOND = "Time,Kjeldahl (mg/L)\n2025-03-03 09:00,2.2\n2025-03-04 09:00,9\n"

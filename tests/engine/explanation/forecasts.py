@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from engine.domain.forecasts import Contribution, Explanation, Forecast, Role
+from engine.domain.forecasts import Contribution, Explanation, Forecast, InputRole
 
 ORIGIN = pd.Timestamp("2025-03-04 10:00", tz="Asia/Shanghai")
 
 
 def pull(tag, *values, change=1.0, hours=4, standing=0.5):
-    role = {"TN": Role.OWN_PAST, "": Role.CALENDAR}.get(tag, Role.OTHER_TAG)
+    role = {"TN": InputRole.OWN_PAST, "": InputRole.CALENDAR}.get(tag, InputRole.OTHER_TAG)
     return Contribution(tag, role, values, change, ORIGIN - pd.Timedelta(hours=hours), standing)
 
 

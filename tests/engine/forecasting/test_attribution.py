@@ -3,14 +3,14 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from engine.domain.forecasts import ForecastTask, Role
+from engine.domain.forecasts import ForecastTask, InputRole
 from engine.domain.progress import Progress
 from engine.explanation.shapley import game_of, interactions
 from engine.forecasting.attribution import attribute
+from engine.forecasting.batches import frame_at, look_ahead
 from engine.forecasting.issuing import issue
-from engine.forecasting.outlook import frame_at, look_ahead
-from engine.forecasting.track import forecasts_of
-from engine.forecasting.training import train
+from engine.forecasting.training.forecaster import train
+from engine.forecasting.uncertainty.history import forecasts_of
 from tests.driven import driven_values, grid_of
 
 
@@ -45,7 +45,7 @@ def test_a_surge_in_the_driver_leads_the_explanation_with_how_it_moved(grid, tra
     values = grid.values.copy()
     values.loc[values.index[-1], "conductivity"] += 120
     leader = issue(trained, grid_of(values), [], Progress()).explanation.contributions[0]
-    assert (leader.tag, leader.role, leader.since) == ("conductivity", Role.OTHER_TAG, values.index[-3])
+    assert (leader.tag, leader.role, leader.since) == ("conductivity", InputRole.OTHER_TAG, values.index[-3])
     assert leader.change == pytest.approx(values["conductivity"].diff(2).iloc[-1])
     assert leader.values[1] > 0.3
     assert leader.standing > 0.99

@@ -6,12 +6,12 @@ import pytest
 
 from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
-from engine.forecasting.backtests import backtest
+from engine.forecasting.batches import look_ahead
+from engine.forecasting.evaluation.backtests import backtest
+from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.features.seasonality import Seasonality, find_periods
 from engine.forecasting.issuing import issue
-from engine.forecasting.outlook import look_ahead
-from engine.forecasting.rhythm import Rhythm, find_periods
-from engine.forecasting.scores import Rule, score
-from engine.forecasting.training import train
+from engine.forecasting.training.forecaster import train
 from tests.driven import driven_values, grid_of
 
 TASK = ForecastTask(2)
@@ -150,7 +150,7 @@ def test_a_tag_known_in_advance_is_used_and_missed_when_its_table_runs_out():
 
 def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
     values, hours = noisy_level(3000, "1h"), np.arange(3000)
-    rhythm = Rhythm.of(grid_of(values))
+    rhythm = Seasonality.of(grid_of(values))
     assert find_periods(values["TN"].to_numpy(), rhythm) == ()
     tidal = values["TN"].to_numpy() + np.sin(2 * np.pi * hours / 24) + 0.3 * np.sin(2 * np.pi * hours / 12.42)
     assert find_periods(tidal, rhythm)[0] == pytest.approx(12.42, abs=0.01)

@@ -8,11 +8,11 @@ import pytest
 from engine.domain.errors import CancelledError, ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.progress import Progress
-from engine.forecasting.backtests import backtest
+from engine.forecasting.evaluation.backtests import backtest
+from engine.forecasting.evaluation.scores import Rule, score
 from engine.forecasting.issuing import issue
-from engine.forecasting.scores import Rule, score
-from engine.forecasting.trained import TrainedForecaster, UnreadableModelError
-from engine.forecasting.training import needs_refit, train
+from engine.forecasting.training.forecaster import needs_refit, train
+from engine.forecasting.training.trained import TrainedForecaster, UnreadableModelError
 from tests.driven import driven_values, grid_of
 
 TASK = ForecastTask(3)

@@ -1,6 +1,8 @@
 import pytest
 
-from engine.importing import bulk_text, byte_cells, cores, delimited
+from engine.importing import cores
+from engine.importing.cells import byte_cells
+from engine.importing.formats import bulk_text, delimited
 from tests.engine.importing.exports import read, write_text, write_workbook
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.importing.tag_units import unit_of
+from engine.domain.quantities.tag_units import unit_of
 from tests.engine.importing.exports import values
 
 

@@ -145,8 +145,8 @@ def test_without_tensorflow_the_networks_are_named_and_the_rest_works():
 import sys, types
 sys.modules["tensorflow"] = None
 from engine.domain.progress import Progress
-from engine.workflows.models import unavailable_models
-from engine.workflows.runner import InlineRunner
+from engine.workflows.forecasts.models import unavailable_models
+from engine.runtime.runner import InlineRunner
 from tests.engine.models.test_learners import fit
 fit("svr")
 print(*unavailable_models(types.SimpleNamespace(heavy=InlineRunner()), Progress()))

@@ -15,20 +15,28 @@ import pandas as pd
 from engine.domain.forecasts import ModelChoice, Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.forecasting.studies.plans import StudyKind
 from engine.plant.forecasts import latest_forecast
 from engine.plant.schema import MIGRATIONS
-from engine.workflows import alarms, limits, reports, studies, tags, tuning, watches
-from engine.workflows.backups import back_up_now
-from engine.workflows.example import create_example, play_example, play_folder
-from engine.workflows.exporting import export_readings
-from engine.workflows.flagging import EXCLUSIONS
-from engine.workflows.importing import ImportOptions, import_files, list_imports
-from engine.workflows.lab_results import enter_result
-from engine.workflows.monitoring import refit_models
-from engine.workflows.plants import open_plant
-from engine.workflows.ranking import Question, rank_tags
-from engine.workflows.shelving import list_suppressions, take_out_of_service
-from engine.workflows.soundness import exclude_period
+from engine.reports.periods import Shifts
+from engine.selection.ranking import RankingGoal
+from engine.tuning.trials import Budget
+from engine.workflows.alarms import handling, limits
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.shelving import list_suppressions, take_out_of_service
+from engine.workflows.analysis import studies, tuning
+from engine.workflows.analysis.ranking import rank_tags
+from engine.workflows.data import tags, watches
+from engine.workflows.data.exporting import export_readings
+from engine.workflows.data.flagging import EXCLUSIONS
+from engine.workflows.data.soundness import exclude_period
+from engine.workflows.forecasts.updates import refit_models
+from engine.workflows.ingest.importing import ImportOptions, import_files, list_imports
+from engine.workflows.ingest.lab_results import enter_result
+from engine.workflows.plants.backups import back_up_now
+from engine.workflows.plants.example import create_example, play_example, play_folder
+from engine.workflows.plants.opening import open_plant
+from engine.workflows.reports import saving
 
 VERSIONS = Path(__file__).with_name("versions")
 
@@ -49,11 +57,11 @@ def contents(workspace):
             for tag, limit in limits.all_limits(workspace)
         ],
         "exclusions": [exclusion.note for exclusion in EXCLUSIONS.all(workspace.plant)],
-        "shifts": reports.plant_shifts(workspace).length,
+        "shifts": saving.plant_shifts(workspace).length,
         "forecasts": [(each.origin, each.median, each.upper, each.explanation.base) for each in forecasts],
-        "alarms": [(record.alarm.id, record.remarks) for record in alarms.alarm_history(workspace)],
+        "alarms": [(record.alarm.id, record.remarks) for record in handling.alarm_history(workspace)],
         "silenced": len(list_suppressions(workspace)),
-        "journal": [(entry.time, entry.event.value, entry.by) for entry in alarms.journal_entries(workspace)],
+        "journal": [(entry.time, entry.event.value, entry.by) for entry in handling.journal_entries(workspace)],
     }
     return json.loads(json.dumps(facts, default=str))
 
@@ -68,18 +76,18 @@ def _use(workspace):
     enter_result(workspace, "Intake NO3-N (mg/L)", f"{today} 00:00", "<0.05")
     tags.derive_sum(workspace, "氮 sum", [nitrogen.id, ammonia.id])
     exclude_period(workspace, [ammonia], f"{today} 00:00", f"{today} 00:10", "Calibration", "Operator")
-    reports.save_shifts(workspace, reports.Shifts(length=pd.Timedelta("12h")))
+    saving.save_shifts(workspace, Shifts(length=pd.Timedelta("12h")))
     for averaging in (None, pd.Timedelta(days=1)):
         limits.set_limit(workspace, Limit(nitrogen.id, Side.ABOVE, (Level(0.1),), "mg/L", averaging=averaging), "Days")
     refit_models(workspace, Progress())
-    alarms.evaluate_alarms(workspace, Progress())
-    first, *_, last = alarms.open_alarms(workspace)
-    alarms.acknowledge(workspace, [first.id], "夜班", "Dose raised")
+    evaluate_alarms(workspace, Progress())
+    first, *_, last = handling.open_alarms(workspace)
+    handling.acknowledge(workspace, [first.id], "夜班", "Dose raised")
     take_out_of_service(workspace, [last.id], "Days")
     linear = replace(watch, model=ModelChoice("linear"))
-    rank_tags(workspace, watch, Question.CHANGE, Progress())
-    tuning.tune(workspace, linear, tuning.Budget(trials=2), Progress())
-    study = studies.open_study(workspace, watch, studies.StudyKind.LEADERBOARD, [linear.model], Progress())
+    rank_tags(workspace, watch, RankingGoal.CHANGE, Progress())
+    tuning.tune(workspace, linear, Budget(trials=2), Progress())
+    study = studies.open_study(workspace, watch, StudyKind.LEADERBOARD, [linear.model], Progress())
     studies.run_study(workspace, study, Progress())
     # The cache of models is large, and need not outlast a release. One that cannot be read stands in for it.
     with workspace.plant.transaction() as cursor:

@@ -2,11 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.errors import ClearwellError
+from engine.domain.errors import ClearwellError, DamagedPlantError
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.plant.backups import BACKUPS_KEPT, back_up, list_backups, restore
-from engine.plant.connection import DamagedPlantError
 from engine.plant.file import PlantFile
 from engine.plant.readings import append_readings
 from engine.plant.tags import TAGS, add_tags

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.domain.forecasts import Contribution, Explanation, Forecast, Role
+from engine.domain.forecasts import Contribution, Explanation, Forecast, InputRole
 from engine.domain.tags import Place, Tag
 from engine.plant import schema
 from engine.plant.file import PlantFile
@@ -133,7 +133,7 @@ def test_forecasts_come_back_as_issued(plant):
     def forecast(day, value):
         origin = pd.Timestamp(2025, 3, day, 12, tz=plant.clock.tz)
         times = (origin + pd.Timedelta(days=1),)
-        why = Explanation((1.0,), (Contribution("pH", Role.OTHER_TAG, (value - 1,), since=origin),))
+        why = Explanation((1.0,), (Contribution("pH", InputRole.OTHER_TAG, (value - 1,), since=origin),))
         return Forecast("TN", "mg/L", "auto", origin, 1.0, times, (value,), (0.0,), (9.0,), why)
 
     first, second, reissued = forecast(29, 2.0), forecast(30, 3.0), forecast(29, 4.0)

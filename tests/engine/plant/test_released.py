@@ -9,17 +9,18 @@ from importlib import import_module
 import pytest
 
 import engine.workflows
-from engine.domain.alarms import Kind, State
+from engine.domain.alarms import AlarmKind, State
 from engine.domain.progress import Progress
 from engine.plant.connection import connect
 from engine.plant.file import write_ahead_log
 from engine.plant.records import Records
 from engine.plant.schema import MIGRATIONS
-from engine.workflows.alarms import alarm_history, evaluate_alarms, open_alarms
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.monitoring import refit_models
-from engine.workflows.overview import load_overview
-from engine.workflows.plants import open_plant
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import alarm_history, open_alarms
+from engine.workflows.forecasts.updates import refit_models
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.plants.opening import open_plant
+from engine.workflows.reports.overview import load_overview
 from tests.alarm_plant import AlarmPlant, at
 from tests.engine.plant.released import VERSIONS, contents
 
@@ -58,7 +59,7 @@ def test_an_upgrade_that_reached_only_the_log_is_whole(version, tmp_path):
 
 
 def test_every_kind_of_record_can_be_read(old):
-    for module in pkgutil.iter_modules(engine.workflows.__path__, "engine.workflows."):
+    for module in pkgutil.walk_packages(engine.workflows.__path__, "engine.workflows."):
         import_module(module.name)
     readers = {each.kind: each for each in gc.get_objects() if type(each) is Records}
     for kind, count in old.plant.rows("SELECT kind, count(*) FROM records WHERE kind != 'counter' GROUP BY kind"):
@@ -75,11 +76,11 @@ def test_it_goes_on_forecasting(old):
 
 def waiting_breaches(workspace):
     evaluate_alarms(workspace, Progress())
-    return {alarm.id for alarm in open_alarms(workspace) if alarm.kind is Kind.MEASURED and not alarm.acknowledged}
+    return {alarm.id for alarm in open_alarms(workspace) if alarm.kind is AlarmKind.MEASURED and not alarm.acknowledged}
 
 
 def test_no_breach_that_it_knew_of_sounds_again(old):
-    before = {alarm.id for alarm in open_alarms(old) if alarm.kind is Kind.MEASURED and not alarm.acknowledged}
+    before = {alarm.id for alarm in open_alarms(old) if alarm.kind is AlarmKind.MEASURED and not alarm.acknowledged}
     assert waiting_breaches(old) == before
 
 

@@ -8,7 +8,7 @@ from engine.domain.limits import ClassScale, Level, Limit
 from engine.domain.readings import make_readings
 from engine.permits.evidence import evidence_of
 from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
-from engine.reports.periods import Period
+from engine.reports.periods import ReportPeriod
 from tests.alarm_plant import HOUR, at
 
 SCALE = ClassScale(Side.ABOVE, (Level(1.0, "III"), Level(1.5, "IV")), ("", ""))
@@ -30,7 +30,7 @@ def test_time_in_class_counts_time_not_readings_and_a_gap_is_in_no_class():
     # 1.0 stands until 1:00, a burst of 1.2 fills the next hour, and 2.0 stands for one step before a gap.
     logged = readings([-2, -1, 0, 1, 1.25, 1.5, 1.75, 2, 7, 7.25], [1.0] * 3 + [1.2] * 4 + [2.0, 0.5, 0.5])
 
-    figures = figures_in(logged, Period(at(0.5), at(7.5)))
+    figures = figures_in(logged, ReportPeriod(at(0.5), at(7.5)))
 
     assert hours_in_class(figures) == [1, 1, 0.25]
     assert (figures.count, figures.covered) == (7, 2.25 * HOUR)
@@ -40,7 +40,7 @@ def test_time_in_class_counts_time_not_readings_and_a_gap_is_in_no_class():
 def test_a_spike_counts_but_a_reading_marked_bad_does_not():
     logged = readings(range(4), [0.8, 3.0, 0.1, 0.9], flags=[0, Flag.SPIKE, Flag.BAD_QUALITY, 0])
 
-    figures = figures_in(logged, Period(at(0), at(4)), [Limit(1, Side.ABOVE, SCALE.levels)])
+    figures = figures_in(logged, ReportPeriod(at(0), at(4)), [Limit(1, Side.ABOVE, SCALE.levels)])
 
     assert (figures.lowest, figures.highest, figures.last, figures.doubtful) == (0.8, 3.0, 0.9, 2)
     assert hours_in_class(figures) == [2, 0, 1]
@@ -49,19 +49,19 @@ def test_a_spike_counts_but_a_reading_marked_bad_does_not():
 def test_a_change_of_logging_rate_changes_no_weight():
     hours = [*range(480), *(480 + np.arange(4 * 288) / 12)]
 
-    figures = figures_in(readings(hours, [20] * 480 + [10] * 1152), Period(at(0), at(576)))
+    figures = figures_in(readings(hours, [20] * 480 + [10] * 1152), ReportPeriod(at(0), at(576)))
 
     assert (figures.mean, figures.covered / HOUR) == pytest.approx((18.33, 576), abs=0.01)
 
 
 def test_a_shift_without_a_sample_has_no_mean_and_no_coverage():
-    figures = figures_in(readings([0, 24, 48], [11.0, 11.3, 12.0]), Period(at(30), at(38)))
+    figures = figures_in(readings([0, 24, 48], [11.0, 11.3, 12.0]), ReportPeriod(at(30), at(38)))
 
     assert (figures.count, figures.mean, figures.covered / HOUR) == (0, None, 0)
 
 
 def test_no_readings_give_no_figures():
-    figures = figures_in(readings([], []), Period(at(0), at(4)))
+    figures = figures_in(readings([], []), ReportPeriod(at(0), at(4)))
 
     assert (figures.count, figures.mean, figures.highest, hours_in_class(figures)) == (0, None, None, [0, 0, 0])
 
@@ -78,7 +78,7 @@ def test_no_readings_give_no_figures():
     ],
 )
 def test_gaps(hours, gaps):
-    found = gaps_in(readings(hours, 1.0)["time"], HOUR, Period(at(0), at(20)))
+    found = gaps_in(readings(hours, 1.0)["time"], HOUR, ReportPeriod(at(0), at(20)))
 
     assert found == [Gap(at(start), at(end)) for start, end in gaps]
 
@@ -88,7 +88,7 @@ def test_a_thinned_trend_keeps_its_peak_its_dip_and_its_gap():
     values = np.random.default_rng(0).normal(1, 0.01, len(times))
     values[[12_345, 150_001]] = 9, -9
 
-    trend = trend_of(make_readings(times, values), HOUR / 60, Period(at(0), at(4000)))
+    trend = trend_of(make_readings(times, values), HOUR / 60, ReportPeriod(at(0), at(4000)))
 
     assert len(trend) < 3_100
     assert (trend.max(), trend.min(), trend.isna().sum()) == (9, -9, 1)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.reports.periods import Period, Shifts, Span, period_of
+from engine.reports.periods import ReportPeriod, Shifts, Span, period_of
 
 HOUR = pd.Timedelta(hours=1)
 
@@ -40,8 +40,8 @@ def test_the_night_shift_follows_a_clock_change(morning, hours):
 
 def test_impossible_periods_and_shifts_are_refused():
     with pytest.raises(ClearwellError, match="earlier start"):
-        Period(berlin("2025-03-04"), berlin("2025-03-04"))
+        ReportPeriod(berlin("2025-03-04"), berlin("2025-03-04"))
     with pytest.raises(ClearwellError, match="ten years"):
-        Period(berlin("1925-03-04"), berlin("2025-03-04"))
+        ReportPeriod(berlin("1925-03-04"), berlin("2025-03-04"))
     with pytest.raises(ClearwellError, match="evenly"):
         Shifts(length=7 * HOUR)

@@ -12,7 +12,7 @@ from engine.domain.forecasts import Side
 from engine.domain.limits import LimitLine
 from engine.domain.progress import Progress
 from engine.reports.axes import value_ticks
-from engine.reports.document import Chart, Column, Document, Section, Table, Text
+from engine.reports.document import Document, ReportChart, ReportColumn, ReportTable, Section, Text
 from engine.reports.formats import render
 from tests.report_files import pdf_pages, sheet_rows
 
@@ -24,7 +24,7 @@ def chart(values, name="TN", limits=(1.0,)):
     readings = pd.Series(values, pd.date_range(START, periods=len(values), freq="h"), float)
     lines = tuple(LimitLine(value, Side.ABOVE, name) for value in limits)
     no_forecast = pd.DataFrame({"median": [], "lower": [], "upper": []})
-    return Chart(name, name, START, START + pd.Timedelta(days=1), readings, no_forecast, lines)
+    return ReportChart(name, name, START, START + pd.Timedelta(days=1), readings, no_forecast, lines)
 
 
 def written(suffix, *sections, text="Report"):
@@ -32,7 +32,7 @@ def written(suffix, *sections, text="Report"):
 
 
 def everywhere(text):
-    return Section(text, (Text(text), Table(text, (Column(text, 60),), ((text,),)), chart([1, 2], text)))
+    return Section(text, (Text(text), ReportTable(text, (ReportColumn(text, 60),), ((text,),)), chart([1, 2], text)))
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -62,7 +62,7 @@ def test_the_pdf_carries_the_font_for_its_chinese():
 
 def test_a_workbook_has_real_dates_on_the_plants_clock_real_numbers_and_a_native_chart():
     row = (pd.Timestamp("2025-03-04 08:00", tz="Asia/Shanghai"), 1.23456, 7, "bell\a")
-    table = Table("", tuple(Column(name) for name in "abcd"), (row,))
+    table = ReportTable("", tuple(ReportColumn(name) for name in "abcd"), (row,))
 
     file = written(".xlsx", Section("TN", (table, chart([0.8, np.nan, 1.2]))))
 
@@ -74,7 +74,9 @@ def test_a_workbook_has_real_dates_on_the_plants_clock_real_numbers_and_a_native
 def test_long_tables_and_a_comment_longer_than_a_page_lose_nothing():
     rows = (*((f"row{number}.",) for number in range(450)), ("word " * 3000,))
 
-    text = " ".join(pdf_pages(written(".pdf", Section("Alarms", (Table("", (Column("Comment", 40),), rows),)))))
+    text = " ".join(
+        pdf_pages(written(".pdf", Section("Alarms", (ReportTable("", (ReportColumn("Comment", 40),), rows),))))
+    )
 
     assert all(f"row{number}." in text for number in range(450))
     assert text.count("word") == 3000

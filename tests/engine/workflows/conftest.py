@@ -1,8 +1,8 @@
 import pytest
 
 from engine.domain.progress import Progress
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.watches import list_tags
+from engine.workflows.data.watches import list_tags
+from engine.workflows.ingest.importing import ImportOptions, import_files
 
 
 @pytest.fixture

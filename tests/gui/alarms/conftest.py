@@ -18,27 +18,27 @@ def beeps(monkeypatch):
 
 
 @pytest.fixture
-def screen(desk, qtbot, settle):
+def screen(session, qtbot, settle):
     """Call it to show the Alarms screen at a tab, and get that tab."""
-    shown = AlarmsScreen(desk)
+    shown = AlarmsScreen(session)
     qtbot.addWidget(shown)
 
     def turn_to(name):
         shown.tabs.setCurrentWidget(getattr(shown, name))
         shown.show()
-        settle(desk)
+        settle(session)
         return getattr(shown, name)
 
     return turn_to
 
 
 @pytest.fixture
-def press(desk, settle):
+def press(session, settle):
     """Click a button, let the work finish, and return the dialog that is then in front, if any."""
 
     def click(button):
         button.click()
-        settle(desk)
+        settle(session)
         return QApplication.activeModalWidget()
 
     return click

@@ -3,31 +3,32 @@ import threading
 import pytest
 from PySide6.QtCore import QTimer
 
-from engine.domain.alarms import Kind, State
-from engine.plant.connection import PlantFileError
-from engine.workflows import alarm_checks
+from engine.domain.alarms import AlarmKind, State
+from engine.domain.errors import PlantFileError
+from engine.workflows.alarms import checks
+from engine.workflows.alarms.shelving import end_expired_shelves
 from gui.alarms.banner import AlarmBanner
-from gui.desk import Change
 from gui.monitor import Monitor
+from gui.session import Change
 
 CALM = [0.7, 0.8, 0.75, 0.72]
 
 
-def test_the_banner_sounds_for_each_call_until_it_is_signed_for(plant, desk, qtbot, settle, press, beeps):
+def test_the_banner_sounds_for_each_call_until_it_is_signed_for(plant, session, qtbot, settle, press, beeps):
     plant.deliver(0, [*CALM, 1.2])
     plant.require()
-    banner = AlarmBanner(desk)
+    banner = AlarmBanner(session)
     qtbot.addWidget(banner)
     banner.show()
-    settle(desk)
+    settle(session)
     assert "TN reached 1.2 mg/L, above 1 mg/L (Class III)" in banner.message.text()
     assert (len(beeps), banner.annunciator.sounding) == (1, True)
 
     press(banner.silence_button)
     for values, calls in (([1.3], 1), ([1.3, 1.8], 2)):
         plant.deliver(5, values)
-        desk.changed.emit(Change.ALARMS)
-        settle(desk)
+        session.changed.emit(Change.ALARMS)
+        settle(session)
         assert len(beeps) == calls
 
     dialog = press(banner.acknowledge_button)
@@ -65,7 +66,7 @@ def test_finding_a_past_warning_and_reviewing_it(plant, screen, press, qtbot):
 
     history = screen("history")
     qtbot.keyClicks(history.search, "storm forecast")
-    assert [alarm.kind for alarm in history.table.alarms] == [Kind.FORECAST]
+    assert [alarm.kind for alarm in history.table.alarms] == [AlarmKind.FORECAST]
     history.table.selectRow(0)
     review = press(history.review_button)
     assert (len(review.then.trend.readings), len(review.since.trend.readings)) == (4, 10)
@@ -89,17 +90,17 @@ def test_an_alarms_row_is_as_tall_as_its_text_at_any_width(plant, screen, qtbot)
     assert heights[0] == heights[2] > heights[1] < 2 * now.fontMetrics().height()
 
 
-def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, desk, qtbot, settle, screen):
+def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, session, qtbot, settle, screen):
     plant.deliver(0, CALM)
     plant.require()
-    banner = AlarmBanner(desk)
+    banner = AlarmBanner(session)
     qtbot.addWidget(banner)
-    settle(desk)
+    settle(session)
     assert banner.message.text() == "No alarms."
 
     plant.deliver(4, [0])
-    desk.changed.emit(Change.ALARMS)
-    settle(desk)
+    session.changed.emit(Change.ALARMS)
+    settle(session)
     assert banner.message.text().startswith("TN · Unknown: TN has read exactly zero")
     assert (banner.counts.text(), banner.annunciator.sounding) == ("1 unknown", False)
     assert screen("now").statuses.rows[0][:2] == ("Unknown", "TN")
@@ -107,21 +108,21 @@ def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, desk, qtb
 
 @pytest.mark.parametrize("trouble", ["fails", "stalls"])
 def test_a_check_that_fails_or_stalls_sounds_until_one_succeeds(
-    plant, desk, qtbot, settle, beeps, monkeypatch, trouble
+    plant, session, qtbot, settle, beeps, monkeypatch, trouble
 ):
     plant.deliver(0, CALM)
     plant.require()
-    banner, monitor, mended = AlarmBanner(desk), Monitor(desk), threading.Event()
+    banner, monitor, mended = AlarmBanner(session), Monitor(session), threading.Event()
     qtbot.addWidget(banner)
-    real = alarm_checks.end_expired_shelves
+    real = end_expired_shelves
 
     def troubled(workspace):
         if not mended.wait(60 if trouble == "stalls" else 0):
             raise PlantFileError("The disk is full.")
         return real(workspace)
 
-    monkeypatch.setattr(alarm_checks, "end_expired_shelves", troubled)
-    desk.failed.disconnect()
+    monkeypatch.setattr(checks, "end_expired_shelves", troubled)
+    session.failed.disconnect()
     monitor.alarms.repeat_every(0.02)
     try:
         qtbot.waitUntil(lambda: "No limit has been checked since" in banner.message.text())
@@ -129,5 +130,5 @@ def test_a_check_that_fails_or_stalls_sounds_until_one_succeeds(
     finally:
         mended.set()
     qtbot.waitUntil(lambda: "Those readings have been checked since" in banner.message.text(), timeout=30_000)
-    for timer in desk.findChildren(QTimer):
+    for timer in session.findChildren(QTimer):
         timer.stop()

@@ -6,19 +6,19 @@ import pytest
 from PySide6.QtCore import Qt
 
 from engine.domain.limits import Basis
-from engine.workflows.limits import limits_of
-from engine.workflows.watches import list_watches
-from gui.alarms.watch_dialog import WatchDialog
+from engine.workflows.alarms.limits import limits_of
+from engine.workflows.data.watches import list_watches
+from gui.alarms.limits.watch_dialog import WatchDialog
 
 
 @pytest.fixture
-def watching(desk, screen, settle):
+def watching(session, screen, settle):
     def choose(text):
-        dialog = WatchDialog(desk, screen("now"))
+        dialog = WatchDialog(session, screen("now"))
         dialog.open()
-        settle(desk)
+        settle(session)
         dialog.choices.setCurrentItem(dialog.choices.findItems(text, Qt.MatchFlag.MatchContains)[0])
-        settle(desk)
+        settle(session)
         return dialog
 
     return choose

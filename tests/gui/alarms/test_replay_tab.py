@@ -1,6 +1,6 @@
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
-from engine.workflows.limits import set_limit
+from engine.workflows.alarms.limits import set_limit
 from tests.driven import driven_values, store
 
 

@@ -8,28 +8,28 @@ from engine.domain.alarms import Event
 from engine.domain.forecasts import Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
-from engine.workflows.alarms import journal_entries
-from engine.workflows.importing import ImportOptions, import_files
-from engine.workflows.limits import set_limit
-from engine.workflows.watches import find_tag
+from engine.workflows.alarms.handling import journal_entries
+from engine.workflows.alarms.limits import set_limit
+from engine.workflows.data.watches import find_tag
+from engine.workflows.ingest.importing import ImportOptions, import_files
 from gui.data.screen import DataScreen
 from gui.plots.time_axis import from_axis
 
 
 @pytest.fixture
-def screen(desk, settle, qtbot, tmp_path):
+def screen(session, settle, qtbot, tmp_path):
     times = pd.date_range("2024-01-01", periods=400, freq="h", name="time")
     headings = ["TKN (mg/L)", "NO3-N (mg/L)", "pH", "<b>Flow (m3/h)"]
     table = pd.DataFrame(np.random.default_rng(0).normal(7, 0.2, (400, 4)).round(2), times, headings)
     table.iloc[100:103] = 0
     table.iloc[200, 0] = 30
     table.to_csv(tmp_path / "scada.csv")
-    import_files(desk.workspace, [tmp_path / "scada.csv"], ImportOptions(), Progress())
-    screen = DataScreen(desk)
+    import_files(session.workspace, [tmp_path / "scada.csv"], ImportOptions(), Progress())
+    screen = DataScreen(session)
     qtbot.addWidget(screen)
     screen.resize(1250, 660)
     screen.show()
-    settle(desk)
+    settle(session)
     return screen
 
 
@@ -39,7 +39,7 @@ def press(screen, settle, qtbot):
 
     def click(button):
         qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
-        settle(screen.desk)
+        settle(screen.session)
         return next((dialog for dialog in screen.findChildren(QDialog) if dialog.isVisible()), None)
 
     return click
@@ -49,7 +49,7 @@ def press(screen, settle, qtbot):
 def open_tab(screen, settle):
     def show(tab):
         screen.tabs.setCurrentWidget(tab)
-        settle(screen.desk)
+        settle(screen.session)
         return tab
 
     return show
@@ -68,7 +68,7 @@ def test_a_fault_leads_from_the_coverage_to_its_readings(screen, settle, press):
     assert not coverage.chart.grab().isNull()
 
     coverage.findings.activated.emit(coverage.findings.model().index(0, 0))
-    settle(screen.desk)
+    settle(screen.session)
     assert screen.tabs.currentWidget() is screen.flags
     assert screen.flags.findings.chosen.first_value == 30
     assert from_axis(np.mean(screen.flags.plot.view.viewRange()[0])) == pd.Timestamp("2024-01-09 08:00")
@@ -166,7 +166,7 @@ def test_preprocessing_is_drawn_before_and_after(screen, open_tab, settle):
     tab = open_tab(screen.preprocessing)
     tab.iqr_rule.setChecked(True)
     tab.smooth.setChecked(True)
-    settle(screen.desk)
+    settle(screen.session)
     before, after = (plot.readings.series.values for plot in (tab.before, tab.after))
     assert before.max() == 30
     assert after.max() < 8

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, Qt
 from engine.domain.forecasts import ModelChoice
 from engine.domain.watches import Watch
 from engine.plant.forecasts import add_forecast
-from engine.workflows.grids import candidate_tags
-from engine.workflows.ranking import Use
-from engine.workflows.watches import save_watch, watch_of
-from gui.desk import Change
+from engine.workflows.analysis.ranking import Use
+from engine.workflows.data.watches import save_watch, watch_of
+from engine.workflows.forecasts.grids import candidate_tags
 from gui.drivers.screen import DriversScreen
 from gui.drivers.waterfall_dialog import WaterfallDialog
+from gui.session import Change
 from tests.engine.explanation.forecasts import ORIGIN, forecast_with, pull
 from tests.engine.selection.plants import store
 from tests.engine.selection.series import frame_of, planted
@@ -30,15 +30,15 @@ def tags(workspace):
 
 
 @pytest.fixture
-def open_screen(qtbot, desk, settle):
+def open_screen(qtbot, session, settle):
     def opened(tab="why"):
-        screen = DriversScreen(desk)
+        screen = DriversScreen(session)
         qtbot.addWidget(screen)
         screen.resize(1200, 650)
         screen.show()
-        settle(desk)
+        settle(session)
         screen.tabs.setCurrentWidget(getattr(screen, tab))
-        settle(desk)
+        settle(session)
         return screen
 
     return opened
@@ -71,15 +71,15 @@ def test_an_empty_plant_says_what_to_do(open_screen):
     assert "Drop an export" in open_screen().pages.advice.text()
 
 
-def test_it_opens_on_the_latest_forecast_and_stays_on_the_chosen_time(qtbot, desk, settle, tags, open_screen):
+def test_it_opens_on_the_latest_forecast_and_stays_on_the_chosen_time(qtbot, session, settle, tags, open_screen):
     why = (screen := open_screen()).why
     assert screen.tabs.currentWidget() is why
     assert "no forecast yet" in why.pages.advice.text()
 
     def issue(forecast):
-        add_forecast(desk.workspace.plant, tags["TN"].id, forecast, ORIGIN)
-        desk.changed.emit(Change.FORECASTS)
-        settle(desk)
+        add_forecast(session.workspace.plant, tags["TN"].id, forecast, ORIGIN)
+        session.changed.emit(Change.FORECASTS)
+        settle(session)
 
     issue(FORECAST)
     assert why.panel.isVisible()
@@ -89,7 +89,7 @@ def test_it_opens_on_the_latest_forecast_and_stays_on_the_chosen_time(qtbot, des
     assert why.panel.points.currentIndex() == 0
 
 
-def test_the_ranking_is_kept_and_can_be_overruled(qtbot, desk, settle, tags, open_screen):
+def test_the_ranking_is_kept_and_can_be_overruled(qtbot, session, settle, tags, open_screen):
     tab = open_screen("ranking").ranking
     assert column(tab.table, "Verdict") == {"driver": "Selected", "noise 0": "–", "upstream": "Not ranked"}
     assert column(tab.table, "Lag")["driver"] == "3h"
@@ -98,21 +98,21 @@ def test_the_ranking_is_kept_and_can_be_overruled(qtbot, desk, settle, tags, ope
     for name, use in (("driver", Use.PINNED), ("driver", Use.BARRED), ("upstream", Use.PINNED)):
         tab.table.selectRow(tab.table.names.index(name))
         qtbot.mouseClick(tab.use_buttons[use], Qt.MouseButton.LeftButton)
-        settle(desk)
-    watch = watch_of(desk.workspace, tags["TN"].id)
+        settle(session)
+    watch = watch_of(session.workspace, tags["TN"].id)
     assert watch.pinned == (tags["upstream"].id,)
-    assert [tag.name for tag in candidate_tags(desk.workspace, watch)] == ["noise 0", "upstream"]
+    assert [tag.name for tag in candidate_tags(session.workspace, watch)] == ["noise 0", "upstream"]
 
     started = []
-    desk.job_started.connect(started.append)
+    session.job_started.connect(started.append)
     reopened = open_screen("ranking").ranking
     assert not started
     assert column(reopened.table, "Verdict") == {"driver": "Barred", "noise 0": "–", "upstream": "Pinned"}
     assert column(reopened.table, "SHAP\nmg/L") == column(tab.table, "SHAP\nmg/L")
 
 
-def test_a_cancelled_ranking_offers_another_try(desk, tags, open_screen):
-    desk.job_started.connect(lambda job: job.cancel())
+def test_a_cancelled_ranking_offers_another_try(session, tags, open_screen):
+    session.job_started.connect(lambda job: job.cancel())
     assert open_screen("ranking").ranking.pages.advice.text() == "Stopped before it was done."
 
 

@@ -3,15 +3,15 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.workflows.waiting import waiting_files
-from engine.workflows.watches import list_tags
+from engine.workflows.data.watches import list_tags
+from engine.workflows.ingest.waiting import waiting_files
 from gui.alarms.signing import SigningDialog
-from gui.desk import Change
 from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.live.waiting_files import WaitingFiles
 from gui.monitor import Monitor
+from gui.session import Change
 from tests.stored import tag_coverage
 
 
@@ -24,11 +24,11 @@ def window(qtbot):
 
 
 @pytest.fixture
-def shown(desk, window, settle):
+def shown(session, window, settle):
     """The one dialog in view, once the jobs have ended."""
 
     def dialog(kind):
-        settle(desk)
+        settle(session)
         [found] = [each for each in window.findChildren(QDialog) if each.isVisible()]
         assert isinstance(found, kind)
         return found
@@ -37,10 +37,10 @@ def shown(desk, window, settle):
 
 
 @pytest.fixture
-def drop(desk, window, tmp_path):
+def drop(session, window, tmp_path):
     def import_text(content, preview=False):
         (tmp_path / "export.csv").write_text(content)
-        import_paths(desk, window, [tmp_path / "export.csv"], preview)
+        import_paths(session, window, [tmp_path / "export.csv"], preview)
 
     return import_text
 
@@ -49,7 +49,7 @@ def names(workspace):
     return [tag.name for tag in list_tags(workspace)]
 
 
-def test_plain_file_needs_no_step_and_can_be_undone(desk, workspace, drop, shown, settle):
+def test_plain_file_needs_no_step_and_can_be_undone(session, workspace, drop, shown, settle):
     drop("Date,TN (mg/L)\n2025-03-01,8\n2025-03-02,9\nAverage,8.5\n")
     summary = shown(SummaryDialog)
     [row] = summary.findings.tags.rows
@@ -59,7 +59,7 @@ def test_plain_file_needs_no_step_and_can_be_undone(desk, workspace, drop, shown
     signing = shown(SigningDialog)
     signing.name.setText("Operator")
     signing.save_button.click()
-    settle(desk)
+    settle(session)
     assert names(workspace) == []
 
 
@@ -101,14 +101,14 @@ def test_table_that_is_not_understood_is_corrected_once(workspace, drop, shown):
     assert tag_coverage(workspace)[1].latest == pd.Timestamp("2025-03-04 09:00Z")
 
 
-def test_header_row_is_corrected_and_cancel_imports_nothing(desk, workspace, drop, shown, settle):
+def test_header_row_is_corrected_and_cancel_imports_nothing(session, workspace, drop, shown, settle):
     drop("Site log,Nitrogen\nDate,x\n2025-03-01,8\n", preview=True)
     preview = shown(PreviewDialog)
     assert preview.findings.tags.rows[0][0] == "x"
     preview.header_row.setValue(1)
     assert shown(PreviewDialog).findings.tags.rows[0][0].startswith("Nitrogen")
     preview.reject()
-    settle(desk)
+    settle(session)
     assert names(workspace) == []
 
 
@@ -126,13 +126,13 @@ def test_many_changed_readings_wait_for_an_answer(drop, shown):
     assert "Corrected: 8" in shown(SummaryDialog).headline.text()
 
 
-def test_what_a_question_does_not_hold_back_is_announced_and_summed_up(desk, window, tmp_path, shown):
+def test_what_a_question_does_not_hold_back_is_announced_and_summed_up(session, window, tmp_path, shown):
     paths = [tmp_path / name for name in ("first.csv", "second.csv")]
     for path, value in zip(paths, (25, 11), strict=True):
         path.write_text(f"Date,TN\n2025-03-01,{value}\n")
     announced = []
-    desk.changed.connect(announced.append)
-    import_paths(desk, window, paths)
+    session.changed.connect(announced.append)
+    import_paths(session, window, paths)
     answer = shown(PreviewDialog).questions.inputs["changed"]
     assert Change.READINGS in announced[0]
     answer.setCurrentIndex(answer.findData("add"))
@@ -140,9 +140,9 @@ def test_what_a_question_does_not_hold_back_is_announced_and_summed_up(desk, win
     assert "Readings added: 2" in shown(SummaryDialog).headline.text()
 
 
-def test_a_file_that_was_left_unanswered_waits_in_view_until_it_is_ignored(qtbot, desk, drop, shown, settle):
-    monitor = Monitor(desk)
-    bar = WaitingFiles(desk, monitor)
+def test_a_file_that_was_left_unanswered_waits_in_view_until_it_is_ignored(qtbot, session, drop, shown, settle):
+    monitor = Monitor(session)
+    bar = WaitingFiles(session, monitor)
     qtbot.addWidget(bar)
     drop("Date,TN\n03/04/2025,8\n")
     shown(PreviewDialog).reject()
@@ -151,5 +151,5 @@ def test_a_file_that_was_left_unanswered_waits_in_view_until_it_is_ignored(qtbot
     assert "export.csv" in bar.text.text()
     bar.ignore.click()
     qtbot.waitUntil(bar.isHidden)
-    settle(desk)
-    assert waiting_files(desk.workspace) == []
+    settle(session)
+    assert waiting_files(session.workspace) == []

@@ -5,33 +5,33 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
 from engine.domain.forecasts import ModelChoice
-from engine.workflows.watches import save_watch, watch_of
+from engine.workflows.data.watches import save_watch, watch_of
 from gui.models.screen import ModelsScreen
 from tests.driven import driven_values, store
 
 
 @pytest.fixture
-def open_screen(desk, qtbot, settle, monkeypatch):
+def open_screen(session, qtbot, settle, monkeypatch):
     def opened(rows=300, model=ModelChoice("linear"), unavailable=()):  # noqa: B008
         monkeypatch.setattr("gui.models.screen.unavailable_models", lambda *_: unavailable)
         if rows:
-            save_watch(desk.workspace, replace(store(desk.workspace, driven_values(rows)), model=model))
-        screen = ModelsScreen(desk)
+            save_watch(session.workspace, replace(store(session.workspace, driven_values(rows)), model=model))
+        screen = ModelsScreen(session)
         qtbot.addWidget(screen)
         screen.show()
-        settle(desk)
+        settle(session)
         return screen
 
     return opened
 
 
 @pytest.fixture
-def click(desk, qtbot, settle):
+def click(session, qtbot, settle):
     def press(button):
         assert button.isVisible()
         assert button.isEnabled()
         qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
-        settle(desk)
+        settle(session)
 
     return press
 
@@ -74,14 +74,14 @@ def test_opens_on_the_verdict_beside_the_simple_rules(open_screen, rows, model, 
     assert all(row[1].endswith("mg/L") for row in trust.rules.rows)
 
 
-def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, click, sign):
+def test_compare_then_put_in_service_then_put_back(open_screen, session, settle, click, sign):
     screen = open_screen(model=ModelChoice("persistence"))
     studies = screen.studies
     screen.tabs.setCurrentWidget(studies)
-    settle(desk)
+    settle(session)
     for item in map(studies.models.item, range(studies.models.count())):
         item.setCheckState(Qt.CheckState.Checked if item.text() in ("bp", "seasonal") else Qt.CheckState.Unchecked)
-    settle(desk)
+    settle(session)
     assert "2 of 2 rows to run: about" in studies.status.text()
     click(studies.start)
     names = [row[0] for row in studies.view.table.rows]
@@ -93,26 +93,26 @@ def test_compare_then_put_in_service_then_put_back(open_screen, desk, settle, cl
     assert not studies.use.isEnabled()
     studies.view.table.selectRow(0)
     click(studies.use)
-    assert watch_of(desk.workspace, 1).model.name == "persistence"
+    assert watch_of(session.workspace, 1).model.name == "persistence"
     assert "repeating the last reading by" in sign()
-    assert watch_of(desk.workspace, 1).model.name == "bp"
+    assert watch_of(session.workspace, 1).model.name == "bp"
     assert screen.in_service.text() == "In service: bp"
     click(screen.restore)
     assert "from persistence instead of bp" in sign()
-    assert watch_of(desk.workspace, 1).model.name == "persistence"
+    assert watch_of(session.workspace, 1).model.name == "persistence"
 
     studies.kind.setCurrentText("Reduced input sets (paper C)")
-    settle(desk)
+    settle(session)
     assert not studies.view.loss.losses
     assert studies.view.plots.currentWidget() is studies.view.taylor
     assert not studies.view.plots.isTabVisible(studies.view.plots.indexOf(studies.view.by_horizon))
 
 
-def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click, sign):
+def test_tune_stop_and_use_the_best(open_screen, session, qtbot, settle, click, sign):
     screen = open_screen(model=ModelChoice("linear", {"penalty": 1e6}))
     tuning = screen.tuning
     screen.tabs.setCurrentWidget(tuning)
-    settle(desk)
+    settle(session)
     qtbot.mouseClick(tuning.start, Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: "less error" in tuning.status.text(), timeout=60_000)
     assert tuning.start.text() == "Stop"
@@ -120,12 +120,12 @@ def test_tune_stop_and_use_the_best(open_screen, desk, qtbot, settle, click, sig
     assert tuning.convergence.listDataItems()
     click(tuning.use)
     sign()
-    assert watch_of(desk.workspace, 1).model.settings["penalty"] < 1e6
+    assert watch_of(session.workspace, 1).model.settings["penalty"] < 1e6
 
 
-def test_says_which_models_are_unavailable(open_screen, desk, settle):
+def test_says_which_models_are_unavailable(open_screen, session, settle):
     screen = open_screen(rows=20, unavailable=("lstm", "bilstm"))
     screen.tabs.setCurrentWidget(screen.studies)
-    settle(desk)
+    settle(session)
     assert screen.unavailable.isVisible()
     assert "lstm, bilstm" in screen.unavailable.text()

@@ -23,13 +23,13 @@ def window(qtbot):
 
 
 @pytest.fixture
-def open_dialog(desk, settle, window, tmp_path, monkeypatch):
+def open_dialog(session, settle, window, tmp_path, monkeypatch):
     monkeypatch.setattr("gui.reports.dialog.ask_where_to_save", lambda _, name, kind: tmp_path / f"report.{kind}")
 
     def opened():
-        dialog = ReportDialog(desk, window)
+        dialog = ReportDialog(session, window)
         dialog.open()
-        settle(desk)
+        settle(session)
         return dialog
 
     return opened
@@ -39,34 +39,34 @@ def shown_period(dialog):
     return dialog.picker.start.text(), dialog.picker.end.text()
 
 
-def test_one_click_saves_the_last_shift(plant, open_dialog, desk, settle, window, tmp_path):
+def test_one_click_saves_the_last_shift(plant, open_dialog, session, settle, window, tmp_path):
     dialog = open_dialog()
     assert shown_period(dialog) == ("2025-03-04 06:00", "2025-03-04 14:00")
 
     dialog.pdf.click()
-    settle(desk)
+    settle(session)
 
     assert "shift report 2025-03-04 06:00 to 2025-03-04 14:00" in pdf_pages(tmp_path / "report.pdf")[0]
     assert "report.pdf" in window.findChild(QMessageBox).text()
 
 
-def test_the_plants_shifts_are_remembered(plant, open_dialog, desk, settle):
+def test_the_plants_shifts_are_remembered(plant, open_dialog, session, settle):
     dialog = open_dialog()
     dialog.picker.shift_starts.setTime(QTime(7, 30))
     dialog.picker.shift_length.setCurrentText("12 h")
     dialog.excel.click()
-    settle(desk)
+    settle(session)
 
     assert shown_period(open_dialog()) == ("2025-03-03 19:30", "2025-03-04 07:30")
 
 
-def test_editing_a_time_chooses_that_period(plant, open_dialog, desk, settle, tmp_path):
+def test_editing_a_time_chooses_that_period(plant, open_dialog, session, settle, tmp_path):
     dialog = open_dialog()
     dialog.picker.start.setDate(QDate(2025, 3, 3))
     assert dialog.picker.span.currentText() == "Chosen period"
 
     dialog.excel.click()
-    settle(desk)
+    settle(session)
 
     assert sheet_rows(tmp_path / "report.xlsx")["Summary"][1][0].startswith("2025-03-03 06:00 to 2025-03-04 14:00")
 

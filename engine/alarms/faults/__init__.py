@@ -1,0 +1,1 @@
+"""Finding data faults: silence, and readings that show nothing."""

@@ -1,0 +1,139 @@
+"""Telling when a source or a tag is overdue, from how it has been measured and delivered so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.alarms.reconciling import CLOCK_TOLERANCE
+from engine.domain.alarms import Cause, Condition
+
+FIRST_GAP = pd.Timedelta(days=1)
+"""The time between deliveries that is assumed until they show a rhythm, and the least for those made by hand."""
+_NO_TIME = pd.Timedelta(0)
+_RECENT_GAPS = 20
+_FEWEST_GAPS = 2
+_OVERDUE_AFTER_GAPS = 2
+_SHORTEST_SILENCE = pd.Timedelta(minutes=15)
+_LONGEST_LAG = pd.Timedelta(days=45)
+"""Readings that are older than this on arrival are an archive, however regularly they come."""
+# Files that arrive within this time of each other are one delivery.
+_ONE_SITTING = pd.Timedelta(hours=6)
+_ONE_BURST = pd.Timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class SourceHistory:
+    """One kind of export, from a watched folder or imported by hand."""
+
+    key: str
+    label: str
+    folder: str
+    deliveries: pd.DatetimeIndex
+    """When it brought new readings, in the order that it did."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} ({self.folder})" if self.folder else self.label
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """The imports that brought one tag newer readings, whichever file or folder they came from."""
+
+    deliveries: pd.DatetimeIndex
+    newest: pd.DatetimeIndex
+    """The tag's newest reading in each."""
+    newest_of_any: pd.DatetimeIndex
+    source_key: str
+    folder: str
+    """Both are those of the last."""
+    others_reach: pd.Timestamp | None
+    """The newest reading that the same export, or one that has taken its place, has brought for any tag."""
+
+
+@dataclass(frozen=True)
+class LastReading:
+    time: pd.Timestamp
+    known: pd.Timestamp
+    """When it could first be known: after the end of its day if it has only a date, and after any lab delay."""
+    step: pd.Timedelta
+    longest_pause: pd.Timedelta
+    is_sample: bool = False
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """When a tag's next reading is overdue."""
+
+    due: pd.Timestamp
+    left_behind: bool = False
+    """Its export has gone on without it, as after a column is renamed."""
+    has_rhythm: bool = False
+    rests_at_weekends_from: pd.Timestamp | None = None
+
+    def is_overdue(self, now: pd.Timestamp) -> bool:
+        return self.left_behind or now - _weekends(self.rests_at_weekends_from, now) > self.due
+
+
+def usual_gap(deliveries: pd.DatetimeIndex, by_hand: bool) -> pd.Timedelta | None:
+    """Give the upper quartile of the recent gaps between deliveries, or None until they show a rhythm."""
+    ends = _ends_of_sittings(deliveries, by_hand)
+    if len(ends) < _FEWEST_GAPS:
+        return None
+    usual = (deliveries[ends + 1] - deliveries[ends]).to_series().quantile(0.75, interpolation="higher")
+    return max(usual, FIRST_GAP) if by_hand else usual
+
+
+def source_fault(source: SourceHistory, now: pd.Timestamp) -> Condition | None:
+    last = source.deliveries[-1]
+    if last > now + CLOCK_TOLERANCE:  # the clock was set back, so its silence cannot be timed
+        return Condition(Cause.FUTURE, source.name, now, value_at=last)
+    usual = usual_gap(source.deliveries, not source.folder)
+    if usual is None:
+        return None
+    due = last + max(_OVERDUE_AFTER_GAPS * usual, _SHORTEST_SILENCE)
+    schedule = Schedule(due, rests_at_weekends_from=_rests_at_weekends_from(source.deliveries, usual))
+    return Condition(Cause.STALE, source.name, last, usual_gap=usual) if schedule.is_overdue(now) else None
+
+
+def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
+    """Allow a tag its longest usual pause or two deliveries, and the time that its readings usually take to arrive."""
+    if arrivals is None:
+        return Schedule(last.known + max(last.longest_pause, _OVERDUE_AFTER_GAPS * FIRST_GAP))
+    deliveries, by_hand = arrivals.deliveries, not arrivals.folder
+    usual = usual_gap(deliveries, by_hand)
+    earlier = _ends_of_sittings(deliveries, by_hand) if usual else np.zeros(0, int)
+    gap = usual or FIRST_GAP
+    usual_lag = min(_median(deliveries[earlier] - arrivals.newest[earlier]), _LONGEST_LAG)
+    lag = min(max(deliveries[-1] - last.known, _NO_TIME), usual_lag + gap)
+    usually_behind = _median(arrivals.newest_of_any[earlier] - arrivals.newest[earlier])
+    behind = arrivals.others_reach - last.known if arrivals.others_reach else _NO_TIME
+    return Schedule(
+        due=last.known + lag + max(last.longest_pause, _OVERDUE_AFTER_GAPS * gap),
+        left_behind=behind > last.longest_pause + usually_behind,
+        has_rhythm=usual is not None,
+        rests_at_weekends_from=_rests_at_weekends_from(deliveries, max(gap, last.step)),
+    )
+
+
+def _ends_of_sittings(deliveries: pd.DatetimeIndex, by_hand: bool) -> np.ndarray:
+    """Find the recent deliveries after which there was a wait for the next."""
+    waits = deliveries[1:] - deliveries[:-1]
+    return np.flatnonzero(waits > (_ONE_SITTING if by_hand else _ONE_BURST))[-_RECENT_GAPS:]
+
+
+def _median(durations: Sequence[pd.Timedelta]) -> pd.Timedelta:
+    return max(pd.Series(durations).median(), _NO_TIME) if len(durations) else _NO_TIME
+
+
+def _rests_at_weekends_from(deliveries: pd.DatetimeIndex, gap: pd.Timedelta) -> pd.Timestamp | None:
+    """Give the last delivery, if they are about daily and none has come at a weekend."""
+    is_daily = 0.9 * FIRST_GAP <= gap <= 4 * FIRST_GAP
+    return deliveries[-1] if is_daily and (deliveries.day_of_week < 5).all() else None
+
+
+def _weekends(since: pd.Timestamp | None, now: pd.Timestamp) -> pd.Timedelta:
+    days = np.busday_count(since.date(), now.date() + pd.Timedelta(days=1), weekmask="Sat Sun") if since else 0
+    return pd.Timedelta(days=max(int(days), 0))

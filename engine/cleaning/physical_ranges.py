@@ -1,0 +1,65 @@
+"""What each parameter can physically do. A tag whose parameter is unknown gets the benefit of every doubt."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from math import inf
+
+from engine.domain.quantities.parameters import is_never_negative
+from engine.domain.quantities.units import can_convert
+from engine.domain.tags import Tag
+
+
+@dataclass(frozen=True)
+class PhysicalRange:
+    possible: tuple[float, float] = (-inf, inf)
+    offset: float = 0.0
+    """How far below the possible range a sound instrument may read."""
+    analysed: bool = False
+    """A property of the water, which does not stop when a machine does."""
+    restless: bool = False
+    """It never rests for weeks at one value, as a set point or a result at the detection limit does."""
+    near_zero: float = 0.0
+    """Up to here it may rest all the same: oxygen in an anoxic zone, water under ice."""
+    never_zero: bool = False
+
+
+_CONCENTRATION = PhysicalRange((0, inf), offset=1, analysed=True)
+_NATURES = {
+    "TN": replace(_CONCENTRATION, restless=True, near_zero=0.1, never_zero=True),
+    "DO": replace(_CONCENTRATION, restless=True, near_zero=0.5),
+    "pH": PhysicalRange((0, 14), analysed=True, restless=True, never_zero=True),
+    "conductivity": replace(_CONCENTRATION, restless=True, never_zero=True),
+    "MLSS": replace(_CONCENTRATION, restless=True, never_zero=True),
+    "temperature": PhysicalRange((-80, 250), analysed=True, restless=True, near_zero=1),
+    "ORP": PhysicalRange((-2000, 2000), analysed=True, restless=True),
+    "DOsat": replace(_CONCENTRATION, offset=10, restless=True, near_zero=5),
+    "air_temperature": PhysicalRange((-130, 160), restless=True, near_zero=1),
+    **dict.fromkeys(("flow", "air_flow", "level"), PhysicalRange()),
+    "rainfall": PhysicalRange((0, inf)),
+}
+_HIGHEST = {
+    ("DO", "mg/L"): 60,
+    ("DOsat", "%"): 700,
+    ("temperature", "°C"): 120,
+    **{(parameter, "mg/L"): 10_000 for parameter in ("TN", "NH3N", "NO3N", "NO2N", "NOxN", "TKN", "TP", "PO4P")},
+}
+_SIGNED_UNITS = ("°C", "mV")
+
+
+@cache
+def physical_range(tag: Tag) -> PhysicalRange:
+    nature = _NATURES.get(tag.parameter, _CONCENTRATION if is_never_negative(tag.parameter) else PhysicalRange())
+    if (tag.parameter, tag.unit) in {("pH", "mV"), ("temperature", "K"), ("air_temperature", "K")}:
+        return PhysicalRange(analysed=True)
+    lowest, highest = nature.possible
+    return replace(nature, possible=(lowest, _HIGHEST.get((tag.parameter, tag.unit), highest)))
+
+
+def presumed_range(tag: Tag) -> tuple[float, float]:
+    """Return the range that a forecast keeps to until the tag's readings disprove it. It flags no reading.
+
+    Nearly all that a plant measures is an amount, which ends at zero. A percentage also ends at 100.
+    """
+    if -inf < physical_range(tag).possible[0] < 0 or any(can_convert(tag.unit, unit) for unit in _SIGNED_UNITS):
+        return -inf, inf
+    return 0, 100 if tag.unit == "%" and tag.parameter != "DOsat" else inf

@@ -1,0 +1,1 @@
+"""What a tag measures and in which unit, and conversions between units."""

@@ -1,0 +1,62 @@
+"""A score in the operator's words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.durations import describe_duration
+from engine.domain.grid import Grid
+from engine.domain.language import tr
+from engine.domain.numbers import format_percent, format_value
+from engine.forecasting.evaluation.scores import ENOUGH_TO_JUDGE, Score, Scorecard, score, score_of, with_outcomes
+
+_LEVEL_WITHIN = 0.02
+_WORSE_BY = 1.5
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    sentence: str
+    worsened: bool = False
+
+
+def track_record(issued: pd.DataFrame, grid: Grid) -> TrackRecord:
+    """How issued forecasts fared against what came true."""
+    sentence = describe_scores(score(issued, grid), grid.tags[grid.target].unit)
+    table = with_outcomes(issued, grid)
+    times = table["time"].drop_duplicates().sort_values()
+    if len(times) < 2 * ENOUGH_TO_JUDGE:
+        return TrackRecord(sentence)
+    is_recent = table["time"] >= times.iloc[-max(ENOUGH_TO_JUDGE, len(times) // 4)]
+    return TrackRecord(sentence, _has_worsened(score_of(table[~is_recent]), score_of(table[is_recent])))
+
+
+def describe_scores(card: Scorecard, unit: str) -> str:
+    overall = card.overall
+    if not overall.enough:
+        return tr(
+            "Checked against {count} later readings so far; {needed} are needed to judge.",
+            count=overall.count,
+            needed=ENOUGH_TO_JUDGE,
+        )
+    ahead = sorted(card.by_horizon)[(len(card.by_horizon) - 1) // 2]
+    values = {
+        "error": format_value(card.by_horizon[ahead].errors.mae, unit, 2),
+        "ahead": describe_duration(ahead),
+        "gain": format_percent(abs(overall.gain)),
+        "count": overall.count,
+    }
+    if abs(overall.gain) < _LEVEL_WITHIN:
+        return tr("Typically within {error} at {ahead}; level with the best simple rule ({count} readings).", **values)
+    if overall.gain > 0:
+        return tr(
+            "Typically within {error} at {ahead}; {gain} better than the best simple rule ({count} readings).", **values
+        )
+    return tr(
+        "Typically within {error} at {ahead}; {gain} worse than the best simple rule ({count} readings).", **values
+    )
+
+
+def _has_worsened(earlier: Score, recent: Score) -> bool:
+    """Errors have grown by half, or a model that beat the simple rules has fallen clearly behind them."""
+    return recent.errors.mae > _WORSE_BY * earlier.errors.mae or (earlier.gain > 0 and recent.gain < -0.2)

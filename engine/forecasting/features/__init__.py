@@ -1,0 +1,1 @@
+"""From a grid to a model's inputs."""

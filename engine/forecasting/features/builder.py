@@ -1,0 +1,88 @@
+"""How a grid becomes a model's inputs, and a model's answer becomes a forecast."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import Protocol, Self
+
+import numpy as np
+
+from engine.domain.forecasts import ForecastTask
+from engine.domain.grid import Grid
+from engine.domain.progress import Progress
+from engine.models.protocol import Array, Inputs
+
+CALENDAR = ""
+"""The source of columns that come from the clock rather than from a tag."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The tag behind each column of the three parts of `Inputs`, so that SHAP values can be given by tag."""
+
+    table: tuple[str, ...] = ()
+    by_step: tuple[str, ...] = ()
+    window: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Features:
+    """For each origin, the forecast is `anchor + scale * prediction`."""
+
+    inputs: Inputs
+    sources: Sources
+    anchor: Array
+    """(origins,), in the target's unit; NaN where nothing can be forecast."""
+    scale: Array
+
+    def take(self, origins: Array | slice) -> "Features":
+        return Features(self.inputs.take(origins), self.sources, self.anchor[origins], self.scale[origins])
+
+    def without(self, absent: Mapping[str, Array | bool], usual: Inputs) -> "Features":
+        """With a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
+
+        def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
+            gone = np.zeros((len(part), part.shape[-1]), bool)
+            for column, tag in enumerate(tags):
+                gone[:, column] = absent.get(tag, False)
+            return np.where(gone if part.ndim == 2 else gone[:, None], stand_in, part)
+
+        parts = (
+            swap(*each)
+            for each in zip(vars(self.inputs).values(), astuple(self.sources), vars(usual).values(), strict=True)
+        )
+        return replace(self, inputs=Inputs(*parts))
+
+
+class FeatureBuilder(Protocol):
+    """A frozen dataclass of plain values, which is stored as JSON with the models that it fed."""
+
+    @classmethod
+    def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
+        """Choose inputs and measure whatever scaling needs, from a grid that ends where training does."""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """The other tags that it reads."""
+
+    @property
+    def rows_needed(self) -> int:
+        """How many rows, up to and including an origin, its inputs there depend on."""
+
+    def frame(self, grid: Grid, origins: Array) -> Features:
+        """The inputs at these row numbers, each from its own row and earlier ones only."""
+
+    def lessons(self, grid: Grid) -> Array:
+        """The target as models should learn it, for each row; NaN where there is nothing to learn."""
+
+
+Column = tuple[str, Array]
+"""A source, and its values with one entry for each origin."""
+
+
+def assemble(
+    table: Sequence[Column], by_step: Sequence[Column], window: Sequence[Column], anchor: Array, scale: Array
+) -> Features:
+    """What is unknown becomes 0, which every column is built to read as "nothing unusual"."""
+    parts = (table, by_step, window)
+    arrays = (np.nan_to_num(np.stack([values for _, values in part], axis=-1, dtype=np.float32)) for part in parts)
+    return Features(Inputs(*arrays), Sources(*(tuple(tag for tag, _ in part) for part in parts)), anchor, scale)

@@ -1,0 +1,101 @@
+"""What a tag other than the target adds to a forecast's inputs. All of it is 0 while that tag is steady or missing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from engine.domain.grid import Grid
+from engine.forecasting.features import series
+from engine.forecasting.features.seasonality import Seasonality
+from engine.models.protocol import Array
+
+
+@dataclass(frozen=True)
+class OtherTag:
+    name: str
+    steps: int
+    hold: int
+    """A value stands for this many rows."""
+    usual_change: float
+    """Over half the horizon."""
+    usual_level: float
+    known_ahead: bool
+
+    @classmethod
+    def learn(cls, grid: Grid, name: str, steps: int) -> Self:
+        values = grid.values[name].to_numpy(float)
+        hold = series.patience(values)
+        changes = series.change(series.forward_fill(values, hold), max(1, steps // 2))
+        level = float(np.nan_to_num(series.median_of_known(values)))
+        return cls(name, steps, hold, series.usual_size(changes), level, name in grid.ahead)
+
+    def columns(self, grid: Grid, origins: Array, rhythm: Seasonality, memory: int, window: int) -> list[Array]:
+        """Return the tag's movements, its coming values and its window, at these origins in rising order."""
+        reach = memory + self._slowest_level(rhythm) + self.steps + self.hold + window
+        parts = []
+        for alike, version in self._versions(grid, origins):
+            start = max(0, alike.min() - reach)
+            values, at = series.forward_fill(version[start : alike.max() + self.steps + 1], self.hold), alike - start
+            movements = self._movements(values, rhythm, memory)[at]
+            parts.append((movements, self._coming(values, at), self._window(values, at, window)))
+        return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+    def _versions(self, grid: Grid, origins: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield each run of origins that knew the same values of the tag, with those values by row."""
+        if self.name not in grid.ahead:
+            yield origins, grid.values[self.name].to_numpy(float)
+            return
+        given = grid.ahead[self.name].loc[grid.values.index[0] :]
+        if self.name not in grid.revisions:
+            rows = len(grid.values)
+            yield origins, np.append(grid.values[self.name].to_numpy(float), given.to_numpy(float)[rows:])
+            return
+        revised = grid.revisions[self.name]
+        revised = revised[revised["time"] >= given.index[0]]
+        rows, news = given.index.get_indexer(revised["time"]), revised["value"].to_numpy()
+        arrived = revised["arrived"].searchsorted(grid.values.index[origins], side="right")
+        values, applied = given.to_numpy(float, copy=True), 0
+        for count in np.unique(arrived):
+            values[rows[applied:count]], applied = news[applied:count], count  # of several for a row, the last stays
+            yield origins[arrived == count], values
+
+    def _movements(self, values: Array, rhythm: Seasonality, memory: int) -> Array:
+        """Return (rows, columns): the tag's latest changes, and its departures from its running levels."""
+        half = max(1, self.steps // 2)
+        scale = series.running_size(series.change(values, half), memory, self.usual_change)
+        columns = [
+            series.change(values, 1) * np.sqrt(half),
+            series.change(values, max(2, self.steps // 4)),
+            values - series.ewma(values, max(6, 2 * self.steps)),
+            (values - series.ewma(values, self._slowest_level(rhythm))) / 2,
+        ]
+        if rhythm.daily:
+            columns.append(series.change(values, rhythm.cycle))
+        return 0.6 * np.arcsinh(np.column_stack(columns) / scale[:, None])
+
+    def _coming(self, values: Array, origins: Array) -> Array:
+        """Return (origins, steps, columns) if known in advance: its change, and its level at and up to each step."""
+        if not self.known_ahead:
+            return np.empty((len(origins), self.steps, 0))
+        coming = series.ahead_of(values, origins, self.steps)
+        departure = coming - self.usual_level
+        so_far = np.cumsum(np.nan_to_num(departure), axis=1) / np.arange(1, self.steps + 1)
+        columns = np.stack([coming - values[origins, None], departure, so_far], axis=-1)
+        return 3 * np.arcsinh(columns / self.usual_change / 3)
+
+    def _window(self, values: Array, origins: Array, length: int) -> Array:
+        rows = origins[:, None] - np.arange(length)[::-1]
+        return 0.6 * np.arcsinh((series.at(values, rows) - values[origins, None]) / self.usual_change)
+
+    def _slowest_level(self, rhythm: Seasonality) -> int:
+        return max(8 * self.steps, 3 * rhythm.cycle)
+
+
+def known_ahead(grid: Grid, tag: str, origins: Array, steps: int, hold: int) -> Array:
+    """(origins, steps): the values given in advance for a tag, and NaN where none is."""
+    if tag not in grid.ahead:
+        return np.full((len(origins), steps), np.nan)
+    values = grid.ahead[tag].loc[grid.values.index[0] :].to_numpy(float)
+    return series.ahead_of(series.forward_fill(values, hold), origins, steps)

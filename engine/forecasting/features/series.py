@@ -1,0 +1,98 @@
+"""Causal arithmetic on one tag's rows. Every window is finite, so a result never depends on where the grid starts."""
+
+import numpy as np
+import pandas as pd
+
+from engine.models.protocol import Array
+
+
+def at(values: Array, rows: Array) -> Array:
+    """`values[rows]`, with NaN for rows before the first or after the last."""
+    return np.append(values, np.nan)[np.where((rows < 0) | (rows >= len(values)), -1, rows)]
+
+
+def ahead_of(values: Array, origins: Array, steps: int) -> Array:
+    """(origins, steps): what followed each origin."""
+    return at(values, origins[:, None] + np.arange(1, steps + 1))
+
+
+def last_known_row(values: Array) -> Array:
+    """For each row, the latest row that has a value; -1 before the first."""
+    return np.maximum.accumulate(np.where(np.isnan(values), -1, np.arange(len(values))))
+
+
+def forward_fill(values: Array, longest: int) -> Array:
+    """Each gap takes the value before it, for at most `longest` rows."""
+    last = last_known_row(values)
+    return np.where(np.arange(len(values)) - last <= longest, at(values, last), np.nan)
+
+
+def change(values: Array, rows: int) -> Array:
+    return values - at(values, np.arange(len(values)) - rows)
+
+
+def ewma(values: Array, rows: int, prior: float = np.nan, prior_weight: float = 0.0) -> Array:
+    """The mean of the last `rows` rows, the newest weighing 20 times the oldest, passing over gaps.
+
+    `prior` joins in with that share of a full window's weight, and so takes over where there is little data.
+    """
+    weights = np.exp(-3 * np.arange(rows) / rows)
+    known = ~np.isnan(values)
+    total = np.convolve(np.where(known, values, 0), weights)[: len(values)]
+    weight = np.convolve(known, weights)[: len(values)]
+    if prior_weight:
+        extra = prior_weight * weights.sum()
+        return (total + prior * extra) / (weight + extra)
+    return total / np.where(weight > 0, weight, np.nan)
+
+
+def running_median(values: Array, rows: int) -> Array:
+    return pd.Series(values).rolling(rows, min_periods=1).median().to_numpy()
+
+
+def mean_of_known(values: Array, weights: Array | float = 1.0) -> Array:
+    """The weighted mean along the last axis, passing over NaN; NaN where there is nothing else."""
+    weight = np.where(np.isnan(values), 0, weights).sum(axis=-1)
+    return np.nansum(values * weights, axis=-1) / np.where(weight > 0, weight, np.nan)
+
+
+def median_of_known(values: Array) -> Array:
+    """The median along the last axis, passing over NaN; for short axes, many times faster than `np.nanmedian`."""
+    ordered = np.sort(values, axis=-1)
+    count = (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    middle = np.take_along_axis(ordered, (count - 1) // 2, -1) + np.take_along_axis(ordered, count // 2, -1)
+    return middle[..., 0] / 2
+
+
+def usual_gap(values: Array) -> int:
+    """The usual number of rows from one value to the next."""
+    rows = np.flatnonzero(~np.isnan(values))
+    return int(np.median(np.diff(rows))) if len(rows) > 1 else 1
+
+
+def usual_size(values: Array) -> float:
+    """The mean absolute value, with the largest twentieth capped. Never zero, so it can divide."""
+    sizes = np.abs(values[~np.isnan(values)])
+    if not sizes.any():
+        return 1e-6
+    return float(np.minimum(sizes, np.quantile(sizes[sizes > 0], 0.95)).mean())
+
+
+def cycle_changes(values: Array, origins: Array, steps: int, period: float, count: int) -> Array:
+    """(origins, steps, cycles): the change over each step ahead, as it was in each of the last cycles, newest first."""
+    ahead = np.arange(1, steps + 1)[:, None]
+    back = np.ceil(period * (np.ceil(ahead / period) + np.arange(count)) - 0.5).astype(int)
+    then = origins[:, None, None] - back
+    # Rows before the first land on the padding.
+    padded = np.append(values, np.full(back.max(), np.nan)).astype(np.float32)
+    return padded[then + ahead] - padded[then]
+
+
+def running_size(changes: Array, rows: int, usual: float) -> Array:
+    """The recent size of `changes`, with spikes capped and drawn towards `usual`, so that it never nears zero."""
+    return ewma(np.minimum(np.abs(changes), 8 * usual), rows, usual, 0.3)
+
+
+def patience(values: Array) -> int:
+    """The rows without a value after which a tag counts as missing."""
+    return 3 * usual_gap(values)

@@ -1,0 +1,1 @@
+"""Estimating a tag's present value from other tags."""

@@ -1,0 +1,170 @@
+"""The inputs of an estimate: other tags now and before, and none of the target's recent readings.
+
+Older results set the level, as a soft sensor's bias is corrected from the lab. Each tag is read both as it stands and
+against where it stood at those results.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.errors import NotEnoughHistoryError
+from engine.domain.forecasts import ForecastTask
+from engine.domain.grid import Grid
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.forecasting.features import series
+from engine.forecasting.features.builder import CALENDAR, Features, assemble
+from engine.forecasting.features.default import around
+from engine.models.protocol import Array
+from engine.models.registry import window_rows
+
+BLIND = pd.Timedelta(days=6)
+"""No result newer than this is read; last week's always is."""
+
+_DAY = pd.Timedelta(days=1)
+_LEVEL_MEMORY = 56 * _DAY
+_MOST_MEMORY_ROWS = 5000
+_LEAST_SHARE_BETWEEN = 0.5
+_FEWEST_TAGS = 6
+"""Selection is strict, and says little from few results. An estimate has nothing else to go on, so it is topped up."""
+
+
+@dataclass(frozen=True)
+class RobustScale:
+    centre: float
+    spread: float
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        centre = float(np.nan_to_num(series.median_of_known(values)))
+        return cls(centre, series.usual_size(values - centre))
+
+
+@dataclass(frozen=True)
+class Sensor:
+    scaling: RobustScale
+    hold: int
+    lag: int
+    """The rows by which it leads the target; 0 unless the data shows a lead."""
+
+
+@dataclass(frozen=True)
+class SoftSensorFeatureBuilder:
+    target: str
+    scaling: RobustScale
+    blind: int
+    memory: int
+    results_per_row: float
+    day: int
+    window: int
+    sensors: Mapping[str, Sensor]
+
+    @classmethod
+    def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
+        from engine.selection import choose_estimate_inputs
+
+        tags = task.inputs
+        if tags is None:
+            between = _known_between_results(grid, task.pinned)
+            chosen = choose_estimate_inputs(between, task.pinned, progress)
+            tags = tuple(dict.fromkeys([*chosen, *_most_alike(between)]))[: max(len(chosen), _FEWEST_TAGS)]
+        if not tags:
+            raise NotEnoughHistoryError(
+                tr(
+                    "{tag} cannot be estimated: no other tag has readings at the times of its results. "
+                    "Import such readings, or pin a tag from another site.",
+                    tag=grid.target,
+                )
+            )
+        values, day = grid.values[grid.target].to_numpy(float), max(1, _DAY // grid.step)
+        gap = series.usual_gap(values)
+        return cls(
+            target=grid.target,
+            scaling=RobustScale.of(values),
+            blind=-(-max(BLIND, grid.tags[grid.target].delay) // grid.step),
+            memory=max(min(_LEVEL_MEMORY // grid.step, _MOST_MEMORY_ROWS), 8 * gap),
+            results_per_row=1 / gap,
+            day=day,
+            window=window_rows(task.model),
+            sensors={tag: _sensor(grid, tag, day) for tag in tags},
+        )
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(self.sensors)
+
+    @property
+    def rows_needed(self) -> int:
+        reach = max(sensor.hold + sensor.lag for sensor in self.sensors.values())
+        return self.blind + self.memory + 3 * self.day + reach + self.window + 1
+
+    def lessons(self, grid: Grid) -> Array:
+        return grid.values[self.target].to_numpy(float)
+
+    def frame(self, grid: Grid, origins: Array) -> Features:
+        grid, origins = around(grid, origins, self.rows_needed)
+        results = (self.lessons(grid) - self.scaling.centre) / self.scaling.spread
+        capped = np.clip(results, -5, 5)
+        level = self._at_old_results(capped, results)[origins]
+        last_old = series.at(series.forward_fill(capped, self.memory), origins - self.blind)
+        table = [(self.target, last_old - level), (self.target, level), (self.target, np.full(len(origins), 0.5))]
+        window = []
+        for tag, sensor in self.sensors.items():
+            now, *earlier = self._views(grid, tag, sensor)
+            table.append((tag, now[origins] / 2))
+            table += [(tag, (view - self._at_old_results(view, results))[origins]) for view in (now, *earlier)]
+            window.append((tag, series.at(now, origins[:, None] - np.arange(self.window)[::-1])))
+        if self.day > 1:
+            times = grid.values.index[origins]
+            turn = 2 * np.pi * (times.hour + times.minute / 60).to_numpy() / 24
+            table += [(CALENDAR, np.sin(turn)), (CALENDAR, np.cos(turn))]
+        by_step = [(self.target, np.zeros((len(origins), 1)))]
+        anchor = self.scaling.centre + self.scaling.spread * level
+        return assemble(table, by_step, window, anchor, np.full(len(origins), self.scaling.spread))
+
+    def _views(self, grid: Grid, tag: str, sensor: Sensor) -> Iterator[Array]:
+        """The tag now, over the last days, and at its lag."""
+        values = series.forward_fill(grid.values[tag].to_numpy(float), sensor.hold)
+        scaled = 1.5 * np.arcsinh((values - sensor.scaling.centre) / sensor.scaling.spread / 2)
+        yield scaled
+        yield series.ewma(scaled, 3 * self.day)
+        if sensor.lag:
+            yield series.at(scaled, np.arange(len(scaled)) - sensor.lag)
+
+    def _at_old_results(self, values: Array, results: Array) -> Array:
+        """The fading mean of `values` at the rows of old results. It sinks to 0, the usual, when there are none."""
+        mean = series.ewma(np.where(np.isnan(results), np.nan, values), self.memory, 0, self.results_per_row / 20)
+        return np.nan_to_num(series.at(mean, np.arange(len(mean)) - self.blind))
+
+
+def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
+    """Without the lab's other analyses of the same samples. They flatter a score, and are not there when needed."""
+    known = grid.values.notna()
+    is_result = known[grid.target]
+    shares = known[~is_result].sum() / known.sum()
+    sensors = shares.index[shares >= _LEAST_SHARE_BETWEEN]
+    if is_result.mean() > _LEAST_SHARE_BETWEEN or sensors.empty:
+        return grid
+    return replace(grid, values=grid.values.loc[:, grid.values.columns.isin([grid.target, *sensors, *pinned])])
+
+
+def _most_alike(grid: Grid) -> tuple[str, ...]:
+    """The tags whose ranks follow the results' best."""
+    results = grid.values[grid.target].dropna()
+    held = {tag: grid.values[tag].ffill(limit=series.patience(grid.values[tag].to_numpy(float))) for tag in grid.values}
+    others = pd.DataFrame(held).drop(columns=grid.target).loc[results.index]
+    others = others.loc[:, (others.count() > len(results) / 2) & (others.nunique() > 1)]
+    return tuple(others.rank().corrwith(results.rank()).abs().dropna().nlargest(_FEWEST_TAGS).index)
+
+
+def _sensor(grid: Grid, tag: str, day: int) -> Sensor:
+    from engine.selection import find_lag
+
+    values = grid.values[tag].to_numpy(float)
+    hold = series.patience(values)
+    lag = find_lag(grid.values[tag].ffill(limit=hold), grid.values[grid.target], 3 * day, day)
+    return Sensor(RobustScale.of(values), hold, lag.steps if lag.beats_shifted_copy else 0)

@@ -1,0 +1,1 @@
+"""Fitting a forecaster, tuning it and storing it."""

@@ -1,0 +1,56 @@
+"""A run of forecasts at consecutive origins, from whose errors blend weights and intervals are learnt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.domain.grid import Grid
+from engine.forecasting.features import series
+from engine.forecasting.features.builder import Features
+from engine.forecasting.features.default import latest_values
+from engine.forecasting.features.seasonality import Seasonality
+from engine.forecasting.pretrained.network import Prior, prior_of
+from engine.models.protocol import Array, Model
+
+
+@dataclass(frozen=True)
+class ForecastHistory:
+    forecasts: Array
+    """(members, origins, steps), in the target's unit; NaN where none was made."""
+    values: Array
+    """(origins,): the target's own value at each origin."""
+    latest: Array
+    """(origins,): the same, with gaps filled from before."""
+    prior: Prior
+    rhythm: Seasonality
+
+    @property
+    def steps(self) -> int:
+        return int(self.forecasts.shape[2])
+
+    @cached_property
+    def outcomes(self) -> Array:
+        """(origins, steps): what followed each origin that had a value. It lies in the future: see `arrived`."""
+        outcomes = series.ahead_of(self.values, np.arange(len(self.values)), self.steps)
+        return np.where(np.isnan(self.values)[:, None], np.nan, outcomes)
+
+    def arrived(self, by_origin: Array, weights: Array | float = 1.0) -> Array:
+        """(origins,): the mean of the (origin, step) entries whose outcome became known at each row."""
+        ahead = np.arange(1, self.steps + 1)
+        rows = np.arange(len(self.values))[:, None] - ahead
+        return series.mean_of_known(np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan), weights)
+
+
+def track_of(grid: Grid, first: int, forecasts: Array, rhythm: Seasonality) -> ForecastHistory:
+    """The track of `forecasts`, made at each row from `first` to the last."""
+    values = grid.values[grid.target].to_numpy(float)
+    prior = prior_of(values, np.arange(first, len(values)), forecasts.shape[2], rhythm)
+    return ForecastHistory(forecasts, values[first:], latest_values(grid)[first:], prior, rhythm)
+
+
+def forecasts_of(members: Iterable[Model], framed: Features) -> Array:
+    """(members, origins, steps), in the target's unit."""
+    predictions = np.stack([member.predict(framed.inputs) for member in members])
+    return framed.anchor[:, None] + framed.scale[:, None] * predictions

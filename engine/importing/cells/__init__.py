@@ -1,0 +1,1 @@
+"""A sheet's cells, and the numbers, times and codes written in them."""

@@ -1,0 +1,99 @@
+"""Numbers as exports write them: 8.2, 8,2, 1.234,5, 1,2E-03, <0.05, 0.05L, ND, 8.2 mg/L."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.domain.quantities.species import split_species
+from engine.domain.quantities.units import split_unit
+from engine.domain.readings import Qualifier, Quality
+from engine.domain.vocabulary import is_word
+from engine.importing.cells.shapes import Shape, Shapes
+
+_NUMBER = re.compile(
+    r"(?P<before>(?:N\.?D\.?|未检出) ?[(<]{1,2}|[<>]=?|[≤≥=]|小于|大于)? ?"
+    r"(?P<number>[-+]?(?P<digits>"
+    r"\d{1,3}(?P<group>[.,'’ ])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?|\d+(?:[.,]\d*)?|[.,]\d+"
+    r")(?P<exponent>E[-+]?\d{1,3})?)(?![\d.,])\)? ?(?P<after>\D.{0,13})?",
+    re.IGNORECASE | re.ASCII,
+)
+_BELOW_AFTER = {"L", "(L)", "U", "UJ", "ND"}
+_ESTIMATED_AFTER = {"J", "E", "*"}
+_LONGEST = 60
+
+
+@dataclass(frozen=True)
+class NumberTexts:
+    """What each of a column's distinct texts says, as arrays in the same order."""
+
+    value: np.ndarray
+    """NaN for no number. A `mark` that is in doubt is read as a decimal mark."""
+    mark: np.ndarray
+    """The decimal mark that the text proves, or with `in_doubt` the one it may have: "." or "," or ""."""
+    in_doubt: np.ndarray
+    """As in 1,234, which is either a little over one or over a thousand."""
+    qualifier: np.ndarray
+    quality: np.ndarray
+    unit: np.ndarray
+
+
+def match_number(text: str) -> re.Match[str] | None:
+    """Digits beside other words, as in "[-11059] No Good Data", are no number."""
+    match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+    if match and (after := match["after"]) and after not in _BELOW_AFTER | _ESTIMATED_AFTER and not _unit(after):
+        return None
+    return match
+
+
+def read_numbers(shapes: Shapes) -> NumberTexts:
+    size = len(shapes.of_text)
+    read = NumberTexts(
+        value=np.full(size, np.nan),
+        mark=np.zeros(size, "U1"),
+        in_doubt=np.zeros(size, bool),
+        qualifier=np.zeros(size, np.int8),
+        quality=np.zeros(size, np.int8),
+        unit=np.full(size, "", object),
+    )
+    for shape in shapes:
+        if match := match_number(shape.example):
+            _read_shape(shape, match, read)
+        elif is_word("below_limit", shape.example) and not shape.example.startswith(">"):
+            read.qualifier[shape.members] = Qualifier.BELOW
+    return read
+
+
+def _read_shape(shape: Shape, match: re.Match[str], read: NumberTexts) -> None:
+    members = shape.members
+    digits, before, after = match["digits"], match["before"] or "=", match["after"] or ""
+    marks = re.findall(r"[.,]", digits)
+    repeated = len(marks) > 1 and marks[0] == marks[-1]
+    mark = {".": ",", ",": "."}[marks[0]] if repeated else "".join(marks[-1:])
+    read.value[members] = shape.decimals(match.span("number"), mark)
+    read.mark[members] = mark
+    if re.fullmatch(r"\d{1,3}[.,]\d{3}", digits) and not match["exponent"]:
+        first = match.start("digits")
+        read.in_doubt[members] = shape.whole_numbers((first, first + 1)) > 0
+    if before[0] in ">≥大":
+        read.qualifier[members] = Qualifier.ABOVE
+    elif before != "=" or after in _BELOW_AFTER:
+        read.qualifier[members] = Qualifier.BELOW
+    if after in _ESTIMATED_AFTER:
+        read.quality[members] = Quality.UNCERTAIN
+    elif after:
+        read.unit[members] = _units(shape, after, match.start("after"))
+
+
+def _units(shape: Shape, after: str, start: int) -> str | np.ndarray:
+    """Texts of one shape have one unit, but for the digit of an ion, as in NO2 and NO3."""
+    digit = re.search(r"(?<=[OH])\d", after, re.IGNORECASE)
+    if digit is None:
+        return _unit(after)
+    by_digit = np.array([_unit(f"{after[: digit.start()]}{each}{after[digit.end() :]}") for each in range(10)], object)
+    return by_digit[shape.whole_numbers((start + digit.start(), start + digit.end()))]
+
+
+def _unit(text: str) -> str:
+    name, unit = split_unit(f"value {text}")
+    return unit if name == "value" else text if split_species(text)[1] else ""

@@ -1,0 +1,108 @@
+"""Texts grouped by shape, so that a million times or numbers cost a handful of regular-expression matches.
+
+Two texts have one shape when they differ only in their digits. A pattern is matched against one of them, and the
+places of its groups then hold for all.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.importing.cells.byte_cells import characters, decoded, shared_cells
+from engine.importing.cores import position_of_each
+
+_MASK_DIGITS = str.maketrans("012345678", "999999999")
+_JOINT = "\0"
+_EXACT_DIGITS = 15
+
+Members = np.ndarray | slice
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    example: str
+    members: Members
+    _spell: Callable[[Members, int], np.ndarray]
+
+    def whole_numbers(self, span: tuple[int, int]) -> np.ndarray:
+        """The digits in `span` of each member."""
+        return self._digits(range(*span))
+
+    def decimals(self, span: tuple[int, int], mark: str) -> np.ndarray:
+        """The number in `span` of each member, with `mark` for a decimal mark and any other separator dropped."""
+        text = self.example
+        digits = [place for place in range(*span) if text[place].isdigit()]
+        if len(digits) <= _EXACT_DIGITS and "e" not in text[slice(*span)].lower():
+            # Both numbers are held exactly, so their quotient is the nearest float, as parsing would give.
+            point = text.find(mark, *span) if mark else -1
+            scale = 10.0 ** sum(0 <= point < place for place in digits)
+            return self._digits(digits) / (-scale if text[span[0]] == "-" else scale)
+        places = [place for place in range(*span) if text[place] == mark or text[place] not in ".,'’ "]
+        spelt = self._characters.take(places, axis=1)
+        spelt[spelt == ord(",")] = ord(".")
+        with np.errstate(over="ignore"):
+            return spelt.view(f"S{len(places)}").ravel().astype(np.float64)
+
+    def _digits(self, places: Sequence[int]) -> np.ndarray:
+        total: np.ndarray = np.zeros(len(self._characters), np.int32 if len(places) <= 8 else np.int64)
+        for place in places:
+            total *= 10
+            total += self._characters[:, place]
+        total -= ord("0") * int("1" * len(places))
+        return total
+
+    @cached_property
+    def _characters(self) -> np.ndarray:
+        return self._spell(self.members, len(self.example))
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    examples: list[str]
+    of_text: np.ndarray
+    """Each text's position in `examples`."""
+    _spell: Callable[[Members, int], np.ndarray]
+    """Some texts of one length, as a row of bytes each."""
+
+    @classmethod
+    def of_strings(cls, texts: Sequence[str]) -> "Shapes":
+        joined = _JOINT.join(texts)
+        if joined.count(_JOINT) >= len(texts):
+            joined = _JOINT.join(text.replace(_JOINT, "") for text in texts)
+        if not joined.isascii():
+            joined = unicodedata.normalize("NFKC", joined).replace("−", "-")
+        of_text, shapes = pd.factorize(np.array(joined.translate(_MASK_DIGITS).split(_JOINT), object))
+        lengths = np.fromiter(map(len, shapes), np.int64, len(shapes))
+        sizes = lengths[of_text] + 1
+        starts = np.cumsum(sizes) - sizes
+        spans = zip(starts[position_of_each(of_text, len(shapes))].tolist(), lengths.tolist(), strict=True)
+        spelt = np.frombuffer(joined.encode("ascii", "replace"), np.uint8)
+        return cls(
+            [joined[start : start + length] for start, length in spans],
+            of_text,
+            lambda members, length: sliding_window_view(spelt, length)[starts[members]],
+        )
+
+    @classmethod
+    def of_bytes(cls, cells: np.ndarray) -> "Shapes":
+        spelt = characters(cells)
+        masked = np.maximum(spelt, (spelt - np.uint8(ord("0")) < 10) * np.uint8(ord("9")))
+        of_text, shapes = shared_cells(masked.view(cells.dtype).ravel())
+        examples = decoded(cells[position_of_each(of_text, len(shapes))])
+        if not all(example.isascii() and example == example.strip() for example in examples):
+            return cls.of_strings([text.strip() for text in decoded(cells)])  # a byte's place is not its character's
+        return cls(examples, of_text, lambda members, _: spelt[members])
+
+    def __iter__(self) -> Iterator[Shape]:
+        if len(self.examples) == 1:
+            yield Shape(self.examples[0], slice(None), self._spell)
+            return
+        order = np.argsort(self.of_text.astype(np.min_scalar_type(len(self.examples))), kind="stable")
+        ends = np.cumsum(np.bincount(self.of_text))
+        for example, members in zip(self.examples, np.split(order, ends[:-1]), strict=True):
+            yield Shape(example, members, self._spell)

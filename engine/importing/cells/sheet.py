@@ -1,0 +1,160 @@
+"""A sheet's cells, column by column, whatever kind of file they came from.
+
+A cell is a number or a text. Dates and times from a workbook become ISO text, so that there is one way to read them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from python_calamine import CellError
+
+from engine.domain.vocabulary import folded, tidy_text
+from engine.importing.cells.texts import CellKind, Texts, kind_of
+from engine.importing.cores import blocks, by_block, in_order_of_appearance, looked_up
+
+Span = tuple[tuple[int, int], tuple[int, int]]
+_HEADER_ROWS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    numbers: np.ndarray
+    """NaN where the cell is not a number that the file itself typed as one."""
+    codes: np.ndarray
+    """Each cell's position in `texts`."""
+    texts: Texts
+    kinds: np.ndarray
+
+    @classmethod
+    def from_codes(cls, numbers: np.ndarray, codes: np.ndarray, texts: Texts) -> "Column":
+        return cls(numbers, codes, texts, by_block(partial(_kinds, texts.kinds), numbers, codes))
+
+    @classmethod
+    def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
+        cells = np.asarray(cells, object)
+        # Below its header a column is often numbers alone, which is far quicker to see than each cell's type.
+        is_plain = pd.api.types.infer_dtype(cells[_HEADER_ROWS:], skipna=False) == "floating"
+        types = np.fromiter(map(type, cells[:_HEADER_ROWS] if is_plain else cells), object)
+        is_number = np.ones(len(cells), bool)
+        is_number[: len(types)] = (types == np.array(float)) | (types == np.array(int))
+        numbers, codes = np.full(len(cells), np.nan), np.zeros(len(cells), np.int32)
+        numbers[is_number] = cells[is_number]
+        positions, distinct = pd.factorize(np.array(["", *map(_cell_text, cells[~is_number])], object))
+        codes[~is_number] = positions[1:]
+        return cls.from_codes(numbers, codes, Texts(distinct[1:]))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        return Column(self.numbers[rows], self.codes[rows], self.texts, self.kinds[rows])
+
+    @cached_property
+    def used_texts(self) -> np.ndarray:
+        """Whether some cell holds each of `texts`, which is of the whole column."""
+        used = np.zeros(len(self.texts), bool)
+        for rows in blocks(len(self)):
+            if self.codes[rows].any():
+                used[self.codes[rows]] = True
+        return used
+
+    def text(self, row: int) -> str:
+        number = self.numbers[row]
+        return self.texts[self.codes[row]] if np.isnan(number) else _number_text(number)
+
+    def plain_numbers(self) -> np.ndarray:
+        """Every cell that reads as a number, with no regard for qualifiers or thousands separators."""
+        return self.numbers_with(self.texts.numbers.value)
+
+    def numbers_with(self, of_text: np.ndarray) -> np.ndarray:
+        """A copy of its numbers, with these in place of its texts."""
+        return by_block(partial(_numbers, of_text), self.numbers, self.codes)
+
+    def labels(self) -> tuple[np.ndarray, list[str]]:
+        """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
+        cells, numbers, count = self.codes, np.zeros(0), len(self.texts)
+        if (self.kinds == CellKind.NUMBER.value).any():
+            of_number, numbers = pd.factorize(self.numbers)
+            cells = by_block(lambda code, number: np.where(number < 0, code, count + number), cells, of_number)
+        used = in_order_of_appearance(cells)
+        names = [tidy_text(self.texts[c]) if c < count else _number_text(numbers[c - count]) for c in used.tolist()]
+        merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
+        label_of = np.zeros(count + len(numbers), np.int32)
+        label_of[used] = merged
+        return looked_up(label_of, cells), [names[first] for first in np.unique(merged, return_index=True)[1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    columns: list[Column]
+    merged: list[Span] = field(default_factory=list)
+    separator: str = ""
+    """Of delimited text; empty for a workbook."""
+    turned: bool = False
+    """Its rows are the file's columns."""
+
+    @classmethod
+    def of(
+        cls, name: str, rows: Sequence[Sequence[object]], merged: Sequence[Span] = (), separator: str = ""
+    ) -> "Sheet":
+        """Text in a merged range is repeated across it. A number is not, as it is one reading."""
+        width = max(map(len, rows), default=0)
+        cells = np.full((len(rows), width), "", object)
+        for index, row in enumerate(rows):
+            cells[index, : len(row)] = row
+        inside = [((top, left), end) for (top, left), end in merged if top < len(rows) and left < width]
+        for (top, left), (bottom, right) in inside:
+            if kind_of(_cell_text(cells[top, left])) != CellKind.NUMBER:
+                cells[top : bottom + 1, left : right + 1] = cells[top, left]
+        return cls(name, [Column.of(column) for column in cells.T], inside, separator)
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """Indexed by column, then row."""
+        return np.array([column.kinds for column in self.columns], np.int8).reshape(len(self.columns), self.height)
+
+    def row(self, index: int) -> list[str]:
+        return [column.text(index) for column in self.columns]
+
+
+def column_letters(index: int) -> str:
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def column_index(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _kinds(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    if not codes.any():
+        return (~np.isnan(numbers)).view(np.int8)
+    kinds = of_text.take(codes)
+    return kinds if kinds.all() else kinds | ~np.isnan(numbers)
+
+
+def _numbers(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return np.where(codes > 0, of_text.take(codes), numbers) if codes.any() else numbers.copy()
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, datetime) and cell.year <= 1900:  # a time of day, counted from a workbook's day 0
+        cell = cell - datetime(1899, 12, 31) if cell.year == 1900 else cell.time()
+    if isinstance(cell, timedelta):  # how a time in the format [h]:mm arrives, 24:00 included
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _number_text(number: float) -> str:
+    return f"{number:.15g}"

@@ -1,0 +1,155 @@
+"""Columns of quality codes, statuses and qualifiers: which results each speaks of, and what its codes mean."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.domain.language import tr
+from engine.domain.readings import Qualifier, Quality
+from engine.domain.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of
+from engine.importing.answers import Answers
+from engine.importing.cells.texts import CellKind
+from engine.importing.cores import looked_up
+from engine.importing.layout.columns import Layout
+from engine.importing.layout.fields import Field
+from engine.importing.layout.roles import FLAG_ROLES, ColumnRole, bare_word
+from engine.importing.rows.skips import describe_cell
+
+_MEANINGS = {
+    "good": (Quality.GOOD, Qualifier.EXACT),
+    "uncertain": (Quality.UNCERTAIN, Qualifier.EXACT),
+    "bad": (Quality.BAD, Qualifier.EXACT),
+    "below": (Quality.GOOD, Qualifier.BELOW),
+    "above": (Quality.GOOD, Qualifier.ABOVE),
+}
+_DETAILS = ("qualitydetail", "opcquality")
+
+
+@dataclass(frozen=True)
+class Flags:
+    measures: list[Field]
+    quality: np.ndarray
+    qualifier: np.ndarray
+
+
+def read_flags(layout: Layout, usable: np.ndarray, answers: Answers) -> list[Flags]:
+    """Only the codes in usable rows need a meaning."""
+    columns = [(found, role) for role in FLAG_ROLES for found in layout.by_role.get(role, ())]
+    if any(bare_word(found.heading.name) == "quality" for found, _ in columns):
+        columns = [(found, role) for found, role in columns if bare_word(found.heading.name) not in _DETAILS]
+    headings = [bare_word(found.heading.name) for fields in layout.by_role.values() for found in fields]
+    rows = slice(None) if usable.all() else usable
+    flags = []
+    for column, role in columns:
+        codes, labels = column.cells.take(rows).labels()
+        meanings = _meanings(column, role, labels, headings, layout, answers)
+        if set(meanings) - {"good"}:
+            quality, qualifier = np.zeros((2, len(column.cells)), np.int8)
+            tables = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8).T
+            quality[rows], qualifier[rows] = (looked_up(table, codes) for table in tables)
+            flags.append(Flags(subjects_of(column, layout, answers), quality, qualifier))
+    return flags
+
+
+def subjects_of(column: Field, layout: Layout, answers: Answers) -> list[Field]:
+    """The measures that a column of flags, units or limits belongs to."""
+    measures, name = layout.measures, squeezed(column.heading.name)
+    named = [measure for measure in measures if measure.heading.measured and _mentions(column, measure)]
+    if named:
+        return [max(named, key=lambda measure: (len(measure.heading.measured), -abs(measure.at - column.at + 0.1)))]
+    role = next(role for role, fields in layout.by_role.items() if column in fields)
+    alike = layout.by_role[role]
+    left = [measure for measure in measures if measure.at < column.at][-1:]
+    right = [measure for measure in measures if measure.at > column.at][:1]
+    is_mark = role in (ColumnRole.QUALIFIER, ColumnRole.UNIT, ColumnRole.LIMIT) or "<" in column.words()
+    if len(measures) == 1 or layout.having(ColumnRole.TAG) or (len(alike) == 1 and not is_mark and name):
+        return measures
+    if min(found.at for found in alike) < measures[0].at:
+        return right
+    if max(found.at for found in alike) > measures[-1].at or role != ColumnRole.QUALIFIER:
+        return left
+    fitting = [measure for measure in left + right if _fits_marks(column, measure)]
+    if len(fitting) == 1:
+        return fitting
+    question = tr(
+        "Do the marks at {place} belong to the column on their left or on their right?",
+        place=describe_cell(column.sheet, column.first_row, column.at),
+    )
+    return left if answers.ask("marks", question, ("left", "right")) == "left" else right
+
+
+def _mentions(column: Field, measure: Field) -> bool:
+    name, words = words_of(measure.heading.measured), words_of(column.heading.name)
+    return bool(name and name in words and re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", words))
+
+
+def _fits_marks(column: Field, measure: Field) -> bool:
+    """Results below a detection limit are their column's lowest."""
+    numbers = measure.cells.plain_numbers()
+    marked = column.cells.texts.by_shape(lambda text: text == "<", bool)[column.cells.codes]
+    others = numbers[~marked & ~np.isnan(numbers)]
+    return bool(marked.any() and (numbers[marked] <= others.min(initial=np.inf)).all())
+
+
+def _meanings(
+    column: Field, role: ColumnRole, labels: list[str], headings: list[str], layout: Layout, answers: Answers
+) -> list[str]:
+    codes = [folded(label).rstrip(".") for label in labels]
+    heading = bare_word(column.heading.name)
+    scheme = {} if role == ColumnRole.REMARK else _scheme(heading, headings, set(codes))
+    meanings = [_meaning(code, scheme, by_first_word=role != ColumnRole.REMARK) for code in codes]
+    if role in (ColumnRole.STATUS, ColumnRole.REMARK) and not _speaks_of_results(column, layout):
+        return ["good"]
+    is_coded = column.is_mostly(CellKind.NUMBER) or any(
+        meaning for code, meaning in zip(codes, meanings, strict=True) if code
+    )
+    if role == ColumnRole.REMARK or (role == ColumnRole.STATUS and not is_coded and heading != "status"):
+        return [meaning or "good" for meaning in meanings]
+    if role == ColumnRole.QUALIFIER and not column.is_mostly(CellKind.NUMBER):
+        return [meaning or "uncertain" for meaning in meanings]
+    return [meaning or _ask(column, label, answers) for meaning, label in zip(meanings, labels, strict=True)]
+
+
+def _speaks_of_results(column: Field, layout: Layout) -> bool:
+    """As "Status" and "TN status" do, and "Pump status" does not."""
+    return is_word("whole_row", column.heading.name) or any(_mentions(column, m) for m in layout.measures)
+
+
+def _scheme(heading: str, headings: list[str], codes: set[str]) -> dict[str, Any]:
+    for scheme in resource("quality")["schemes"]:
+        if (
+            re.fullmatch(scheme.get("heading", "(?!)"), heading)
+            or any(re.fullmatch(scheme.get("beside", "(?!)"), other) for other in headings)
+            or any(codes >= set(told) for told in scheme.get("told_by", ()))
+        ):
+            return scheme
+    return {}
+
+
+def _meaning(code: str, scheme: dict[str, Any], by_first_word: bool) -> str:
+    for table in (scheme, resource("quality")["words"]):
+        for meaning in _MEANINGS:
+            for entry in table.get(meaning, ()):
+                if code == entry or (
+                    isinstance(entry, list) and code.isdecimal() and entry[0] <= float(code) <= entry[1]
+                ):
+                    return meaning
+    if by_first_word and CHINESE.search(code):  # which has no spaces to find words by
+        words = resource("quality")["words"]
+        return next((m for m in ("bad", "uncertain") if any(CHINESE.match(w) and w in code for w in words[m])), "")
+    pieces = [piece for piece in re.split(r"[\s:,;_/()]+", code) if piece]
+    if by_first_word and len(pieces) > 1:
+        meanings = [_meaning(piece, scheme, by_first_word=False) for piece in pieces]
+        return meanings[0] and next((m for m in ("bad", "below", "above", "uncertain") if m in meanings), "good")
+    return ""
+
+
+def _ask(column: Field, code: str, answers: Answers) -> str:
+    question = tr(
+        'What does the quality code "{code}" in the column "{column}" say of a reading?',
+        code=code,
+        column=column.heading.name,
+    )
+    return answers.ask(f"quality:{code}", question, ("good", "uncertain", "bad"))

@@ -1,0 +1,203 @@
+"""Which tag, site and unit each row of a table is of, and which rows are not the plant's readings at all."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.language import tr
+from engine.domain.quantities.parameters import recognise_parameter, recognise_place
+from engine.domain.vocabulary import is_word, phrase_pattern, resource, words_of
+from engine.importing import size_limits
+from engine.importing.answers import Answers
+from engine.importing.cells.texts import CellKind
+from engine.importing.cores import looked_up
+from engine.importing.layout.columns import Layout
+from engine.importing.layout.fields import Field
+from engine.importing.layout.roles import ColumnRole
+from engine.importing.rows.skips import SkipReason, describe_cell
+
+_SYSTEM_MESSAGE = re.compile(r"\$.*\$")
+_CODE = re.compile(r"(id|code|no\.?|number|notation|编号|编码)$", re.IGNORECASE)
+_FEW = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One column, as each row's position among its distinct labels."""
+
+    field: Field
+    codes: np.ndarray
+    names: list[str]
+
+    @classmethod
+    def of(cls, field: Field) -> "Labels":
+        codes, names = field.cells.labels()
+        # An apostrophe before a sign is how a CSV file keeps a name from running as a formula.
+        return cls(field, codes, [re.sub(r"^'(?=[-+=@])", "", name) for name in names])
+
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        passes = np.array([bool(test(name)) for name in self.names])
+        return looked_up(passes, self.codes) if passes.any() else np.zeros(len(self.codes), bool)
+
+
+@dataclass
+class RowKeys:
+    """Rows with equal labels in all of these columns are one series."""
+
+    tags: list[Labels]
+    sites: list[Labels]
+    size: int
+
+    def groups(self, *more: Labels) -> np.ndarray:
+        groups = np.zeros(self.size, np.int32)
+        for index, labels in enumerate((*self.sites, *self.tags, *more)):
+            groups = (
+                pd.factorize(groups.astype(np.int64) * len(labels.names) + labels.codes)[0] if index else labels.codes
+            )
+        return groups
+
+    def tag_at(self, row: int) -> str:
+        return _joined(self.tags, row)
+
+    def site_at(self, row: int) -> str:
+        return _joined(self.sites, row)
+
+
+def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKeys:
+    tags, sites = layout.having(ColumnRole.TAG), layout.having(ColumnRole.SITE)
+    if not sites and all(recognise_parameter(measure.heading.name) for measure in layout.measures):
+        tags, sites = [], tags  # the headings say what is measured, so "Name" or "Sensor" says where
+    if not sites:
+        sites = [found for found in layout.having(ColumnRole.SAMPLE) if _names_places(found, layout)][:1]
+    if not tags and not sites:
+        leading = [found for found in layout.having(ColumnRole.NONE) if _looks_like_a_key(found, layout)][:1]
+        is_unnamed = len(layout.measures) == 1 and not layout.measures[0].heading.measured
+        tags, sites = (leading, []) if is_unnamed else ([], leading)
+    tags = sorted(tags, key=lambda found: not any(map(recognise_parameter, found.words())))
+    keys = RowKeys(_telling(tags, has_number), _telling(sites, has_number), len(has_number))
+    for columns in filter(None, (keys.tags, keys.sites)):
+        _settle_blanks(columns, has_number, answers)
+    return keys
+
+
+def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, usable: np.ndarray) -> None:
+    """Where rows of one series share their times, a further column of labels may be what tells them apart."""
+    used = [labels.field for labels in (*keys.tags, *keys.sites)]
+    spare = [
+        f
+        for f in layout.having(ColumnRole.NONE, ColumnRole.SAMPLE, ColumnRole.SAMPLE_TYPE, ColumnRole.IGNORED)
+        if f not in used and f.is_mostly(CellKind.TEXT)
+    ]
+    units = [Labels.of(found) for found in layout.having(ColumnRole.UNIT)] if spare else []
+
+    def clashes(*more: Labels) -> int:
+        return int(pd.DataFrame({"group": keys.groups(*units, *more), "time": time})[usable].duplicated().sum())
+
+    before, rows = clashes() if spare else 0, int(usable.sum())
+    for labels in map(Labels.of, spare if before else []):
+        is_enough = before > max(1, rows // 20) or labels.field.heading.role == ColumnRole.SAMPLE_TYPE
+        if is_enough and len(labels.names) <= rows // 2 + 1 and clashes(labels) <= before // 10:
+            is_unnamed = not keys.tags and not layout.measures[0].heading.measured
+            (keys.tags if is_unnamed or labels.field.heading.role == ColumnRole.SAMPLE_TYPE else keys.sites).append(
+                labels
+            )
+            return
+
+
+def unwanted_rows(keys: RowKeys, layout: Layout) -> list[tuple[np.ndarray, SkipReason]]:
+    found = []
+    for labels in keys.tags[:1]:
+        found.append((labels.where(_SYSTEM_MESSAGE.fullmatch), SkipReason.NOT_A_TAG))
+    for labels in map(Labels.of, layout.having(ColumnRole.SAMPLE, ColumnRole.SAMPLE_TYPE)):
+        found.append((labels.where(lambda name: _check_words().search(words_of(name))), SkipReason.QUALITY_CONTROL))
+    others = [
+        Labels.of(field)
+        for field in layout.having(ColumnRole.NONE, ColumnRole.REMARK, ColumnRole.QUALITY)
+        if field.counts[CellKind.TEXT]
+    ]
+    for labels in (*keys.tags, *keys.sites, *others):
+        found.append((labels.where(is_a_check), SkipReason.QUALITY_CONTROL))
+    for labels in (*keys.tags[:1], *keys.sites):
+        found.append((labels.where(lambda name: is_word("summary", name)), SkipReason.SUMMARY))
+    for columns in filter(None, (keys.tags, keys.sites)):
+        found.append((np.all([labels.where(lambda name: not name) for labels in columns], axis=0), SkipReason.NO_NAME))
+    return found
+
+
+def is_a_check(name: str) -> bool:
+    """Names such as "Field blank" and "Effluent DUP" are; "Blank Creek" and "Control tank" are not."""
+    words = words_of(name[:200])
+    found = list(_check_words().finditer(words))
+    if not found or words in ("ms", "mb", "control", "calibration"):
+        return bool(found) and name.isupper()
+    rest = _filler_words().sub("", _check_words().sub("", words))
+    return not rest.strip(" 0123456789") or (
+        found[-1].end() == len(words) and bool(re.search("dup|spike|平行|加标", found[-1][0]))
+    )
+
+
+def _names_places(samples: Field, layout: Layout) -> bool:
+    """Samples whose names come back on other days, or are words such as "Effluent", are named for their places."""
+    labels, days = Labels.of(samples), Labels.of(layout.time.fields[0])
+    visits = len(pd.unique(labels.codes.astype(np.int64) * len(days.names) + days.codes))
+    worded = [name for name in labels.names if recognise_place(name) and not re.search(r"\d\d", name)]
+    return visits >= 2 * len(labels.names) or 2 * len(worded) > len(labels.names)
+
+
+def _looks_like_a_key(found: Field, layout: Layout) -> bool:
+    """Text in every row, before any result, that repeats."""
+    is_full = found.counts[CellKind.TEXT] >= max(measure.counts[CellKind.NUMBER] for measure in layout.measures)
+    words = found.words()
+    is_weekday = all(re.match(r"(mon|tue|wed|thu|fri|sat|sun)|星期|周.$", word.lower()) for word in words)
+    return found.at < layout.measures[0].at and is_full and 2 * len(words) <= found.filled and not is_weekday
+
+
+def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
+    """Names before codes, and no column that tells the rows apart no better than those before it."""
+    kept = RowKeys([], [], len(has_number))
+    count = 0
+    for field in sorted(
+        fields, key=lambda found: (not found.is_mostly(CellKind.TEXT), bool(_CODE.search(found.title)))
+    ):
+        labels = Labels.of(field)
+        distinct = len(pd.unique(kept.groups(labels)[has_number])) if len(fields) > 1 else len(labels.names)
+        if distinct > count:
+            kept.tags.append(labels)
+            count = distinct
+    size_limits.check_tags(count)
+    return sorted(kept.tags, key=lambda labels: labels.field.at)
+
+
+def _settle_blanks(columns: list[Labels], has_number: np.ndarray, answers: Answers) -> None:
+    labels = columns[0]
+    blank = labels.where(lambda name: not name)
+    unnamed = blank & has_number
+    if unnamed.sum() <= max(_FEW, has_number.sum() // 5) or blank[has_number].all():
+        return
+    field = labels.field
+    question = tr(
+        'Many rows leave "{column}" empty, first at {place}. Do they belong to the name above them, are they '
+        "to be skipped, or is that column to be ignored?",
+        column=field.heading.name,
+        place=describe_cell(field.sheet, field.first_row + int(np.argmax(unnamed)), field.at),
+    )
+    answer = answers.ask("unnamed-rows", question, ("above", "skip", "ignore"))
+    if answer == "ignore":
+        columns.remove(labels)
+    elif answer == "above":
+        labels.codes[:] = labels.codes[np.maximum.accumulate(np.where(blank, 0, np.arange(len(blank))))]
+
+
+def _joined(columns: list[Labels], row: int) -> str:
+    return " ".join(dict.fromkeys(filter(None, (labels.names[labels.codes[row]] for labels in columns))))
+
+
+def _check_words() -> re.Pattern[str]:
+    return phrase_pattern(*resource("words")["samples"]["quality_control"])
+
+
+def _filler_words() -> re.Pattern[str]:
+    return phrase_pattern(*resource("words")["samples"]["fillers"])

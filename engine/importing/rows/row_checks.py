@@ -1,0 +1,60 @@
+"""A few faulty rows are skipped and reported; many mean that the table is not understood, and it is refused."""
+
+import numpy as np
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.vocabulary import is_word
+from engine.importing.cells.texts import CellKind
+from engine.importing.layout.columns import Layout
+from engine.importing.rows.skips import SkippedRows, SkipReason, describe_cell
+
+_FEW = 3
+
+
+def reject_undated_rows(layout: Layout, undated: np.ndarray, has_number: np.ndarray, fates: SkippedRows) -> None:
+    field = layout.time.fields[0]
+    leads = [field.cells, field.sheet.columns[0].take(slice(field.first_row, field.first_row + len(undated)))]
+    rows = np.flatnonzero(undated & has_number)
+    fates.skip(field.first_row, undated & has_number, SkipReason.NO_TIME)
+    texts = [[lead.text(row) for lead in leads] for row in rows[:5000].tolist()]
+    is_summary = np.array([any(is_word("summary", text) for text in row) for row in texts], bool)
+    summaries = np.zeros(len(undated), bool)
+    summaries[rows[:5000]] = is_summary
+    fates.skip(field.first_row, summaries, SkipReason.SUMMARY)
+    # Words such as "Permit limit" name a footer; digits, or nothing at all, are a time that could not be read.
+    is_footer = is_summary | np.array(
+        [sum(map(str.isalpha, row[0])) > 2 * sum(map(str.isdigit, row[0])) for row in texts], bool
+    )
+    unread = np.append(rows[:5000][~is_footer], rows[5000:])
+    read = int((has_number & ~undated).sum())
+    if len(unread) > max(_FEW * bool(read), read // 10):
+        raise ClearwellError(
+            tr(
+                '{count} rows have no date or time that can be read, first "{text}" at {place}. '
+                "Write times like 2025-03-04 08:00, in one order of day and month.",
+                count=len(unread),
+                text=" ".join(found.cells.text(unread[0])[:40] for found in layout.time.fields),
+                place=describe_cell(field.sheet, field.first_row + int(unread[0]), field.at),
+            )
+        )
+
+
+def reject_shifted_rows(layout: Layout, dated: np.ndarray) -> np.ndarray:
+    """In delimited text, a number past the last heading means that the row's values are not under their headings."""
+    shifted = np.zeros(len(dated), bool)
+    headed = [*layout.measures, *(f for fields in layout.by_role.values() for f in fields if f.heading.name)]
+    beyond = [field for field in layout.unheaded if field.at > max(found.at for found in headed)]
+    if not beyond or not beyond[0].sheet.separator:
+        return shifted
+    shifted = dated & np.any([field.cells.kinds == CellKind.NUMBER for field in beyond], axis=0)
+    if shifted.sum() > dated.sum() // 10:
+        field = beyond[0]
+        raise ClearwellError(
+            tr(
+                "There are more values than headings, first at {place}. Give every column a heading; if the file "
+                "has decimal commas, separate its columns with semicolons.",
+                place=describe_cell(field.sheet, field.first_row + int(np.argmax(shifted)), field.at),
+            )
+        )
+    return shifted

@@ -1,0 +1,45 @@
+"""One tag's readings on their way from a table to the plant."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.domain.quantities.units import convert
+
+_ARRAYS = ("time", "value", "qualifier", "quality", "date_only", "rows")
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    unit: str
+    site: str
+    """As the rows name it; it may be a place, such as "Effluent"."""
+    column: int
+    time: np.ndarray
+    """Microseconds since 1970 in UTC, in order. A time may repeat."""
+    value: np.ndarray
+    qualifier: np.ndarray
+    quality: np.ndarray
+    date_only: np.ndarray
+    rows: np.ndarray
+    """Where on its sheet each reading stands."""
+
+    def take(self, which: np.ndarray) -> "Series":
+        return replace(self, **{name: getattr(self, name)[which] for name in _ARRAYS})
+
+
+def join(parts: list[Series]) -> Series:
+    """In the first one's unit, to which all must convert."""
+    if len(parts) == 1:
+        return parts[0]
+    parts = [replace(part, value=convert(part.value, part.unit, parts[0].unit)) for part in parts]
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+    joined = replace(parts[0], **arrays)
+    return joined.take(np.argsort(joined.time, kind="stable"))
+
+
+def same_values(one: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
+    """Allowing for the last digits, which a conversion or a second way of saving the file changes."""
+    return np.abs(one - other) <= 1e-9 * np.abs(other)

@@ -1,0 +1,1 @@
+"""From times as they are written to instants."""

@@ -1,0 +1,101 @@
+"""From times as written to instants, across both clock changes. The PC's own zone plays no part."""
+
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.language import tr
+from engine.importing.answers import Answers
+from engine.importing.cells.time_text import DAY, SECOND
+from engine.importing.cores import by_block
+from engine.importing.times.numeric_times import NO_TIME
+from engine.importing.times.written import WrittenTimes
+
+_SHOW_THE_ORDER = slice(131_072)
+"""The rows that tell whether a file has its newest first."""
+
+
+def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, answers: Answers) -> np.ndarray:
+    """Microseconds since 1970 in UTC, or `NO_TIME`. A plant with no zone keeps times as written."""
+    if zone is None:
+        return written.time
+    stated = ~np.isnan(written.offset) & ~written.date_only & (written.time != NO_TIME)
+    if zone == "UTC" and not stated.any():
+        return written.time
+    instants = written.time.copy()
+    instants[stated] -= written.offset[stated].astype(np.int64) * SECOND
+    local = ~stated & (written.time != NO_TIME)
+    if zone != "UTC" and local.any():
+        rows = slice(None) if local.all() else local
+        instants[rows] = _localise(written.time[rows], written.date_only[rows], groups[rows], zone, answers)
+    return instants
+
+
+def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone: str, answers: Answers) -> np.ndarray:
+    if answers.known("clock") == "standard":
+        instants = time - _standard_offset(time, zone)
+        instants[date_only] = _place(time[date_only], zone, True, "shift_forward")
+        return instants
+    instants = _place_if_clear(time, zone)
+    unclear = np.flatnonzero(instants == NO_TIME)
+    if not len(unclear):
+        return instants
+    first_pass = _place(time[unclear], zone, True, "NaT")
+    repeated, skipped = unclear[first_pass != NO_TIME], unclear[first_pass == NO_TIME]
+    instants[repeated] = _place(time[repeated], zone, ~_is_second_pass(time, groups, repeated), "NaT")
+    instants[skipped] = _place(time[skipped], zone, True, "shift_forward")
+    # The very moment of the change may be written either way, but no later time within the skipped hour can be.
+    is_the_change = _place(time[skipped] - 1, zone, True, "NaT") != NO_TIME
+    alike = np.flatnonzero(np.isin(instants, np.unique(instants[skipped]), kind="sort"))
+    is_taken = np.isin(instants[skipped], instants[np.setdiff1d(alike, skipped)])
+    impossible = skipped[~date_only[skipped] & (~is_the_change | is_taken)]
+    if len(impossible):
+        question = tr(
+            "It holds the time {time}, which the clock change skipped in {zone}. Does its clock keep standard time "
+            "all year, or is it local time, so that such rows are left out?",
+            time=pd.Timestamp(time[impossible[0]], unit="us"),
+            zone=zone,
+        )
+        if answers.ask("clock", question, ("standard", "local")) == "local":
+            instants[impossible] = NO_TIME
+    return instants
+
+
+def _place_if_clear(time: np.ndarray, zone: str) -> np.ndarray:
+    """`NO_TIME` in an hour that is skipped or comes twice. On all other days, one offset holds from midnight."""
+    first = time.min() // DAY
+    midnights = np.arange(first, time.max() // DAY + 2) * DAY
+    placed = _place(midnights, zone, "NaT", "NaT")
+    is_steady, shifts = np.diff(placed) == DAY, placed - midnights
+
+    def place(time: np.ndarray) -> np.ndarray:
+        days = time // DAY - first
+        instants, changing = time + shifts.take(days), ~is_steady.take(days)
+        instants[changing] = _place(time[changing], zone, "NaT", "NaT")
+        return instants
+
+    return by_block(place, time)
+
+
+def _place(time: np.ndarray, zone: str, ambiguous: object, nonexistent: str) -> np.ndarray:
+    naive = pd.DatetimeIndex(time.view("datetime64[us]"))
+    return naive.tz_localize(ZoneInfo(zone), ambiguous=ambiguous, nonexistent=nonexistent).asi8.copy()
+
+
+def _standard_offset(time: np.ndarray, zone: str) -> int:
+    year = pd.Timestamp(time.max(), unit="us").year
+    offsets = [pd.Timestamp(year=year, month=month, day=15, tz=ZoneInfo(zone)).utcoffset() for month in (1, 7)]
+    return int(min(offsets).total_seconds()) * SECOND
+
+
+def _is_second_pass(time: np.ndarray, groups: np.ndarray, repeated: np.ndarray) -> np.ndarray:
+    """In the hour that comes twice, a tag's second pass starts where its rows step back in time."""
+    newest_first = np.sign(pd.Series(time[_SHOW_THE_ORDER]).groupby(groups[_SHOW_THE_ORDER]).diff()).sum() < 0
+    rows = pd.DataFrame({"time": time[repeated], "group": groups[repeated]})
+    rows["night"] = rows["time"].to_numpy().view("datetime64[us]").astype("datetime64[M]")
+    second = np.zeros(len(rows), bool)
+    for _, night in (rows[::-1] if newest_first else rows).groupby(["group", "night"]):
+        steps_back = night["time"].diff() <= 0
+        second[night.index] = steps_back.cummax() if steps_back.sum() == 1 else night["time"].duplicated()
+    return second

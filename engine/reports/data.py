@@ -1,0 +1,54 @@
+"""What happened in a period, as the plant file has it and before it is laid out."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.alarms.status import LimitStatus
+from engine.domain.alarms import Alarm, JournalEntry
+from engine.domain.forecasts import Forecast
+from engine.domain.limits import Limit
+from engine.domain.tags import Tag
+from engine.permits.figures import PeriodFigure
+from engine.reports.figures import Figures, Gap
+from engine.reports.periods import ReportPeriod
+
+
+@dataclass(frozen=True)
+class ReportedForecast:
+    """A forecast, with what the Overview says of it."""
+
+    forecast: Forecast
+    sentences: tuple[str, ...]
+    step: int
+    """The point that the sentences speak of."""
+
+
+@dataclass(frozen=True)
+class TagReport:
+    tag: Tag
+    figures: Figures
+    trend: pd.Series
+    """The readings to draw, by the time on the plant's clocks, with a NaN in each gap."""
+    limits: tuple[Limit, ...]
+    means: tuple[PeriodFigure, ...]
+    """For each averaged limit, each of its periods."""
+    outlook: ReportedForecast | None
+
+
+@dataclass(frozen=True)
+class ReportData:
+    plant: str
+    simulated: bool
+    zone: str | None
+    period: ReportPeriod
+    made: pd.Timestamp
+    tags: tuple[TagReport, ...]
+    statuses: tuple[LimitStatus, ...]
+    """How each of the plant's limits stands as the report is made."""
+    alarms: tuple[Alarm, ...]
+    """Earliest first."""
+    journal: tuple[JournalEntry, ...]
+    """All that was done about those alarms, and the period's changes to limits and shelving."""
+    gaps: dict[Gap, list[str]]
+    """With the names of the tags that share each."""

@@ -1,0 +1,69 @@
+"""The table that every measure of relevance reads."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.domain.progress import Progress
+from engine.selection.lags import Lag
+from engine.selection.trees import FittedFold, fit_folds
+
+FEWEST_ROWS = 30
+
+PairMeasure = Callable[[np.ndarray, np.ndarray], float]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows in time order. Features may have gaps; the outcome has none."""
+
+    outcome: np.ndarray
+    features: Mapping[str, np.ndarray]
+    """For each candidate tag, a column or more that describe it. The first is the one to compare tags by."""
+    given: np.ndarray
+    """Columns that a model has whichever tags are chosen, so a tag counts only for what it adds to them."""
+    lags: Mapping[str, Lag]
+    overlap: int = 0
+    """How many neighbouring rows share part of one outcome."""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(self.features)
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        return np.column_stack([*self.features.values(), self.given]).astype(np.float32)
+
+    @cached_property
+    def columns(self) -> dict[str, np.ndarray]:
+        """Where each tag's features lie in `matrix`."""
+        widths = [block.shape[1] for block in self.features.values()]
+        return dict(zip(self.tags, np.split(np.arange(sum(widths)), np.cumsum(widths)[:-1]), strict=True))
+
+    @cached_property
+    def folds(self) -> tuple[FittedFold, ...]:
+        return fit_folds(self.matrix, self.outcome, self.overlap)
+
+    def only(self, tags: Collection[str]) -> "Dataset":
+        if set(tags) == set(self.tags):
+            return self
+        return replace(self, features={tag: block for tag, block in self.features.items() if tag in tags})
+
+    def score_pairs(self, measure: PairMeasure, progress: Progress) -> dict[str, float]:
+        """A tag scores as its most telling feature does."""
+        scores = {}
+        for done, (tag, features) in enumerate(self.features.items()):
+            progress.report(done / len(self.features))
+            scores[tag] = max(score_pair(measure, column, self.outcome) for column in features.T)
+        return scores
+
+    def sum_by_tag(self, by_column: np.ndarray) -> dict[str, np.ndarray]:
+        return {tag: by_column[..., columns].sum(axis=-1) for tag, columns in self.columns.items()}
+
+
+def score_pair(measure: PairMeasure, x: np.ndarray, y: np.ndarray) -> float:
+    """On the rows where both are known. A handful of points always looks related, so too few score 0."""
+    known = np.isfinite(x) & np.isfinite(y)
+    return measure(x[known], y[known]) if known.sum() >= FEWEST_ROWS else 0.0

@@ -1,0 +1,1 @@
+"""The one owner of an open plant, which keeps it current and announces what changed."""

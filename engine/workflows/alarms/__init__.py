@@ -1,0 +1,1 @@
+"""Setting limits, checking them, and dealing with alarms."""

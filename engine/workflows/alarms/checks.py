@@ -1,0 +1,219 @@
+"""Checking every limit, forecast and source, and bringing the alarms and the limits' statuses into line."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from engine.alarms.faults.grouping import as_one_fault, group_faults
+from engine.alarms.profiles import in_unit_of
+from engine.alarms.reconciling import raise_ended, reconcile_present
+from engine.alarms.states import AlarmChange
+from engine.alarms.status import LimitStatus, TagState, status_of
+from engine.alarms.warnings import find_warning, is_current, levels_passed
+from engine.domain.alarms import Alarm, AlarmKind, Cause, Condition, Event
+from engine.domain.errors import CancelledError, PlantFileError
+from engine.domain.forecasts import Forecast
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.plant import deliveries, journal
+from engine.plant.tags import TAGS
+from engine.workflows.alarms.data_faults import DataFaults, is_unheard, silenced_tags
+from engine.workflows.alarms.evidence import TagEvidence, stored_ids
+from engine.workflows.alarms.limits import all_limits
+from engine.workflows.alarms.shelving import end_expired_shelves
+from engine.workflows.alarms.tag_checks import BOOKMARKS, FIRST_CHECKS, Bookmark, TagCheck
+from engine.workflows.data.flagging import EXCLUSIONS
+from engine.workflows.data.watches import list_watches
+from engine.workflows.forecasts.updates import current_forecast
+from engine.workflows.workspace import Workspace
+
+
+def evaluate_alarms(workspace: Workspace, progress: Progress) -> bool:
+    """Check everything, and return whether any alarm or status changed. One tag's error stops no other's check."""
+    checks = workspace.checks
+    with checks.lock:
+        try:
+            return _Round(workspace).run(progress)
+        except CancelledError:
+            raise
+        except Exception:
+            checks.states.clear()
+            checks.note_trouble(workspace.clock.now())
+            raise
+
+
+def report_folder(workspace: Workspace, folder: Path | str, reachable: bool) -> bool:
+    """Raise or end the alarm for a watched folder that cannot be read. Returns whether anything changed."""
+
+    def changes() -> list[AlarmChange]:
+        lost = Condition(Cause.LOST_FOLDER, str(folder), workspace.clock.now())
+        active = [each for each in _active(workspace) if each.condition.point == lost.point]
+        return reconcile_present(active, [] if reachable else [lost], lost.started)
+
+    return _settle(workspace, changes)
+
+
+def forget_folder(workspace: Workspace, folder: Path | str) -> None:
+    """The plant has stopped watching a folder, so neither its loss nor its silence is a fault."""
+    with workspace.plant.transaction():
+        deliveries.FORGOTTEN_FOLDERS.put(workspace.plant, str(folder), deliveries.import_mark(workspace.plant).last)
+        report_folder(workspace, folder, reachable=True)
+
+
+class _Round:
+    """One check of all the watched tags."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._plant, self._now = workspace, workspace.plant, workspace.clock.now()
+        self._limits = all_limits(workspace)
+        self._tags = {tag.id: tag for tag, _ in (*list_watches(workspace), *self._limits)}
+        self._usable = {tag_id: list[Limit]() for tag_id in self._tags}
+        for tag, limit in self._limits:
+            self._usable[tag.id] += filter(None, [in_unit_of(tag, limit)])
+        self._states: dict[int, TagState] = {}
+        self._failed: set[int] = set()
+
+    def run(self, progress: Progress) -> bool:
+        workspace, checks = self._workspace, self._workspace.checks
+        changed = end_expired_shelves(workspace)
+        changed |= self._record(self._read(progress))
+        warnings = self._warnings()
+        unusable = {tag.id for tag, limit in self._limits if in_unit_of(tag, limit) is None}
+        states = {tag_id: state for tag_id, state in self._states.items() if tag_id not in self._failed}
+        faults = DataFaults(workspace, self._tags.values(), states, unusable)
+        changed |= _settle(workspace, lambda: self._present_changes(warnings, faults))
+        changed |= _settle(workspace, lambda: _withdrawals(workspace))
+        if since := checks.trouble_since:
+            stopped = Condition(Cause.CHECKS_STOPPED, "Clearwell", since, max(since, workspace.clock.now()))
+            changed |= _settle(workspace, lambda: [raise_ended(stopped, workspace.clock.now())])
+        return checks.finish(states, self._statuses(states, faults)) | changed
+
+    def _read(self, progress: Progress) -> dict[Tag, TagCheck]:
+        imports, exclusions, checks = deliveries.import_mark(self._plant), EXCLUSIONS.all(self._plant), {}
+        every_tag = {tag.id: tag for tag in TAGS.all(self._plant)}
+        for index, tag in enumerate(self._tags.values()):
+            progress.report(index / len(self._tags), tr("Checking {tag}", tag=tag.name))
+            with self._apart(tag):
+                evidence = TagEvidence(self._workspace, tag, every_tag)
+                check = TagCheck(self._workspace, evidence, tuple(self._usable[tag.id]), imports, exclusions)
+                self._states[tag.id] = check.read(self._workspace.checks.states.get(tag.id))
+                checks[tag] = check
+        return {tag: check for tag, check in checks.items() if check.has_moved_on}
+
+    def _record(self, checks: dict[Tag, TagCheck]) -> bool:
+        """Write the breaches, and the faults that were over when their readings came, and the bookmarks."""
+        if not checks:
+            return False
+        changes, spells = list[AlarmChange](), list[Condition]()
+        bookmarks, first_checks = dict[str, Bookmark](), dict[str, pd.Timestamp]()
+        with self._plant.transaction():
+            for tag, check in checks.items():
+                with self._apart(tag):
+                    unheard = [spell for spell in check.ended_spells if is_unheard(self._workspace, spell)]
+                    changes += check.changes()
+                    spells += [as_one_fault(unheard)] if unheard else []
+                    first_checks |= check.first_checks()
+                    bookmarks |= {str(tag.id): check.bookmark} if check.bookmark else {}
+            faults = group_faults(spells, silenced_tags(self._workspace))
+            changes += [raise_ended(fault, self._now) for fault in faults]
+            BOOKMARKS.put_many(self._plant, bookmarks)
+            FIRST_CHECKS.put_many(self._plant, first_checks)
+            journal.record_changes(self._plant, changes)
+        return bool(changes)
+
+    def _warnings(self) -> list[Condition]:
+        active, warnings = _active(self._workspace), list[Condition]()
+        for tag_id, state in self._states.items():
+            with self._apart(state.tag):
+                warnings += _warnings(self._workspace, state, self._usable[tag_id], active)
+        return warnings
+
+    def _present_changes(self, warnings: Sequence[Condition], faults: DataFaults) -> list[AlarmChange]:
+        """What stood for a tag whose check failed is left as it is, since nothing shows that it is over."""
+        active = [
+            alarm
+            for alarm in _active(self._workspace)
+            if alarm.condition.cause not in (Cause.BREACH, Cause.LOST_FOLDER)
+            and (alarm.condition.tag_id not in self._failed or alarm.condition.cause is Cause.CHECK_FAILED)
+        ]
+        return reconcile_present(active, [*warnings, *faults.to_sound(active)], self._now)
+
+    def _statuses(self, states: dict[int, TagState], faults: DataFaults) -> list[LimitStatus]:
+        active = (alarm.condition for alarm in _active(self._workspace))
+        breaches = {condition.limit_id: condition for condition in active if condition.cause is Cause.BREACH}
+        return [
+            status_of(
+                tag,
+                limit,
+                states[tag.id].latest.get(limit.id) if tag.id in states else None,
+                breaches.get(limit.id),
+                faults.obstacles(tag, is_usable=in_unit_of(tag, limit) is not None),
+            )
+            for tag, limit in self._limits
+        ]
+
+    @contextmanager
+    def _apart(self, tag: Tag) -> Iterator[None]:
+        """Keep an error to the tag whose check met it. Trouble with the plant file concerns them all."""
+        try:
+            yield
+        except (CancelledError, PlantFileError):
+            raise
+        except Exception:
+            if tag.id not in self._workspace.checks.logged:
+                logging.getLogger(__name__).exception("The check of %s failed", tag.name)
+            self._workspace.checks.logged.add(tag.id)
+            self._failed.add(tag.id)
+
+
+def _warnings(
+    workspace: Workspace, state: TagState, limits: Sequence[Limit], active: Sequence[Alarm]
+) -> Iterator[Condition]:
+    forecasts = (current_forecast(workspace, state.tag.id, estimate=estimate) for estimate in (False, True))
+    for forecast in filter(None, forecasts if limits else ()):
+        if not is_current(forecast, workspace.clock.now(), state.interval) or _has_lost_its_readings(forecast, state):
+            continue
+        for limit in limits:
+            standing = {each.condition.cause: each.condition for each in active if each.condition.limit_id == limit.id}
+            warned = standing.get(Cause.ESTIMATE if forecast.is_estimate else Cause.FORECAST)
+            breaches = journal.breach_alarms(workspace.plant, limit.id, forecast.origin)
+            passed = levels_passed((alarm.condition for alarm in breaches), forecast.origin)
+            if warning := find_warning(forecast, limit, passed, warned.level if warned else None):
+                yield warning
+
+
+def _has_lost_its_readings(forecast: Forecast, state: TagState) -> bool:
+    return state.last is None or (not forecast.is_estimate and forecast.origin >= state.last.known + state.interval)
+
+
+def _withdrawals(workspace: Workspace) -> list[AlarmChange]:
+    """Alarms whose tag is gone, and those that came with an import and went when someone undid it."""
+    plant = workspace.plant
+    alarms = [alarm for alarm in journal.open_alarms(plant) if alarm.condition.tag_id]
+    tag_ids = set(stored_ids(TAGS.all(plant))) if alarms else set()
+    gone = [
+        alarm.id for alarm in alarms if not alarm.active and (alarm.withdrawn or alarm.kind is not AlarmKind.MEASURED)
+    ]
+    raised = [entry for entry in journal.entries_of(plant, gone) if entry.event is Event.RAISED]
+    undone = deliveries.undone_among(plant, [entry.last_import for entry in raised])
+    phantoms = {entry.alarm_id for entry in raised if entry.last_import in undone}
+    withdrawn = (alarm for alarm in alarms if alarm.id in phantoms or alarm.condition.tag_id not in tag_ids)
+    return [AlarmChange(alarm).then(Event.WITHDRAWN) for alarm in withdrawn]
+
+
+def _active(workspace: Workspace) -> list[Alarm]:
+    return [alarm for alarm in journal.open_alarms(workspace.plant) if alarm.active]
+
+
+def _settle(workspace: Workspace, changes: Callable[[], list[AlarmChange]]) -> bool:
+    """Look first, so that a check which finds nothing writes nothing; then again, safe from an acknowledgement."""
+    if not changes():
+        return False
+    with workspace.plant.transaction():
+        journal.record_changes(workspace.plant, changes())
+    return True

@@ -1,0 +1,121 @@
+"""Loading what a limit is judged on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import pandas as pd
+
+from engine.alarms.faults.silence import Arrivals
+from engine.cleaning.cadence import update_interval
+from engine.cleaning.times import LONGEST_EPISODE
+from engine.domain.limits import Limit
+from engine.domain.quantities.units import can_convert, convert
+from engine.domain.tags import Tag
+from engine.permits.assessment import TEMPERATURE_HOLDS
+from engine.permits.evidence import Evidence, evidence_of
+from engine.plant.deliveries import arrivals_of
+from engine.plant.surveys import nth_time, still_since
+from engine.plant.tags import TAGS
+from engine.workflows.data.flagging import Flagger, recent_part, stored_sources, tag_interval
+from engine.workflows.workspace import Workspace
+
+_CELSIUS = "°C"
+_LATELY = pd.Timedelta(days=4)
+_EPISODE = pd.Timedelta(microseconds=LONGEST_EPISODE)
+_HABITS = pd.Timedelta(days=45)
+"""Enough to show a tag's usual pauses, and the flags at the start of a flat line that may still stand."""
+_SHOW_THE_SPACING = 24
+"""This many earlier readings are loaded however old they are, so that a quarterly sample is known as one."""
+
+
+class TagEvidence:
+    """One tag's evidence, loaded no further back than is asked for and no more than once for each stretch."""
+
+    def __init__(self, workspace: Workspace, tag: Tag, tags: Mapping[int, Tag] | None = None) -> None:
+        """`tags` are all of the plant's, by id, where the caller has them already."""
+        if tags:
+            self._tags = tags
+        self.tag = tag
+        state = workspace.checks.states.get(tag.id)
+        self.more_is_due = bool(state and state.more_is_due(workspace.clock.now()))
+        self._workspace = workspace
+        self._loaded: tuple[pd.Timestamp | None, Evidence] | None = None
+        self._thermometers: dict[int, TagEvidence] = {}
+
+    @cached_property
+    def sources(self) -> list[Tag]:
+        """The tag itself, or the parts of a derived one."""
+        return stored_sources(self.tag, self._tags if self.tag.sum_of else {})
+
+    @cached_property
+    def last_time(self) -> pd.Timestamp | None:
+        """Of the last reading so far; if all are dated in the future, of the last of those."""
+        plant = self._workspace.plant
+        so_far = nth_time(plant, self.sources, 1, end=plant.clock.now(), backwards=True)
+        last = so_far or nth_time(plant, self.sources, 1, backwards=True)
+        if last is None or not self.tag.sum_of:
+            return last
+        for start in (last - _LATELY, None):  # a sum stops when any one of its parts does
+            times = Flagger(self._workspace, start, last).readings(self.tag, warnings=False)["time"]
+            if len(times):
+                return times.iloc[-1]
+        return None
+
+    @cached_property
+    def interval(self) -> pd.Timedelta:
+        return tag_interval(self._workspace, self.tag, self.last_time)
+
+    @cached_property
+    def arrivals(self) -> Arrivals | None:
+        """How it has been delivered. A sum is delivered as the part that is furthest behind."""
+        found = (arrivals_of(self._workspace.plant, stored_ids([source])) for source in self.sources)
+        return min(filter(None, found), key=lambda arrivals: arrivals.newest[-1], default=None)
+
+    def since(self, start: pd.Timestamp | None) -> Evidence:
+        if self._loaded is None or (self._loaded[0] is not None and (start is None or start < self._loaded[0])):
+            first = start and self._with_its_past(start)
+            flagged = Flagger(self._workspace, first, None, self._tags).with_lookback(self.tag)
+            if "interval" not in vars(self) and self.last_time and (start is None or start <= self.last_time):
+                self.interval = update_interval(recent_part(flagged, self.last_time))  # saves loading them again
+            kept = flagged["time"].searchsorted(first - _HABITS) if first else 0
+            self._loaded = start, evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval)
+        return replace(self._loaded[1].since(start), more_is_due=self.more_is_due)
+
+    def for_limit(self, limit: Limit, start: pd.Timestamp | None = None) -> Evidence:
+        evidence = self.since(start)
+        if (thermometer := self.thermometer(limit)) is None:
+            return evidence
+        if thermometer.id not in self._thermometers:
+            self._thermometers[thermometer.id] = TagEvidence(self._workspace, thermometer)
+        found = self._thermometers[thermometer.id].since(start and start - TEMPERATURE_HOLDS).readings
+        sound = found[found["doubt"] == 0]
+        celsius = convert(sound["value"], thermometer.unit or _CELSIUS, _CELSIUS)
+        return replace(evidence, temperatures=sound.assign(value=celsius))
+
+    def thermometer(self, limit: Limit) -> Tag | None:
+        """Find the tag that a cold-water limit goes by, or the one that it was merged into."""
+        if not limit.cold_water:
+            return None
+        holders = (tag for tag in self._tags.values() if limit.cold_water.temperature_tag_id in stored_ids([tag]))
+        return next(filter(is_thermometer, holders), None)
+
+    @cached_property
+    def _tags(self) -> Mapping[int, Tag]:
+        return {tag.id: tag for tag in TAGS.all(self._workspace.plant)}
+
+    def _with_its_past(self, start: pd.Timestamp) -> pd.Timestamp:
+        """Go back to where a long flat line began, since flags judge only its first weeks."""
+        plant = self._workspace.plant
+        earlier = nth_time(plant, self.sources, _SHOW_THE_SPACING, end=start, backwards=True)
+        stills = (still_since(plant, source, start - _EPISODE, start) for source in self.sources)
+        return min(filter(None, (start, earlier, *stills)))
+
+
+def stored_ids(tags: Iterable[Tag]) -> list[int]:
+    """List the ids under which these tags' readings are stored."""
+    return [number for tag in tags for number in (tag.id, *tag.absorbed)]
+
+
+def is_thermometer(tag: Tag) -> bool:
+    return tag.parameter == "temperature" and can_convert(tag.unit or _CELSIUS, _CELSIUS)

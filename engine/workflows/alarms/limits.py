@@ -1,0 +1,186 @@
+"""Setting a tag's limits, trying one on history first, and what limits say about a tag."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from engine.alarms import profiles
+from engine.alarms.previews import LimitPreview, preview
+from engine.alarms.profiles import graded_parameters, in_unit_of
+from engine.alarms.states import AlarmChange
+from engine.alarms.validation import check_limit, judges_alike
+from engine.domain.alarms import Event, JournalEntry
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Threshold
+from engine.domain.language import tr
+from engine.domain.limits import Basis, ClassScale, Limit, LimitLine
+from engine.domain.tags import Tag
+from engine.permits.figures import PeriodFigure, figure_at, period_figures
+from engine.permits.periods import period_of
+from engine.plant import journal
+from engine.plant.journal import LIMITS
+from engine.plant.records import next_number
+from engine.plant.tags import TAGS, get_tag
+from engine.plant.watches import WATCHES
+from engine.workflows.alarms.evidence import TagEvidence, is_thermometer
+from engine.workflows.data.flagging import on_site_of
+from engine.workflows.data.watches import list_watches, save_watch, watch_of
+from engine.workflows.workspace import Workspace
+
+_LATELY = pd.Timedelta(days=6)
+
+
+def all_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
+    """List every limit with its tag, in that tag's unit if it converts. A merged tag hands its limits on."""
+    owners = {number: tag for tag in TAGS.all(workspace.plant) for number in (tag.id, *tag.absorbed)}
+    owned = ((owners[limit.tag_id], limit) for limit in LIMITS.all(workspace.plant) if limit.tag_id in owners)
+    return [(tag, replace(in_unit_of(tag, limit) or limit, tag_id=tag.id)) for tag, limit in owned]
+
+
+def get_limit(workspace: Workspace, limit_id: int) -> Limit:
+    for _, limit in all_limits(workspace):
+        if limit.id == limit_id:
+            return limit
+    raise ClearwellError(tr("There is no limit number {number}. It may have been changed or removed.", number=limit_id))
+
+
+def limits_of(workspace: Workspace, tag_id: int) -> list[Limit]:
+    """The limits that apply to the tag, in its own unit."""
+    return [each for tag, limit in all_limits(workspace) if tag.id == tag_id and (each := in_unit_of(tag, limit))]
+
+
+def thresholds_for(workspace: Workspace, tag_id: int) -> tuple[Threshold, ...]:
+    return tuple(dict.fromkeys(each for limit in limits_of(workspace, tag_id) for each in limit.thresholds))
+
+
+def limit_lines(workspace: Workspace, tag_id: int) -> tuple[LimitLine, ...]:
+    limits = (limit for limit in limits_of(workspace, tag_id) if limit.basis is not Basis.UNUSUAL)
+    return tuple(limit.line for limit in limits)
+
+
+def class_scale(workspace: Workspace, tag: Tag) -> ClassScale | None:
+    """Only a tag that must meet a class has one: classes grade source water, and say nothing about a tank."""
+    return next(filter(None, (profiles.class_scale(limit, tag) for limit in limits_of(workspace, tag.id))), None)
+
+
+def thermometers(workspace: Workspace, tag: Tag) -> list[Tag]:
+    """Water temperatures that a cold-water allowance could go by, those at the tag's own place first."""
+    found = [other for other in TAGS.all(workspace.plant) if is_thermometer(other) and on_site_of(tag, other)]
+    return sorted(found, key=lambda other: other.place != tag.place)
+
+
+def periods_so_far(workspace: Workspace, tag: Tag) -> list[PeriodFigure]:
+    """For each averaged limit, how the period of the tag's last reading stands."""
+    evidence, periods = TagEvidence(workspace, tag), []
+    for limit in limits_of(workspace, tag.id):
+        if limit.averaging and evidence.last_time:
+            lately, now = evidence.for_limit(limit, evidence.last_time - _LATELY), workspace.clock.now()
+            last = period_of(limit).place(lately.until(evidence.last_time).readings).max()
+            periods.append(figure_at(period_figures(lately, limit, now), limit, last, now))
+    return periods
+
+
+def preview_limits(workspace: Workspace, limits: Sequence[Limit]) -> list[LimitPreview]:
+    """How often history would have alarmed under each of one tag's limits."""
+    evidence = TagEvidence(workspace, get_tag(workspace.plant, limits[0].tag_id))
+    usable = [_usable(evidence.tag, limit) for limit in limits]
+    return [preview(evidence.for_limit(limit), limit, workspace.clock.now()) for limit in usable]
+
+
+def set_limit(workspace: Workspace, limit: Limit, by: str = "", comment: str = "") -> Limit:
+    """Add a limit, or change the one with its id. One that judges differently is a new limit, with a new id."""
+    plant = workspace.plant
+    with plant.transaction():
+        tag = get_tag(plant, limit.tag_id)
+        limit = _usable(tag, limit)
+        alike = (each for each in limits_of(workspace, tag.id) if judges_alike(each, replace(limit, id=each.id)))
+        previous = get_limit(workspace, limit.id) if limit.id else next(alike, None)
+        if previous and previous.tag_id != tag.id:
+            raise ClearwellError(tr("Limit {number} belongs to another tag.", number=previous.id))
+        carries_on = previous is not None and judges_alike(previous, replace(limit, id=previous.id))
+        limit = replace(limit, id=previous.id if previous and carries_on else next_number(plant, "limit"))
+        if limit == previous:
+            return limit
+        if previous and not carries_on:
+            _retire(workspace, previous, by, comment)
+        LIMITS.put(plant, limit.id, limit)
+        own = (alarm for alarm in journal.open_alarms(plant) if alarm.condition.limit_id == limit.id)
+        journal.record_changes(
+            plant, [AlarmChange(replace(a, condition=replace(a.condition, limit=limit))) for a in own]
+        )
+        event = Event.LIMIT_CHANGED if previous else Event.LIMIT_SET
+        entry = JournalEntry(plant.clock.now(), event, tag.name, by=by, comment=comment)
+        journal.add_entries(plant, [replace(entry, limit=limit, previous_limit=previous)])
+    return limit
+
+
+def remove_limit(workspace: Workspace, limit_id: int, by: str = "", comment: str = "") -> None:
+    plant = workspace.plant
+    with plant.transaction():
+        limit = get_limit(workspace, limit_id)
+        _retire(workspace, limit, by, comment)
+        subject = get_tag(plant, limit.tag_id).name
+        entry = JournalEntry(plant.clock.now(), Event.LIMIT_REMOVED, subject, by=by, comment=comment, limit=limit)
+        journal.add_entries(plant, [entry])
+
+
+def set_limits(workspace: Workspace, limits: Sequence[Limit], by: str = "", comment: str = "") -> list[Limit]:
+    with workspace.plant.transaction():
+        return [set_limit(workspace, limit, by, comment) for limit in limits]
+
+
+def tags_to_watch(workspace: Workspace) -> list[Tag]:
+    """Those that are not watched yet come first, and among them TN and DO."""
+    watched = {tag.id for tag, _ in list_watches(workspace)}
+    order = {parameter: place for place, parameter in enumerate(graded_parameters())}
+    tags = TAGS.all(workspace.plant)
+    return sorted(tags, key=lambda tag: (tag.id in watched, order.get(tag.parameter, len(order))))
+
+
+def watch_with_limits(workspace: Workspace, tag_id: int, limits: Sequence[Limit], by: str = "") -> None:
+    """Watch a tag, with these limits in place of any that it had. The plant's note on what to do carries over."""
+    with workspace.plant.transaction():
+        save_watch(workspace, watch_of(workspace, tag_id))
+        earlier = [limit for tag, limit in all_limits(workspace) if tag.id == tag_id]
+        notes = {limit.side: limit.note for limit in earlier if limit.note}
+        noted = [each if each.id else replace(each, note=each.note or notes.get(each.side, "")) for each in limits]
+        kept = {limit.id for limit in set_limits(workspace, noted, by)}
+        for limit in earlier:
+            if limit.id not in kept:
+                remove_limit(workspace, limit.id, by)
+
+
+def stop_watching(workspace: Workspace, tag_id: int, by: str = "", comment: str = "") -> None:
+    """Stop forecasting and checking a tag. Its limits are removed, since a tag with a limit is watched."""
+    with workspace.plant.transaction():
+        for tag, limit in all_limits(workspace):
+            if tag.id == tag_id:
+                remove_limit(workspace, limit.id, by, comment)
+        WATCHES.remove(workspace.plant, tag_id)
+
+
+def _usable(tag: Tag, limit: Limit) -> Limit:
+    check_limit(limit)
+    converted = in_unit_of(tag, limit)
+    if converted is None:
+        raise ClearwellError(
+            tr(
+                "A limit in {unit} cannot be applied to {tag}. Give it in the tag's unit.",
+                unit=limit.unit,
+                tag=tag.label,
+            )
+        )
+    return replace(converted, unit=converted.unit or tag.unit)
+
+
+def _retire(workspace: Workspace, limit: Limit, by: str, comment: str) -> None:
+    """Its standing alarms close with it. Those that have returned still wait to be acknowledged."""
+    plant, now = workspace.plant, workspace.clock.now()
+    LIMITS.remove(plant, limit.id)
+    closed = [
+        AlarmChange(replace(alarm, condition=replace(alarm.condition, ended=now))).then(Event.RETIRED)
+        for alarm in journal.open_alarms(plant)
+        if alarm.active and alarm.condition.limit_id == limit.id
+    ]
+    journal.record_changes(plant, closed, by, comment)

@@ -1,0 +1,207 @@
+"""Looking back: one alarm as things stood when it was raised, and how warnings would have done over history."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from engine.alarms.checking import check_all
+from engine.alarms.outcomes import describe_outcome
+from engine.alarms.profiles import in_unit_of
+from engine.alarms.replay import Replay, ReplayScore, WarningRule, breaches_as_met
+from engine.alarms.states import CALLS_FOR_ATTENTION
+from engine.domain.alarms import AlarmKind, Cause, Condition, JournalEntry
+from engine.domain.durations import describe_duration
+from engine.domain.envelope import Envelope, longest_step
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Forecast, Side
+from engine.domain.language import tr
+from engine.domain.limits import Basis, Limit
+from engine.domain.numbers import format_percent, format_value
+from engine.domain.progress import Progress
+from engine.domain.readings import known_from
+from engine.domain.trends import AlarmMark, Trend
+from engine.forecasting.evaluation import backtests
+from engine.plant import journal
+from engine.plant.readings import load_readings
+from engine.plant.tags import TAGS, get_tag
+from engine.workflows.alarms.evidence import TagEvidence
+from engine.workflows.alarms.handling import AlarmRecord, alarm_record
+from engine.workflows.data.trends import load_trend
+from engine.workflows.data.watches import watch_of
+from engine.workflows.forecasts.forecasting import forecast_task
+from engine.workflows.forecasts.grids import load_grid
+from engine.workflows.forecasts.thresholds import with_counted
+from engine.workflows.workspace import Workspace
+
+USUAL_PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+_LEAST_CONTEXT = pd.Timedelta(hours=12)
+_CONTEXT_UPDATES = 18
+
+
+@dataclass(frozen=True)
+class ThenAndSince:
+    then: Trend
+    since: Trend
+    start: pd.Timestamp
+    end: pd.Timestamp
+
+
+@dataclass(frozen=True)
+class Review:
+    record: AlarmRecord
+    moments: tuple[JournalEntry, ...]
+    """Each time that it called for attention."""
+    moment: JournalEntry
+    trends: ThenAndSince | None = None
+    forecast: Forecast | None = None
+    step: int = 0
+    """The forecast's point nearest to the breach."""
+    outcome: str = ""
+
+
+def review_alarm(workspace: Workspace, alarm_id: int, moment: int = -1) -> Review:
+    record = alarm_record(workspace, alarm_id)
+    moments = tuple(entry for entry in record.entries if entry.event in CALLS_FOR_ATTENTION) or record.entries[:1]
+    entry = moments[moment]
+    condition = entry.condition or record.alarm.condition
+    tag = TAGS.get(workspace.plant, condition.tag_id)
+    if tag is None:
+        return Review(record, moments, entry)
+    evidence = TagEvidence(workspace, tag)
+    began = max(spell.started for spell in condition.spells)
+    forecast = _forecast_then(workspace, entry, condition, began)
+    context = max(_LEAST_CONTEXT, _CONTEXT_UPDATES * evidence.interval)
+    start, limit = began - context, condition.limit
+    known = _readings_then(workspace, evidence, entry, start, condition.ended and condition.ended + context / 3)
+    ends = [
+        record.alarm.condition.ended if condition.cause is Cause.BREACH else None,
+        *(forecast.times if forecast else ()),
+    ]
+    end = max([began, *known["time"].tail(1), *filter(None, ends)]) + context / 3
+    then = Envelope(known["time"], known["value"].to_numpy(), longest_step(known["time"], evidence.interval))
+    since = replace(
+        load_trend(workspace, tag, start, end),
+        limits=(limit.line,) if limit and limit.basis is not Basis.UNUSUAL else (),
+        alarms=(AlarmMark(began, record.alarm.kind is AlarmKind.MEASURED),) if limit else (),
+        forecast=forecast,
+        past_forecasts=None,
+        estimates=None,
+        estimate=None,
+    )
+    trends = ThenAndSince(replace(since, readings=then, flagged=None, now=None), since, start, end)
+    later = evidence.for_limit(limit, start) if limit and forecast else None
+    outcome = describe_outcome(record.alarm, condition, forecast, later, workspace.clock.now())
+    return Review(record, moments, entry, trends, forecast, _step_nearest(forecast, condition, began), outcome)
+
+
+def replay_warnings(workspace: Workspace, limit: Limit, test_from: pd.Timestamp | None, progress: Progress) -> Replay:
+    """Forecast each step from `test_from`, or over the last quarter of the history, as live use would have."""
+    tag = get_tag(workspace.plant, limit.tag_id)
+    usable = in_unit_of(tag, limit)
+    if usable is None or not usable.thresholds:
+        raise ClearwellError(tr("This limit raises no forecast warnings, so there is nothing to replay."))
+    watch = watch_of(workspace, tag.id)
+    grid = load_grid(workspace, watch, progress=progress.part(0, 0.05))
+    task = forecast_task(workspace, watch)
+    test_from = backtests.default_test_from(grid) if test_from is None else test_from
+    evidence, horizon = TagEvidence(workspace, tag), task.steps * grid.step
+    arguments = (
+        with_counted(grid, evidence, [usable], min(test_from, grid.values.index[-1])),
+        task,
+        usable.thresholds[:1],
+        test_from,
+    )
+    risks = workspace.heavy.run(backtests.replay_risks, *arguments, progress=progress.part(0.05, 1))
+    found = check_all(evidence.for_limit(usable), usable, tag.name, workspace.clock.now()).breaches
+    readings = evidence.since(None).readings
+    breaches = breaches_as_met(found, readings.assign(known=known_from(readings, tag)), usable, horizon)
+    nearest = grid.observed["highest" if usable.side is Side.ABOVE else "lowest"].ffill()
+    return Replay(usable, risks[0], nearest.reindex(risks.index), horizon, breaches)
+
+
+def replay_table(replay: Replay, probabilities: Sequence[float]) -> pd.DataFrame:
+    """Return the scores as data. A pre-alarm has the `warn_at` of the forecast that it is matched with."""
+    rows = [
+        (
+            score.rule.value,
+            round(100 * probability),
+            score.warned,
+            score.missed,
+            score.warnings,
+            score.false_warnings,
+            None if score.median_lead is None else round(score.median_lead / pd.Timedelta(hours=1), 2),
+        )
+        for probability, score in _side_by_side(replay, probabilities)
+    ]
+    return pd.DataFrame(rows, columns=["rule", "warn_at", "warned", "missed", "warnings", "false", "lead_hours"])
+
+
+def replay_rows(replay: Replay, probabilities: Sequence[float]) -> tuple[list[str], list[tuple[object, ...]]]:
+    """Return the scores in words, as headings and rows."""
+    headings = [
+        tr("Rule"),
+        tr("Warn at"),
+        tr("Breaches warned of"),
+        tr("Breaches missed"),
+        tr("False warnings"),
+        tr("Median lead time"),
+    ]
+    rows: list[tuple[object, ...]] = [
+        (
+            tr("Forecast") if score.rule is WarningRule.FORECAST else tr("Pre-alarm"),
+            describe_setting(replay, score),
+            score.warned,
+            score.missed,
+            tr("{count} of {total}", count=score.false_warnings, total=score.warnings),
+            describe_duration(score.median_lead) if score.median_lead else "–",
+        )
+        for _, score in _side_by_side(replay, probabilities)
+    ]
+    return headings, rows
+
+
+def describe_setting(replay: Replay, score: ReplayScore) -> str:
+    if score.rule is WarningRule.FORECAST:
+        return format_percent(score.setting)
+    return format_value(score.setting, replay.limit.unit)
+
+
+def _side_by_side(replay: Replay, probabilities: Sequence[float]) -> Iterator[tuple[float, ReplayScore]]:
+    for probability in probabilities:
+        forecast = replay.score(probability)
+        yield probability, forecast
+        yield probability, replay.pre_alarm_like(forecast)
+
+
+def _forecast_then(
+    workspace: Workspace, entry: JournalEntry, condition: Condition, began: pd.Timestamp
+) -> Forecast | None:
+    """For a warning, the one behind it; for a breach, the last from before it began, or else the latest then."""
+    plant, tag_id = workspace.plant, condition.tag_id
+    latest = journal.forecast_known_at(plant, entry, tag_id, estimate=condition.cause is Cause.ESTIMATE)
+    if condition.cause is not Cause.BREACH:
+        return latest if condition.limit else None
+    before = journal.forecast_known_at(plant, entry, tag_id, estimate=False, origin_before=began)
+    covering = (
+        forecast
+        for forecast in filter(None, (before, latest))
+        if began <= forecast.times[-1] and (condition.ended is None or forecast.origin < condition.ended)
+    )
+    return next(covering, None)
+
+
+def _readings_then(
+    workspace: Workspace, evidence: TagEvidence, entry: JournalEntry, start: pd.Timestamp, end: pd.Timestamp | None
+) -> pd.DataFrame:
+    """Those that had been imported by then. A derived tag has no imports of its own, so it goes by the time."""
+    if not evidence.tag.sum_of:
+        return load_readings(workspace.plant, evidence.tag, start, end, up_to_import=entry.last_import)
+    readings = evidence.since(start).readings
+    return readings[readings["time"] <= min(entry.time, end or entry.time)]
+
+
+def _step_nearest(forecast: Forecast | None, condition: Condition, began: pd.Timestamp) -> int:
+    when = condition.likely_time or began
+    return min(range(len(forecast.times)), key=lambda step: abs(forecast.times[step] - when)) if forecast else 0

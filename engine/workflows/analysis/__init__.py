@@ -1,0 +1,1 @@
+"""The process engineer's statistics, rankings, studies and tuning."""

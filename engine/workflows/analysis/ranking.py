@@ -1,0 +1,70 @@
+"""Ranking the tags that may bear on a target, and overruling the choice."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.domain.watches import Watch
+from engine.plant.records import Records
+from engine.plant.watches import WATCHES
+from engine.selection.questions import LATEST_STEPS
+from engine.selection.ranking import Ranking, RankingGoal, rank
+from engine.selection.relations import Relations, relate
+from engine.workflows.data.watches import save_watch
+from engine.workflows.forecasts.grids import load_grid, resolve_timing
+from engine.workflows.workspace import Workspace
+
+_RANKINGS = Records("ranking", Ranking)
+
+
+class Use(StrEnum):
+    """What the engineer has said about a tag as an input."""
+
+    AUTOMATIC = "automatic"
+    PINNED = "pinned"
+    BARRED = "barred"
+
+
+def rank_tags(workspace: Workspace, watch: Watch, question: RankingGoal, progress: Progress) -> Ranking:
+    """Rank the candidates, and keep the result in place of the last."""
+    grid = load_grid(workspace, watch, last_rows=LATEST_STEPS, progress=progress.part(0, 0.1))
+    steps = resolve_timing(workspace, watch).steps
+    ranking = workspace.heavy.run(rank, grid, question, steps, progress=progress.part(0.1, 1))
+    _RANKINGS.put(workspace.plant, f"{watch.tag_id}/{question}", ranking)
+    return ranking
+
+
+def last_ranking(workspace: Workspace, tag_id: int, question: RankingGoal) -> Ranking | None:
+    return _RANKINGS.get(workspace.plant, f"{tag_id}/{question}")
+
+
+def ranking_table(ranking: Ranking) -> pd.DataFrame:
+    table = ranking.scores.rename_axis("tag").reset_index()
+    return table.assign(rank=table.index + 1, selected=[tag.selected for tag in ranking.tags])
+
+
+def relate_tags(workspace: Workspace, watch: Watch, progress: Progress) -> Relations:
+    grid = load_grid(workspace, watch, last_rows=LATEST_STEPS, progress=progress.part(0, 0.1))
+    return workspace.heavy.run(relate, grid, progress=progress.part(0.1, 1))
+
+
+def use_of(watch: Watch, tag_id: int) -> Use:
+    if tag_id in watch.barred:
+        return Use.BARRED
+    return Use.PINNED if tag_id in watch.pinned else Use.AUTOMATIC
+
+
+def set_use(workspace: Workspace, target_id: int, tag_id: int, use: Use) -> None:
+    with workspace.plant.transaction():
+        watch = WATCHES.get(workspace.plant, target_id)
+        if watch is None:
+            raise ClearwellError(tr("Watch this tag before you pin or bar its inputs."))
+        ids = {Use.PINNED: set(watch.pinned) - {tag_id}, Use.BARRED: set(watch.barred) - {tag_id}}
+        if use in ids:
+            ids[use].add(tag_id)
+        pinned, barred = tuple(sorted(ids[Use.PINNED])), tuple(sorted(ids[Use.BARRED]))
+        save_watch(workspace, replace(watch, pinned=pinned, barred=barred))

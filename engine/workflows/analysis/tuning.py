@@ -1,0 +1,102 @@
+"""Searching for a model's settings, on the history before the test period."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.domain.errors import CancelledError, ClearwellError
+from engine.domain.forecasts import ModelChoice
+from engine.domain.language import tr
+from engine.domain.numbers import format_number
+from engine.domain.progress import Progress, Update
+from engine.domain.watches import Watch
+from engine.forecasting.features.recipes import describe_departures
+from engine.forecasting.training import searches
+from engine.forecasting.training.searches import optimisers_for
+from engine.plant.records import Records
+from engine.tuning.trials import Budget, SearchResult
+from engine.workflows.analysis.studies import reserved_from
+from engine.workflows.forecasts.forecasting import forecast_task
+from engine.workflows.forecasts.grids import load_grid
+from engine.workflows.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Tuning:
+    start: ModelChoice
+    optimiser: str
+    search: SearchResult
+
+    @property
+    def best(self) -> ModelChoice:
+        return searches.with_settings(self.start, self.search.best.settings)
+
+    @property
+    def errors(self) -> list[float]:
+        """Each trial's validation error, as a share of the starting settings'."""
+        first = self.search.trials[0].loss
+        return [trial.loss / first if first else 1.0 for trial in self.search.trials]
+
+
+_TUNINGS = Records("tuning", Tuning)
+
+
+def tune(
+    workspace: Workspace,
+    watch: Watch,
+    budget: Budget,
+    progress: Progress,
+    *,
+    optimiser: str | None = None,
+    test_from: pd.Timestamp | None = None,
+) -> Tuning:
+    """Tune the watch's model, reporting a `Tuning` after each trial. Cancelling keeps the best so far."""
+    if not (budget.trials or budget.seconds):
+        raise ClearwellError(tr("Tuning needs a time or a number of trials greater than zero."))
+    grid = load_grid(workspace, watch, progress=progress.part(0, 0))
+    history = grid.until(reserved_from(workspace, watch, grid) if test_from is None else test_from)
+    method = optimiser or next(iter(optimisers_for(watch.model)), "")
+    keeper = _Keeper(workspace, watch, method, progress)
+    with suppress(CancelledError):
+        workspace.heavy.run(searches.tune, history, forecast_task(workspace, watch), method, budget, progress=keeper)
+    if keeper.latest is None:
+        raise CancelledError
+    return keeper.latest
+
+
+class _Keeper(Progress):
+    """Stores the search after each trial, so that the best outlives a Cancel that has to end the child process."""
+
+    def __init__(self, workspace: Workspace, watch: Watch, optimiser: str, outer: Progress) -> None:
+        super().__init__(self._relay)
+        self.latest: Tuning | None = None
+        self._plant, self._watch, self._optimiser, self._outer = workspace.plant, watch, optimiser, outer
+
+    @property
+    def cancelled(self) -> bool:
+        return self._outer.cancelled
+
+    def _relay(self, update: Update) -> None:
+        partial, start = update.partial, self._watch.model
+        if isinstance(partial, SearchResult):
+            partial = self.latest = Tuning(start, self._optimiser, partial)
+            _TUNINGS.put(self._plant, f"{self._watch.tag_id}/{start.recipe}/{start.name}", self.latest)
+        self._outer.report(update.fraction, update.message, partial)
+
+
+def past_tunings(workspace: Workspace, tag_id: int) -> list[Tuning]:
+    """The latest search for each model."""
+    return _TUNINGS.all(workspace.plant, f"{tag_id}/")
+
+
+def describe_tuning(tuning: Tuning) -> str:
+    count = len(tuning.search.trials)
+    if tuning.best == tuning.start:
+        return tr("Trials: {count}. None did better than the settings that it started from.", count=count)
+    return tr(
+        "Trials: {count}. The best had {gain} % less error on the validation period, with {settings}.",
+        count=count,
+        settings=describe_departures(tuning.best),
+        gain=format_number(100 * (1 - min(tuning.errors)), 2),
+    )

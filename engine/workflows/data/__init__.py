@@ -1,0 +1,1 @@
+"""Describing, flagging, showing and exporting a plant's tags."""

@@ -1,0 +1,44 @@
+"""Which limits a change to some tags' readings touches, so that whoever signs for it is told."""
+
+from collections.abc import Iterable
+
+from engine.alarms.wording import describe_limit
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.tags import Tag
+from engine.plant.tags import TAGS
+from engine.workflows.alarms.limits import all_limits, limits_of
+from engine.workflows.workspace import Workspace
+
+_LIMITS_NAMED = 6
+
+
+def limits_resting_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tuple[Tag, Limit]]:
+    """Return the limits of these tags and of their sums, and those that go by one of them for the temperature."""
+    touched = set(tag_ids)
+    for tag in sorted(TAGS.all(workspace.plant), key=lambda tag: bool(tag.sum_of)):  # a sum follows all its parts
+        if not touched.isdisjoint((tag.id, *tag.absorbed, *tag.sum_of)):
+            touched |= {tag.id, *tag.absorbed}
+    return [
+        (tag, limit)
+        for tag, limit in all_limits(workspace)
+        if tag.id in touched or (limit.cold_water and limit.cold_water.temperature_tag_id in touched)
+    ]
+
+
+def describe_rejudging(workspace: Workspace, tag_ids: Iterable[int]) -> str:
+    """Say which limits are judged again when these tags' readings change."""
+    if limits := limits_resting_on(workspace, tag_ids):
+        return name_limits(workspace, tr("These limits are judged again, which may raise or withdraw alarms:"), limits)
+    return tr("No limit depends on these readings.")
+
+
+def name_limits(workspace: Workspace, heading: str, limits: list[tuple[Tag, Limit]]) -> str:
+    """List limits under a heading, each in its tag's unit."""
+    lines = [heading]
+    for tag, limit in limits[:_LIMITS_NAMED]:
+        applied = next((each for each in limits_of(workspace, tag.id) if each.id == limit.id), limit)
+        lines.append(f"{tag.name} · {describe_limit(applied)}")
+    if len(limits) > _LIMITS_NAMED:
+        lines.append(tr("And {count} more.", count=len(limits) - _LIMITS_NAMED))
+    return "\n".join(lines)

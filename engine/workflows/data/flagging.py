@@ -1,0 +1,149 @@
+"""A tag's raw readings with their flags, and its update interval. Derived tags are summed here."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.cleaning.cadence import SAMPLE_COUNT, update_interval
+from engine.cleaning.flags import excluded, flag_readings
+from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
+from engine.cleaning.rules.drop_outs import NO_FALLS, Falls, communications_faults, find_falls
+from engine.cleaning.sums import sum_readings
+from engine.cleaning.times import LOOKBACK, microseconds
+from engine.domain.flags import Exclusion
+from engine.domain.tags import Tag
+from engine.plant.readings import load_readings
+from engine.plant.records import Records
+from engine.plant.surveys import ids_with_zeros, lookalike_ids, nth_time
+from engine.plant.tags import TAGS
+from engine.workflows.workspace import Workspace
+
+EXCLUSIONS = Records("exclusion", Exclusion)
+
+
+def flagged_readings(
+    workspace: Workspace, tag: Tag, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+) -> pd.DataFrame:
+    """The readings from `start` to `end`, both included, with a column `flags` of `Flag` bits."""
+    return Flagger(workspace, start, end).readings(tag)
+
+
+def tag_interval(workspace: Workspace, tag: Tag, until: pd.Timestamp | None = None) -> pd.Timedelta:
+    """The time between the tag's new results, as it was at `until` or is now."""
+    return update_interval(recent_readings(workspace, tag, until or workspace.clock.now()))
+
+
+def recent_readings(workspace: Workspace, tag: Tag, until: pd.Timestamp) -> pd.DataFrame:
+    """Enough of the last readings up to `until` to tell how often the tag is updated."""
+    tags = {tag.id: tag for tag in TAGS.all(workspace.plant)} if tag.sum_of else {}
+    sources = stored_sources(tag, tags)
+    starts = [nth_time(workspace.plant, [source], SAMPLE_COUNT, end=until, backwards=True) for source in sources]
+    start = min(until if start is None else start for start in starts) - LOOKBACK / 2
+    if tag.sum_of:
+        return Flagger(workspace, start, until).readings(tag, warnings=False)
+    return load_readings(workspace.plant, tag, start, until)
+
+
+def recent_part(readings: pd.DataFrame, until: pd.Timestamp) -> pd.DataFrame:
+    """Take what `recent_readings` would load from readings that are loaded already."""
+    times = readings["time"]
+    stop = times.searchsorted(until, "right")
+    return readings.iloc[times.searchsorted(times.iloc[max(stop - SAMPLE_COUNT, 0)] - LOOKBACK / 2) : stop]
+
+
+def stored_sources(tag: Tag, tags: Mapping[int, Tag]) -> list[Tag]:
+    """The tags whose stored readings make up this one."""
+    return [source for part in tag.sum_of for source in stored_sources(tags[part], tags)] or [tag]
+
+
+def on_site_of(tag: Tag, other: Tag) -> bool:
+    """A file that names no site may be about any."""
+    return tag.site == other.site or not tag.site or not other.site
+
+
+class Flagger:
+    """Flags any number of tags over one range of time, one at a time, working out only once what they share."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        start: pd.Timestamp | None,
+        end: pd.Timestamp | None,
+        tags: Mapping[int, Tag] | None = None,
+    ) -> None:
+        self._plant = workspace.plant
+        self._start = start
+        self._evidence = (None if start is None else start - LOOKBACK, end)
+        self._tags = tags or {tag.id: tag for tag in TAGS.all(self._plant)}
+        self._exclusions = EXCLUSIONS.all(self._plant)
+        self._falls: dict[int, Falls] = {}
+
+    def readings(self, tag: Tag, *, warnings: bool = True, comparisons: bool = False) -> pd.DataFrame:
+        """`warnings` and `comparisons` (copies, parts above their whole) cost time and never find a fault."""
+        readings = self.with_lookback(tag, warnings=warnings)
+        if comparisons and not tag.sum_of:
+            readings["flags"] |= self._compared(tag, readings)
+        first = 0 if self._start is None else readings["time"].searchsorted(self._start)
+        return readings.iloc[first:].reset_index(drop=True)
+
+    def with_lookback(self, tag: Tag, *, warnings: bool = True) -> pd.DataFrame:
+        """Give the readings before the range too, whose own flags lack some of their past."""
+        return self._derived(tag, warnings) if tag.sum_of else self._stored(tag, warnings)
+
+    def _stored(self, tag: Tag, warnings: bool) -> pd.DataFrame:
+        readings = self._load(tag)
+        flags = flag_readings(readings, tag, self._exclusions, warnings=warnings)
+        falls = self._falls[tag.id] = find_falls(readings, tag)
+        if self._start is not None:
+            falls = falls.since(self._start.value // 1000)
+        if len(falls) and not tag.delay:
+            site = [other for other in self._tags.values() if on_site_of(tag, other) and other.id != tag.id]
+            logged = [other for other in site if not other.sum_of and not other.delay]
+            flags |= communications_faults(microseconds(readings["time"]), tag, falls, logged, self._falls_of)
+        return readings.assign(flags=flags)
+
+    def _derived(self, tag: Tag, warnings: bool) -> pd.DataFrame:
+        parts = [self._tags[part] for part in tag.sum_of]
+        readings = sum_readings([(part, self.with_lookback(part, warnings=warnings)) for part in parts], tag)
+        return readings.assign(flags=readings["flags"] | excluded(readings, tag, self._exclusions))
+
+    def _compared(self, tag: Tag, readings: pd.DataFrame) -> np.ndarray:
+        flags = np.zeros(len(readings), np.uint16)
+        for other in self._tags.values():
+            if (tag.id, other.id) in self._lookalikes:
+                flags |= copies(readings, self._load(other))
+        wholes = [other for other in self._tags.values() if is_part_of(tag, other) and tag.id not in other.sum_of]
+        for whole in wholes:
+            # With two of either at one place, as in two trains, nobody knows which belong together.
+            if all(self._is_only_one(one) for one in (tag, whole)):
+                flags |= above_whole(readings, tag, self.readings(whole, warnings=False), whole)
+        return flags
+
+    def _is_only_one(self, tag: Tag) -> bool:
+        kind = (tag.parameter, tag.site, tag.place)
+        return sum((other.parameter, other.site, other.place) == kind for other in self._tags.values()) == 1
+
+    def _falls_of(self, tag: Tag) -> Falls:
+        if tag.id not in self._falls:
+            has_zeros = not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
+            self._falls[tag.id] = find_falls(self._load(tag), tag) if has_zeros else NO_FALLS
+        return self._falls[tag.id]
+
+    def _load(self, tag: Tag) -> pd.DataFrame:
+        return load_readings(self._plant, tag, *self._evidence)
+
+    @cached_property
+    def _ids_with_zeros(self) -> set[int]:
+        return ids_with_zeros(self._plant, *self._evidence)
+
+    @cached_property
+    def _lookalikes(self) -> set[tuple[int, int]]:
+        owner = {number: tag.id for tag in self._tags.values() for number in (tag.id, *tag.absorbed)}
+        pairs = lookalike_ids(self._plant, self._start, self._evidence[1])
+        return {
+            (owner[one], owner[other])
+            for one, other in pairs
+            if {one, other} <= owner.keys() and owner[one] != owner[other]
+        }

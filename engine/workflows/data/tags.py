@@ -1,0 +1,205 @@
+"""Describing tags, and deriving one as the sum of others. No reading is changed by any of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from engine.alarms.profiles import in_unit_of
+from engine.cleaning.sums import unit_of_sum
+from engine.domain.alarms import Event
+from engine.domain.durations import format_duration, parse_duration
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.quantities.parameters import recognise_parameter, recognise_place
+from engine.domain.quantities.species import is_ion, species_in_name
+from engine.domain.quantities.tag_units import FullUnit, new_tag, stated_unit, unit_of
+from engine.domain.quantities.units import plain_unit, split_unit, tidy_unit
+from engine.domain.tags import PLACES, Place, Tag
+from engine.plant.tags import TAGS, add_tags, get_tag
+from engine.plant.watches import WATCHES
+from engine.workflows.alarms.limits import all_limits, limits_of, remove_limit
+from engine.workflows.data.consequences import limits_resting_on, name_limits
+from engine.workflows.data.flagging import flagged_readings
+from engine.workflows.signing import journal_change
+from engine.workflows.workspace import Workspace
+
+_LONGEST_NAME = 200
+_LONGEST_DELAY = pd.Timedelta(days=90)
+
+
+def save_tag(workspace: Workspace, edited: Tag, by: str = "", comment: str = "") -> Tag:
+    """Store the tag's new name, unit, parameter, place, lab delay and whether it is known in advance.
+
+    A unit only says what the numbers already are; they are not converted. A change to how a limit is judged must be
+    signed, and any other may be.
+    """
+    if not pd.Timedelta(0) <= edited.delay <= _LONGEST_DELAY:
+        raise ClearwellError(tr("A lab delay can be up to 90 days."))
+    if edited.delay and edited.known_ahead:
+        raise ClearwellError(tr("A tag that is known in advance has no lab delay. Clear one of the two."))
+    with workspace.plant.transaction():
+        stored = get_tag(workspace.plant, edited.id)
+        tag = replace(
+            stored,
+            name=free_name(workspace, edited.name, stored.id),
+            unit=plain_unit(tidy_unit(edited.unit)),
+            species=_species_after(stored, edited),
+            parameter=edited.parameter,
+            place=edited.place,
+            delay=edited.delay,
+            known_ahead=edited.known_ahead,
+        )
+        require_limits_apply(workspace, stored, tag)
+        if (by and tag != stored) or (_meaning(tag) != _meaning(stored) and limits_resting_on(workspace, [tag.id])):
+            journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, describe_edit(stored, tag))
+        TAGS.put(workspace.plant, tag.id, tag)
+        settle_sums(workspace)
+        return get_tag(workspace.plant, tag.id)
+
+
+def parse_delay(text: str) -> pd.Timedelta:
+    """Read a lab delay as it is typed, where nothing or a bare 0 is none."""
+    return parse_duration("0s" if text.strip() in ("", "0") else text)
+
+
+def describe_editing(workspace: Workspace, tag_id: int) -> str:
+    """Say which limits an edit of this tag may bear on, or nothing if there are none."""
+    limits = limits_resting_on(workspace, [tag_id])
+    heading = tr("After a change of unit, parameter or timing, these limits are judged again:")
+    return name_limits(workspace, heading, limits) if limits else ""
+
+
+def describe_edit(before: Tag, after: Tag) -> str:
+    """List what differs between two descriptions of a tag, such as "Unit: mg/L → µg/L"."""
+    old, new = _particulars(before), _particulars(after)
+    return "; ".join(f"{title}: {old[title] or '–'} → {new[title] or '–'}" for title in old if old[title] != new[title])
+
+
+def create_tag(workspace: Workspace, heading: str) -> Tag:
+    """For results that no export holds. `heading` is read as an export's would be: "Outlet TN (mg/L)"."""
+    name, unit = split_unit(heading.strip())
+    tag = replace(new_tag(free_name(workspace, name), unit), place=recognise_place(name))
+    return add_tags(workspace.plant, [tag])[0]
+
+
+def derive_sum(workspace: Workspace, name: str, part_ids: Sequence[int], by: str = "", comment: str = "") -> Tag:
+    """Add a tag that is the sum of others. It goes in the journal if it is signed."""
+    with workspace.plant.transaction():
+        parts = [get_tag(workspace.plant, number) for number in dict.fromkeys(part_ids)]
+        if len(parts) < 2:
+            raise ClearwellError(tr("A sum needs at least two tags. Choose another."))
+        sites, places = {part.site for part in parts}, {part.place for part in parts}
+        units = [unit_of(part).unit for part in parts]
+        unit = "mg/L" if "mg/L" in units else units[0]
+        tag = Tag(
+            free_name(workspace, name),
+            unit,
+            recognise_parameter(name, unit),
+            site=sites.pop() if len(sites) == 1 else "",
+            place=places.pop() if len(places) == 1 else Place.UNKNOWN,
+            sum_of=tuple(part.id for part in parts),
+        )
+        if is_ion(species := unit_of_sum(tag, parts).species) and not species_in_name(tag.name):
+            tag = replace(tag, unit=str(FullUnit(unit, species)) if unit else "", species=species)
+        [tag] = add_tags(workspace.plant, [tag])
+        settle_sums(workspace)
+        if flagged_readings(workspace, tag).empty:
+            raise ClearwellError(
+                tr("These tags were never all read within one hour, so their sum would have no value.")
+            )
+        if by:
+            detail = f"{tag.label} = {' + '.join(part.name for part in parts)}"
+            journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, detail)
+        return get_tag(workspace.plant, tag.id)
+
+
+def describe_sum_removal(workspace: Workspace, tag_id: int) -> str:
+    """Say what removing a sum will do."""
+    tag = _removable_sum(workspace, tag_id)
+    what = tr("{tag} is removed, with its forecast. The tags that it adds up stay.", tag=tag.name)
+    limits = [(owner, limit) for owner, limit in all_limits(workspace) if owner.id == tag.id]
+    heading = tr("These limits are removed, and raise no more alarms:")
+    return f"{what}\n{name_limits(workspace, heading, limits)}" if limits else what
+
+
+def remove_sum(workspace: Workspace, tag_id: int, by: str, comment: str = "") -> None:
+    """Remove a sum, with its watch and limits. Its parts stay."""
+    with workspace.plant.transaction():
+        tag = _removable_sum(workspace, tag_id)
+        journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, f"{tag.label} → –")
+        for owner, limit in all_limits(workspace):
+            if owner.id == tag.id:
+                remove_limit(workspace, limit.id, by, comment)
+        WATCHES.remove(workspace.plant, tag.id)
+        TAGS.remove(workspace.plant, tag.id)
+
+
+def free_name(workspace: Workspace, name: str, own_id: int = 0) -> str:
+    """Return the name with single spaces, and refuse one that is empty, too long or another tag's."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise ClearwellError(tr("Give the tag a name of up to {count} characters.", count=_LONGEST_NAME))
+    if any(other.name == name and other.id != own_id for other in TAGS.all(workspace.plant)):
+        raise ClearwellError(tr('Another tag is called "{name}". Rename it, or choose another name.', name=name))
+    return name
+
+
+def require_limits_apply(workspace: Workspace, before: Tag, after: Tag) -> None:
+    """Refuse a change after which a limit would no longer fit its tag, and so would stop alarming."""
+    if any(in_unit_of(after, limit) is None for limit in limits_of(workspace, before.id)):
+        raise ClearwellError(
+            tr("{tag} has a limit that could not be applied after this change. Remove it first.", tag=before.label)
+        )
+
+
+def settle_sums(workspace: Workspace) -> None:
+    """Check that each sum's parts convert to its unit, and make it known no sooner than the slowest of them."""
+    tags = {tag.id: tag for tag in TAGS.all(workspace.plant)}
+    for tag in [tag for tag in tags.values() if tag.sum_of]:  # in order of id, so a sum comes after any within it
+        parts = [tags[number] for number in tag.sum_of]
+        for part in parts:
+            if not unit_of(part).converts_to(unit_of_sum(tag, parts)):
+                raise ClearwellError(
+                    tr("{part} cannot be added to {sum}: the units do not convert.", part=part.label, sum=tag.label)
+                )
+        delay, ahead = max(part.delay for part in parts), all(part.known_ahead for part in parts)
+        tags[tag.id] = replace(tag, delay=delay, known_ahead=ahead)
+        TAGS.put(workspace.plant, tag.id, tags[tag.id])
+
+
+def _removable_sum(workspace: Workspace, tag_id: int) -> Tag:
+    tag = get_tag(workspace.plant, tag_id)
+    if not tag.sum_of:
+        raise ClearwellError(tr("{tag} holds imported readings. Undo its import to remove them.", tag=tag.name))
+    for other in TAGS.all(workspace.plant):
+        if tag.id in other.sum_of:
+            raise ClearwellError(tr("{tag} is part of {sum}. Remove that first.", tag=tag.name, sum=other.name))
+    return tag
+
+
+def _meaning(tag: Tag) -> tuple[object, ...]:
+    """Return all about a tag that bears on how its readings are judged."""
+    return unit_of(tag), tag.parameter, tag.delay, tag.known_ahead
+
+
+def _particulars(tag: Tag) -> dict[str, str]:
+    return {
+        tr("Name"): tag.name,
+        tr("Unit"): str(stated_unit(tag)),
+        tr("Parameter"): tr(tag.parameter),
+        tr("Place"): tr(PLACES[tag.place]) if tag.place else "",
+        tr("Lab delay"): format_duration(tag.delay) if tag.delay else "",
+        tr("Known"): tr("In advance") if tag.known_ahead else "",
+    }
+
+
+def _species_after(stored: Tag, edited: Tag) -> str:
+    """A new unit or name may state the species. A new name that does not leaves the numbers meaning what they did."""
+    in_unit = FullUnit.read(tidy_unit(edited.unit)).species if edited.unit != stored.unit else ""
+    in_name, in_old_name = species_in_name(edited.name), species_in_name(stored.name)
+    if in_unit or (in_name and in_name != in_old_name):
+        return in_unit or in_name
+    if edited.unit != stored.unit and FullUnit.read(stored.unit).species:
+        return ""
+    return stored.species or ("" if in_name else in_old_name)

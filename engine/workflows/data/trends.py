@@ -1,0 +1,87 @@
+"""What tags did, with all that is drawn around them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from engine.cleaning.flags import has
+from engine.domain.envelope import Envelope, longest_step
+from engine.domain.flags import DOUBTFUL, flag_title
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.domain.trends import Trend
+from engine.plant.forecasts import issued_points
+from engine.workflows.alarms.evidence import TagEvidence
+from engine.workflows.alarms.handling import alarm_marks
+from engine.workflows.alarms.limits import class_scale, limit_lines
+from engine.workflows.data.flagging import flagged_readings
+from engine.workflows.data.watches import list_tags, list_watches
+from engine.workflows.forecasts.estimating import past_estimates
+from engine.workflows.forecasts.updates import current_forecast
+from engine.workflows.reports.csv_output import write_csv
+from engine.workflows.workspace import Workspace
+
+_LONG_AGO, _FAR_AHEAD = pd.Timestamp("1900-01-01", tz="UTC"), pd.Timestamp("2200-01-01", tz="UTC")
+
+
+def load_trends(
+    workspace: Workspace, tag_ids: Sequence[int], reach: pd.Timedelta | None, progress: Progress
+) -> list[Trend]:
+    """Each tag from `reach` before its last reading; all of it for None."""
+    tags = {tag.id: tag for tag in list_tags(workspace)}
+    trends = []
+    for tag in (tags[tag_id] for tag_id in tag_ids if tag_id in tags):
+        progress.check()
+        last = TagEvidence(workspace, tag).last_time
+        trends.append(load_trend(workspace, tag, last - reach if last and reach else None))
+    return trends
+
+
+def load_trend(
+    workspace: Workspace, tag: Tag, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
+) -> Trend:
+    readings = flagged_readings(workspace, tag, start, end)
+    gap = longest_step(readings["time"], TagEvidence(workspace, tag).interval) if len(readings) else pd.Timedelta(0)
+    flagged = readings[has(readings["flags"], DOUBTFUL)]
+    scale = class_scale(workspace, tag)
+    watch = next((watch for watched, watch in list_watches(workspace) if watched.id == tag.id), None)
+    span = start or _LONG_AGO, end or _FAR_AHEAD
+    estimated = watch is not None and watch.estimate
+    return Trend(
+        tag,
+        Envelope(readings["time"], readings["value"].to_numpy(), gap),
+        now=workspace.clock.now(),
+        flagged=Envelope(flagged["time"], flagged["value"].to_numpy(), gap),
+        limits=limit_lines(workspace, tag.id),
+        bands=scale.bands if scale else (),
+        alarms=alarm_marks(workspace, tag.id, start, end),
+        forecast=current_forecast(workspace, tag.id) if watch else None,
+        past_forecasts=_earliest_said(issued_points(workspace.plant, tag.id, *span)) if watch else None,
+        estimates=_earliest_said(past_estimates(workspace, tag.id, *span)) if estimated else None,
+        estimate=current_forecast(workspace, tag.id, estimate=True) if estimated else None,
+    )
+
+
+def export_trends(
+    workspace: Workspace, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp, out: Path, progress: Progress
+) -> None:
+    """The raw readings between two wall-clock times, with their flags."""
+    span = [workspace.clock.parse(time.isoformat()) for time in (start, end)]
+
+    def tables() -> Iterator[pd.DataFrame]:
+        for index, tag in enumerate(tags):
+            progress.report(index / len(tags))
+            readings = flagged_readings(workspace, tag, *span)
+            titles = {flags: flag_title(flags) if flags else "" for flags in readings["flags"].unique()}
+            yield readings[["time"]].assign(
+                tag=tag.name, value=readings["value"], unit=tag.unit, flag=readings["flags"].map(titles)
+            )
+
+    write_csv(workspace, tables(), out)
+
+
+def _earliest_said(points: pd.DataFrame) -> Envelope:
+    """For each time, the first forecast that reached it: the hardest test, and the one that gave most notice."""
+    first = points.drop_duplicates("time").sort_values("time")
+    return Envelope(first["time"], first["forecast"].to_numpy(), longest_step(first["time"], pd.Timedelta(0)))

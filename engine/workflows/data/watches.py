@@ -1,0 +1,63 @@
+"""Finding tags, and choosing which to watch."""
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.tags import Tag
+from engine.domain.watches import Watch
+from engine.plant.journal import LIMITS
+from engine.plant.tags import TAGS, get_tag
+from engine.plant.watches import WATCHES
+from engine.workflows.workspace import Workspace
+
+_NAMES_SHOWN = 12
+
+
+def list_tags(workspace: Workspace) -> list[Tag]:
+    return TAGS.all(workspace.plant)
+
+
+def find_tag(workspace: Workspace, wanted: str) -> Tag:
+    """By name, with or without its unit, or else by a parameter such as TN that only one tag has."""
+    tags = list_tags(workspace)
+    folded = wanted.strip().casefold()
+    matches = (
+        [tag for tag in tags if tag.name == wanted]
+        or [tag for tag in tags if tag.name.casefold() == folded]
+        or [tag for tag in tags if tag.label.casefold() == folded]
+        or [tag for tag in tags if tag.parameter and tag.parameter.casefold() == folded.replace("-", "")]
+    )
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise ClearwellError(tr('"{name}" could be any of {tags}. Name one.', name=wanted, tags=_names(matches)))
+    if not tags:
+        raise ClearwellError(tr("{file} has no readings yet. Import some first.", file=workspace.plant.path))
+    raise ClearwellError(tr('There is no tag "{name}". The plant has {tags}.', name=wanted, tags=_names(tags)))
+
+
+def list_watches(workspace: Workspace) -> list[tuple[Tag, Watch]]:
+    """List the watched tags, in order of id. A tag with a limit is watched, however the limit was set."""
+    saved, limited = {watch.tag_id: watch for watch in WATCHES.all(workspace.plant)}, _limited_ids(workspace)
+    return [
+        (tag, saved.get(tag.id) or Watch(tag.id))
+        for tag in list_tags(workspace)
+        if tag.id in saved or not limited.isdisjoint((tag.id, *tag.absorbed))
+    ]
+
+
+def watch_of(workspace: Workspace, tag_id: int) -> Watch:
+    """The tag's saved watch, or the defaults if it has none."""
+    return WATCHES.get(workspace.plant, tag_id) or Watch(tag_id)
+
+
+def save_watch(workspace: Workspace, watch: Watch) -> None:
+    get_tag(workspace.plant, watch.tag_id)
+    WATCHES.put(workspace.plant, watch.tag_id, watch)
+
+
+def _limited_ids(workspace: Workspace) -> set[int]:
+    return {limit.tag_id for limit in LIMITS.all(workspace.plant)}
+
+
+def _names(tags: list[Tag]) -> str:
+    return ", ".join(tag.name for tag in tags[:_NAMES_SHOWN]) + (", …" if len(tags) > _NAMES_SHOWN else "")

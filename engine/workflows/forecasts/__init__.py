@@ -1,0 +1,1 @@
+"""Issuing and explaining forecasts and estimates."""

@@ -1,0 +1,1 @@
+"""Bringing readings into a plant, and taking them back."""

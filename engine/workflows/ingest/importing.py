@@ -1,0 +1,278 @@
+"""Importing exports, and looking at one first."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
+from engine.domain.imports import FileVersion, HeldFile, Import, Source
+from engine.domain.language import tr, translatable
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.importing.answers import Answers
+from engine.importing.formats.files import exports_in
+from engine.importing.preview import FilePreview, preview_file
+from engine.importing.reader import Request, read_file
+from engine.importing.results import FileReadings
+from engine.importing.rows.skips import Skip
+from engine.importing.tags.changes import CHANGED, SEPARATE
+from engine.plant.file import PlantFile
+from engine.plant.imports import ANSWERS, SourceAnswers, load_imports, remove_import
+from engine.plant.waiting import HELD_FILES
+from engine.workflows.ingest.spool import Spool
+from engine.workflows.ingest.storing import Origin, TagChange, store, store_for_tag
+from engine.workflows.ingest.undoing import remove_emptied_tags
+from engine.workflows.ingest.waiting import gone_files, hold, note_readings, release, version_of
+from engine.workflows.workspace import Workspace
+
+_FILES_NAMED = 5
+
+TYPED_IN = Source("typed", translatable("Typed in"))
+"""No deliveries are expected from it."""
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """By `Question.key`, for all the files."""
+    answers_by_file: Mapping[Path, Mapping[str, str]] = field(default_factory=dict)
+    folder: str = ""
+    """The watched folder that the files came from."""
+    ask_for_sites: bool = False
+    """Whether the first file of a layout that has several sites gets a question, instead of keeping them all."""
+
+    def answers_for(self, path: Path) -> dict[str, str]:
+        return {**self.answers, **self.answers_by_file.get(path, {})}
+
+    def answered(self, answers: Mapping[str, str], path: Path | None) -> "ImportOptions":
+        """With more answers for one file, or for all."""
+        if path is None:
+            return replace(self, answers={**self.answers, **answers})
+        return replace(self, answers_by_file={**self.answers_by_file, path: answers})
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    path: Path
+    import_id: int | None
+    """None if it brought nothing new."""
+    tags: tuple[TagChange, ...]
+    skips: tuple[Skip, ...]
+    notes: tuple[str, ...]
+    question: Question | None = None
+    """What some or all of its readings wait on."""
+    taken_back: int | None = None
+    """An earlier import of part of the file, which this one took the place of."""
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    files: tuple[FileSummary, ...]
+
+    @property
+    def import_ids(self) -> list[int]:
+        return [file.import_id for file in self.files if file.import_id is not None]
+
+    @property
+    def added(self) -> int:
+        return sum(change.added for file in self.files for change in file.tags)
+
+    @property
+    def corrected(self) -> int:
+        return sum(change.corrected for file in self.files for change in file.tags)
+
+    @property
+    def tags(self) -> list[TagChange]:
+        """Each tag once, over all the files."""
+        totals: dict[int, TagChange] = {}
+        for change in (change for file in self.files for change in file.tags):
+            totals[change.tag.id] = totals[change.tag.id].plus(change) if change.tag.id in totals else change
+        return list(totals.values())
+
+    @property
+    def waiting(self) -> list[Path]:
+        return [file.path for file in self.files if file.question]
+
+    def then(self, later: "ImportSummary") -> "ImportSummary":
+        """Return the summary of both, where `later` tried again the files that waited."""
+        taken_back = {file.taken_back for file in later.files}
+        settled = [file for file in self.files if not file.question]
+        begun = [
+            FileSummary(file.path, file.import_id, tuple(change.only_stored() for change in file.tags), (), ())
+            for file in self.files
+            if file.question and file.import_id and file.import_id not in taken_back
+        ]
+        return ImportSummary((*settled, *begun, *later.files))
+
+    def headline(self) -> str:
+        if not self.import_ids:
+            return tr("Nothing new: the plant is unchanged.")
+        changed = [change for change in self.tags if change.added or change.corrected]
+        return tr(
+            "Readings added: {added:,}. Corrected: {corrected:,}. Tags: {tags}, of which new: {new}.",
+            added=self.added,
+            corrected=self.corrected,
+            tags=len(changed),
+            new=sum(change.is_new for change in changed),
+        )
+
+    def notes(self) -> list[str]:
+        notes = [tr("{file}: {note}", file=file.path.name, note=note) for file in self.files for note in file.notes]
+        if kept := sum(change.not_applied for change in self.tags):
+            notes.append(tr("Readings that differ from stored ones, which were kept: {count:,}.", count=kept))
+        if self.waiting:
+            names = ", ".join(path.name for path in self.waiting[:_FILES_NAMED])
+            notes.append(tr("Files that wait on an answer: {count} ({names}).", count=len(self.waiting), names=names))
+        return notes
+
+
+class HeldBackError(NeedsAnswerError):
+    """Some readings wait on the question. All others were stored, as `summary` tells."""
+
+    def __init__(self, question: Question, summary: ImportSummary) -> None:
+        super().__init__(question)
+        self.summary = summary
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    """As it was given."""
+    folder: str
+    version: FileVersion | None
+    answers: Mapping[str, str]
+
+    @property
+    def key(self) -> str:
+        return str(self.path.absolute())
+
+
+def import_files(
+    workspace: Workspace, paths: Sequence[Path], options: ImportOptions, progress: Progress
+) -> ImportSummary:
+    """Import files and folders. After an error the plant is unchanged.
+
+    Where a file leaves something open, what the question is about is recorded as waiting, the rest is stored, and
+    `HeldBackError` is raised. The plant is locked only once every file has been parsed.
+    """
+    plant, found = workspace.plant, expand_folders(paths)
+    waiting = HELD_FILES.all(plant)
+    folders = {held.path: held.folder for held in waiting}
+    files = [_describe(path, options, folders) for path in found]
+    gone = gone_files(held for held in waiting if not held.folder)
+    with closing(Spool()) as spool:
+        questions = _parse(workspace, files, options, spool, progress.part(0, 0.7))
+        parsed, storing, summaries = spool.drain(), progress.part(0.7, 1), []
+        with plant.transaction():
+            for held in gone:
+                release(plant, held)
+            for index, (file, question) in enumerate(zip(files, questions, strict=True)):
+                summaries.append(
+                    _hold_unread(plant, file, question)
+                    if question
+                    else _store(workspace, file, next(parsed), storing.share(index, len(files)))
+                )
+            progress.check()
+    summary = ImportSummary(tuple(summaries))
+    if first := next((file.question for file in summary.files if file.question), None):
+        raise HeldBackError(first, summary)
+    return summary
+
+
+def preview_import(workspace: Workspace, path: Path, answers: Mapping[str, str], progress: Progress) -> FilePreview:
+    request = Request(path, workspace.clock.zone, answers, _remembered(workspace))
+    return workspace.quick.run(preview_file, request, progress=progress)
+
+
+def expand_folders(paths: Sequence[Path]) -> list[Path]:
+    files = [file for path in paths for file in (exports_in(path) if path.is_dir() else [path])]
+    if not files:
+        raise ClearwellError(
+            tr("{folder} holds no workbooks or text exports. Choose another.", folder=", ".join(map(str, paths)))
+        )
+    return list(dict.fromkeys(files))
+
+
+def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame) -> int | None:
+    """As an import of their own, which can be undone. They replace stored readings of the same times."""
+    return store_for_tag(workspace.plant, tag, readings, Origin("", "", TYPED_IN))
+
+
+def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
+    """Newest first, undone ones included."""
+    return load_imports(workspace.plant, limit)
+
+
+def _describe(path: Path, options: ImportOptions, folders: Mapping[str, str]) -> _File:
+    """A file that waits in a watched folder is still that folder's when it is imported by hand."""
+    folder = options.folder or folders.get(str(path.absolute()), "")
+    return _File(path, folder, version_of(path.absolute(), folder), options.answers_for(path))
+
+
+def _parse(
+    workspace: Workspace, files: list[_File], options: ImportOptions, spool: Spool, progress: Progress
+) -> list[Question | None]:
+    """Parse the files into the spool, and return for each the question, if any, that kept it out."""
+    remembered = _remembered(workspace)
+    questions: list[Question | None] = []
+    for index, file in enumerate(files):
+        part = progress.share(index, len(files))
+        part.report(0, tr("Reading {file}", file=file.path.name))
+        spool.make_room()
+        request = Request(file.path, workspace.clock.zone, file.answers, remembered, options.ask_for_sites)
+        try:
+            read = workspace.quick.run(read_file, request, progress=part)
+        except NeedsAnswerError as asked:
+            questions.append(asked.question)
+        else:
+            questions.append(None)
+            remembered[read.source.key] = read.answers
+            spool.add(read)
+            del read  # or it would stay in memory through the next parse
+    return questions
+
+
+def _store(workspace: Workspace, file: _File, read: FileReadings, progress: Progress) -> FileSummary:
+    progress.report(0, tr("Storing {file}", file=file.path.name))
+    plant, answers = workspace.plant, Answers(file.answers)
+    answers.recall(read.answers)
+    earlier = HELD_FILES.get(plant, file.key)
+    is_other_place = earlier and earlier.version == file.version and answers.given(CHANGED) == SEPARATE
+    taken_back = _take_back(workspace, earlier.import_id) if earlier and is_other_place else None
+    stored = store(plant, read, Origin(file.key, file.folder, read.source), answers, progress)
+    known = ANSWERS.get(plant, read.source.key)
+    if read.answers != (known.answers if known else {}):
+        ANSWERS.put(plant, read.source.key, SourceAnswers(read.source.key, read.answers))
+    question = stored.question and replace(stored.question, file=str(file.path))
+    if question:
+        held = replace(_held(plant, file, question), tag_ids=tuple(stored.held), import_id=stored.import_id)
+        hold(plant, replace(held, readings=note_readings(stored.held)))
+    elif earlier:
+        release(plant, earlier, file.version)
+    return FileSummary(file.path, stored.import_id, stored.changes, read.skips, read.notes, question, taken_back)
+
+
+def _take_back(workspace: Workspace, import_id: int | None) -> int | None:
+    """Remove what was stored of a file before it proved to be from another place, and return that import."""
+    for partial in load_imports(workspace.plant, 1, [import_id]) if import_id else ():
+        if not partial.undone:
+            remove_import(workspace.plant, partial)
+            remove_emptied_tags(workspace, set(partial.tag_ids))
+    return import_id
+
+
+def _hold_unread(plant: PlantFile, file: _File, question: Question) -> FileSummary:
+    hold(plant, _held(plant, file, question))
+    return FileSummary(file.path, None, (), (), (), question)
+
+
+def _held(plant: PlantFile, file: _File, question: Question) -> HeldFile:
+    reason = tr("{file}: {problem}", file=file.path.name, problem=question.text)
+    return HeldFile(file.key, plant.clock.now(), file.folder, reason=reason, version=file.version)
+
+
+def _remembered(workspace: Workspace) -> dict[str, dict[str, str]]:
+    return {source.key: source.answers for source in ANSWERS.all(workspace.plant)}

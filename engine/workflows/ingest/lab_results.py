@@ -1,0 +1,125 @@
+"""A single lab result, typed in. It is stored as an import of its own, so it can be undone like any other."""
+
+from dataclasses import replace
+from math import isfinite
+
+import pandas as pd
+
+from engine.cleaning.flags import flag_readings, has
+from engine.domain.alarms import Event
+from engine.domain.clock import format_time
+from engine.domain.errors import ClearwellError
+from engine.domain.flags import Flag
+from engine.domain.language import tr
+from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
+from engine.domain.readings import SAMPLES_PER_TIME, make_readings
+from engine.domain.tags import Tag
+from engine.importing.cells.number_text import read_numbers
+from engine.importing.cells.shapes import Shapes
+from engine.plant.imports import load_coverage
+from engine.plant.readings import load_readings
+from engine.plant.tags import TAGS, get_tag
+from engine.workflows.alarms.limits import limits_of
+from engine.workflows.data.tags import create_tag
+from engine.workflows.ingest.importing import store_typed_readings
+from engine.workflows.signing import journal_change
+from engine.workflows.workspace import Workspace
+
+
+class ResultExistsError(ClearwellError):
+    """The tag has a result for that time, so the typed one may be a correction or a second sample."""
+
+    def __init__(self, message: str, stored: list[str]) -> None:
+        super().__init__(message)
+        self.stored = stored
+        """Each result of that time, as text."""
+
+
+def enter_result(
+    workspace: Workspace, tag_id_or_new_name: int | str, sampled: str, result: str, *, further_sample: bool = False
+) -> None:
+    """Store a result. Where its time has one already, raise `ResultExistsError` unless it is a `further_sample`.
+
+    `sampled` is a time or just a date; `result` is written as in an export, such as 1.8 or <0.05.
+    """
+    with workspace.plant.transaction():
+        if isinstance(tag_id_or_new_name, str):
+            tag = create_tag(workspace, tag_id_or_new_name)
+        else:
+            tag = get_tag(workspace.plant, tag_id_or_new_name)
+        tag, reading, stored = _read_entry(workspace, tag, sampled, result)
+        if len(stored) and not further_sample:
+            results = [f"{_written(row)} {tag.unit}".strip() for _, row in stored.iterrows()]
+            question = tr(
+                "{tag} has a result for {time} already: {results}. Is this a correction or a second sample?",
+                tag=tag.name,
+                time=sampled.strip(),
+                results=", ".join(results),
+            )
+            raise ResultExistsError(question, results)
+        if len(stored):
+            reading["time"] = stored["time"].iloc[-1] + pd.Timedelta(microseconds=1)
+            reading["date_only"] = stored["date_only"].iloc[-1]
+        store_typed_readings(workspace, tag, reading)
+
+
+def correct_result(
+    workspace: Workspace, tag_id: int, sampled: str, result: str, by: str, comment: str = "", sample: int = 0
+) -> None:
+    """Replace a stored result, and say so in the journal. `sample` counts from 0 among the results of that time."""
+    with workspace.plant.transaction():
+        tag, reading, stored = _read_entry(workspace, get_tag(workspace.plant, tag_id), sampled, result)
+        if sample >= len(stored):
+            raise ClearwellError(tr("{tag} has no such result for {time} any more.", tag=tag.name, time=sampled))
+        old = stored.iloc[sample]
+        store_typed_readings(
+            workspace, tag, reading.assign(time=stored["time"].array[[sample]], date_only=old["date_only"])
+        )
+        when = f"{old['time']:%Y-%m-%d}" if old["date_only"] else format_time(old["time"])
+        detail = f"{_written(old)} → {_written(reading.iloc[0])} {tag.unit}".strip()
+        journal_change(workspace, Event.RESULT_CHANGED, f"{tag.name}, {when}", by, comment, detail)
+
+
+def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tuple[Tag, pd.DataFrame, pd.DataFrame]:
+    """Return the tag as it now stands, the typed reading, and the readings that are stored for its time."""
+    time = workspace.clock.parse(sampled)
+    if time > workspace.clock.now():
+        raise ClearwellError(tr("{time} is in the future. Give the time when the sample was taken.", time=sampled))
+    if tag.sum_of:
+        raise ClearwellError(tr("{tag} is a sum. Type in the results of its parts.", tag=tag.name))
+    reading, unit = _read_result(result.strip(), time)
+    if unit:
+        tag = _with_unit(workspace, tag, unit)
+        reading["value"] = FullUnit.read(unit).convert(reading["value"], unit_of(tag))
+    reading["date_only"] = ":" not in sampled
+    if has(flag_readings(reading, tag), Flag.IMPOSSIBLE).any():
+        raise ClearwellError(tr("{tag} cannot be {result}. Check the number.", tag=tag.label, result=result))
+    last_sample = time + pd.Timedelta(microseconds=SAMPLES_PER_TIME - 1)
+    return tag, reading, load_readings(workspace.plant, tag, time, last_sample)
+
+
+def _read_result(text: str, time: pd.Timestamp) -> tuple[pd.DataFrame, str]:
+    read = read_numbers(Shapes.of_strings([text.replace("\0", " ")]))
+    value = float(read.value[0])
+    if not isfinite(value) or (read.in_doubt[0] and read.mark[0] == ","):
+        raise ClearwellError(tr('"{text}" is not a clear result. Write it like 1.8, 1200 or <0.05.', text=text))
+    return make_readings([time], value, read.qualifier, read.quality), read.unit[0]
+
+
+def _with_unit(workspace: Workspace, tag: Tag, unit: str) -> Tag:
+    """Return the tag with a unit to which `unit` converts. Only one that is not in use yet takes it from a result."""
+    if not tag.unit:
+        if load_coverage(workspace.plant, [tag]) or limits_of(workspace, tag.id):
+            raise ClearwellError(
+                tr("{tag} has no unit. Edit the tag to give it one, or type only the number.", tag=tag.name)
+            )
+        described = new_tag(tag.name, unit)
+        tag = replace(tag, unit=described.unit, species=tag.species or described.species)
+        TAGS.put(workspace.plant, tag.id, tag)
+    if not FullUnit.read(unit).converts_to(unit_of(tag)):
+        raise ClearwellError(tr("A result in {unit} does not fit {tag}.", unit=unit, tag=tag.label))
+    return tag
+
+
+def _written(reading: pd.Series) -> str:
+    return f"{('<', '', '>')[reading['qualifier'] + 1]}{reading['value']:.10g}"

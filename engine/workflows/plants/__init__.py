@@ -1,0 +1,1 @@
+"""Creating, opening, backing up and leaving a plant."""

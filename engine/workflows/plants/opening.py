@@ -1,0 +1,71 @@
+"""Creating and opening plants, and the few facts that describe one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.plant.file import PlantFile, remove_database
+from engine.plant.imports import load_imports
+from engine.plant.records import Records
+from engine.runtime.runner import InlineRunner, Runner
+from engine.workflows.workspace import Workspace
+
+PLANT_SUFFIX = ".clearwell"
+
+
+@dataclass(frozen=True)
+class PlantDetails:
+    simulated: bool = False
+
+
+_DETAILS = Records("details", PlantDetails)
+
+
+def open_plant(path: Path, make_runner: Callable[[], Runner] = InlineRunner) -> Workspace:
+    return Workspace(PlantFile.open(path), make_runner)
+
+
+def create_plant(path: Path, zone: str | None = None, make_runner: Callable[[], Runner] = InlineRunner) -> Workspace:
+    return Workspace(PlantFile.create(path, zone), make_runner)
+
+
+@contextmanager
+def open_or_create_plant(path: Path, zone: str | None = None) -> Iterator[Workspace]:
+    """A plant that was created here is removed again if the work inside fails and has stored nothing."""
+    is_new = not path.exists()
+    workspace = create_plant(path, zone) if is_new else open_plant(path)
+    is_unwanted = False
+    try:
+        with workspace:
+            try:
+                _require_zone(workspace, zone)
+                yield workspace
+            except BaseException:
+                is_unwanted = is_new and not load_imports(workspace.plant, 1)
+                raise
+    finally:
+        if is_unwanted:
+            remove_database(path)
+
+
+def plant_details(workspace: Workspace) -> PlantDetails:
+    return _DETAILS.get(workspace.plant, "") or PlantDetails()
+
+
+def save_plant_details(workspace: Workspace, details: PlantDetails) -> None:
+    _DETAILS.put(workspace.plant, "", details)
+
+
+def _require_zone(workspace: Workspace, zone: str | None) -> None:
+    if zone is None or zone == workspace.clock.zone:
+        return
+    raise ClearwellError(
+        tr(
+            "The time zone of {file} is {zone}, and cannot change. Leave out --timezone, or import to a new plant.",
+            file=workspace.plant.path,
+            zone=workspace.clock.zone or tr("not set"),
+        )
+    )

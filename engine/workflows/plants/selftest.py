@@ -1,0 +1,198 @@
+"""Trying every library and resource of this installation on a small simulated plant that is then thrown away."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import is_zipfile
+
+import numpy as np
+import pandas as pd
+
+from engine.domain.errors import CancelledError, ClearwellError
+from engine.domain.forecasts import Forecast, ModelChoice, Side
+from engine.domain.language import tr, translatable
+from engine.domain.limits import Level, Limit
+from engine.domain.progress import Progress
+from engine.domain.watches import Watch
+from engine.example.instruments import INTAKE_DO, INTAKE_TN
+from engine.reports.periods import ReportPeriod
+from engine.runtime.home import log_file
+from engine.runtime.runner import ChildRunner
+from engine.selection.measures.registry import MEASURES
+from engine.selection.ranking import RankingGoal
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.alarms.handling import open_alarms
+from engine.workflows.alarms.limits import set_limit, stop_watching
+from engine.workflows.analysis.ranking import rank_tags
+from engine.workflows.data.watches import find_tag, watch_of
+from engine.workflows.forecasts.explaining import explain_many
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.plants.example import create_example
+from engine.workflows.plants.opening import PLANT_SUFFIX, open_plant
+from engine.workflows.reports.saving import save_report
+from engine.workflows.workspace import Workspace
+
+WindowCheck = Callable[[Path, Progress], None]
+"""Opens a plant in the window, and raises if that fails. A module-level function, as it runs in a child process."""
+
+_DAYS = 30
+_NETWORK = ModelChoice("at-cbilstm", {"epochs": 2})
+_OTHER_MODELS = ("svr", "bp", "random-forest")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    step: str
+    seconds: float
+    failure: str = ""
+
+    def describe(self) -> str:
+        if self.failure:
+            return tr("FAILED: {step}. {reason}", step=self.step, reason=self.failure)
+        return tr("Passed: {step} ({seconds:.0f} s)", step=self.step, seconds=self.seconds)
+
+
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    run: Callable[[Progress], object]
+
+    def attempt(self, progress: Progress) -> Outcome:
+        title, started, failure = tr(self.title), time.monotonic(), ""
+        progress.report(0, title)
+        try:
+            self.run(progress)
+        except CancelledError:
+            raise
+        except Exception as error:
+            log.exception("Self-test step failed: %s", self.title)
+            # An error from a child process holds its whole traceback, which ends with the cause.
+            failure = str(error).strip().rpartition("\n")[2] or type(error).__name__
+        return Outcome(title, time.monotonic() - started, failure)
+
+
+def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[Outcome]:
+    """A step that fails stops no other, except the first, whose plant they all need."""
+    with TemporaryDirectory(prefix="clearwell-", ignore_cleanup_errors=True) as folder, closing(ChildRunner()) as child:
+        trial = _Trial(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
+        steps = trial.steps(check_window)
+        for index, step in enumerate(steps):
+            outcome = step.attempt(progress.share(index, len(steps)))
+            yield outcome
+            if outcome.failure and index == 0:
+                return
+
+
+def verdict(outcomes: list[Outcome]) -> str:
+    if failed := [outcome.step for outcome in outcomes if outcome.failure]:
+        return tr("Steps that failed: {steps}. The details are in {file}.", steps="; ".join(failed), file=log_file())
+    return tr("Every step passed. This installation works.")
+
+
+class _Trial:
+    """All the computing is done in a child process, as it is under the window."""
+
+    def __init__(self, path: Path, child: ChildRunner) -> None:
+        self._path = path
+        self._child = child
+
+    def steps(self, check_window: WindowCheck | None) -> list[_Step]:
+        steps = [
+            _Step(translatable("Import a workbook"), self._import),
+            self._on_plant(translatable("Rank tags with every measure"), _rank),
+            self._on_plant(translatable("Train a tree model"), _train_trees),
+            self._on_plant(translatable("Train a neural network"), _train_network),
+            self._on_plant(translatable("Train the other kinds of model"), _train_others),
+            self._on_plant(translatable("Explain a forecast"), _explain),
+            self._on_plant(translatable("Raise an alarm"), _raise_alarm),
+            self._on_plant(translatable("Write an Excel report"), _write_workbook),
+            self._on_plant(translatable("Write a PDF report"), _write_pdf),
+        ]
+        if check_window:
+            steps.append(
+                _Step(
+                    translatable("Open the window"),
+                    lambda progress: self._child.run(check_window, self._path, progress=progress),
+                )
+            )
+        return steps
+
+    def _import(self, progress: Progress) -> None:
+        self._child.run(_make_plant, self._path, progress=progress)
+
+    def _on_plant(self, title: str, check: Callable[[Workspace, Watch, Progress], object]) -> _Step:
+        def run(progress: Progress) -> None:
+            # Closing the workspace would end the child too, and a new one takes seconds to load its libraries.
+            workspace = open_plant(self._path, lambda: self._child)
+            with closing(workspace.plant):
+                check(workspace, watch_of(workspace, find_tag(workspace, INTAKE_TN.name).id), progress)
+
+        return _Step(title, run)
+
+
+def _make_plant(path: Path, progress: Progress) -> None:
+    create_example(path, progress, days=_DAYS)
+    with open_plant(path) as workspace:
+        stop_watching(workspace, find_tag(workspace, INTAKE_DO.name).id)
+
+
+def _rank(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    scores = rank_tags(workspace, watch, RankingGoal.LEVEL, progress).scores
+    _require(list(scores) == list(MEASURES) and (scores.max() > 0).all())
+
+
+def _train_trees(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    _forecast(workspace, replace(watch, model=ModelChoice("xgboost")), progress)
+
+
+def _train_network(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    _forecast(workspace, replace(watch, model=_NETWORK), progress)
+
+
+def _train_others(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    for index, name in enumerate(_OTHER_MODELS):
+        _forecast(workspace, replace(watch, model=ModelChoice(name)), progress.share(index, len(_OTHER_MODELS)))
+
+
+def _explain(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    forecast = _forecast(workspace, watch, progress.part(0, 0.5))
+    parts = [forecast.explanation.base, *(each.values for each in forecast.explanation.contributions)]
+    _require(np.allclose(np.sum(parts, axis=0), forecast.median, atol=1e-4))
+    explain_many(workspace, watch, progress.part(0.5, 1))
+
+
+def _raise_alarm(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    broken = set_limit(workspace, Limit(watch.tag_id, Side.ABOVE, (Level(0.01),), INTAKE_TN.unit))
+    evaluate_alarms(workspace, progress)
+    _require(any(alarm.active and alarm.condition.limit_id == broken.id for alarm in open_alarms(workspace)))
+
+
+def _write_workbook(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    _require(is_zipfile(_report(workspace, ".xlsx", progress)))
+
+
+def _write_pdf(workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    _require(_report(workspace, ".pdf", progress).read_bytes().startswith(b"%PDF"))
+
+
+def _forecast(workspace: Workspace, watch: Watch, progress: Progress) -> Forecast:
+    forecast = Forecaster(workspace, watch).forecast(progress)
+    _require(np.isfinite([forecast.lower, forecast.median, forecast.upper]).all())
+    return forecast
+
+
+def _report(workspace: Workspace, suffix: str, progress: Progress) -> Path:
+    out, now = workspace.plant.path.with_suffix(suffix), workspace.clock.now()
+    save_report(workspace, ReportPeriod(now - pd.Timedelta(days=1), now), [out], progress)
+    return out
+
+
+def _require(is_right: object) -> None:
+    if not is_right:
+        raise ClearwellError(tr("It ran, but its result is wrong."))

@@ -1,0 +1,1 @@
+"""Telling how the plant stands: the Overview, reports and CSV tables."""

@@ -1,0 +1,107 @@
+"""Reading all that a report says out of the plant file, one tag at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.permits.assessment import lead_in
+from engine.permits.figures import PeriodFigure, figure_at, period_figures
+from engine.permits.periods import period_of
+from engine.plant.forecasts import latest_forecast
+from engine.plant.readings import load_readings
+from engine.plant.surveys import nth_time
+from engine.reports.data import ReportData, ReportedForecast, TagReport
+from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
+from engine.reports.periods import ReportPeriod
+from engine.workflows.alarms.evidence import TagEvidence
+from engine.workflows.alarms.handling import alarm_history, journal_entries, limit_statuses
+from engine.workflows.alarms.limits import class_scale, limits_of
+from engine.workflows.data.flagging import tag_interval
+from engine.workflows.data.watches import list_tags, list_watches
+from engine.workflows.forecasts.headlines import cautions, headline, is_past
+from engine.workflows.plants.opening import plant_details
+from engine.workflows.workspace import Workspace
+
+
+def gather_facts(workspace: Workspace, period: ReportPeriod, tags: Sequence[Tag], progress: Progress) -> ReportData:
+    """Alarms and gaps are the whole plant's, whichever tags are shown."""
+    tags = list(dict.fromkeys(tags)) or usual_tags(workspace)
+    if not tags:
+        raise ClearwellError(tr("{file} has no readings yet. Import some first.", file=workspace.plant.path))
+    shown = []
+    for index, tag in enumerate(tags):
+        progress.report(0.5 * index / len(tags), tag.name)
+        shown.append(_tag_facts(workspace, tag, period))
+    records = sorted(alarm_history(workspace, period.start, period.end), key=lambda each: each.alarm.condition.started)
+    changes = [entry for entry in journal_entries(workspace, period.start, period.end) if not entry.alarm_id]
+    return ReportData(
+        plant=workspace.plant.path.stem,
+        simulated=plant_details(workspace).simulated,
+        zone=workspace.clock.zone,
+        period=period,
+        made=workspace.clock.now(),
+        tags=tuple(shown),
+        statuses=tuple(limit_statuses(workspace)),
+        alarms=tuple(record.alarm for record in records),
+        journal=(*(entry for record in records for entry in record.entries), *changes),
+        gaps=_gaps(workspace, period, progress.part(0.5, 1)),
+    )
+
+
+def usual_tags(workspace: Workspace) -> list[Tag]:
+    """List the watched tags, or all of them in a plant where none is."""
+    return [tag for tag, _ in list_watches(workspace)] or list_tags(workspace)
+
+
+def _tag_facts(workspace: Workspace, tag: Tag, period: ReportPeriod) -> TagReport:
+    interval, limits = tag_interval(workspace, tag, period.end), limits_of(workspace, tag.id)
+    evidence = TagEvidence(workspace, tag)
+    means = tuple(mean for limit in limits if limit.averaging for mean in _means(workspace, evidence, limit, period))
+    last_before = nth_time(workspace.plant, evidence.sources, 1, end=period.start, backwards=True)
+    during = evidence.since(last_before or period.start).until(period.end)
+    return TagReport(
+        tag,
+        figures_of(during, limits, class_scale(workspace, tag), period),
+        trend_of(during.readings, interval, period),
+        tuple(limits),
+        means,
+        _outlook(workspace, tag, limits, period),
+    )
+
+
+def _means(workspace: Workspace, evidence: TagEvidence, limit: Limit, period: ReportPeriod) -> Iterator[PeriodFigure]:
+    """Judge every averaging period that overlaps the report's, each of them whole."""
+    bounds, now = (
+        period_of(limit).bounds(period.start, period.end - pd.Timedelta(microseconds=1)),
+        workspace.clock.now(),
+    )
+    figures = period_figures(evidence.for_limit(limit, bounds[0] - lead_in(limit, evidence.interval)), limit, now)
+    return (figure_at(figures, limit, start, now) for start in bounds[:-1])
+
+
+def _outlook(workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: ReportPeriod) -> ReportedForecast | None:
+    """The forecast that stood when the period ended."""
+    forecast = latest_forecast(workspace.plant, tag.id, origin=period.end)
+    if forecast is None or is_past(forecast, period.start):
+        return None
+    now = workspace.clock.now()
+    said = headline(forecast, limits, now)
+    return ReportedForecast(forecast, (said.text, *cautions(forecast, period.end)), said.step)
+
+
+def _gaps(workspace: Workspace, period: ReportPeriod, progress: Progress) -> dict[Gap, list[str]]:
+    tags = [tag for tag in list_tags(workspace) if not tag.sum_of]
+    gaps = defaultdict(list)
+    for index, tag in enumerate(tags):
+        progress.report(index / len(tags), tag.name)
+        last_before = nth_time(workspace.plant, [tag], 1, end=period.start, backwards=True)
+        times = load_readings(workspace.plant, tag, last_before or period.start, period.end)["time"]
+        for gap in gaps_in(times, tag_interval(workspace, tag, period.end), period):
+            gaps[gap].append(tag.name)
+    return dict(gaps)

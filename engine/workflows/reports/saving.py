@@ -1,0 +1,56 @@
+"""Choosing a report's period, and saving the report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from engine.domain.errors import ClearwellError
+from engine.domain.language import tr
+from engine.domain.progress import Progress
+from engine.domain.tags import Tag
+from engine.plant.records import Records
+from engine.plant.surveys import nth_time
+from engine.reports.composing import compose
+from engine.reports.formats import SUFFIXES, render
+from engine.reports.periods import ReportPeriod, Shifts
+from engine.workflows.data.watches import list_tags
+from engine.workflows.reports.csv_output import atomic_write
+from engine.workflows.reports.gathering import gather_facts
+from engine.workflows.workspace import Workspace
+
+_SHIFTS = Records("shifts", Shifts)
+
+
+def plant_shifts(workspace: Workspace) -> Shifts:
+    return _SHIFTS.get(workspace.plant, "") or Shifts()
+
+
+def save_shifts(workspace: Workspace, shifts: Shifts) -> None:
+    if shifts != plant_shifts(workspace):
+        _SHIFTS.put(workspace.plant, "", shifts)
+
+
+def newest_reading(workspace: Workspace) -> pd.Timestamp | None:
+    return nth_time(workspace.plant, list_tags(workspace), 1, end=workspace.clock.now(), backwards=True)
+
+
+def check_report_path(out: Path) -> None:
+    if out.suffix.lower() not in SUFFIXES:
+        raise ClearwellError(tr("{file} is no kind of report. End its name with .pdf or .xlsx.", file=out))
+
+
+def save_report(
+    workspace: Workspace, period: ReportPeriod, outs: Sequence[Path], progress: Progress, tags: Sequence[Tag] = ()
+) -> None:
+    """Each path's ending says what kind of file it is. With no `tags`, those that are watched or have limits."""
+    for out in outs:
+        check_report_path(out)
+    # Time that has not yet passed is not a gap.
+    period = ReportPeriod(period.start, min(period.end, workspace.clock.now()), period.is_shift)
+    document = compose(gather_facts(workspace, period, tags, progress.part(0, 0.5)))
+    writing = progress.part(0.5, 1)
+    for index, out in enumerate(outs):
+        content = workspace.quick.run(render, document, out.suffix.lower(), progress=writing.share(index, len(outs)))
+        with atomic_write(workspace, out) as draft:
+            draft.write_bytes(content)

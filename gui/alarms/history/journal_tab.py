@@ -1,0 +1,57 @@
+"""Everything that happened to alarms and limits, and who did it."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+
+from engine.alarms.wording import describe_entry, name_of
+from engine.domain.alarms import JournalEntry
+from engine.domain.language import tr
+from engine.workflows.alarms.handling import journal_entries
+from gui.alarms.alarm_table import Row
+from gui.alarms.history.look_back_picker import LookBackPicker
+from gui.screen import Screen
+from gui.session import Change, PlantSession
+from gui.widgets.basics import row
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.table import TableView
+
+
+def entry_headings() -> list[str]:
+    return [tr("Time"), tr("Event"), tr("Alarm"), tr("Tag or source"), tr("By"), tr("Comment"), tr("Details")]
+
+
+def entry_rows(entries: Iterable[JournalEntry]) -> list[Row]:
+    return [
+        (e.time, name_of(e.event), e.alarm_id or None, e.subject, e.by, e.comment, describe_entry(e)) for e in entries
+    ]
+
+
+class JournalTab(Screen):
+    depends_on = Change.ALARMS | Change.LIMITS
+
+    def __init__(self, session: PlantSession) -> None:
+        super().__init__(session)
+        self._rows: Sequence[Row] = ()
+        self.period, self.table = LookBackPicker(days=30), TableView()
+        self.search = QLineEdit(placeholderText=tr("Search the journal"), clearButtonEnabled=True)
+        self.body = ContentOrAdvice(self.table)
+        self.period.activated.connect(self.refresh)
+        self.search.textChanged.connect(lambda: self._show(self._rows))
+        layout = QVBoxLayout(self)
+        layout.addLayout(row(self.period, self.search))
+        layout.addWidget(self.body, 1)
+
+    def refresh(self) -> None:
+        workspace = self.session.workspace
+        start = self.period.start(workspace.clock.now())
+        self.session.load("journal", lambda: entry_rows(reversed(journal_entries(workspace, start))), self._show)
+
+    def _show(self, rows: Sequence[Row]) -> None:
+        self._rows, wanted = rows, self.search.text().strip().casefold()
+        kept = [cells for cells in rows if wanted in " ".join(map(str, cells[1:])).casefold()] if wanted else rows
+        self.table.show_rows(entry_headings(), kept)
+        if kept:
+            self.body.show_content()
+        else:
+            self.body.show_advice(tr("No entries match. Choose a longer period, or clear the search."))

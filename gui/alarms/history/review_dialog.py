@@ -1,0 +1,97 @@
+"""One alarm as things stood when it was raised, beside what came true."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QTabWidget, QVBoxLayout, QWidget
+
+from engine.alarms.wording import describe_entry, name_of
+from engine.domain.clock import format_time
+from engine.domain.forecasts import Forecast
+from engine.domain.language import tr
+from engine.workflows.alarms.review import Review, review_alarm
+from gui.alarms.details import AlarmDetails
+from gui.alarms.history.journal_tab import entry_headings, entry_rows
+from gui.drivers.why_panel import WhyPanel
+from gui.plots.time_axis import time_to_axis
+from gui.plots.trend_plot import TrendPlot
+from gui.session import PlantSession
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.table import TableView
+
+
+class ReviewDialog(QDialog):
+    def __init__(self, session: PlantSession, parent: QWidget, alarm_id: int) -> None:
+        super().__init__(parent)
+        self._session, self._alarm_id = session, alarm_id
+        self.review: Review | None = None
+        self.setWindowTitle(tr("Review of alarm {number}", number=alarm_id))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.details, self.moments, self.entries = AlarmDetails(), QComboBox(), TableView()
+        self.moments.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.moments.activated.connect(self._load)
+        self.then, self.since, self.why = TrendPlot(), TrendPlot(), WhyPanel()
+        self.since.setXLink(self.then)
+        self.said, self.outcome = label(wrap=True), label(wrap=True)
+        for plot in (self.then, self.since):
+            plot.forecast_clicked.connect(self._explain)
+
+        trends = QWidget()
+        grid = QGridLayout(trends)
+        columns = (tr("As it was known then"), self.said, self.then), (tr("What came true"), self.outcome, self.since)
+        for column, (heading, sentence, plot) in enumerate(columns):
+            grid.addWidget(label(heading, "heading"), 0, column)
+            grid.addWidget(sentence, 1, column, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(plot, 2, column)
+            grid.setColumnStretch(column, 1)
+        grid.setRowStretch(2, 1)
+        self._trends, self._explanation = ContentOrAdvice(trends), ContentOrAdvice(self.why)
+        self._explanation.setContentsMargins(9, 9, 9, 9)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._trends, tr("Trend"))
+        self.tabs.addTab(self._explanation, tr("Why"))
+        self.tabs.addTab(self.entries, tr("Journal"))
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.details)
+        layout.addWidget(self.tabs, 1)
+        layout.addLayout(row(self.moments, STRETCH, button(tr("Close"), self.accept)))
+        self.resize(1180, 660)
+        self._load(-1)
+
+    def done(self, result: int) -> None:
+        self._session.abandon(id(self))
+        super().done(result)
+
+    def _load(self, moment: int) -> None:
+        self._session.load(id(self), partial(review_alarm, self._session.workspace, self._alarm_id, moment), self._show)
+
+    def _show(self, review: Review) -> None:
+        self.review = review
+        self.details.show_alarm(review.record.alarm, review.record.remarks)
+        self.entries.show_rows(entry_headings(), entry_rows(review.record.entries))
+        self.moments.clear()
+        self.moments.addItems([f"{name_of(entry.event)} · {format_time(entry.time)}" for entry in review.moments])
+        self.moments.setCurrentIndex(review.moments.index(review.moment))
+        self.said.setText(describe_entry(review.moment))
+        self.outcome.setText(review.outcome)
+        if review.trends:
+            self._trends.show_content()
+            self.then.show_trend(review.trends.then)
+            self.since.show_trend(review.trends.since)
+            self.then.show_range(time_to_axis(review.trends.start), time_to_axis(review.trends.end))
+            extent = [edge for plot in (self.then, self.since) for edge in plot.view.viewRange()[1]]
+            for plot in (self.then, self.since):
+                plot.view.setYRange(min(extent), max(extent), padding=0)
+                plot.overlays.place_labels()
+        else:
+            self._trends.show_advice(tr("This alarm has no trend to show. Its course is under Journal."))
+        if review.forecast:
+            self._explanation.show_content()
+            self.why.show_forecast(review.forecast, review.step)
+        else:
+            self._explanation.show_advice(tr("No forecast covered this time, so there is none to explain."))
+
+    def _explain(self, forecast: Forecast, step: int) -> None:
+        self.why.show_forecast(forecast, step)
+        self.tabs.setCurrentWidget(self._explanation)

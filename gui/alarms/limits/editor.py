@@ -1,0 +1,92 @@
+"""Adding or changing one limit, starting from a standard or from nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+
+from engine.alarms.profiles import standard_limits
+from engine.alarms.wording import describe_limit
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Side
+from engine.domain.language import tr
+from engine.domain.limits import Basis, Limit
+from engine.domain.tags import Tag
+from engine.workflows.alarms.limits import set_limits, thermometers
+from engine.workflows.signing import signed
+from gui.alarms.limits.form import LimitForm
+from gui.alarms.limits.history_preview import HistoryTrial
+from gui.dialogs.saving import SavingDialog
+from gui.session import Change, PlantSession
+from gui.widgets.basics import label, row
+
+_TYPING_PAUSE_MS = 350
+
+
+class LimitEditor(SavingDialog):
+    changes = Change.LIMITS | Change.ALARMS
+
+    def __init__(self, session: PlantSession, parent: QWidget, tag: Tag, limit: Limit | None = None) -> None:
+        super().__init__(session, parent, tr("Limit on {tag}", tag=tag.name), tr("Save"))
+        self._limit = limit
+        self._thermometers: Sequence[Tag] = ()
+        blank = Limit(tag.id, Side.BELOW if tag.parameter.startswith("DO") else Side.ABOVE, (), tag.unit)
+        self._starts = [
+            *([(tr("As it is"), limit, "")] if limit else []),
+            (tr("Our own limit"), blank, ""),
+            (tr("An unusual rise or fall from the recent level"), replace(blank, basis=Basis.UNUSUAL), ""),
+            *(
+                (f"{s.profile} · {describe_limit(each)}", each, s.source)
+                for s in standard_limits(tag)
+                for each in s.limits
+            ),
+        ]
+        self.start, self.form, self.trial, self.comment = QComboBox(), LimitForm(), HistoryTrial(self), QLineEdit()
+        self.start.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.start.addItems([text for text, _, _ in self._starts])
+        self.start.activated.connect(self._start_from)
+        self._source = label(look="muted", wrap=True)
+        self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
+        self._pause.timeout.connect(self._try_out)
+        self.form.judging_changed.connect(self._pause.start)
+
+        top = QFormLayout()
+        top.addRow(tr("Start from"), self.start)
+        body = QVBoxLayout()
+        body.addLayout(top)
+        for each in (self._source, self.form, self.trial):
+            body.addWidget(each)
+        body.addStretch()
+        body.addLayout(row(label(tr("Your name")), self.name, label(tr("Reason")), self.comment))
+        self.lay_out(body)
+        self.resize(700, 560)
+        session.load(self.key("thermometers"), partial(thermometers, session.workspace, tag), self._begin)
+
+    def work(self) -> Callable[[], object]:
+        limits = [replace(self.form.limit(), id=self._limit.id if self._limit else 0), *self.trial.accepted_offers]
+        return partial(
+            set_limits, self.session.workspace, limits, signed(self.name.text()), self.comment.text().strip()
+        )
+
+    def done(self, result: int) -> None:
+        self._pause.stop()
+        super().done(result)
+
+    def _begin(self, found: Sequence[Tag]) -> None:
+        self._thermometers = found
+        self._start_from()
+
+    def _start_from(self) -> None:
+        _, limit, source = self._starts[self.start.currentIndex()]
+        self._source.setText(source)
+        self._source.setVisible(bool(source))
+        self.form.show_limit(replace(limit, note=self.form.note.text() or limit.note), self._thermometers)
+        self._try_out()
+
+    def _try_out(self) -> None:
+        try:
+            self.trial.try_out([self.form.limit()])
+        except ClearwellError as refusal:
+            self.trial.say(str(refusal))

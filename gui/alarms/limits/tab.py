@@ -1,0 +1,101 @@
+"""The plant's limits, or one tag's."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout
+
+from engine.alarms.wording import describe_limit, describe_period, describe_settings
+from engine.domain.language import tr
+from engine.domain.limits import Limit
+from engine.domain.tags import Tag
+from engine.workflows.alarms.limits import all_limits, periods_so_far, remove_limit, tags_to_watch
+from engine.workflows.alarms.shelving import take_tag_out_of_service
+from gui.alarms.limits.editor import LimitEditor
+from gui.alarms.signing import SigningDialog, out_of_service_notice
+from gui.screen import Screen
+from gui.session import Change, PlantSession
+from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.table import TableView
+from gui.widgets.tag_picker import TagPicker
+
+
+class LimitsTab(Screen):
+    depends_on = Change.LIMITS | Change.TAGS | Change.READINGS
+
+    def __init__(self, session: PlantSession, only_tag_id: int | None = None) -> None:
+        super().__init__(session)
+        self._only = only_tag_id
+        self._limits: Sequence[tuple[Tag, Limit]] = ()
+        self.tags, self.table, self.periods = TagPicker(), TableView(), label(wrap=True)
+        self.add_button = button(tr("Add a limit to this tag…"), self._add, primary=True)
+        self.change_button, self.remove_button = (
+            button(tr("Change…"), self._change),
+            button(tr("Remove…"), self._remove),
+        )
+        self.service_button = button(tr("Take out of service…"), self._take_out_of_service)
+        self.table.doubleClicked.connect(self._change)
+        self.body = ContentOrAdvice(self.table)
+        layout = QVBoxLayout(self)
+        layout.addLayout(
+            row(self.tags, self.add_button, STRETCH, self.change_button, self.remove_button, self.service_button)
+        )
+        layout.addWidget(self.body, 1)
+        layout.addWidget(self.periods)
+
+    @property
+    def key(self) -> object:
+        return "limits", id(self)
+
+    def refresh(self) -> None:
+        workspace, only = self.session.workspace, self._only
+
+        def load() -> tuple[list[Tag], list[tuple[Tag, Limit]], list[str]]:
+            limits = [(tag, limit) for tag, limit in all_limits(workspace) if only in (None, tag.id)]
+            averaged = dict.fromkeys(tag for tag, limit in limits if limit.averaging)
+            periods = [f"{tag.name} · {describe_period(p)}" for tag in averaged for p in periods_so_far(workspace, tag)]
+            return [tag for tag in tags_to_watch(workspace) if only in (None, tag.id)], limits, periods
+
+        self.session.load(self.key, load, lambda loaded: self._show(*loaded))
+
+    def _show(self, tags: Sequence[Tag], limits: Sequence[tuple[Tag, Limit]], periods: Sequence[str]) -> None:
+        chosen = [limit.id for _, limit in self._chosen()]
+        self._limits = limits
+        self.tags.set_tags(tags)
+        self.periods.setText("\n".join(periods))
+        rows = [(tag.name, describe_limit(limit), describe_settings(limit)) for tag, limit in limits]
+        self.table.show_rows([tr("Tag"), tr("Limit"), tr("Settings")], rows)
+        self.table.selectRow(next((at for at, (_, limit) in enumerate(limits) if limit.id in chosen), 0))
+        self.add_button.setEnabled(bool(tags))
+        for each in (self.change_button, self.remove_button, self.service_button):
+            each.setEnabled(bool(limits))
+        if limits:
+            self.body.show_content()
+        elif tags:
+            self.body.show_advice(tr("No limits yet. Pick a tag above, and add one."))
+        else:
+            self.body.show_advice(tr("There are no tags yet. Drop an export on the window first."))
+
+    def _chosen(self) -> list[tuple[Tag, Limit]]:
+        return [self._limits[at] for at in self.table.selected_rows()]
+
+    def _add(self) -> None:
+        if self.tags.tag:
+            LimitEditor(self.session, self, self.tags.tag).open()
+
+    def _change(self) -> None:
+        for tag, limit in self._chosen():
+            LimitEditor(self.session, self, tag, limit).open()
+
+    def _remove(self) -> None:
+        for tag, limit in self._chosen():
+            remove = partial(remove_limit, self.session.workspace, limit.id)
+            dialog = SigningDialog(self.session, self, tr("Remove"), f"{tag.name} · {describe_limit(limit)}", remove)
+            dialog.changes |= Change.LIMITS
+            dialog.open()
+
+    def _take_out_of_service(self) -> None:
+        for tag, _ in self._chosen():
+            act = partial(take_tag_out_of_service, self.session.workspace, tag.id)
+            SigningDialog(self.session, self, tr("Take out of service"), out_of_service_notice(tag.name), act).open()

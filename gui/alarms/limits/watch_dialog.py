@@ -1,0 +1,178 @@
+"""Choosing a tag to watch, and the one question that it asks: what must it meet?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from engine.alarms.profiles import graded_parameters, standard_limits
+from engine.alarms.wording import describe_limit, describe_standard
+from engine.domain.errors import ClearwellError
+from engine.domain.forecasts import Side
+from engine.domain.language import tr
+from engine.domain.limits import Basis, Level, Limit
+from engine.domain.tags import Tag
+from engine.workflows.alarms.limits import all_limits, tags_to_watch, watch_with_limits
+from engine.workflows.signing import signed
+from gui.alarms.limits.fields import number_in
+from gui.alarms.limits.history_preview import HistoryTrial
+from gui.dialogs.saving import SavingDialog
+from gui.session import Change, PlantSession
+from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.tag_picker import TagPicker
+
+_TYPING_PAUSE_MS = 350
+
+
+@dataclass(frozen=True)
+class _Choice:
+    text: str
+    limits: tuple[Limit, ...] | None
+    """None for those that the operator types."""
+
+
+class WatchDialog(SavingDialog):
+    changes = Change.WATCHES | Change.LIMITS | Change.ALARMS
+
+    def __init__(self, session: PlantSession, parent: QWidget, tag_id: int | None = None) -> None:
+        super().__init__(session, parent, tr("Watch a tag"), tr("Watch"))
+        self._limits: Sequence[tuple[Tag, Limit]] = ()
+        self._choices: list[_Choice] = []
+        self.tags, self.parameter, self.choices = TagPicker(), QComboBox(), QListWidget()
+        self.choices.setWordWrap(True)
+        self.choices.setSpacing(2)
+        self.parameter.addItem(tr("Something else"), "")
+        for code in graded_parameters():
+            self.parameter.addItem(tr(code), code)
+        self.at_least, self.at_most, self._unit = QLineEdit(), QLineEdit(), label()
+        self._own = QWidget()
+        self._own.setLayout(
+            row(label(tr("At least")), self.at_least, label(tr("At most")), self.at_most, self._unit, STRETCH)
+        )
+        self._caution, self.trial = label(look="muted", wrap=True), HistoryTrial(self)
+        self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
+        self._pause.timeout.connect(self._try_out)
+        for signal in (self.tags.activated, self.parameter.activated):
+            signal.connect(self._list_choices)
+        for field in (self.at_least, self.at_most):
+            field.textChanged.connect(lambda: self._pause.start())
+        self.choices.currentRowChanged.connect(self._chosen)
+
+        self._form = QFormLayout()
+        self._form.addRow(tr("Tag"), self.tags)
+        self._form.addRow(tr("It measures"), self.parameter)
+        body = QVBoxLayout()
+        body.addLayout(self._form)
+        body.addWidget(label(tr("What must it meet?"), "heading"))
+        body.addWidget(self.choices, 1)
+        for each in (self._own, self._caution, self.trial):
+            body.addWidget(each)
+        self._signature = QFormLayout()
+        self._signature.addRow(tr("Your name"), self.name)
+        body.addLayout(self._signature)
+        self.lay_out(body)
+        self.resize(720, 580)
+        self._chosen()
+        if tag_id is not None:
+            self.tags.choose(tag_id)
+        workspace = session.workspace
+        session.load(self.key("tags"), lambda: (tags_to_watch(workspace), all_limits(workspace)), self._show_tags)
+
+    def work(self) -> Callable[[], object]:
+        assert self.tags.tag
+        limits = [*self._wanted(), *self.trial.accepted_offers]
+        by = signed(self.name.text()) if self._replaces else ""
+        return partial(watch_with_limits, self.session.workspace, self.tags.tag.id, limits, by)
+
+    def done(self, result: int) -> None:
+        self._pause.stop()
+        super().done(result)
+
+    @property
+    def _choice(self) -> _Choice | None:
+        return self._choices[self.choices.currentRow()] if self.choices.currentRow() >= 0 else None
+
+    @property
+    def _present(self) -> tuple[Limit, ...]:
+        return tuple(limit for tag, limit in self._limits if tag == self.tags.tag)
+
+    @property
+    def _replaces(self) -> bool:
+        return bool(self._present and self._choice and self._choice.limits != self._present)
+
+    def _show_tags(self, loaded: tuple[Sequence[Tag], Sequence[tuple[Tag, Limit]]]) -> None:
+        tags, self._limits = loaded
+        self.tags.set_tags(tags)
+        if tags:
+            self._list_choices()
+        else:
+            self.problem.setText(tr("There is nothing to watch yet. Drop an export on the window first."))
+
+    def _list_choices(self) -> None:
+        tag = self.tags.tag
+        assert tag
+        self._form.setRowVisible(self.parameter, not tag.parameter)
+        self._unit.setText(tag.unit)
+        self.choices.clear()
+        kept = tr("As now: {limits}", limits="; ".join(map(describe_limit, self._present)))
+        standards = standard_limits(replace(tag, parameter=tag.parameter or self.parameter.currentData()))
+        self._choices = [
+            *([_Choice(kept, self._present)] if self._present else []),
+            *(_Choice(describe_standard(standard), standard.limits) for standard in standards),
+            _Choice(tr("Our own limit"), None),
+            _Choice(tr("No limit: forecast it only"), ()),
+        ]
+        for choice in self._choices:
+            self.choices.addItem(QListWidgetItem(choice.text))
+        self.choices.setCurrentRow(0 if self._present else -1)
+        self._chosen()
+
+    def _chosen(self) -> None:
+        choice = self._choice
+        self._own.setVisible(choice is not None and choice.limits is None)
+        self.save_button.setEnabled(choice is not None)
+        self._signature.setRowVisible(self.name, self._replaces)
+        self.problem.clear()
+        self._caution.setText(" ".join(self._cautions(choice)))
+        self._try_out()
+
+    def _cautions(self, choice: _Choice | None) -> list[str]:
+        tag, said = self.tags.tag, []
+        if choice is None or tag is None:
+            return [
+                tr("Classes grade source water, and a permit applies to the discharge. A tank needs its own limit.")
+            ]
+        if choice.limits and choice.limits[0].unit and not tag.unit:
+            said.append(
+                tr("{tag} states no unit, so it is taken to be in {unit}.", tag=tag.name, unit=choice.limits[0].unit)
+            )
+        if self._replaces:
+            said.append(tr("This replaces: {limits}.", limits="; ".join(map(describe_limit, self._present))))
+        return said
+
+    def _wanted(self) -> list[Limit]:
+        choice, tag = self._choice, self.tags.tag
+        if choice is None or tag is None:
+            return []
+        if choice.limits is not None:
+            return list(choice.limits)
+        low, high = number_in(self.at_least), number_in(self.at_most)
+        if low is None and high is None:
+            raise ClearwellError(tr("Give a lowest value, a highest value, or both."))
+        if low is not None and high is not None and low >= high:
+            raise ClearwellError(tr("The lowest value must be below the highest."))
+        bounds = ((Side.BELOW, low), (Side.ABOVE, high))
+        return [Limit(tag.id, side, (Level(at),), tag.unit, Basis.OWN) for side, at in bounds if at is not None]
+
+    def _try_out(self) -> None:
+        try:
+            limits = self._wanted()
+        except ClearwellError as refusal:
+            self.trial.say(str(refusal))
+            return
+        if limits:
+            self.trial.try_out(limits)
+        else:
+            self.trial.say("")

@@ -1,0 +1,146 @@
+"""What screens share: the open plant, the way to run a workflow, and word of what has changed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from engine.domain.errors import CancelledError
+from engine.domain.progress import Progress, Update
+from engine.workflows.workspace import Workspace
+from gui.jobs import Job
+
+T = TypeVar("T")
+
+
+class Change(Flag):
+    NOTHING = 0
+    READINGS = auto()
+    """Also exclusions, and anything else that alters what a model would be given."""
+    TAGS = auto()
+    WATCHES = auto()
+    LIMITS = auto()
+    FORECASTS = auto()
+    ALARMS = auto()
+
+
+@dataclass(frozen=True)
+class _Handlers:
+    key: Hashable
+    changes: Change
+    on_done: Callable[[Any], object] | None
+    on_partial: Callable[[Any], object] | None
+    on_error: Callable[[Exception], object] | None
+    on_end: Callable[[], object] | None
+
+
+class Dispatcher(QObject):
+    """Starts jobs, and brings their outcomes back to the GUI thread."""
+
+    changed = Signal(object)
+    job_started = Signal(object)
+    failed = Signal(object)
+    """An exception that no caller handled, for the window to show."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._jobs: dict[Job, _Handlers | None] = {}
+        self._closed = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        on_done: Callable[[T], object] | None = None,
+        *,
+        changes: Change = Change.NOTHING,
+        key: Hashable = None,
+        on_partial: Callable[[Any], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+        on_end: Callable[[], object] | None = None,
+    ) -> Job:
+        """Run `work` off the GUI thread; the handlers run on it. A job with a title shows progress and Cancel.
+
+        `changes` is announced on success. `on_end` runs however the job ends. A job cancels an earlier one with the
+        same `key`, whose handlers then never run, so that a stale result cannot land.
+        """
+        job = Job(title, work)
+        if self._closed:
+            return job
+        if key is not None:
+            self.abandon(key)
+        self._jobs[job] = _Handlers(key, changes, on_done, on_partial, on_error, on_end)
+        job.updated.connect(self._relay, Qt.ConnectionType.QueuedConnection)
+        job.ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+        if title:
+            self.job_started.emit(job)
+        job.start()
+        return job
+
+    def load(self, key: Hashable, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
+        """A quick read for a screen, with no progress shown."""
+        self.run("", lambda _: work(), on_done, key=key)
+
+    def save(self, work: Callable[[], object], changes: Change) -> None:
+        """A quick write, with no progress shown."""
+        self.run("", lambda _: work(), changes=changes)
+
+    def abandon(self, key: Hashable) -> None:
+        for job, handlers in self._jobs.items():
+            if handlers and handlers.key == key:
+                job.cancel()
+                self._jobs[job] = None
+
+    def close(self) -> None:
+        """Stop every job, and start no more."""
+        self._closed = True
+        jobs, self._jobs = self._jobs, {}
+        for job in jobs:
+            job.cancel()
+        for job in jobs:
+            job.wait()
+
+    @Slot(object)
+    def _relay(self, update: Update) -> None:
+        job = self.sender()
+        handlers = self._jobs.get(job) if isinstance(job, Job) else None
+        if handlers and handlers.on_partial and update.partial is not None:
+            handlers.on_partial(update.partial)
+
+    @Slot(object, object)
+    def _finish(self, result: object, failure: Exception | None) -> None:
+        job = self.sender()
+        if not isinstance(job, Job) or job not in self._jobs:
+            return
+        job.wait()  # its thread must let go first, or the job would be destroyed there
+        handlers = self._jobs.pop(job)
+        if handlers is None:
+            return
+        if handlers.on_end:
+            handlers.on_end()
+        if failure is None:
+            if handlers.changes:
+                self.changed.emit(handlers.changes)
+            if handlers.on_done:
+                handlers.on_done(result)
+        elif not isinstance(failure, CancelledError):
+            (handlers.on_error or self.failed.emit)(failure)
+
+
+class PlantSession(Dispatcher):
+    screen_wanted = Signal(str, object)
+    """A screen's name, and the id of a tag for it to show, or None."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+
+    def close(self) -> None:
+        super().close()
+        self.workspace.close()

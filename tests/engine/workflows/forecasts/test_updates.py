@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.domain.forecasts import ModelChoice
+from engine.domain.progress import Progress
+from engine.domain.readings import make_readings
+from engine.domain.tags import Tag
+from engine.domain.watches import Watch
+from engine.plant.tags import add_tags
+from engine.workflows.data.watches import save_watch
+from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.forecasts.updates import (
+    any_model_is_due,
+    current_forecast,
+    forecast_obstacle,
+    refit_models,
+    update_forecasts,
+)
+from engine.workflows.ingest.importing import store_typed_readings
+from engine.workflows.reports.overview import track_records
+
+TIMES = pd.date_range("2025-01-01", periods=1200, freq="h", tz="UTC")
+VALUES = 8 + 2 * np.sin(np.arange(1200) * np.pi / 12) + np.random.default_rng(0).normal(0, 0.05, 1200)
+
+
+def deliver(workspace, tag, rows):
+    store_typed_readings(workspace, tag, make_readings(TIMES[rows], VALUES[rows]))
+
+
+def watched(workspace, name, rows):
+    [tag] = add_tags(workspace.plant, [Tag(name, "mg/L")])
+    deliver(workspace, tag, rows)
+    watch = Watch(tag.id, horizon=pd.Timedelta(hours=12), model=ModelChoice("linear"))
+    save_watch(workspace, watch)
+    return tag, watch
+
+
+@pytest.fixture
+def oxygen(workspace):
+    tag, watch = watched(workspace, "DO", slice(600))
+    refit_models(workspace, Progress())
+    return tag, watch
+
+
+def test_a_new_reading_is_forecast_at_once_and_a_refit_follows_when_history_has_grown(workspace, oxygen):
+    tag, _ = oxygen
+    for end, due in ((601, False), (1200, True)):
+        deliver(workspace, tag, slice(end))
+        update_forecasts(workspace, Progress())
+        assert current_forecast(workspace, tag.id).origin == TIMES[end - 1]
+        assert any_model_is_due(workspace, Progress()) is due
+    refit_models(workspace, Progress())
+    assert not any_model_is_due(workspace, Progress())
+
+
+def test_nothing_new_issues_nothing(workspace, oxygen):
+    update_forecasts(workspace, Progress())
+    assert workspace.plant.rows("SELECT count(*) FROM forecasts") == [(1,)]
+
+
+def test_a_trial_disturbs_neither_the_model_nor_the_forecast_in_service(workspace, oxygen):
+    tag, watch = oxygen
+    before = current_forecast(workspace, tag.id)
+    assert Forecaster(workspace, replace(watch, model=ModelChoice("persistence"))).forecast(Progress()) != before
+    assert current_forecast(workspace, tag.id) == before
+    assert not any_model_is_due(workspace, Progress())
+
+
+def test_an_unreadable_model_is_trained_again(workspace, oxygen):
+    with workspace.plant.transaction() as cursor:
+        cursor.execute("UPDATE models SET state = 'spoilt'")
+    assert any_model_is_due(workspace, Progress())
+    refit_models(workspace, Progress())
+    assert not any_model_is_due(workspace, Progress())
+
+
+def test_one_tags_short_history_stops_no_other_and_ends_when_readings_come(workspace):
+    short, _ = watched(workspace, "TN", slice(10))
+    long, _ = watched(workspace, "DO", slice(600))
+    refit_models(workspace, Progress())
+    assert "are needed" in forecast_obstacle(workspace, short.id)
+    assert current_forecast(workspace, long.id)
+    deliver(workspace, short, slice(600))
+    refit_models(workspace, Progress())
+    assert current_forecast(workspace, short.id)
+
+
+def test_issued_forecasts_are_scored_against_what_came_true(workspace, oxygen):
+    tag, _ = oxygen
+    assert "30 are needed" in track_records(workspace, Progress())[tag.id].sentence
+    for end in range(612, 649, 12):
+        deliver(workspace, tag, slice(end))
+        update_forecasts(workspace, Progress())
+    assert track_records(workspace, Progress())[tag.id].sentence.startswith("Typically within 0.0")
