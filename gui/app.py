@@ -12,7 +12,7 @@ from engine.runtime.home import load_preferences, start_logging
 from gui.appearance import apply_preferences
 from gui.dialogs.about import advise_once
 from gui.failures import describe_failure
-from gui.widgets.messages import tell
+from gui.widgets.messages import show_message
 from gui.window import MainWindow
 
 # Python hands its lock from one thread to another only this often, and painting one frame asks for it many times.
@@ -25,7 +25,7 @@ def run_window(path: Path | None) -> int:
     # Collects on the GUI thread alone: a widget that a worker thread's collection destroyed would crash the program.
     _collector = GarbageCollector(interval=2)
     window = open_window(path)
-    sys.excepthook = lambda _, failure, __: tell(window, describe_failure(failure), problem=True)
+    sys.excepthook = lambda _, failure, __: show_message(window, describe_failure(failure), problem=True)
     advise_once(window)
     return application.exec()
 

@@ -13,7 +13,7 @@ def report_fatal(failure: Exception, *, on_screen: bool) -> None:
     if on_screen:  # started from an icon, the program has no terminal that anyone reads
         from PySide6.QtWidgets import QApplication
 
-        from gui.widgets.messages import tell
+        from gui.widgets.messages import show_message
 
         _application = QApplication.instance() or QApplication(["Clearwell"])
-        tell(None, text, problem=True).exec()
+        show_message(None, text, problem=True).exec()

@@ -22,7 +22,7 @@ from gui.screens import SCREENS
 from gui.session import Change
 from gui.theme import DARK, colours
 from gui.widgets.files import ask_where_to_save
-from gui.widgets.messages import tell
+from gui.widgets.messages import show_message
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -132,5 +132,5 @@ def _back_up(view: PlantView) -> None:
     view.session.run(
         tr("Backing up"),
         lambda _: back_up_now(view.session.workspace),
-        lambda backup: tell(view, tr("The plant is backed up as {file}.", file=backup.path)),
+        lambda backup: show_message(view, tr("The plant is backed up as {file}.", file=backup.path)),
     )

@@ -30,7 +30,7 @@ class PlantView(QWidget):
         self._screens: dict[str, Screen] = {}
         self._stack = QStackedWidget()
         self.side_bar = QListWidget()
-        self.side_bar.setProperty("look", "navigation")
+        self.side_bar.setProperty("variant", "navigation")
         self.side_bar.setFixedWidth(_SIDE_BAR_WIDTH)
         self.side_bar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.side_bar.addItems([tr(title) for title in SCREENS.values()])

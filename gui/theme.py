@@ -102,23 +102,25 @@ def _palette(c: Colours) -> QPalette:
 
 
 def _style_sheet(c: Colours) -> str:
-    """A widget takes one of these looks through `setProperty("look", ...)`."""
+    """A widget takes one of these looks through `setProperty("variant", ...)`."""
     return f"""
-        QFrame[look="card"] {{ background: {c.panel}; border: 1px solid {c.border}; border-radius: 4px; }}
-        QLabel[look="heading"] {{ font-size: 12pt; font-weight: 600; }}
-        QLabel[look="figure"] {{ font-size: 20pt; font-weight: 600; }}
-        QLabel[look="muted"] {{ color: {c.muted}; }}
-        QLabel[look="alarm"] {{ color: {c.alarm}; font-weight: 600; }}
-        QLabel[look="warning"] {{ color: {c.warning}; font-weight: 600; }}
-        QLabel[look="fault"] {{ color: {c.fault}; font-weight: 600; }}
-        QPushButton[look="primary"] {{ background: {c.border}; border: none; border-radius: 3px; padding: 5px 14px; }}
-        QPushButton[look="primary"]:enabled {{ background: {c.accent}; color: {c.on_strong}; }}
+        QFrame[variant="card"] {{ background: {c.panel}; border: 1px solid {c.border}; border-radius: 4px; }}
+        QLabel[variant="heading"] {{ font-size: 12pt; font-weight: 600; }}
+        QLabel[variant="figure"] {{ font-size: 20pt; font-weight: 600; }}
+        QLabel[variant="muted"] {{ color: {c.muted}; }}
+        QLabel[variant="alarm"] {{ color: {c.alarm}; font-weight: 600; }}
+        QLabel[variant="warning"] {{ color: {c.warning}; font-weight: 600; }}
+        QLabel[variant="fault"] {{ color: {c.fault}; font-weight: 600; }}
+        QPushButton[variant="primary"] {{
+            background: {c.border}; border: none; border-radius: 3px; padding: 5px 14px;
+        }}
+        QPushButton[variant="primary"]:enabled {{ background: {c.accent}; color: {c.on_strong}; }}
         QListView::indicator:unchecked, QCheckBox::indicator:unchecked {{
             width: 12px; height: 12px; border: 1px solid {c.muted}; background: {c.panel};
         }}
-        QListWidget[look="navigation"] {{ background: {c.window}; border: none; outline: none; font-size: 11pt; }}
-        QListWidget[look="navigation"]::item {{ padding: 10px 8px; border-left: 3px solid transparent; }}
-        QListWidget[look="navigation"]::item:selected {{
+        QListWidget[variant="navigation"] {{ background: {c.window}; border: none; outline: none; font-size: 11pt; }}
+        QListWidget[variant="navigation"]::item {{ padding: 10px 8px; border-left: 3px solid transparent; }}
+        QListWidget[variant="navigation"]::item:selected {{
             background: {c.panel}; color: {c.text}; border-left: 3px solid {c.accent};
         }}
     """

@@ -29,8 +29,8 @@ from gui.menus import build_menus
 from gui.plant_view import PlantView
 from gui.session import Dispatcher, PlantSession
 from gui.widgets.basics import button
-from gui.widgets.empty_state import ContentOrAdvice
-from gui.widgets.messages import tell
+from gui.widgets.empty_state import EmptyStateStack
+from gui.widgets.messages import show_message
 
 _FIRST_SIZE = 1340, 690
 _RECENT_PLANTS = 8
@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
             return aside
 
         def restored(aside: Path) -> None:
-            tell(self, tr("The backup is restored. The file that it replaced is kept as {file}.", file=aside))
+            show_message(self, tr("The backup is restored. The file that it replaced is kept as {file}.", file=aside))
 
         self._close_plant()
         self._show_no_plant()
@@ -193,7 +193,7 @@ class MainWindow(QMainWindow):
             if not self.findChild(RestoreDialog):
                 RestoreDialog(self, path, self.restore_backup, str(failure)).open()
         else:
-            tell(self, describe_failure(failure), problem=True)
+            show_message(self, describe_failure(failure), problem=True)
 
     def _close_plant(self) -> None:
         view, self.view, self.plant_path = self.view, None, None
@@ -205,10 +205,10 @@ class MainWindow(QMainWindow):
                 try:
                     journal_stopping(view.session.workspace.plant.path, self._signature)
                 except ClearwellError as failure:  # a full disk must not keep anyone from leaving
-                    tell(self, describe_failure(failure), problem=True)
+                    show_message(self, describe_failure(failure), problem=True)
 
     def _show_no_plant(self, advice: str = "") -> None:
-        page = ContentOrAdvice(
+        page = EmptyStateStack(
             QWidget(), *([] if advice else [button(tr("Open the example plant"), self.open_example)])
         )
         page.show_advice(advice or tr("Drop SCADA or laboratory exports here, or open a plant from the File menu."))

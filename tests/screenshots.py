@@ -9,7 +9,7 @@ from engine.domain.language import LANGUAGES
 from engine.runtime.home import HOME_VARIABLE, Preferences, save_preferences
 from gui.alarms.limits.watch_dialog import WatchDialog
 from gui.app import make_application, open_window
-from gui.drivers.waterfall_dialog import WaterfallDialog
+from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 from tests.benchmarks.console import Console
 from tests.benchmarks.stopwatch import pause, timed
 

@@ -11,8 +11,8 @@ from gui.widgets.basics import label
 class AlarmDetails(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("look", "card")
-        self.message, self.note, self.particulars = label(look="heading"), label(), label(look="muted")
+        self.setProperty("variant", "card")
+        self.message, self.note, self.particulars = label(variant="heading"), label(), label(variant="muted")
         layout = QVBoxLayout(self)
         for each in (self.message, self.note, self.particulars):
             each.setWordWrap(True)

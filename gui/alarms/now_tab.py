@@ -14,11 +14,11 @@ from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.alarms.signing import ShelvingDialog, SigningDialog, ask_to_acknowledge, ask_to_take_out_of_service
-from gui.alarms.status_list import StatusList
+from gui.alarms.status_table import StatusTable
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 _TIME_LEFT_MS = 60_000
@@ -30,7 +30,7 @@ class NowTab(Screen):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self._wanted_tag: int | None = None
-        self.table, self.details, self.silenced = AlarmTable(), AlarmDetails(), SilencedList(session)
+        self.table, self.details, self.silenced = AlarmTable(), AlarmDetails(), SuppressionList(session)
         self.acknowledge_button = button(tr("Acknowledge…"), self._acknowledge, primary=True)
         self.acknowledge_all_button = button(tr("Acknowledge all…"), self._acknowledge_all)
         self.shelve_button = button(tr("Shelve…"), lambda: ShelvingDialog(session, self, self.table.chosen).open())
@@ -51,9 +51,9 @@ class NowTab(Screen):
         inner.addLayout(row(*chosen, STRETCH, self.acknowledge_all_button))
         inner.addWidget(self.table, 1)
         inner.addWidget(self.details)
-        self.body = ContentOrAdvice(content)
+        self.body = EmptyStateStack(content)
         layout = QVBoxLayout(self)
-        self.statuses, self._standing = StatusList(), QWidget()
+        self.statuses, self._standing = StatusTable(), QWidget()
         lower = QVBoxLayout(self._standing)
         lower.setContentsMargins(0, 0, 0, 0)
         lower.addWidget(label(tr("How each limit stands"), "heading"))
@@ -112,7 +112,7 @@ class NowTab(Screen):
             ReviewDialog(self.session, self, self.table.chosen[0].id).open()
 
 
-class SilencedList(QWidget):
+class SuppressionList(QWidget):
     """Out of sight while nothing is shelved or out of service."""
 
     def __init__(self, session: PlantSession) -> None:

@@ -25,7 +25,7 @@ class FilesTab(DataTab):
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.selectionModel().selectionChanged.connect(lambda: self._show_choice())
         self.undo = button(tr("Undo this import…"), self._undo)
-        self.details = label(look="muted", wrap=True)
+        self.details = label(variant="muted", wrap=True)
         self._cut_short = label(tr("The latest {count} imports are listed.", count=_MOST_LISTED), "muted")
         layout = QVBoxLayout(self.content)
         layout.addLayout(row(self.undo, STRETCH, self._cut_short))

@@ -24,7 +24,7 @@ class FormDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(500)
         self.form = QFormLayout()
-        self.problem = label(look="alarm", wrap=True)
+        self.problem = label(variant="alarm", wrap=True)
         self.save = button(action, self._save, primary=True)
         self.save.setDefault(True)
         layout = QVBoxLayout(self)

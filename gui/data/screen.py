@@ -9,18 +9,18 @@ from engine.domain.tags import Tag
 from engine.workflows.data.soundness import is_large
 from engine.workflows.data.watches import list_tags
 from engine.workflows.plants.opening import plant_details
-from gui.data.coverage_tab import CoverageTab
 from gui.data.files_tab import FilesTab
-from gui.data.flags_tab import FlagsTab
-from gui.data.preprocessing_tab import PreprocessingTab
-from gui.data.statistics_tab import StatisticsTab
-from gui.data.tab import DataTab, Scope
-from gui.data.tags_tab import TagsTab
+from gui.data.quality.coverage_tab import CoverageTab
+from gui.data.quality.flags_tab import FlagsTab
+from gui.data.statistics.preprocessing_tab import PreprocessingTab
+from gui.data.statistics.tab import StatisticsTab
+from gui.data.tab import DataSelection, DataTab
+from gui.data.tags.tab import TagsTab
 from gui.importing.flow import choose_files
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker
 
 _PERIODS = {
@@ -82,7 +82,7 @@ class DataScreen(Screen):
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row(label(tr("Data"), "heading"), self.picker, self.period, STRETCH, self._import_buttons[0]))
         column.addWidget(self.tabs)
-        self.pages = ContentOrAdvice(content, self._import_buttons[1])
+        self.pages = EmptyStateStack(content, self._import_buttons[1])
         QVBoxLayout(self).addWidget(self.pages)
         self._offer_choices()
 
@@ -108,7 +108,7 @@ class DataScreen(Screen):
 
     def _pass_on_scope(self) -> None:
         if self.picker.tag:
-            scope = Scope(self._tags, self.picker.tag, list(_PERIODS.values())[self.period.currentIndex()])
+            scope = DataSelection(self._tags, self.picker.tag, list(_PERIODS.values())[self.period.currentIndex()])
             for tab in self._tabs:
                 tab.set_scope(scope)
 

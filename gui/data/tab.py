@@ -15,13 +15,13 @@ from engine.domain.tags import Tag
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import button
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Scope:
+class DataSelection:
     tags: Sequence[Tag]
     tag: Tag
     length: pd.Timedelta | None
@@ -37,18 +37,18 @@ class DataTab(Screen):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self._scope: Scope | None = None
+        self._scope: DataSelection | None = None
         self._filling = False
         self.content = QWidget()
         self._again = button(tr("Try again"), self.refresh)
         self._again.hide()
-        self.pages = ContentOrAdvice(self.content, self._again)
+        self.pages = EmptyStateStack(self.content, self._again)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.pages)
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> DataSelection:
         assert self._scope is not None
         return self._scope
 
@@ -56,7 +56,7 @@ class DataTab(Screen):
     def has_content(self) -> bool:
         return self.content.isVisibleTo(self.pages)
 
-    def set_scope(self, scope: Scope) -> None:
+    def set_scope(self, scope: DataSelection) -> None:
         before, self._scope = self._scope, scope
         if before is None or self._subject(before) != self._subject(scope):
             self.session.abandon(self)
@@ -91,7 +91,7 @@ class DataTab(Screen):
             on_end=self._offer_retry,
         )
 
-    def _subject(self, scope: Scope) -> object:
+    def _subject(self, scope: DataSelection) -> object:
         """The part of the scope whose change calls for a reload."""
         return scope.tags, self.about_one_tag and scope.tag, self.about_a_period and scope.length
 

@@ -22,7 +22,7 @@ class SavingDialog(QDialog):
         self.session = session
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.problem = label(look="alarm", wrap=True)
+        self.problem = label(variant="alarm", wrap=True)
         self.save_button = button(action, self._save, primary=True)
         self.name = QLineEdit(session.property(LAST_NAME) or "")
         self._keys: list[object] = []

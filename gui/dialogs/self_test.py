@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
 from gui.session import Dispatcher
-from gui.widgets.messages import tell
+from gui.widgets.messages import show_message
 
 
 def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
@@ -13,6 +13,6 @@ def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
 
     def show(outcomes: list[Outcome]) -> None:
         steps = "\n".join(outcome.describe() for outcome in outcomes)
-        tell(parent, f"{verdict(outcomes)}\n\n{steps}", problem=any(outcome.failure for outcome in outcomes))
+        show_message(parent, f"{verdict(outcomes)}\n\n{steps}", problem=any(outcome.failure for outcome in outcomes))
 
     jobs.run(tr("Checking this installation"), lambda progress: list(self_test(None, progress)), show, key="self-test")

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.workflows.data.watches import list_tags, list_watches
-from gui.drivers.influences_tab import InfluencesTab
-from gui.drivers.pairs_tab import PairsTab
-from gui.drivers.ranking_tab import RankingTab
-from gui.drivers.why_tab import WhyTab
+from gui.drivers.explanation.influences_tab import InfluencesTab
+from gui.drivers.explanation.why_tab import WhyTab
+from gui.drivers.ranking.pairs_tab import PairsTab
+from gui.drivers.ranking.tab import RankingTab
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker
 
 
@@ -30,7 +30,7 @@ class DriversScreen(Screen):
         self.tabs.addTab(self.influences, tr("Over many forecasts"))
         self.tabs.addTab(self.ranking, tr("Ranking of tags"))
         self.tabs.addTab(self.pairs, tr("Heat maps"))
-        self.pages = ContentOrAdvice(self.tabs)
+        self.pages = EmptyStateStack(self.tabs)
         layout = QVBoxLayout(self)
         layout.addLayout(row(label(tr("What moves"), "heading"), self.picker, STRETCH))
         layout.addWidget(self.pages)

@@ -17,7 +17,7 @@ from gui.session import Change, PlantSession
 
 def import_paths(session: PlantSession, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:
     """Import files and folders."""
-    flow = _Flow(session, parent, paths)
+    flow = _ImportFlow(session, parent, paths)
     if preview:
         # A folder's first file stands for the rest, whose layout then needs no answer.
         session.run("", lambda _: [expand_folders([path])[0] for path in paths], flow.preview_each)
@@ -35,7 +35,7 @@ def file_filter() -> str:
     return tr("Exports ({patterns});;All files (*)", patterns=" ".join(f"*{suffix}" for suffix in EXTENSIONS))
 
 
-class _Flow:
+class _ImportFlow:
     """After each answer, the files that were held back are tried again."""
 
     def __init__(self, session: PlantSession, parent: QWidget, paths: Sequence[Path]) -> None:

@@ -14,11 +14,11 @@ from engine.importing.preview import FilePreview
 from engine.importing.reader import ALL_SITES
 from engine.workflows.ingest.importing import preview_import
 from gui.importing.cell_grid import CellGrid
-from gui.importing.findings import ImportNotesView
-from gui.importing.questions import Questions
+from gui.importing.details_tabs import ImportDetailsTabs
+from gui.importing.question_panel import QuestionPanel
 from gui.importing.site_picker import SitePicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row, set_look
+from gui.widgets.basics import STRETCH, button, label, row, set_variant
 
 
 class PreviewDialog(QDialog):
@@ -50,7 +50,12 @@ class PreviewDialog(QDialog):
 
     def _build(self) -> None:
         self.status = label(wrap=True)
-        self.questions, self.grid, self.findings, self.sites = Questions(), CellGrid(), ImportNotesView(), SitePicker()
+        self.questions, self.grid, self.findings, self.sites = (
+            QuestionPanel(),
+            CellGrid(),
+            ImportDetailsTabs(),
+            SitePicker(),
+        )
         self.sheet, self.time_column = QComboBox(minimumContentsLength=16), QComboBox(minimumContentsLength=10)
         self.header_row = QSpinBox(maximum=9999)
         self.header_row.setSpecialValueText(tr("Automatic"))
@@ -161,9 +166,9 @@ class PreviewDialog(QDialog):
             )
             self._say(found, "heading")
 
-    def _say(self, text: str, look: str) -> None:
+    def _say(self, text: str, variant: str) -> None:
         self.status.setText(text)
-        set_look(self.status, look)
+        set_variant(self.status, variant)
 
     def _accept(self) -> None:
         sites = {"sites": self.sites.answer or ALL_SITES} if self.sites.isVisibleTo(self) else {}

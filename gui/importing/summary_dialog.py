@@ -7,7 +7,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.ingest.importing import ImportSummary
 from gui.data.signing import ask_to_undo
-from gui.importing.findings import ImportNotesView
+from gui.importing.details_tabs import ImportDetailsTabs
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 
@@ -20,7 +20,7 @@ class SummaryDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(980, 460)
         self.headline = label(summary.headline(), "heading", wrap=True)
-        self.findings = ImportNotesView()
+        self.findings = ImportDetailsTabs()
         self._show_findings()
         self.undo = button(tr("Undo this import"), self._undo)
         self.undo.setAutoDefault(False)

@@ -18,8 +18,8 @@ class WaitingFiles(QFrame):
         super().__init__()
         self._session, self._monitor = session, monitor
         self._first: HeldFile | None = None
-        self.setProperty("look", "card")
-        self.text = label(look="fault", wrap=True)
+        self.setProperty("variant", "card")
+        self.text = label(variant="fault", wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.open, self.ignore = button(tr("Open it…"), self._open), button(tr("Ignore it"), self._set_aside)
         self.setLayout(row(self.text, self.open, self.ignore))

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from engine.domain.language import tr
 from engine.models.protocol import EpochLoss
 from engine.workflows.analysis.tuning import Tuning
-from gui.models.charts import Chart
+from gui.plots.chart import Chart
 from gui.theme import colours
 
 

@@ -15,7 +15,7 @@ from gui.models.tuning_tab import TuningTab
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker
 
 
@@ -28,9 +28,9 @@ class ModelsScreen(Screen):
         self._networks_tried = False
         self.picker = TagPicker()
         self.picker.activated.connect(lambda: self._pass_on_tag())
-        self.in_service = label(look="muted", wrap=True)
+        self.in_service = label(variant="muted", wrap=True)
         self.restore = button("", self._restore_previous)
-        self.unavailable = label(look="fault", wrap=True)
+        self.unavailable = label(variant="fault", wrap=True)
         self.trust, self.studies, self.tuning = TrustTab(session), StudiesTab(session), TuningTab(session)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.trust, tr("How far can I trust it?"))
@@ -38,7 +38,7 @@ class ModelsScreen(Screen):
         self.tabs.addTab(self.tuning, tr("Tuning"))
         self.tabs.currentChanged.connect(self._try_networks)
         overview = button(tr("Go to the Overview"), lambda: session.screen_wanted.emit("overview", None))
-        self.pages = ContentOrAdvice(self.tabs, overview)
+        self.pages = EmptyStateStack(self.tabs, overview)
 
         top = row(label(tr("Forecasts of"), "heading"), self.picker, self.in_service, self.restore)
         top.setStretchFactor(self.in_service, 1)

@@ -14,11 +14,11 @@ from engine.models.protocol import EpochLoss
 from engine.workflows.analysis.studies import Study, open_study, run_study, studied_models
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.models import models_on_offer, usual_rivals
-from gui.drivers.tab import TagTab
 from gui.jobs import Job
 from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.study_view import StudyView
 from gui.session import PlantSession
+from gui.tabs import TagTab
 from gui.widgets.basics import button, label, row
 
 _PURPOSES = {

@@ -12,10 +12,10 @@ from engine.forecasting.studies.plans import StudyKind
 from engine.forecasting.studies.results import Result
 from engine.models.protocol import EpochLoss
 from engine.workflows.analysis.studies import Study
-from gui.models.charts import with_unit
 from gui.models.error_plots import HorizonPlot, TaylorDiagram
 from gui.models.learning_plots import LossCurve
 from gui.models.replay_plots import AgreementPlot, ResidualPlot
+from gui.plots.chart import with_unit
 from gui.widgets.table import TableView
 
 

@@ -13,11 +13,11 @@ from engine.forecasting.studies.plans import StudyKind
 from engine.forecasting.studies.results import Result
 from engine.forecasting.studies.scoreboard import RULE_TITLES
 from engine.workflows.analysis.studies import Study, open_study, run_study
-from gui.drivers.tab import CalculatedTab
 from gui.models.error_plots import HorizonPlot
 from gui.models.replay_plots import ReplayPlot
 from gui.session import PlantSession
-from gui.widgets.basics import button, label, set_look
+from gui.tabs import CalculatedTab
+from gui.widgets.basics import button, label, set_variant
 from gui.widgets.table import TableView
 
 _CLEAR_GAIN = 0.05
@@ -27,8 +27,8 @@ _LEAST_COVERAGE = 0.8
 class TrustTab(CalculatedTab):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.verdict, self.figures = label(look="heading", wrap=True), label(wrap=True)
-        self.band, self.period = label(wrap=True), label(look="muted", wrap=True)
+        self.verdict, self.figures = label(variant="heading", wrap=True), label(wrap=True)
+        self.band, self.period = label(wrap=True), label(variant="muted", wrap=True)
         self.replay, self.by_horizon, self.rules = ReplayPlot(), HorizonPlot(), TableView()
         self.again = button(tr("Test on the latest readings"), lambda: self._test(fresh=True))
         layout = QGridLayout(self.content)
@@ -61,7 +61,7 @@ class TrustTab(CalculatedTab):
         overall = result.overall
         verdict, abnormal = _verdict(result)
         self.verdict.setText(verdict)
-        set_look(self.verdict, "warning" if abnormal else "heading")
+        set_variant(self.verdict, "warning" if abnormal else "heading")
         self.figures.setText(describe_scores(result.card, tag.unit))
         self.band.setText(_describe_band(overall.coverage) if overall.enough else "")
         self.period.setText(

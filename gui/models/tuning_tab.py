@@ -17,11 +17,11 @@ from engine.tuning.trials import Budget
 from engine.workflows.analysis.tuning import Tuning, describe_tuning, past_tunings, tune
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.models import models_on_offer
-from gui.drivers.tab import TagTab
 from gui.jobs import Job
 from gui.models.learning_plots import ConvergencePlot, LossCurve
 from gui.models.service_dialog import ask_to_put_in_service
 from gui.session import Change, PlantSession
+from gui.tabs import TagTab
 from gui.widgets.basics import STRETCH, button, label, row
 
 _MINUTES = (1, 5, 20, 60, 240)

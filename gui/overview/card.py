@@ -14,14 +14,14 @@ from engine.workflows.alarms.limits import stop_watching
 from engine.workflows.reports.overview import WatchStatus
 from gui.alarms.signing import SigningDialog
 from gui.overview.settings_dialog import ForecastSettingsDialog
-from gui.plots.follower import Follower
+from gui.plots.auto_scroll import AutoScroller
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row, set_look
+from gui.widgets.basics import STRETCH, button, label, row, set_variant
 from gui.widgets.messages import confirm
 
-_LOOKS = {AlarmKind.MEASURED: "alarm", AlarmKind.FORECAST: "warning", AlarmKind.FAULT: "fault"}
+_VARIANTS = {AlarmKind.MEASURED: "alarm", AlarmKind.FORECAST: "warning", AlarmKind.FAULT: "fault"}
 _FACTS_WIDTH = 235
 _LEAST_PLOT_HEIGHT = 140
 
@@ -32,18 +32,18 @@ class WatchCard(QFrame):
     def __init__(self, session: PlantSession) -> None:
         super().__init__()
         self._session = session
-        self.setProperty("look", "card")
-        self.name, self.value = label(look="heading", wrap=True), label(look="figure")
-        self.age, self.grade, self.day_so_far = label(look="muted", wrap=True), label(wrap=True), label(wrap=True)
+        self.setProperty("variant", "card")
+        self.name, self.value = label(variant="heading", wrap=True), label(variant="figure")
+        self.age, self.grade, self.day_so_far = label(variant="muted", wrap=True), label(wrap=True), label(wrap=True)
         self.condition, self.headline = label(wrap=True), label(wrap=True)
-        self.cautions, self.estimate = label(look="fault", wrap=True), label(wrap=True)
-        self.record, self._read_out = label(look="muted", wrap=True), label(look="muted")
+        self.cautions, self.estimate = label(variant="fault", wrap=True), label(wrap=True)
+        self.record, self._read_out = label(variant="muted", wrap=True), label(variant="muted")
         self.why = button(tr("Why?"), self._explain_headline)
         self.plot = TrendPlot()
         self.plot.setMinimumHeight(_LEAST_PLOT_HEIGHT)
         self.plot.cursor_moved.connect(self._show_cursor)
         self.plot.forecast_clicked.connect(self._explain)
-        self._follower = Follower(self.plot)
+        self._follower = AutoScroller(self.plot)
         self._back_to_now = button(tr("Back to latest"), self._follower.reset)
         self._back_to_now.hide()
         self._follower.strayed.connect(self._back_to_now.setVisible)
@@ -58,9 +58,9 @@ class WatchCard(QFrame):
         self.grade.setToolTip(status.designated_use)
         _say(self.day_so_far, status.day_so_far)
         _say(self.condition, status.condition)
-        set_look(self.condition, _LOOKS[status.concern] if status.concern else "muted")
+        set_variant(self.condition, _VARIANTS[status.concern] if status.concern else "muted")
         _say(self.headline, status.headline.text)
-        set_look(self.headline, "warning" if status.headline.is_warning else "")
+        set_variant(self.headline, "warning" if status.headline.is_warning else "")
         _say(self.cautions, " ".join(status.cautions))
         _say(self.estimate, status.estimate)
         self.why.setEnabled(status.trend.forecast is not None)
@@ -72,7 +72,7 @@ class WatchCard(QFrame):
         worsened = record is not None and record.worsened
         warning = tr("Lately its forecasts have been worse than usual.") if worsened else ""
         self.record.setText(f"{warning} {record.sentence}".strip() if record else "")
-        set_look(self.record, "fault" if worsened else "muted")
+        set_variant(self.record, "fault" if worsened else "muted")
 
     def _lay_out(self) -> None:
         facts = QWidget()
@@ -120,7 +120,7 @@ class WatchCard(QFrame):
             self._explain(self.status.trend.forecast, self.status.headline.step)
 
     def _explain(self, forecast: Forecast, step: int) -> None:
-        from gui.drivers.waterfall_dialog import WaterfallDialog
+        from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 
         WaterfallDialog(self, forecast, step).open()
 

@@ -13,7 +13,7 @@ from gui.overview.card import WatchCard
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 _TICK_MS = 30_000
 
@@ -29,9 +29,9 @@ class OverviewScreen(Screen):
         self._records_outdated = True
         self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
         self.first_watch.hide()
-        self._clock = label(look="muted")
+        self._clock = label(variant="muted")
         self._column = QVBoxLayout()
-        self.content = ContentOrAdvice(self._build_page(), self.first_watch)
+        self.content = EmptyStateStack(self._build_page(), self.first_watch)
         QVBoxLayout(self).addWidget(self.content)
         session.changed.connect(self._note_new_forecasts)
         ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives

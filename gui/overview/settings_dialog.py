@@ -25,7 +25,7 @@ class ForecastSettingsDialog(QDialog):
         self.step, self.horizon = _duration_box(watch.step), _duration_box(watch.horizon)
         self.estimate = QCheckBox(tr("Also estimate its present value from other tags"))
         self.estimate.setChecked(watch.estimate)
-        self.problem = label(look="alarm", wrap=True)
+        self.problem = label(variant="alarm", wrap=True)
         self.save = button(tr("Save"), self._save, primary=True)
         self.save.setDefault(True)
         form = QFormLayout(self)

@@ -12,7 +12,7 @@ _SMOOTHED_UP_TO = 1000
 _MOST_MARKS = 500
 
 
-class Line:
+class DownsampledLine:
     """Gaps are drawn as gaps, and a point with a gap on each side as a dot. With a `mark`, only marks are drawn."""
 
     def __init__(self, plot: pg.PlotWidget, colour: str, *, dashed: bool = False, mark: str = "") -> None:

@@ -9,7 +9,7 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_value
 from engine.domain.trends import Trend
 from gui.plots.forecast_band import ForecastBand
-from gui.plots.line import Line
+from gui.plots.line import DownsampledLine
 from gui.plots.overlays import Overlays
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, from_axis
@@ -37,10 +37,10 @@ class TrendPlot(Plot):
         self.view.setLimits(**_TIME_LIMITS)
         self.overlays = Overlays(self)
         self.band = ForecastBand(self, self.forecast_clicked.emit)
-        self._past_forecasts = Line(self, colours().accent, dashed=True)
-        self._estimates = Line(self, colours().series[1], dashed=True)
-        self.readings = Line(self, colours().reading)
-        self._flagged = Line(self, colours().fault, mark="x")
+        self._past_forecasts = DownsampledLine(self, colours().accent, dashed=True)
+        self._estimates = DownsampledLine(self, colours().series[1], dashed=True)
+        self.readings = DownsampledLine(self, colours().reading)
+        self._flagged = DownsampledLine(self, colours().fault, mark="x")
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(colours().muted, style=Qt.PenStyle.DotLine))
         self._cursor.hide()
         self.addItem(self._cursor, ignoreBounds=True)

@@ -22,7 +22,7 @@ from gui.reports.period_picker import PeriodPicker
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.files import ask_where_to_save
-from gui.widgets.messages import tell
+from gui.widgets.messages import show_message
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,6 @@ class ReportDialog(QDialog):
 
 
 def _offer_to_open(parent: QWidget, report: Path) -> None:
-    box = tell(parent, tr("The report is saved as {file}.", file=report))
+    box = show_message(parent, tr("The report is saved as {file}.", file=report))
     opening = box.addButton(tr("Open it"), QMessageBox.ButtonRole.ActionRole)
     opening.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(report)))

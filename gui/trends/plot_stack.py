@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from engine.domain.forecasts import Forecast
 from engine.domain.trends import Trend
-from gui.plots.follower import Follower
+from gui.plots.auto_scroll import AutoScroller
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.widgets.basics import STRETCH, label, row
@@ -23,8 +23,8 @@ _REACHES = (45, 400)
 class TrendRow(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("look", "card")
-        self.name, self.read_out = label(), label(look="muted")
+        self.setProperty("variant", "card")
+        self.name, self.read_out = label(), label(variant="muted")
         self.plot = TrendPlot()
         self.plot.setMinimumHeight(_LEAST_HEIGHT)
         layout = QVBoxLayout(self)
@@ -50,7 +50,7 @@ class PlotStack(QScrollArea):
         self._column.setContentsMargins(0, 0, 0, 0)
         self.setWidget(self.sheet)
         self._add_row()
-        self._follower = Follower(self.rows[0].plot)
+        self._follower = AutoScroller(self.rows[0].plot)
 
     @property
     def range_in_view(self) -> tuple[float, float]:
@@ -120,6 +120,6 @@ class PlotStack(QScrollArea):
             each.read_out.setText(each.plot.read_out(x))
 
     def _explain(self, forecast: Forecast, step: int) -> None:
-        from gui.drivers.waterfall_dialog import WaterfallDialog
+        from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 
         WaterfallDialog(self, forecast, step).open()

@@ -16,9 +16,9 @@ from gui.session import Change, PlantSession
 from gui.trends.plot_stack import PlotStack
 from gui.trends.tag_list import TagList
 from gui.widgets.basics import STRETCH, button, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.files import ask_where_to_save
-from gui.widgets.messages import tell
+from gui.widgets.messages import show_message
 
 _PRESETS = {
     translatable("8 hours"): pd.Timedelta(hours=8),
@@ -46,7 +46,7 @@ class TrendsScreen(Screen):
         self.flags.setChecked(True)
         self.save_picture = button(tr("Save picture…"), self._save_picture)
         self.save_data = button(tr("Save data…"), self._save_data)
-        self.content = ContentOrAdvice(self._build_page())
+        self.content = EmptyStateStack(self._build_page())
         self._trends: list[Trend] = []
         self._wanted: tuple[tuple[int, ...], pd.Timedelta | None] = ((), None)
         self._load = Chore(
@@ -98,7 +98,7 @@ class TrendsScreen(Screen):
     def _save_picture(self) -> None:
         out = ask_where_to_save(self, tr("Trends"), "png")
         if out and not self.plots.sheet.grab().save(str(out)):
-            tell(self, tr("{file} could not be written. Choose another folder.", file=out), problem=True)
+            show_message(self, tr("{file} could not be written. Choose another folder.", file=out), problem=True)
 
     def _save_data(self) -> None:
         if out := ask_where_to_save(self, tr("Trends"), "csv"):

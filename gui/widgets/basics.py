@@ -8,25 +8,25 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
 STRETCH = None
 
 
-def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", variant: str = "", *, wrap: bool = False) -> QLabel:
     """Always plain text, since it may hold a tag's name or a comment."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setWordWrap(wrap)
-    widget.setProperty("look", look)
+    widget.setProperty("variant", variant)
     return widget
 
 
-def set_look(widget: QWidget, look: str) -> None:
-    if widget.property("look") != look:
-        widget.setProperty("look", look)
+def set_variant(widget: QWidget, variant: str) -> None:
+    if widget.property("variant") != variant:
+        widget.setProperty("variant", variant)
         widget.style().polish(widget)
 
 
 def button(text: str, on_click: Callable[[], object], *, primary: bool = False) -> QPushButton:
     widget = QPushButton(text.replace("&", "&&"))
-    widget.setProperty("look", "primary" if primary else "")
+    widget.setProperty("variant", "primary" if primary else "")
     widget.clicked.connect(lambda: on_click())
     return widget
 

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 from gui.widgets.basics import STRETCH, label, row
 
 
-class ContentOrAdvice(QStackedWidget):
+class EmptyStateStack(QStackedWidget):
     def __init__(self, content: QWidget, *buttons: QWidget) -> None:
         super().__init__()
-        self.advice = label(look="muted", wrap=True)
+        self.advice = label(variant="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         page = QWidget()
         layout = QVBoxLayout(page)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from engine.domain.language import tr
 
 
-def tell(parent: QWidget | None, text: str, *, problem: bool = False) -> QMessageBox:
+def show_message(parent: QWidget | None, text: str, *, problem: bool = False) -> QMessageBox:
     """The same words are never shown twice at once."""
     for shown in parent.findChildren(QMessageBox) if parent else ():
         if shown.isVisible() and shown.text() == text:

@@ -21,18 +21,18 @@ from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.theme import colours
 from gui.widgets.basics import STRETCH, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 _DAY_SECONDS = 86_400
 _FEWEST_DAYS_SHOWN = 7
 
 
-class Figure(QFrame):
+class MetricTile(QFrame):
     def __init__(self, caption: str) -> None:
         super().__init__()
-        self.setProperty("look", "card")
-        self.value = label(look="figure")
+        self.setProperty("variant", "card")
+        self.value = label(variant="figure")
         layout = QVBoxLayout(self)
         layout.addWidget(self.value)
         layout.addWidget(label(caption, "muted", wrap=True))
@@ -45,9 +45,9 @@ class FiguresTab(Screen):
         super().__init__(session)
         self.period = LookBackPicker(days=30)
         self.period.activated.connect(self.refresh)
-        self.count, self.per_day = Figure(tr("Alarms that sounded")), Figure(tr("Alarms a day"))
-        self.usual_wait = Figure(tr("Median time to acknowledge"))
-        self.longest_wait = Figure(tr("Longest time to acknowledge"))
+        self.count, self.per_day = MetricTile(tr("Alarms that sounded")), MetricTile(tr("Alarms a day"))
+        self.usual_wait = MetricTile(tr("Median time to acknowledge"))
+        self.longest_wait = MetricTile(tr("Longest time to acknowledge"))
         self.frequent, self.standing = TableView(), TableView()
         self.plot = Plot(y_label=tr("Alarms a day"), x_axis=TimeAxis())
         self.plot.setMouseEnabled(x=False, y=False)
@@ -68,7 +68,7 @@ class FiguresTab(Screen):
         grid.addWidget(self.standing, 3, 1)
         grid.setRowStretch(1, 1)
         grid.setRowStretch(3, 1)
-        self.body = ContentOrAdvice(content)
+        self.body = EmptyStateStack(content)
         layout = QVBoxLayout(self)
         layout.addLayout(row(self.period, STRETCH))
         layout.addWidget(self.body, 1)

@@ -13,7 +13,7 @@ from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 
@@ -35,7 +35,7 @@ class JournalTab(Screen):
         self._rows: Sequence[Row] = ()
         self.period, self.table = LookBackPicker(days=30), TableView()
         self.search = QLineEdit(placeholderText=tr("Search the journal"), clearButtonEnabled=True)
-        self.body = ContentOrAdvice(self.table)
+        self.body = EmptyStateStack(self.table)
         self.period.activated.connect(self.refresh)
         self.search.textChanged.connect(lambda: self._show(self._rows))
         layout = QVBoxLayout(self)

@@ -12,11 +12,11 @@ from engine.domain.limits import Limit
 from engine.domain.tags import Tag
 from engine.workflows.alarms.limits import all_limits
 from engine.workflows.alarms.review import USUAL_PROBABILITIES, describe_setting, replay_rows, replay_warnings
-from gui.alarms.history.figures_tab import Figure, describe_wait
+from gui.alarms.history.figures_tab import MetricTile, describe_wait
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 
@@ -32,10 +32,10 @@ class ReplayTab(Screen):
         self.limit.setMinimumContentsLength(50)
         self.probability = QSpinBox(minimum=1, maximum=99, singleStep=5, suffix=" %")
         self.run_button = button(tr("Replay"), self._run, primary=True)
-        self.warned, self.missed = Figure(tr("Breaches warned of")), Figure(tr("Breaches missed"))
-        self.false_warnings, self.lead = Figure(tr("False warnings")), Figure(tr("Median lead time"))
+        self.warned, self.missed = MetricTile(tr("Breaches warned of")), MetricTile(tr("Breaches missed"))
+        self.false_warnings, self.lead = MetricTile(tr("False warnings")), MetricTile(tr("Median lead time"))
         self.pre_alarm = label(wrap=True)
-        self.about, self.table = label(look="muted", wrap=True), TableView()
+        self.about, self.table = label(variant="muted", wrap=True), TableView()
         self.limit.activated.connect(self._start_afresh)
         self.probability.valueChanged.connect(self._score)
 
@@ -46,7 +46,7 @@ class ReplayTab(Screen):
         inner.addWidget(self.pre_alarm)
         inner.addWidget(self.about)
         inner.addWidget(self.table, 1)
-        self.body = ContentOrAdvice(content)
+        self.body = EmptyStateStack(content)
         layout = QVBoxLayout(self)
         layout.addLayout(row(self.limit, label(tr("Warn at")), self.probability, self.run_button, STRETCH))
         layout.addWidget(self.body, 1)

@@ -12,12 +12,12 @@ from engine.domain.language import tr
 from engine.workflows.alarms.review import Review, review_alarm
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.journal_tab import entry_headings, entry_rows
-from gui.drivers.why_panel import WhyPanel
+from gui.drivers.explanation.why_panel import WhyPanel
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 
@@ -46,7 +46,7 @@ class ReviewDialog(QDialog):
             grid.addWidget(plot, 2, column)
             grid.setColumnStretch(column, 1)
         grid.setRowStretch(2, 1)
-        self._trends, self._explanation = ContentOrAdvice(trends), ContentOrAdvice(self.why)
+        self._trends, self._explanation = EmptyStateStack(trends), EmptyStateStack(self.why)
         self._explanation.setContentsMargins(9, 9, 9, 9)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._trends, tr("Trend"))

@@ -15,7 +15,7 @@ from gui.alarms.history.review_dialog import ReviewDialog
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 
 class HistoryTab(Screen):
@@ -30,10 +30,10 @@ class HistoryTab(Screen):
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.subject.setMinimumContentsLength(20)
         self.search = QLineEdit(placeholderText=tr("Search alarms, names and comments"), clearButtonEnabled=True)
-        self.count = label(look="muted")
+        self.count = label(variant="muted")
         self.review_button = button(tr("Review…"), self._review)
         self.table, self.details = AlarmTable(), AlarmDetails()
-        self.body = ContentOrAdvice(self.table)
+        self.body = EmptyStateStack(self.table)
         self.period.activated.connect(self.refresh)
         for signal in (self.kind.activated, self.subject.activated, self.search.textChanged):
             signal.connect(self._filter)

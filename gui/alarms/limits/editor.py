@@ -17,7 +17,7 @@ from engine.domain.tags import Tag
 from engine.workflows.alarms.limits import set_limits, thermometers
 from engine.workflows.signing import signed
 from gui.alarms.limits.form import LimitForm
-from gui.alarms.limits.history_preview import HistoryTrial
+from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
 from gui.session import Change, PlantSession
 from gui.widgets.basics import label, row
@@ -43,11 +43,11 @@ class LimitEditor(SavingDialog):
                 for each in s.limits
             ),
         ]
-        self.start, self.form, self.trial, self.comment = QComboBox(), LimitForm(), HistoryTrial(self), QLineEdit()
+        self.start, self.form, self.trial, self.comment = QComboBox(), LimitForm(), HistoryPreview(self), QLineEdit()
         self.start.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.start.addItems([text for text, _, _ in self._starts])
         self.start.activated.connect(self._start_from)
-        self._source = label(look="muted", wrap=True)
+        self._source = label(variant="muted", wrap=True)
         self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
         self._pause.timeout.connect(self._try_out)
         self.form.judging_changed.connect(self._pause.start)

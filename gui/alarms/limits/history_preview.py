@@ -15,13 +15,13 @@ from gui.widgets.basics import label
 _MOST_OFFERS = 2
 
 
-class HistoryTrial(QFrame):
+class HistoryPreview(QFrame):
     def __init__(self, dialog: SavingDialog) -> None:
         super().__init__()
-        self.setProperty("look", "card")
+        self.setProperty("variant", "card")
         self._session, self._key = dialog.session, dialog.key("trial")
         self._offers: list[Limit] = []
-        self.outcome, self._advice = label(wrap=True), label(look="warning", wrap=True)
+        self.outcome, self._advice = label(wrap=True), label(variant="warning", wrap=True)
         self._advice.setText(tr("This limit is broken most of the time, and one standing alarm can hide real events."))
         self.offer_boxes = [QCheckBox() for _ in range(_MOST_OFFERS)]
         layout = QVBoxLayout(self)

@@ -16,7 +16,7 @@ from gui.alarms.signing import SigningDialog, out_of_service_notice
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 from gui.widgets.tag_picker import TagPicker
 
@@ -36,7 +36,7 @@ class LimitsTab(Screen):
         )
         self.service_button = button(tr("Take out of service…"), self._take_out_of_service)
         self.table.doubleClicked.connect(self._change)
-        self.body = ContentOrAdvice(self.table)
+        self.body = EmptyStateStack(self.table)
         layout = QVBoxLayout(self)
         layout.addLayout(
             row(self.tags, self.add_button, STRETCH, self.change_button, self.remove_button, self.service_button)

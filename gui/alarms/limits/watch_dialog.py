@@ -17,7 +17,7 @@ from engine.domain.tags import Tag
 from engine.workflows.alarms.limits import all_limits, tags_to_watch, watch_with_limits
 from engine.workflows.signing import signed
 from gui.alarms.limits.fields import number_in
-from gui.alarms.limits.history_preview import HistoryTrial
+from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, label, row
@@ -51,7 +51,7 @@ class WatchDialog(SavingDialog):
         self._own.setLayout(
             row(label(tr("At least")), self.at_least, label(tr("At most")), self.at_most, self._unit, STRETCH)
         )
-        self._caution, self.trial = label(look="muted", wrap=True), HistoryTrial(self)
+        self._caution, self.trial = label(variant="muted", wrap=True), HistoryPreview(self)
         self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
         self._pause.timeout.connect(self._try_out)
         for signal in (self.tags.activated, self.parameter.activated):

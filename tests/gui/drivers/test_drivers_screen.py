@@ -11,8 +11,8 @@ from engine.plant.forecasts import add_forecast
 from engine.workflows.analysis.ranking import Use
 from engine.workflows.data.watches import save_watch, watch_of
 from engine.workflows.forecasts.grids import candidate_tags
+from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 from gui.drivers.screen import DriversScreen
-from gui.drivers.waterfall_dialog import WaterfallDialog
 from gui.session import Change
 from tests.engine.explanation.forecasts import ORIGIN, forecast_with, pull
 from tests.engine.selection.plants import store

@@ -19,7 +19,7 @@ def shorten(name: str, longest: int = _LONGEST_NAME) -> str:
     return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"
 
 
-class StillPlot(Plot):
+class StaticPlot(Plot):
     """A figure that always shows all of itself."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from engine.importing.rows.skips import Skip
 from gui.widgets.table import TableView
 
 
-class ImportNotesView(QTabWidget):
+class ImportDetailsTabs(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tags, self.skips, self.notes = TableView(), TableView(), QPlainTextEdit(readOnly=True)

@@ -10,13 +10,13 @@ from engine.domain.language import tr
 from engine.explanation.waterfall import decimals_for
 from engine.explanation.wording import caveat
 from engine.workflows.forecasts.explaining import Influences, explain_many
-from gui.drivers.charts import shorten, with_unit
-from gui.drivers.heat_map import HeatMap
-from gui.drivers.shap_plots import Beeswarm, Dependence, MeanBars
-from gui.drivers.tab import CalculatedTab
+from gui.drivers.explanation.shap_plots import BeeswarmPlot, DependencePlot, ImportancePlot
+from gui.plots.heat_map import HeatMap
+from gui.plots.static_plot import shorten, with_unit
 from gui.session import PlantSession
+from gui.tabs import CalculatedTab
 from gui.widgets.basics import STRETCH, button, label, row
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 
 class InfluencesTab(CalculatedTab):
@@ -28,11 +28,16 @@ class InfluencesTab(CalculatedTab):
         for box in (self.steps, self.sources, self.partners):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.activated.connect(lambda: self._draw())
-        self.bars, self.beeswarm, self.dependence, self.interactions = MeanBars(), Beeswarm(), Dependence(), HeatMap()
+        self.bars, self.beeswarm, self.dependence, self.interactions = (
+            ImportancePlot(),
+            BeeswarmPlot(),
+            DependencePlot(),
+            HeatMap(),
+        )
         self.interactions.cell_clicked.connect(self._show_pair)
-        self._interactions_page = ContentOrAdvice(self.interactions)
+        self._interactions_page = EmptyStateStack(self.interactions)
         self._interactions_title = label()
-        self.basis = label(look="muted")
+        self.basis = label(variant="muted")
 
         layout = QGridLayout(self.content)
         layout.setContentsMargins(0, 0, 0, 0)

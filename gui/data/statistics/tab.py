@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QVBoxLayout, QWi
 from engine.cleaning.statistics import Description, Statistics
 from engine.domain.language import tr, translatable
 from engine.workflows.analysis.statistics import plant_statistics
-from gui.data.distribution_plots import BoxPlots, Histogram
+from gui.data.statistics.distribution_plots import BoxPlots, Histogram
 from gui.data.tab import DataTab
-from gui.drivers.heat_map import HeatMap
+from gui.plots.heat_map import HeatMap
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.table import TableView
@@ -36,7 +36,7 @@ class StatisticsTab(DataTab):
         self.plots.addTab(self.boxes, tr("Box plots"))
         self.plots.addTab(self.pearson, tr("Pearson matrix"))
         self.plots.currentChanged.connect(lambda: self._draw())
-        self.caption = label(look="muted")
+        self.caption = label(variant="muted")
         self._lay_out()
 
     def refresh(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from gui.plots.trend_plot import TrendPlot
 
 
-class Follower(QObject):
+class AutoScroller(QObject):
     """A zoomed view that holds the newest data moves on with it; a view of the past stays put."""
 
     strayed = Signal(bool)

@@ -13,7 +13,7 @@ from engine.workflows.data.watches import watch_of
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.widgets.basics import button
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class CalculatedTab(TagTab):
         super().__init__(session)
         self.content = QWidget()
         self._again = button(tr("Try again"), self.refresh)
-        self.pages = ContentOrAdvice(self.content, self._again)
+        self.pages = EmptyStateStack(self.content, self._again)
         self.column = QVBoxLayout(self)
         self.column.addWidget(self.pages)
 

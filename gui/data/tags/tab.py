@@ -9,10 +9,10 @@ from engine.domain.language import tr
 from engine.domain.tags import PLACES, Tag
 from engine.workflows.data.merges import describe_separation, separate_tags
 from engine.workflows.data.tags import describe_sum_removal, remove_sum
-from gui.data.result_dialog import LabResultDialog
 from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
-from gui.data.tag_dialogs import EditTagDialog, MergeDialog, SumDialog
+from gui.data.tags.dialogs import EditTagDialog, MergeDialog, SumDialog
+from gui.data.tags.lab_result_dialog import LabResultDialog
 from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, row
 from gui.widgets.table import TableView

@@ -7,14 +7,14 @@ import pyqtgraph as pg
 from engine.domain.language import tr
 from engine.domain.numbers import format_value
 from engine.workflows.forecasts.explaining import Influences
-from gui.drivers.charts import StillPlot, low_to_high, with_unit
+from gui.plots.static_plot import StaticPlot, low_to_high, with_unit
 from gui.theme import colours, translucent
 
 _SWARM_BINS = 70
 _SWARM_HEIGHT = 0.38
 
 
-class MeanBars(StillPlot):
+class ImportancePlot(StaticPlot):
     def show_influences(self, influences: Influences, step: int) -> None:
         self.clear()
         order = influences.by_size(step)
@@ -30,7 +30,7 @@ class MeanBars(StillPlot):
         self.setXRange(0, 1.35 * sizes.max(initial=0) or 1, padding=0)
 
 
-class Beeswarm(StillPlot):
+class BeeswarmPlot(StaticPlot):
     """A dot for each forecast, shaded by the level that the tag then had."""
 
     def show_influences(self, influences: Influences, step: int) -> None:
@@ -46,7 +46,7 @@ class Beeswarm(StillPlot):
         self.setXRange(values.min(), values.max(), padding=0.05)
 
 
-class Dependence(StillPlot):
+class DependencePlot(StaticPlot):
     """One tag's part in each forecast against its level, shaded by the level of `partner`."""
 
     def show_influences(self, influences: Influences, step: int, source: int, partner: int) -> None:

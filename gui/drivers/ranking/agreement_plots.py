@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from engine.domain.language import tr
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import Ranking
-from gui.drivers.charts import StillPlot, shorten
+from gui.plots.static_plot import StaticPlot, shorten
 from gui.theme import colours, translucent
 
 _MOST_TAGS = 10
@@ -16,7 +16,7 @@ _LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.P
 _SYMBOLS = "ostd"
 
 
-class Radar(StillPlot):
+class RadarPlot(StaticPlot):
     """A spoke for each leading tag and a line for each measure, scaled so that its best tag touches the rim."""
 
     def __init__(self) -> None:
@@ -56,7 +56,7 @@ class Radar(StillPlot):
             self.write(shorten(name, 18), 1.04 * across, 1.04 * up, anchor=((1 - across) / 2, (1 + up) / 2))
 
 
-class RankCounts(StillPlot):
+class RankCountPlot(StaticPlot):
     """For each leading tag, how many of the measures gave it each place. Each stretch is marked with that place."""
 
     def show_ranking(self, ranking: Ranking) -> None:

@@ -9,11 +9,11 @@ from engine.domain.language import tr
 from engine.selection.measures.distance_correlation import describe_band
 from engine.selection.relations import Relations
 from engine.workflows.analysis.ranking import relate_tags
-from gui.drivers.charts import with_unit
-from gui.drivers.heat_map import HeatMap
-from gui.drivers.tab import CalculatedTab
+from gui.plots.heat_map import HeatMap
 from gui.plots.plot import Plot
+from gui.plots.static_plot import with_unit
 from gui.session import PlantSession
+from gui.tabs import CalculatedTab
 from gui.theme import colours, translucent
 from gui.widgets.basics import STRETCH, button, label, row
 

@@ -13,10 +13,10 @@ from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import Ranking, RankingGoal
 from engine.workflows.analysis.ranking import Use, last_ranking, rank_tags, set_use, use_of
 from engine.workflows.data.watches import list_tags, list_watches
-from gui.drivers.agreement import Radar, RankCounts
-from gui.drivers.score_table import ScoreTable
-from gui.drivers.tab import CalculatedTab
+from gui.drivers.ranking.agreement_plots import RadarPlot, RankCountPlot
+from gui.drivers.ranking.score_table import ScoreTable
 from gui.session import Change, PlantSession
+from gui.tabs import CalculatedTab
 from gui.widgets.basics import STRETCH, button, label, row
 
 
@@ -32,10 +32,10 @@ class RankingTab(CalculatedTab):
         self.questions.addItem(tr("Which tags help forecast its change?"), RankingGoal.CHANGE.value)
         self.questions.activated.connect(lambda: self._change_question())
         self.rank_again = button(tr("Rank again"), self._rank)
-        self.basis = label(look="muted")
+        self.basis = label(variant="muted")
         self.column.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
 
-        self.table, self.radar, self.counts = ScoreTable(), Radar(), RankCounts()
+        self.table, self.radar, self.counts = ScoreTable(), RadarPlot(), RankCountPlot()
         self.views = QTabWidget()
         self.views.setDocumentMode(True)
         self.views.addTab(self._build_scores(), tr("Scores"))
@@ -69,7 +69,7 @@ class RankingTab(CalculatedTab):
     def _build_scores(self) -> QWidget:
         titles = {Use.PINNED: tr("Pin: always use"), Use.BARRED: tr("Bar: never use"), Use.AUTOMATIC: tr("Automatic")}
         self.use_buttons = {use: button(title, partial(self._set_use, use)) for use, title in titles.items()}
-        self.hint = label(look="muted", wrap=True)
+        self.hint = label(variant="muted", wrap=True)
         self.table.selectionModel().selectionChanged.connect(lambda: self._offer_uses())
         self.table.setMouseTracking(True)
         self.table.entered.connect(lambda index: self._show_hint(self.table.measure_at(index.column())))

@@ -7,14 +7,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from engine.explanation.waterfall import Waterfall
-from gui.drivers.charts import StillPlot, with_unit
+from gui.plots.static_plot import StaticPlot, with_unit
 from gui.theme import colours
 
 _ROOM_FOR_AMOUNTS = 0.35
 _REASON_WIDTH = 48
 
 
-class WaterfallPlot(StillPlot):
+class WaterfallPlot(StaticPlot):
     def show_waterfall(self, shown: Waterfall) -> None:
         self.clear()
         changes = np.array([bar.value for bar in shown.bars])

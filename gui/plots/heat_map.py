@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import Signal
 
-from gui.drivers.charts import StillPlot, shorten
+from gui.plots.static_plot import StaticPlot, shorten
 from gui.theme import colours, translucent
 
 _DARK_CELL = 0.65
 
 
-class HeatMap(StillPlot):
+class HeatMap(StaticPlot):
     """Columns carry their row's number, as names would not fit across."""
 
     cell_clicked = Signal(int, int)

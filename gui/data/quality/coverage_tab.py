@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
 from engine.workflows.data.soundness import PlantReview, review_plant
-from gui.data.coverage_chart import CoverageChart
-from gui.data.findings import FindingsTable
+from gui.data.quality.coverage_chart import CoverageChart
+from gui.data.quality.findings_table import FindingsTable
 from gui.data.tab import DataTab
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, label, row

@@ -59,7 +59,7 @@ class LabResultDialog(FormDialog):
             super().refused(failure)
 
     def _add_question(self) -> None:
-        self.question, self.answer = label(look="warning", wrap=True), QComboBox(placeholderText=tr("Choose…"))
+        self.question, self.answer = label(variant="warning", wrap=True), QComboBox(placeholderText=tr("Choose…"))
         follows = tr(
             "The new value takes the old one's place in alarms, means and reports. The old one stays on record, and "
             "the change goes in the journal."

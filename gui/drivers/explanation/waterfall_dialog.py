@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from gui.drivers.why_panel import WhyPanel
+from gui.drivers.explanation.why_panel import WhyPanel
 from gui.widgets.basics import STRETCH, button, row
 
 

@@ -4,11 +4,11 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
 from engine.workflows.forecasts.explaining import Current, current_explanations
-from gui.drivers.tab import TagTab
-from gui.drivers.why_panel import WhyPanel
+from gui.drivers.explanation.why_panel import WhyPanel
 from gui.session import Change, PlantSession
+from gui.tabs import TagTab
 from gui.widgets.basics import button, label
-from gui.widgets.empty_state import ContentOrAdvice
+from gui.widgets.empty_state import EmptyStateStack
 
 
 class WhyTab(TagTab):
@@ -17,7 +17,7 @@ class WhyTab(TagTab):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.panel = WhyPanel()
-        self.cautions = label(look="fault", wrap=True)
+        self.cautions = label(variant="fault", wrap=True)
         self.estimate = QCheckBox(tr("Explain the estimate of its value now instead"))
         self.estimate.clicked.connect(lambda: self.refresh())
         content = QWidget()
@@ -26,7 +26,7 @@ class WhyTab(TagTab):
         for widget in (self.cautions, self.panel, self.estimate):
             layout.addWidget(widget)
         overview = button(tr("Go to Overview"), lambda: session.screen_wanted.emit("overview", None))
-        self.pages = ContentOrAdvice(content, overview)
+        self.pages = EmptyStateStack(content, overview)
         QVBoxLayout(self).addWidget(self.pages)
 
     def refresh(self) -> None:

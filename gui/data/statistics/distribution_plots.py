@@ -7,13 +7,13 @@ import pyqtgraph as pg
 
 from engine.cleaning.statistics import Box, Description
 from engine.domain.language import tr
-from gui.drivers.charts import StillPlot
+from gui.plots.static_plot import StaticPlot
 from gui.theme import colours, translucent
 
 _WIDEST_Z = 8
 
 
-class Histogram(StillPlot):
+class Histogram(StaticPlot):
     """With the tag's box plot beneath the bars, on the same scale."""
 
     def show_description(self, description: Description) -> None:
@@ -31,7 +31,7 @@ class Histogram(StillPlot):
             self.write(tr("Far outside this range: {count}", count=hidden), edges[-1], tallest, (1, 0))
 
 
-class BoxPlots(StillPlot):
+class BoxPlots(StaticPlot):
     """Each tag in z-scores, so that tags in different units share one axis."""
 
     def show_descriptions(self, descriptions: Sequence[Description]) -> None:
@@ -46,7 +46,7 @@ class BoxPlots(StillPlot):
         self.set_labels(tr("Standard deviations from the tag's mean"))
 
 
-def _draw_box(plot: StillPlot, box: Box, y: float, height: float, centre: float = 0, spread: float = 1) -> None:
+def _draw_box(plot: StaticPlot, box: Box, y: float, height: float, centre: float = 0, spread: float = 1) -> None:
     marks = [box.low_whisker, box.lower_quartile, box.median, box.upper_quartile, box.high_whisker]
     low, lower, median, upper, high = (np.array(marks) - centre) / spread
     ink, fill = colours().reading, translucent(colours().accent, 0.25)

@@ -12,7 +12,7 @@ from gui.alarms.symbols import kind_colour, symbol
 from gui.widgets.table import Index, WrappingTable
 
 
-class StatusList(WrappingTable):
+class StatusTable(WrappingTable):
     def __init__(self) -> None:
         super().__init__()
         self.statuses: Sequence[LimitStatus] = ()
@@ -31,7 +31,7 @@ class StatusList(WrappingTable):
 class _Marked(QStyledItemDelegate):
     """Gives what is not ok the shape and colour of its kind of alarm."""
 
-    def __init__(self, table: StatusList) -> None:
+    def __init__(self, table: StatusTable) -> None:
         super().__init__(table)
         self._table = table
 

@@ -10,7 +10,7 @@ from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
 from engine.domain.numbers import format_number, format_value
 from engine.explanation.waterfall import waterfall
-from gui.drivers.waterfall_plot import WaterfallPlot
+from gui.drivers.explanation.waterfall_plot import WaterfallPlot
 from gui.plots.forecast_band import ForecastBand
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, time_to_axis
@@ -28,8 +28,8 @@ class WhyPanel(QWidget):
         self.points.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.points.activated.connect(self._show_point)
         self.figures = label()
-        self.sentence = label(look="heading", wrap=True)
-        self.summary = label(look="muted", wrap=True)
+        self.sentence = label(variant="heading", wrap=True)
+        self.summary = label(variant="muted", wrap=True)
         self.waterfall = WaterfallPlot()
         self.strip = Plot(x_axis=TimeAxis())
         self.strip.setFixedHeight(_STRIP_HEIGHT)

@@ -34,12 +34,12 @@ _CHOICES = {
 }
 
 
-class Questions(QFrame):
+class QuestionPanel(QFrame):
     answered = Signal(str, str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("look", "card")
+        self.setProperty("variant", "card")
         self.inputs: dict[str, QWidget] = {}
         self._rows = QGridLayout(self)
         self._rows.setColumnStretch(0, 1)

@@ -11,11 +11,11 @@ from engine.cleaning.soundness import MOST_FINDINGS, Finding
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.data.soundness import TagReview, describe_taking_back, review_tag, take_back_exclusion
-from gui.data.exclusion_dialog import ExclusionDialog
-from gui.data.findings import FindingsTable
+from gui.data.quality.exclusion_dialog import ExclusionDialog
+from gui.data.quality.findings_table import FindingsTable
 from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
-from gui.plots.line import Line
+from gui.plots.line import DownsampledLine
 from gui.plots.time_axis import from_axis, time_to_axis, to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
@@ -36,7 +36,7 @@ class FlagsTab(DataTab):
         self._shown: object = None
         self.summary = label(wrap=True)
         self.plot = TrendPlot()
-        self._warned = Line(self.plot, colours().warning, mark="t1")
+        self._warned = DownsampledLine(self.plot, colours().warning, mark="t1")
         self._shades: list[pg.LinearRegionItem] = []
         self.plot.view.sigXRangeChanged.connect(lambda: self._warned.draw(*self.plot.view.viewRange()[0]))
         self.findings, self.exclusions = FindingsTable(), TableView()

@@ -1,0 +1,1 @@
+"""The Coverage and Flags tabs, which show whether the readings are sound."""

@@ -1,0 +1,1 @@
+"""The engineer's Statistics and Preprocessing tabs."""

@@ -1,0 +1,1 @@
+"""The Tags tab and its dialogs."""

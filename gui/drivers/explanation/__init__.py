@@ -1,0 +1,1 @@
+"""The views that explain forecasts by their SHAP values."""

@@ -1,0 +1,1 @@
+"""The engineer's tabs that rank and compare candidate input tags."""
