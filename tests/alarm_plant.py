@@ -14,8 +14,8 @@ from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.alarms.limits import set_limit, thresholds_for
 from engine.workflows.data.watches import find_tag
+from engine.workflows.ingest.history import undo_import
 from engine.workflows.ingest.importing import ImportOptions, import_files
-from engine.workflows.ingest.undoing import undo_import
 
 MONDAY = pd.Timestamp("2025-03-03", tz="UTC")
 HOUR = pd.Timedelta(hours=1)

@@ -23,8 +23,8 @@ from engine.workflows.alarms.handling import acknowledge, alarm_history, limit_s
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.merges import merge_tags
 from engine.workflows.data.watches import find_tag, list_tags
+from engine.workflows.ingest.history import undo_import
 from engine.workflows.ingest.importing import ImportOptions, import_files
-from engine.workflows.ingest.undoing import undo_import
 from engine.workflows.plants.opening import create_plant
 
 HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)

@@ -16,7 +16,8 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
 from engine.service.catching_up import catch_up
 from engine.workflows.alarms.handling import open_alarms
-from engine.workflows.ingest.importing import FileSummary, HeldBackError, ImportOptions, ImportSummary, import_files
+from engine.workflows.ingest.importing import HeldBackError, ImportOptions, import_files
+from engine.workflows.ingest.summary import FileSummary, ImportSummary
 from engine.workflows.plants.opening import open_or_create_plant
 from engine.workflows.workspace import Workspace
 

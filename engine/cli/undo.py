@@ -10,8 +10,7 @@ from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import
 from engine.domain.language import tr
-from engine.workflows.ingest.importing import list_imports
-from engine.workflows.ingest.undoing import describe_undo, import_name, last_import, undo_import
+from engine.workflows.ingest.history import describe_undo, import_name, last_import, list_imports, undo_import
 from engine.workflows.plants.opening import open_plant
 
 _LARGEST_NUMBER = 2**31 - 1

@@ -8,7 +8,7 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.importing.cells.sheet import Sheet
 from engine.importing.layout.columns import find_layouts
-from engine.importing.reader import ALL_SITES, OpenFile, Request, open_file, read_tables
+from engine.importing.reader import ALL_SITES, OpenFile, ReadRequest, open_file, read_tables
 from engine.importing.rows.skips import Skip
 
 ROWS_SHOWN = 300
@@ -41,7 +41,7 @@ class FilePreview:
     problem: str = ""
 
 
-def preview_file(request: Request, progress: Progress) -> FilePreview:
+def preview_file(request: ReadRequest, progress: Progress) -> FilePreview:
     preview = FilePreview()
     try:
         file = open_file(request, progress.part(0, 0.6))

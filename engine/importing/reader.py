@@ -46,7 +46,7 @@ class LayoutError(ClearwellError):
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
     path: Path
     zone: str | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Request:
 
 @dataclass(frozen=True)
 class OpenFile:
-    request: Request
+    request: ReadRequest
     answers: Answers
     source: Source
     sheets: list[Sheet]
@@ -65,7 +65,7 @@ class OpenFile:
     time_column: int | None
 
 
-def read_file(request: Request, progress: Progress) -> FileReadings:
+def read_file(request: ReadRequest, progress: Progress) -> FileReadings:
     file = None
     try:
         file = open_file(request, progress.part(0, 0.6))
@@ -77,7 +77,7 @@ def read_file(request: Request, progress: Progress) -> FileReadings:
         raise (LayoutError(message, request.path) if file else ClearwellError(message)) from None
 
 
-def open_file(request: Request, progress: Progress) -> OpenFile:
+def open_file(request: ReadRequest, progress: Progress) -> OpenFile:
     """Its cells and tables, with the operator's corrections of sheet, header row and time column."""
     # A layout is known only once the text is decoded, so each encoding that was ever an answer is tried.
     encodings = {answers["encoding"] for answers in request.remembered.values() if "encoding" in answers}
@@ -89,7 +89,7 @@ def open_file(request: Request, progress: Progress) -> OpenFile:
     return _open(request, progress)
 
 
-def _open(request: Request, progress: Progress) -> OpenFile:
+def _open(request: ReadRequest, progress: Progress) -> OpenFile:
     answers = Answers(request.answers)
     sheets = read_sheets(request.path, answers, progress)
     tables = [table for sheet in sheets for table in find_tables(sheet)]

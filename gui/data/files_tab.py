@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QVBoxLayout
 
 from engine.domain.imports import Import
 from engine.domain.language import tr
-from engine.workflows.ingest.importing import list_imports
-from engine.workflows.ingest.undoing import import_name
+from engine.workflows.ingest.history import import_name, list_imports
 from gui.data.signing import ask_to_undo
 from gui.data.tab import DataTab
 from gui.session import PlantSession

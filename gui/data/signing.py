@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.ingest.undoing import describe_undo, undo_import
+from engine.workflows.ingest.history import describe_undo, undo_import
 from gui.alarms.signing import SigningDialog
 from gui.data.form import FormDialog
 from gui.dialogs.saving import LAST_NAME

@@ -9,7 +9,8 @@ from engine.domain.errors import Question
 from engine.domain.language import tr
 from engine.importing.formats.files import EXTENSIONS
 from engine.importing.reader import LayoutError
-from engine.workflows.ingest.importing import HeldBackError, ImportOptions, ImportSummary, expand_folders, import_files
+from engine.workflows.ingest.importing import HeldBackError, ImportOptions, expand_folders, import_files
+from engine.workflows.ingest.summary import ImportSummary
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.session import Change, PlantSession

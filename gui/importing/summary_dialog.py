@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.ingest.importing import ImportSummary
+from engine.workflows.ingest.summary import ImportSummary
 from gui.data.signing import ask_to_undo
 from gui.importing.details_tabs import ImportDetailsTabs
 from gui.session import PlantSession

@@ -18,7 +18,8 @@ from engine.workflows.alarms.handling import alarm_history
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.tags import create_tag
 from engine.workflows.data.watches import list_tags
-from engine.workflows.ingest.importing import ImportOptions, import_files, store_typed_readings
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.ingest.lab_results import store_typed_readings
 from engine.workflows.plants.opening import create_plant
 from tests.benchmarks.measure import Result, seconds
 

@@ -21,7 +21,7 @@ import numpy as np
 from engine.domain.errors import ClearwellError
 from engine.domain.progress import Progress
 from engine.importing.preview import preview_file
-from engine.importing.reader import Request, read_file
+from engine.importing.reader import ReadRequest, read_file
 from tests.engine.importing.random_exports import write_random_export
 
 SLOWEST_SECONDS = 5
@@ -73,7 +73,7 @@ def outcome(folder: Path, seed: int) -> str:
     path.write_bytes(damage(path.read_bytes(), random))
     answers = {key: answer for key, answer in ANSWERS.items() if random.random() < 0.7}
     answers |= {key: answer for key, answer in CORRECTIONS.items() if random.random() < 0.1}
-    request = Request(path, random.choice([None, "UTC", "Europe/Berlin"]), answers)
+    request = ReadRequest(path, random.choice([None, "UTC", "Europe/Berlin"]), answers)
     try:
         if seed % 10 == 0:
             preview_file(request, Progress())

@@ -23,7 +23,7 @@ from engine.workflows.alarms.handling import journal_entries, open_alarms
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.forecasting import Forecaster
-from engine.workflows.ingest.importing import list_imports
+from engine.workflows.ingest.history import list_imports
 from engine.workflows.plants.opening import create_plant, open_plant
 from tests.stored import tag_coverage
 

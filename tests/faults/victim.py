@@ -13,7 +13,8 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.workflows.alarms.handling import acknowledge, open_alarms
 from engine.workflows.forecasts.forecasting import Forecaster
-from engine.workflows.ingest.importing import ImportOptions, import_files, list_imports
+from engine.workflows.ingest.history import list_imports
+from engine.workflows.ingest.importing import ImportOptions, import_files
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 

@@ -5,33 +5,25 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import pandas as pd
-
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
-from engine.domain.imports import FileVersion, HeldFile, Import, Source
-from engine.domain.language import tr, translatable
+from engine.domain.imports import FileVersion, HeldFile
+from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.importing.answers import Answers
 from engine.importing.formats.files import exports_in
 from engine.importing.preview import FilePreview, preview_file
-from engine.importing.reader import Request, read_file
+from engine.importing.reader import ReadRequest, read_file
 from engine.importing.results import FileReadings
-from engine.importing.rows.skips import Skip
 from engine.importing.tags.changes import CHANGED, SEPARATE
 from engine.plant.file import PlantFile
 from engine.plant.imports import ANSWERS, SourceAnswers, load_imports, remove_import
 from engine.plant.waiting import HELD_FILES
+from engine.workflows.ingest.history import remove_emptied_tags
 from engine.workflows.ingest.spool import Spool
-from engine.workflows.ingest.storing import Origin, TagChange, store, store_for_tag
-from engine.workflows.ingest.undoing import remove_emptied_tags
+from engine.workflows.ingest.storing import Origin, store
+from engine.workflows.ingest.summary import FileSummary, ImportSummary
 from engine.workflows.ingest.waiting import gone_files, hold, note_readings, release, version_of
 from engine.workflows.workspace import Workspace
-
-_FILES_NAMED = 5
-
-TYPED_IN = Source("typed", translatable("Typed in"))
-"""No deliveries are expected from it."""
 
 
 @dataclass(frozen=True)
@@ -52,81 +44,6 @@ class ImportOptions:
         if path is None:
             return replace(self, answers={**self.answers, **answers})
         return replace(self, answers_by_file={**self.answers_by_file, path: answers})
-
-
-@dataclass(frozen=True)
-class FileSummary:
-    path: Path
-    import_id: int | None
-    """None if it brought nothing new."""
-    tags: tuple[TagChange, ...]
-    skips: tuple[Skip, ...]
-    notes: tuple[str, ...]
-    question: Question | None = None
-    """What some or all of its readings wait on."""
-    taken_back: int | None = None
-    """An earlier import of part of the file, which this one took the place of."""
-
-
-@dataclass(frozen=True)
-class ImportSummary:
-    files: tuple[FileSummary, ...]
-
-    @property
-    def import_ids(self) -> list[int]:
-        return [file.import_id for file in self.files if file.import_id is not None]
-
-    @property
-    def added(self) -> int:
-        return sum(change.added for file in self.files for change in file.tags)
-
-    @property
-    def corrected(self) -> int:
-        return sum(change.corrected for file in self.files for change in file.tags)
-
-    @property
-    def tags(self) -> list[TagChange]:
-        """Each tag once, over all the files."""
-        totals: dict[int, TagChange] = {}
-        for change in (change for file in self.files for change in file.tags):
-            totals[change.tag.id] = totals[change.tag.id].plus(change) if change.tag.id in totals else change
-        return list(totals.values())
-
-    @property
-    def waiting(self) -> list[Path]:
-        return [file.path for file in self.files if file.question]
-
-    def then(self, later: "ImportSummary") -> "ImportSummary":
-        """Return the summary of both, where `later` tried again the files that waited."""
-        taken_back = {file.taken_back for file in later.files}
-        settled = [file for file in self.files if not file.question]
-        begun = [
-            FileSummary(file.path, file.import_id, tuple(change.only_stored() for change in file.tags), (), ())
-            for file in self.files
-            if file.question and file.import_id and file.import_id not in taken_back
-        ]
-        return ImportSummary((*settled, *begun, *later.files))
-
-    def headline(self) -> str:
-        if not self.import_ids:
-            return tr("Nothing new: the plant is unchanged.")
-        changed = [change for change in self.tags if change.added or change.corrected]
-        return tr(
-            "Readings added: {added:,}. Corrected: {corrected:,}. Tags: {tags}, of which new: {new}.",
-            added=self.added,
-            corrected=self.corrected,
-            tags=len(changed),
-            new=sum(change.is_new for change in changed),
-        )
-
-    def notes(self) -> list[str]:
-        notes = [tr("{file}: {note}", file=file.path.name, note=note) for file in self.files for note in file.notes]
-        if kept := sum(change.not_applied for change in self.tags):
-            notes.append(tr("Readings that differ from stored ones, which were kept: {count:,}.", count=kept))
-        if self.waiting:
-            names = ", ".join(path.name for path in self.waiting[:_FILES_NAMED])
-            notes.append(tr("Files that wait on an answer: {count} ({names}).", count=len(self.waiting), names=names))
-        return notes
 
 
 class HeldBackError(NeedsAnswerError):
@@ -183,7 +100,7 @@ def import_files(
 
 
 def preview_import(workspace: Workspace, path: Path, answers: Mapping[str, str], progress: Progress) -> FilePreview:
-    request = Request(path, workspace.clock.zone, answers, _remembered(workspace))
+    request = ReadRequest(path, workspace.clock.zone, answers, _remembered(workspace))
     return workspace.quick.run(preview_file, request, progress=progress)
 
 
@@ -194,16 +111,6 @@ def expand_folders(paths: Sequence[Path]) -> list[Path]:
             tr("{folder} holds no workbooks or text exports. Choose another.", folder=", ".join(map(str, paths)))
         )
     return list(dict.fromkeys(files))
-
-
-def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame) -> int | None:
-    """As an import of their own, which can be undone. They replace stored readings of the same times."""
-    return store_for_tag(workspace.plant, tag, readings, Origin("", "", TYPED_IN))
-
-
-def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
-    """Newest first, undone ones included."""
-    return load_imports(workspace.plant, limit)
 
 
 def _describe(path: Path, options: ImportOptions, folders: Mapping[str, str]) -> _File:
@@ -222,7 +129,7 @@ def _parse(
         part = progress.share(index, len(files))
         part.report(0, tr("Reading {file}", file=file.path.name))
         spool.make_room()
-        request = Request(file.path, workspace.clock.zone, file.answers, remembered, options.ask_for_sites)
+        request = ReadRequest(file.path, workspace.clock.zone, file.answers, remembered, options.ask_for_sites)
         try:
             read = workspace.quick.run(read_file, request, progress=part)
         except NeedsAnswerError as asked:

@@ -10,7 +10,8 @@ from engine.domain.alarms import Event
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import Flag
-from engine.domain.language import tr
+from engine.domain.imports import Source
+from engine.domain.language import tr, translatable
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.readings import SAMPLES_PER_TIME, make_readings
 from engine.domain.tags import Tag
@@ -21,9 +22,12 @@ from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.alarms.limits import limits_of
 from engine.workflows.data.tags import create_tag
-from engine.workflows.ingest.importing import store_typed_readings
+from engine.workflows.ingest.storing import Origin, store_for_tag
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
+
+TYPED_IN = Source("typed", translatable("Typed in"))
+"""The source of typed results. Its label is stored in English, and no deliveries are expected from it."""
 
 
 class ResultExistsError(ClearwellError):
@@ -78,6 +82,11 @@ def correct_result(
         when = f"{old['time']:%Y-%m-%d}" if old["date_only"] else format_time(old["time"])
         detail = f"{_written(old)} → {_written(reading.iloc[0])} {tag.unit}".strip()
         journal_change(workspace, Event.RESULT_CHANGED, f"{tag.name}, {when}", by, comment, detail)
+
+
+def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame) -> int | None:
+    """Store readings as an import of their own, in place of any at the same times, and return that import's id."""
+    return store_for_tag(workspace.plant, tag, readings, Origin("", "", TYPED_IN))
 
 
 def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tuple[Tag, pd.DataFrame, pd.DataFrame]:

@@ -31,33 +31,8 @@ from engine.plant.tags import TAGS, add_tags
 from engine.plant.waiting import HELD_FILES
 from engine.workflows.ingest.matching import batches, compared
 from engine.workflows.ingest.missing_units import MissingUnits
+from engine.workflows.ingest.summary import TagChange
 from engine.workflows.ingest.waiting import release_superseded
-
-_COUNTS = ("added", "corrected", "known", "not_applied", "held")
-
-
-@dataclass(frozen=True)
-class TagChange:
-    tag: Tag
-    is_new: bool
-    earliest: pd.Timestamp
-    latest: pd.Timestamp
-    """Of all that the file holds for it, new or not."""
-    added: int = 0
-    corrected: int = 0
-    known: int = 0
-    not_applied: int = 0
-    """Readings that differ from the stored ones, which were kept."""
-    held: int = 0
-    """Readings that wait on a question."""
-
-    def plus(self, later: "TagChange") -> "TagChange":
-        counts = {name: vars(self)[name] + vars(later)[name] for name in _COUNTS}
-        earliest, latest = min(self.earliest, later.earliest), max(self.latest, later.latest)
-        return TagChange(later.tag, self.is_new, earliest, latest, **counts)
-
-    def only_stored(self) -> "TagChange":
-        return replace(self, known=0, not_applied=0, held=0)
 
 
 @dataclass(frozen=True)
@@ -228,6 +203,7 @@ def _write(
 
 def _change(verdict: Resolution, tag: Tag) -> TagChange:
     times = verdict.arrival.readings["time"].array
-    counts = {name: int(np.count_nonzero(getattr(verdict, name))) for name in _COUNTS if name != "known"}
+    masks = ("added", "corrected", "not_applied", "held")
+    counts = {name: int(np.count_nonzero(getattr(verdict, name))) for name in masks}
     known = len(times) - sum(counts.values())
     return TagChange(tag, not verdict.arrival.tag.id, times[0], times[-1], known=known, **counts)

@@ -5,7 +5,7 @@ from textwrap import dedent
 import openpyxl
 
 from engine.domain.progress import Progress
-from engine.importing.reader import Request, read_file
+from engine.importing.reader import ReadRequest, read_file
 
 
 def write_text(path, text, encoding="utf-8"):
@@ -28,7 +28,7 @@ def write_workbook(path, sheets, merged=()):
 
 def read(path, zone="UTC", **answers):
     answers = {key.replace("_", "-"): answer for key, answer in answers.items()}
-    return read_file(Request(path, zone, answers), Progress())
+    return read_file(ReadRequest(path, zone, answers), Progress())
 
 
 def values(file):

@@ -31,7 +31,8 @@ from engine.workflows.data.exporting import export_readings
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.data.soundness import exclude_period
 from engine.workflows.forecasts.updates import refit_models
-from engine.workflows.ingest.importing import ImportOptions, import_files, list_imports
+from engine.workflows.ingest.history import list_imports
+from engine.workflows.ingest.importing import ImportOptions, import_files
 from engine.workflows.ingest.lab_results import enter_result
 from engine.workflows.plants.backups import back_up_now
 from engine.workflows.plants.example import create_example, play_example, play_folder

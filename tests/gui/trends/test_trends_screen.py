@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.plant.tags import add_tags
-from engine.workflows.ingest.importing import store_typed_readings
+from engine.workflows.ingest.lab_results import store_typed_readings
 from gui.plots.time_axis import from_axis, time_to_axis
 from gui.session import Change
 from gui.trends.screen import TrendsScreen

@@ -19,7 +19,7 @@ from engine.workflows.data.merges import describe_merge, merge_tags, separate_ta
 from engine.workflows.data.soundness import exclude_period, list_exclusions, take_back_exclusion
 from engine.workflows.data.tags import derive_sum, remove_sum, save_tag
 from engine.workflows.data.watches import list_tags
-from engine.workflows.ingest.undoing import last_import, undo_import
+from engine.workflows.ingest.history import last_import, undo_import
 
 BY = "Night shift"
 

@@ -14,9 +14,8 @@ from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.data.merges import count_disagreements, merge_tags, separate_tags
 from engine.workflows.data.tags import derive_sum, remove_sum, save_tag
 from engine.workflows.data.watches import find_tag, list_tags, list_watches, save_watch
-from engine.workflows.ingest.importing import list_imports
+from engine.workflows.ingest.history import list_imports, undo_import
 from engine.workflows.ingest.lab_results import enter_result
-from engine.workflows.ingest.undoing import undo_import
 
 DAY = pd.Timedelta(days=1)
 

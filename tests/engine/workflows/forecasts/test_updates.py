@@ -19,7 +19,7 @@ from engine.workflows.forecasts.updates import (
     refit_models,
     update_forecasts,
 )
-from engine.workflows.ingest.importing import store_typed_readings
+from engine.workflows.ingest.lab_results import store_typed_readings
 from engine.workflows.reports.overview import track_records
 
 TIMES = pd.date_range("2025-01-01", periods=1200, freq="h", tz="UTC")

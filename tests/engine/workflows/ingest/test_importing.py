@@ -13,13 +13,9 @@ from engine.plant.deliveries import import_mark
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS
 from engine.workflows.data.watches import list_tags
-from engine.workflows.ingest.importing import (
-    ImportOptions,
-    import_files,
-    list_imports,
-    store_typed_readings,
-)
-from engine.workflows.ingest.undoing import undo_import
+from engine.workflows.ingest.history import list_imports, undo_import
+from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.ingest.lab_results import store_typed_readings
 from tests.stored import tag_coverage
 
 

@@ -1,4 +1,4 @@
-"""Taking an import back."""
+"""The history of a plant's imports: listing them, and undoing one."""
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
@@ -13,6 +13,11 @@ from engine.plant.watches import WATCHES
 from engine.workflows.data.consequences import describe_rejudging, limits_resting_on
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
+
+
+def list_imports(workspace: Workspace, limit: int = 1000) -> list[Import]:
+    """Return the latest imports, newest first, undone ones included."""
+    return load_imports(workspace.plant, limit)
 
 
 def last_import(workspace: Workspace) -> Import:
