@@ -4,6 +4,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from engine.cli.app import COMMANDS
 from engine.models.registry import MODELS
@@ -11,6 +12,8 @@ from gui.screens import SCREENS
 from installer import licences
 from installer.contents import is_shipped, own_modules
 from installer.project import HERE, ROOT
+
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
 
 def test_whatever_is_imported_by_name_is_frozen():
@@ -23,11 +26,18 @@ def test_whatever_is_imported_by_name_is_frozen():
     assert by_name <= set(own_modules())
 
 
-def test_every_dependency_is_pinned():
-    pins = (HERE / "requirements.txt").read_text().splitlines()
-    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
-    assert all(re.match(r"[\w-]+==\d", pin) for pin in pins)
-    assert {re.match(r"[\w-]+", each)[0].lower() for each in wanted} <= {pin.partition("==")[0] for pin in pins}
+def test_every_dependency_is_pinned_within_its_bounds():
+    lines = (HERE / "requirements.txt").read_text().splitlines()
+    assert all(re.match(r"[\w-]+==\d", line) for line in lines)
+    pins = dict(line.split()[0].split("==") for line in lines)
+    for wanted in map(Requirement, PYPROJECT["project"]["dependencies"]):
+        assert pins[wanted.name.lower()] in wanted.specifier, wanted
+
+
+def test_only_the_time_zones_may_move_on_to_an_untested_release():
+    project, groups, build = (PYPROJECT[name] for name in ("project", "dependency-groups", "build-system"))
+    wanted = map(Requirement, [*project["dependencies"], *groups["dev"], *build["requires"]])
+    assert [each.name for each in wanted if not re.fullmatch(r"~=\d+\.\d+\.\d+", str(each.specifier))] == ["tzdata"]
 
 
 @pytest.mark.parametrize(
