@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.alarms.episodes import Delays, delays_for, find_breaches, is_worse
 from engine.alarms.series import judged_series
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.domain.alarms import Condition, Spell
 from engine.domain.flags import FROZEN
 from engine.domain.limits import Limit
@@ -81,7 +81,7 @@ def _first_affected(evidence: Evidence, limit: Limit, changed: pd.Timestamp) -> 
     """
     earlier = evidence.readings[evidence.readings["time"] < changed]
     values = earlier["value"].to_numpy()
-    moving = np.flatnonzero((values != values[-1:]) & ~has(earlier["doubt"], FROZEN))
+    moving = np.flatnonzero((values != values[-1:]) & ~has_flag(earlier["doubt"], FROZEN))
     if not len(moving) or len(earlier) <= _RECAST_READINGS:
         return None
     first = earlier["time"].iloc[min(moving[-1], len(earlier) - _RECAST_READINGS)]

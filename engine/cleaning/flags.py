@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.cleaning.cadence import held_values
 from engine.cleaning.physical_ranges import physical_range
-from engine.cleaning.rules.drop_outs import drop_outs, find_falls
+from engine.cleaning.rules.drop_outs import drop_outs, find_zero_runs
 from engine.cleaning.rules.flat_lines import flat_lines
 from engine.cleaning.rules.jumps import jumps
 from engine.cleaning.times import microseconds
@@ -28,7 +28,7 @@ def flag_readings(
 
     flags = flat_lines(times, values, jitter, nature) * exact
     if warnings:
-        flags |= jumps(times, values, held) | drop_outs(times, find_falls(readings, tag), tag)
+        flags |= jumps(times, values, held) | drop_outs(times, find_zero_runs(readings, tag), tag)
     lowest, highest = nature.possible
     impossible = (values < lowest - nature.offset) | (values > highest) | ((values == 0) & exact & nature.never_zero)
     quality = readings["quality"].to_numpy()
@@ -39,10 +39,10 @@ def flag_readings(
         (Flag.UNCERTAIN, quality == Quality.UNCERTAIN),
     ):
         flags[where] |= np.uint16(flag)
-    return flags | excluded(readings, tag, exclusions)
+    return flags | exclusion_flags(readings, tag, exclusions)
 
 
-def excluded(readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion]) -> np.ndarray:
+def exclusion_flags(readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion]) -> np.ndarray:
     flags, times = np.zeros(len(readings), np.uint16), readings["time"]
     for exclusion in exclusions:
         if exclusion.applies_to(tag):
@@ -57,5 +57,5 @@ def usable_values(readings: pd.DataFrame) -> np.ndarray:
     return np.where(below, values / 2, values) if below.any() else values
 
 
-def has(flags: np.ndarray | pd.Series, wanted: Flag) -> np.ndarray:
+def has_flag(flags: np.ndarray | pd.Series, wanted: Flag) -> np.ndarray:
     return (np.asarray(flags) & np.uint16(wanted)) != 0

@@ -4,14 +4,74 @@ Each takes a column or a table on a regular grid, with gaps as NaN. Where a meth
 takes them from `reference` (the training rows) if given, and otherwise from the rows up to each one.
 """
 
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from engine.domain.progress import Progress
+
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 _FEWEST_FOR_QUARTILES = 12
+SHORT_GAP = pd.Timedelta(hours=3)
+
+
+class GapFilling(Enum):
+    NONE = auto()
+    EXTEND = auto()
+    INTERPOLATE = auto()
+
+
+class ScalingMethod(Enum):
+    NONE = auto()
+    MIN_MAX = auto()
+    Z_SCORE = auto()
+
+
+@dataclass(frozen=True)
+class PreprocessingOptions:
+    iqr_rule: bool = False
+    short_gaps: GapFilling = GapFilling.NONE
+    fill_with_mean: bool = False
+    smoothing_window: int = 0
+    """In steps; 0 for no smoothing."""
+    scaling: ScalingMethod = ScalingMethod.NONE
+
+
+@dataclass(frozen=True)
+class Preprocessed:
+    before: pd.Series
+    after: pd.Series
+    removed: pd.Series
+    filled: int
+
+
+def longest_short_gap(step: pd.Timedelta) -> int:
+    """In steps; one, where a single step is already longer than three hours."""
+    return max(1, SHORT_GAP // step)
+
+
+def preprocess(
+    before: pd.Series, step: pd.Timedelta, options: PreprocessingOptions, progress: Progress
+) -> Preprocessed:
+    """Quartiles, mean and range are those of the whole series, as a model takes them from its training rows."""
+    kept = drop_iqr_outliers(before, before) if options.iqr_rule else before
+    removed, after = before[kept.isna()].dropna(), kept
+    if options.short_gaps is GapFilling.EXTEND:
+        after = fill_short_gaps(after, longest_short_gap(step))
+    elif options.short_gaps is GapFilling.INTERPOLATE:
+        after = interpolate_closed_gaps(after, longest_short_gap(step))
+    if options.fill_with_mean:
+        after = fill_with_mean(after, kept)
+    progress.check()
+    if options.smoothing_window:
+        after = savitzky_golay(after, options.smoothing_window)
+    if options.scaling is not ScalingMethod.NONE:
+        after = (min_max if options.scaling is ScalingMethod.MIN_MAX else z_score)(after, after)
+    return Preprocessed(before, after, removed, int(after.count() - kept.count()))
 
 
 def drop_iqr_outliers(values: Table, reference: Table | None = None) -> Table:

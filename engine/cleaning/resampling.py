@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has, usable_values
+from engine.cleaning.flags import has_flag, usable_values
 from engine.cleaning.times import microseconds
 from engine.domain.flags import FAULTS, NOT_MEASURED, Flag
 
@@ -27,7 +27,7 @@ def step_revisions(versions: pd.DataFrame, known: pd.Series, edges: pd.DatetimeI
 
     `versions` holds every value stored for each time, the first with no `arrived`.
     """
-    counts = ~has(versions["flags"], FAULTS)
+    counts = ~has_flag(versions["flags"], FAULTS)
     shares = pd.DataFrame({"total": usable_values(versions) * counts, "count": counts.astype(int)}, versions.index)
     changes = shares - shares.groupby(versions["time"]).shift(fill_value=0)
     changes = changes.assign(row=_row_of(known, edges), arrived=versions["arrived"])
@@ -48,8 +48,8 @@ def _by_row(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The row and value of each reading that counts. Held values count only in a step with no new result."""
     rows = _row_of(known, edges)
-    counted = (rows >= 0) & (rows < len(edges) - 1) & ~has(readings["flags"], unwanted)
-    held = has(readings["flags"], Flag.HELD)
+    counted = (rows >= 0) & (rows < len(edges) - 1) & ~has_flag(readings["flags"], unwanted)
+    held = has_flag(readings["flags"], Flag.HELD)
     if held.any():
         renewed = np.zeros(len(edges), bool)
         renewed[rows[counted & ~held]] = True

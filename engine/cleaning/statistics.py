@@ -15,7 +15,7 @@ _FEWEST_PAIRS = 10
 
 
 @dataclass(frozen=True)
-class Box:
+class BoxSummary:
     """The whiskers reach the furthest values within 1.5 interquartile ranges of the box."""
 
     low_whisker: float
@@ -28,7 +28,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Description:
+class TagStatistics:
     tag: Tag
     count: int
     mean: float
@@ -38,7 +38,7 @@ class Description:
     skewness: float
     kurtosis: float
     """Excess kurtosis: 0 for a normal distribution."""
-    box: Box
+    box: BoxSummary
     bin_counts: np.ndarray
     bin_edges: np.ndarray
     sample: np.ndarray
@@ -48,17 +48,17 @@ class Description:
 
 
 @dataclass(frozen=True)
-class Statistics:
-    descriptions: tuple[Description, ...]
+class PlantStatistics:
+    descriptions: tuple[TagStatistics, ...]
     pearson: pd.DataFrame
     """By tag name; NaN for a pair with fewer than ten steps in common."""
 
 
-def describe(values: np.ndarray, tag: Tag) -> Description:
+def describe(values: np.ndarray, tag: Tag) -> TagStatistics:
     series, ordered = pd.Series(values), np.sort(values)
     box = _box(ordered)
     bin_counts, bin_edges = _histogram(ordered, box)
-    return Description(
+    return TagStatistics(
         tag,
         len(values),
         mean=float(series.mean()),
@@ -74,7 +74,7 @@ def describe(values: np.ndarray, tag: Tag) -> Description:
     )
 
 
-def complete_statistics(descriptions: list[Description], means: pd.DataFrame, progress: Progress) -> Statistics:
+def complete_statistics(descriptions: list[TagStatistics], means: pd.DataFrame, progress: Progress) -> PlantStatistics:
     """The parts that need SciPy, or that would hold up the window's thread."""
     from scipy.stats import shapiro
 
@@ -85,18 +85,18 @@ def complete_statistics(descriptions: list[Description], means: pd.DataFrame, pr
             result = shapiro(each.sample)
             each = replace(each, shapiro_w=float(result.statistic), shapiro_p=float(result.pvalue))
         tested.append(each)
-    return Statistics(tuple(tested), means.corr(min_periods=_FEWEST_PAIRS))
+    return PlantStatistics(tuple(tested), means.corr(min_periods=_FEWEST_PAIRS))
 
 
-def _box(ordered: np.ndarray) -> Box:
+def _box(ordered: np.ndarray) -> BoxSummary:
     lower, median, upper = map(float, np.quantile(ordered, [0.25, 0.5, 0.75]))
     first = np.searchsorted(ordered, lower - 1.5 * (upper - lower))
     stop = np.searchsorted(ordered, upper + 1.5 * (upper - lower), "right")
     outliers = np.r_[_spread_over(ordered[:first], _MOST_OUTLIERS), _spread_over(ordered[stop:], _MOST_OUTLIERS)]
-    return Box(float(ordered[first]), lower, median, upper, float(ordered[stop - 1]), outliers)
+    return BoxSummary(float(ordered[first]), lower, median, upper, float(ordered[stop - 1]), outliers)
 
 
-def _histogram(ordered: np.ndarray, box: Box) -> tuple[np.ndarray, np.ndarray]:
+def _histogram(ordered: np.ndarray, box: BoxSummary) -> tuple[np.ndarray, np.ndarray]:
     """Leaves out values so far away that the rest would share one bar."""
     reach = 10 * (box.upper_quartile - box.lower_quartile) or np.inf
     low, high = max(ordered[0], box.lower_quartile - reach), min(ordered[-1], box.upper_quartile + reach)

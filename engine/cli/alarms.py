@@ -16,16 +16,8 @@ from engine.alarms.wording import (
     describe_with_note,
     name_of,
 )
-from engine.cli.common import (
-    ByOption,
-    CommentOption,
-    OutOption,
-    PlantArgument,
-    TestFromOption,
-    output_csv,
-    print_table,
-    progress_bar,
-)
+from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TestFromOption
+from engine.cli.shared.output import output_csv, print_table, progress_bar
 from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError

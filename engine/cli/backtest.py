@@ -1,6 +1,6 @@
 """clearwell backtest"""
 
-from engine.cli.common import (
+from engine.cli.shared.options import (
     HorizonOption,
     ModelOption,
     OutOption,
@@ -8,11 +8,9 @@ from engine.cli.common import (
     StepOption,
     TargetOption,
     TestFromOption,
-    chosen_watch,
-    output_csv,
-    print_table,
-    progress_bar,
 )
+from engine.cli.shared.output import output_csv, print_table, progress_bar
+from engine.cli.shared.watches import chosen_watch
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from engine.cli.common import (
+from engine.cli.shared.options import (
     ByOption,
     CommentOption,
     HorizonOption,
@@ -13,24 +13,20 @@ from engine.cli.common import (
     StepOption,
     TargetOption,
     TestFromOption,
-    chosen_watch,
-    note,
-    output_csv,
-    print_table,
-    progress_bar,
 )
+from engine.cli.shared.output import note, output_csv, print_table, progress_bar
+from engine.cli.shared.watches import change_model, chosen_watch
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.numbers import format_number
 from engine.domain.watches import Watch
-from engine.forecasting.features.recipes import choice_named, describe_choice
+from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.studies.plans import StudyKind
 from engine.workflows.analysis.studies import Study, open_study, run_study
-from engine.workflows.forecasts.models import describe_change, previous_model, put_in_service, usual_rivals
+from engine.workflows.forecasts.models import previous_model, usual_rivals
 from engine.workflows.plants.opening import open_plant
-from engine.workflows.workspace import Workspace
 
 _PRINTED = {
     "relative_mae": translatable("× last"),
@@ -67,7 +63,7 @@ def command(
         watch = chosen_watch(workspace, target, step, horizon)
         if use or restore:
             choice = choice_named(use) if use else previous_model(workspace, watch.tag_id)
-            change_service(workspace, watch.tag_id, choice, by, comment)
+            change_model(workspace, watch.tag_id, choice, by, comment)
             return
         kind = StudyKind(study)
         models = [_named(watch, name.strip()) for names in model or () for name in names.split(",")]
@@ -91,13 +87,6 @@ def command(
 
 def _named(watch: Watch, name: str) -> ModelChoice:
     return watch.model if name == watch.model.label else choice_named(name)
-
-
-def change_service(workspace: Workspace, tag_id: int, choice: ModelChoice, by: str, comment: str) -> None:
-    """Say what will follow from the model, and put it in service."""
-    print(describe_change(workspace, tag_id, choice))
-    put_in_service(workspace, tag_id, choice, by, comment)
-    print(tr("{model} is in service.", model=describe_choice(choice)))
 
 
 def _print(study: Study) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.changes import changing_plant
-from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption
+from engine.cli.shared.changes import changing_plant
+from engine.cli.shared.options import ByOption, CommentOption, PlantArgument, TargetOption
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.workflows.data.watches import find_tag

@@ -1,6 +1,7 @@
 """`clearwell example`"""
 
-from engine.cli.common import PlantArgument, progress_bar
+from engine.cli.shared.options import PlantArgument
+from engine.cli.shared.output import progress_bar
 from engine.domain.language import tr
 from engine.workflows.plants.example import create_example
 

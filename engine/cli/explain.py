@@ -4,20 +4,9 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.common import (
-    HorizonOption,
-    ModelOption,
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    chosen_watch,
-    note,
-    output_csv,
-    overridden,
-    print_table,
-    progress_bar,
-)
+from engine.cli.shared.options import HorizonOption, ModelOption, OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared.output import note, output_csv, print_table, progress_bar
+from engine.cli.shared.watches import chosen_watch, with_options
 from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
@@ -51,7 +40,7 @@ def command(
         raise ClearwellError(tr("An estimate is of the present. Leave out --horizon and --ahead."))
     with open_plant(plant) as workspace:
         saved = chosen_watch(workspace, target)
-        watch = overridden(for_estimates(saved) if estimate else saved, step, horizon, model)
+        watch = with_options(for_estimates(saved) if estimate else saved, step, horizon, model)
         with progress_bar() as progress:
             forecast = (Estimator if estimate else Forecaster)(workspace, watch).forecast(progress)
         _print(waterfall(forecast, len(forecast.times) - 1 if wanted is None else step_at(forecast, wanted)))

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.common import PlantArgument, progress_bar
+from engine.cli.shared.options import PlantArgument
+from engine.cli.shared.output import progress_bar
 from engine.workflows.data.exporting import export_readings
 from engine.workflows.plants.opening import open_plant
 

@@ -1,17 +1,8 @@
 """clearwell forecast"""
 
-from engine.cli.common import (
-    HorizonOption,
-    ModelOption,
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    chosen_watch,
-    note,
-    output_csv,
-    progress_bar,
-)
+from engine.cli.shared.options import HorizonOption, ModelOption, OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared.output import note, output_csv, progress_bar
+from engine.cli.shared.watches import chosen_watch
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.headlines import cautions, forecast_table
 from engine.workflows.plants.opening import open_plant

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.changes import print_alarm_changes
-from engine.cli.common import PlantArgument, print_table, progress_bar
+from engine.cli.shared.changes import print_alarm_changes
+from engine.cli.shared.options import PlantArgument
+from engine.cli.shared.output import print_table, progress_bar
 from engine.domain.alarms import Alarm
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration

@@ -10,8 +10,9 @@ import typer
 
 from engine.alarms.profiles import standard_limits
 from engine.alarms.wording import describe_limit, describe_period, describe_preview, describe_settings
-from engine.cli.changes import changing_plant
-from engine.cli.common import ByOption, CommentOption, PlantArgument, TargetOption, print_table
+from engine.cli.shared.changes import changing_plant
+from engine.cli.shared.options import ByOption, CommentOption, PlantArgument, TargetOption
+from engine.cli.shared.output import print_table
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side

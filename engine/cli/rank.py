@@ -1,15 +1,8 @@
 """clearwell rank"""
 
-from engine.cli.common import (
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    chosen_watch,
-    note,
-    output_csv,
-    progress_bar,
-)
+from engine.cli.shared.options import OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared.output import note, output_csv, progress_bar
+from engine.cli.shared.watches import chosen_watch
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
 from engine.selection.ranking import RankingGoal

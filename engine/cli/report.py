@@ -8,11 +8,12 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.common import PlantArgument, progress_bar
+from engine.cli.shared.options import PlantArgument
+from engine.cli.shared.output import progress_bar
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.reports.periods import ReportPeriod, Shifts, Span, period_of
+from engine.reports.periods import NamedPeriod, ReportPeriod, Shifts, resolve_period
 from engine.service.catching_up import catch_up
 from engine.workflows.data.watches import find_tag
 from engine.workflows.plants.opening import open_plant
@@ -24,7 +25,7 @@ def command(
     plant: PlantArgument,
     out: Annotated[list[Path], typer.Option(metavar="FILE", help="F.pdf or F.xlsx. Repeat it for both.")],
     period: Annotated[
-        Span | None, typer.Option(help="If left out, latest: the seven days up to the newest reading.")
+        NamedPeriod | None, typer.Option(help="If left out, latest: the seven days up to the newest reading.")
     ] = None,
     start: Annotated[str | None, typer.Option("--from", metavar="TIME", help="Instead of --period.")] = None,
     end: Annotated[str | None, typer.Option("--to", metavar="TIME", help="Not included; now if left out.")] = None,
@@ -47,7 +48,7 @@ def command(
         if start:
             chosen = ReportPeriod(clock.parse(start), clock.parse(end) if end else clock.now())
         else:
-            chosen = period_of(period or Span.LATEST, clock.now(), shifts, saving.newest_reading(workspace))
+            chosen = resolve_period(period or NamedPeriod.LATEST, clock.now(), shifts, saving.newest_reading(workspace))
         catch_up(workspace, progress.part(0, 0.7))
         saving.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
         saving.save_shifts(workspace, shifts)

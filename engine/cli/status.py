@@ -3,7 +3,8 @@
 import pandas as pd
 
 from engine.alarms.wording import describe_limit, name_of
-from engine.cli.common import OutOption, PlantArgument, output_csv, print_table, progress_bar
+from engine.cli.shared.options import OutOption, PlantArgument
+from engine.cli.shared.output import output_csv, print_table, progress_bar
 from engine.domain.language import tr
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import limit_statuses

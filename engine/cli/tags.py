@@ -6,16 +6,9 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.changes import changing_plant
-from engine.cli.common import (
-    ByOption,
-    CommentOption,
-    OutOption,
-    PlantArgument,
-    TargetOption,
-    output_csv,
-    print_table,
-)
+from engine.cli.shared.changes import changing_plant
+from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TargetOption
+from engine.cli.shared.output import output_csv, print_table
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
@@ -23,7 +16,7 @@ from engine.domain.language import tr
 from engine.domain.quantities.parameters import parameter_codes
 from engine.domain.tags import Place, Tag
 from engine.workflows.alarms import limits
-from engine.workflows.data import merges, soundness, tags, watches
+from engine.workflows.data import exclusions, merges, tags, watches
 from engine.workflows.data.watches import find_tag
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
@@ -48,12 +41,12 @@ def list_tags(plant: PlantArgument, out: OutOption = None) -> None:
             return
         described = [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Lab delay")]
         print_table([*described, tr("In advance"), tr("Watched"), tr("Comes from")], rows)
-        for exclusion in soundness.list_exclusions(workspace):
+        for exclusion in exclusions.list_exclusions(workspace):
             print(
                 tr(
                     "Exclusion {number}: {tags}, from {start} to {end}: {note}",
                     number=exclusion.id,
-                    tags=soundness.excluded_names(workspace, exclusion),
+                    tags=exclusions.excluded_names(workspace, exclusion),
                     start=format_time(exclusion.start),
                     end=format_time(exclusion.end),
                     note=exclusion.note,
@@ -174,9 +167,9 @@ def exclude(
     """Set a period's readings aside, as for a calibration."""
     with changing_plant(plant) as workspace:
         chosen = [find_tag(workspace, each) for each in target]
-        exclusion = soundness.exclude_period(workspace, chosen, first, last, comment, by)
+        exclusion = exclusions.exclude_period(workspace, chosen, first, last, comment, by)
         print(tr("Set as exclusion {number}.", number=exclusion.id))
-        print(soundness.describe_excluding(workspace, chosen))
+        print(exclusions.describe_excluding(workspace, chosen))
 
 
 @command.command()
@@ -188,11 +181,11 @@ def include(
 ) -> None:
     """Take an exclusion back."""
     with changing_plant(plant) as workspace:
-        exclusion = next((each for each in soundness.list_exclusions(workspace) if each.id == number), None)
+        exclusion = next((each for each in exclusions.list_exclusions(workspace) if each.id == number), None)
         if exclusion is None:
             raise ClearwellError(tr("There is no exclusion {number}. `tags list` shows them.", number=number))
-        soundness.take_back_exclusion(workspace, exclusion, by, comment)
-        print(soundness.describe_taking_back(workspace, exclusion))
+        exclusions.take_back_exclusion(workspace, exclusion, by, comment)
+        print(exclusions.describe_taking_back(workspace, exclusion))
 
 
 def _save(workspace: Workspace, tag: Tag, edited: Tag, by: str, comment: str) -> None:

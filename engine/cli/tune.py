@@ -6,7 +6,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.common import (
+from engine.cli.shared.options import (
     ByOption,
     CommentOption,
     HorizonOption,
@@ -16,15 +16,13 @@ from engine.cli.common import (
     StepOption,
     TargetOption,
     TestFromOption,
-    chosen_watch,
-    output_csv,
-    progress_bar,
 )
-from engine.cli.compare import change_service
+from engine.cli.shared.output import output_csv, progress_bar
+from engine.cli.shared.watches import change_model, chosen_watch
 from engine.domain.durations import parse_duration
 from engine.domain.errors import CancelledError
 from engine.tuning.trials import Budget
-from engine.workflows.analysis.tuning import Tuning, describe_tuning, tune
+from engine.workflows.analysis.tuning import TuningRun, describe_tuning, tune
 from engine.workflows.plants.opening import open_plant
 
 
@@ -60,12 +58,12 @@ def command(
                 signal.signal(signal.SIGINT, usual_handler)
         print(describe_tuning(tuning))
         if use:
-            change_service(workspace, watch.tag_id, tuning.best, by, comment)
+            change_model(workspace, watch.tag_id, tuning.best, by, comment)
         if out is not None:
             output_csv(workspace, _trials(tuning), out)
 
 
-def _trials(tuning: Tuning) -> pd.DataFrame:
+def _trials(tuning: TuningRun) -> pd.DataFrame:
     """The first row has the starting settings, and so no values of its own."""
     rows = zip(tuning.search.trials, tuning.errors, strict=True)
     return pd.DataFrame(

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.changes import changing_plant
-from engine.cli.common import ByOption, CommentOption, PlantArgument, print_table
+from engine.cli.shared.changes import changing_plant
+from engine.cli.shared.options import ByOption, CommentOption, PlantArgument
+from engine.cli.shared.output import print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.common import PlantArgument, print_table
+from engine.cli.shared.options import PlantArgument
+from engine.cli.shared.output import print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr

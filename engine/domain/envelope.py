@@ -11,7 +11,7 @@ _COARSEST = 500
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Polyline:
     seconds: np.ndarray
     values: np.ndarray
     joined: np.ndarray
@@ -21,12 +21,12 @@ class Stretch:
 class Envelope:
     """Each level keeps the lowest and the highest of every eight points in the level before it."""
 
-    def __init__(self, times: pd.Series | pd.Index, values: np.ndarray, longest_step: pd.Timedelta) -> None:
+    def __init__(self, times: pd.Series | pd.Index, values: np.ndarray, gap_threshold: pd.Timedelta) -> None:
         index = pd.DatetimeIndex(times).as_unit("us")
         # The hour that repeats in autumn is drawn at one instant, so that the axis never runs backwards.
         self.seconds = np.maximum.accumulate(wall_seconds(index))
         self.values = np.asarray(values, dtype=float)
-        self._gaps_after = np.flatnonzero(np.diff(index.asi8) > longest_step.total_seconds() * 1e6)
+        self._gaps_after = np.flatnonzero(np.diff(index.asi8) > gap_threshold.total_seconds() * 1e6)
         self._levels = [np.arange(len(self.values), dtype=np.int32)]
         while len(self._levels[-1]) > _COARSEST:
             self._levels.append(self._extremes(self._levels[-1]))
@@ -34,7 +34,7 @@ class Envelope:
     def __len__(self) -> int:
         return len(self.values)
 
-    def between(self, start: float, end: float, most: int) -> Stretch:
+    def between(self, start: float, end: float, most: int) -> Polyline:
         """About `most` points at most, with one beyond each end so that the line reaches the edges."""
         first, last = np.searchsorted(self.seconds, [start, end]).astype(np.int32)
         for level in self._levels:
@@ -46,7 +46,7 @@ class Envelope:
         spans_gap = np.diff(np.searchsorted(self._gaps_after, kept)) > 0
         if level is not self._levels[0]:
             spans_gap &= np.diff(seconds) > 8 * (end - start) / most  # or many small gaps would erase the line
-        return Stretch(seconds, self.values[kept], np.append(~spans_gap, False)[: len(kept)])
+        return Polyline(seconds, self.values[kept], np.append(~spans_gap, False)[: len(kept)])
 
     def nearest(self, seconds: float) -> int:
         after = int(np.searchsorted(self.seconds, seconds))
@@ -65,7 +65,7 @@ def wall_seconds(times: pd.DatetimeIndex) -> np.ndarray:
     return times.tz_localize(None).as_unit("us").asi8 / 1e6
 
 
-def longest_step(times: pd.Series, interval: pd.Timedelta) -> pd.Timedelta:
+def gap_threshold(times: pd.Series, interval: pd.Timedelta) -> pd.Timedelta:
     """Readings further apart than this have a gap between them. Older readings may be sparser than today's."""
     usual = times.diff().iloc[1:].median() if len(times) > 1 else interval
     return max(usual, interval) * _GAP_INTERVALS

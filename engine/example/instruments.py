@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.language import translatable
-from engine.example.scenario import STEP, STEPS_A_DAY, Chance, Scenario
+from engine.example.scenario import STEP, STEPS_A_DAY, RandomStream, Scenario
 from engine.example.water import simulate_water
 
 
@@ -52,7 +52,7 @@ def scada_readings(scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp)
     """A column for each of `SENSORS`. A gap is NaN, and a step at which the logger was down has no row."""
     water = simulate_water(scenario, after.normalize(), until.normalize())
     days = water.index[::STEPS_A_DAY]
-    values = _measure(SENSORS, water, scenario.noise(Chance.SENSORS, days, len(SENSORS)).T)
+    values = _measure(SENSORS, water, scenario.noise(RandomStream.SENSORS, days, len(SENSORS)).T)
     for day, day_values in zip(days, np.split(values, len(days)), strict=True):
         _add_fault(scenario, day, day_values)
     readings = pd.DataFrame(values, water.index, [sensor.name for sensor in SENSORS]).dropna(how="all")
@@ -63,7 +63,7 @@ def lab_results(scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp) ->
     """A column for each of `ANALYSES`, and a row for each day that ended in this period and had its sample taken."""
     samples = simulate_water(scenario, after.normalize(), until.normalize()).at_time(_SAMPLING_TIME)
     days = samples.index.normalize()
-    dice = [scenario.dice(Chance.LABORATORY, day) for day in days]
+    dice = [scenario.dice(RandomStream.LABORATORY, day) for day in days]
     values = _measure(ANALYSES, samples, np.array([die.standard_normal(len(ANALYSES)) for die in dice]))
     taken = np.array([die.random() > _MISSED_SAMPLES for die in dice])
     return pd.DataFrame(values, days, [analysis.name for analysis in ANALYSES])[taken & (days < until.normalize())]
@@ -80,7 +80,7 @@ def _measure(instruments: tuple[Instrument, ...], water: pd.DataFrame, noise: np
 
 def _add_fault(scenario: Scenario, day: pd.Timestamp, values: np.ndarray) -> None:
     """Perhaps spoil some hours of one day's readings, in place."""
-    dice = scenario.dice(Chance.FAULTS, day)
+    dice = scenario.dice(RandomStream.FAULTS, day)
     first = int(dice.integers(STEPS_A_DAY - 8))
     if dice.random() > _DAYS_WITH_A_FAULT or scenario.is_calm(day + first * STEP):
         return

@@ -14,7 +14,7 @@ STEP = pd.Timedelta(minutes=30)
 STEPS_A_DAY = 48
 
 
-class Chance(IntEnum):
+class RandomStream(IntEnum):
     """Independent streams of random numbers."""
 
     STORMS = 0
@@ -56,10 +56,10 @@ class Scenario:
     def is_calm(self, time: pd.Timestamp) -> bool:
         return any(spell.start < time <= spell.end for spell in self.calm)
 
-    def dice(self, stream: Chance, day: pd.Timestamp) -> np.random.Generator:
+    def dice(self, stream: RandomStream, day: pd.Timestamp) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, day.toordinal()])
 
-    def noise(self, stream: Chance, days: pd.DatetimeIndex, series: int) -> np.ndarray:
+    def noise(self, stream: RandomStream, days: pd.DatetimeIndex, series: int) -> np.ndarray:
         """Standard normal numbers, a row for each of `series` and a column for each step of `days`."""
         return np.hstack([self.dice(stream, day).standard_normal((series, STEPS_A_DAY)) for day in days])
 
@@ -68,7 +68,7 @@ class Scenario:
         return [*(storm for storm in by_chance if storm and not self.is_calm(storm.start)), *self.staged]
 
     def _storm_on(self, day: pd.Timestamp) -> Storm | None:
-        dice = self.dice(Chance.STORMS, day)
+        dice = self.dice(RandomStream.STORMS, day)
         if dice.random() > 0.14 + 0.03 * summer(day.day_of_year):
             return None
         return Storm(

@@ -7,7 +7,7 @@ That delay is what lets a warning come before the breach.
 import numpy as np
 import pandas as pd
 
-from engine.example.scenario import STEP, STEPS_A_DAY, Chance, Scenario, Storm, summer
+from engine.example.scenario import STEP, STEPS_A_DAY, RandomStream, Scenario, Storm, summer
 
 # Nothing acts for longer than this, so a period simulated after twice this run-up is exact.
 _MEMORY_DAYS = 6
@@ -20,7 +20,7 @@ def simulate_water(scenario: Scenario, first_day: pd.Timestamp, last_day: pd.Tim
     times = pd.date_range(days[0], periods=len(days) * STEPS_A_DAY, freq=STEP)
     hour = (times.hour + times.minute / 60).to_numpy()
     season = summer(times.day_of_year.to_numpy() + hour / 24)
-    warmth, sunshine, springs, farming, dosing = map(_wander, scenario.noise(Chance.WEATHER, days, 5))
+    warmth, sunshine, springs, farming, dosing = map(_wander, scenario.noise(RandomStream.WEATHER, days, 5))
 
     rain, nitrogen_load = _rainfall(scenario.storms(days), times)
     runoff = _arrival(rain, after=0.5, rise=1.5, fall=20)

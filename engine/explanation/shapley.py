@@ -16,7 +16,7 @@ MOST_EXACT = 9
 
 
 @dataclass(frozen=True)
-class Game:
+class CoalitionDesign:
     """Kernel SHAP is linear in the coalitions' worths, so one solution serves every origin and step ahead."""
 
     coalitions: Array
@@ -26,7 +26,7 @@ class Game:
 
 
 @cache
-def game_of(players: int) -> Game:
+def coalition_design(players: int) -> CoalitionDesign:
     import shap
 
     seen: dict[bytes, int] = {}
@@ -37,7 +37,7 @@ def game_of(players: int) -> Game:
     np.random.seed(SEED)  # noqa: NPY002
     explainer = shap.KernelExplainer(worth, np.zeros((1, players)))
     shares = explainer.shap_values(np.ones(players), nsamples=most, l1_reg=False, silent=True)
-    return Game(np.array([np.frombuffer(key, bool) for key in seen]), shares[:, : len(seen)])
+    return CoalitionDesign(np.array([np.frombuffer(key, bool) for key in seen]), shares[:, : len(seen)])
 
 
 def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Array]:
@@ -49,7 +49,7 @@ def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Ar
     return worth
 
 
-def interactions(game: Game, worths: Array) -> Array:
+def interactions(game: CoalitionDesign, worths: Array) -> Array:
     """(players, players, ...): SHAP interaction values from (coalitions, ...) worths. Row i sums to player i's value.
 
     What i gains from j is its value with j always present less its value with j always absent.

@@ -8,7 +8,7 @@ import pandas as pd
 from engine.domain.forecasts import Contribution, Explanation, InputRole
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.explanation.shapley import Game, game_of, interactions
+from engine.explanation.shapley import CoalitionDesign, coalition_design, interactions
 from engine.forecasting.batches import frame_at, look_ahead
 from engine.forecasting.features.builder import CALENDAR
 from engine.forecasting.features.hindsight import with_hindsight
@@ -67,12 +67,12 @@ def explain(trained: TrainedForecaster, grid: Grid, weights: Array, progress: Pr
 
 def _play(
     trained: TrainedForecaster, grid: Grid, origins: Array, weights: Array, progress: Progress
-) -> tuple[tuple[str, ...], Game, Array]:
+) -> tuple[tuple[str, ...], CoalitionDesign, Array]:
     """The players, their game, and the (coalitions, origins, steps) forecasts that each coalition alone would give."""
     framed = frame_at(trained, grid, origins)
     sources = framed.sources
     tags = tuple(dict.fromkeys((*sources.table, *sources.by_step, *sources.window)))
-    game = game_of(len(tags))
+    game = coalition_design(len(tags))
     coalition, origin = np.divmod(np.arange(len(game.coalitions) * len(origins)), len(origins))
     worths = []
     for start in range(0, len(origin), _BATCH_ROWS):

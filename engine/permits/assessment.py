@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.domain.flags import DOUBTFUL, Flag
 from engine.domain.limits import Basis, Limit, outward
 from engine.permits.evidence import Evidence
@@ -41,8 +41,8 @@ def assess(evidence: Evidence, limit: Limit) -> pd.DataFrame:
     return assessed.assign(
         beyond=beyond,
         complies=sound & ~outside & ~unclear & (qualifier != sign),
-        doubtful=~sound | has(readings["flags"], DOUBTFUL),
-        counts=(sound & ~unclear) | (beyond & ~has(readings["doubt"], Flag.EXCLUDED)),
+        doubtful=~sound | has_flag(readings["flags"], DOUBTFUL),
+        counts=(sound & ~unclear) | (beyond & ~has_flag(readings["doubt"], Flag.EXCLUDED)),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.cleaning.spacing import Spacing, find_samples, spacing_of
 from engine.cleaning.times import microseconds
 from engine.domain.flags import DOUBTFUL, FROZEN, JUMPS, Flag
@@ -46,7 +46,7 @@ class Evidence:
 
 def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta) -> Evidence:
     """Weigh flagged readings. A laboratory result that a control system repeats until the next one counts once."""
-    times, is_new = microseconds(flagged["time"]), ~has(flagged["flags"], Flag.HELD)
+    times, is_new = microseconds(flagged["time"]), ~has_flag(flagged["flags"], Flag.HELD)
     is_new[:1] = True
     is_sample = find_samples(times[is_new], flagged["date_only"].to_numpy()[is_new])[np.cumsum(is_new) - 1]
     if not (kept := is_new | ~is_sample).all():
@@ -62,7 +62,7 @@ def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarr
     A laboratory that has reported zero before may do so again, and its lowest result may be its detection limit.
     """
     doubt = flags & np.uint16(DOUBTFUL)
-    jumps = np.flatnonzero(has(doubt, JUMPS))
+    jumps = np.flatnonzero(has_flag(doubt, JUMPS))
     before, landed, after = (values.take(jumps + shift, mode="clip") for shift in (-1, 0, 1))
     stayed = (jumps < len(values) - 1) & (np.abs(after - landed) < np.abs(after - before))
     stood = spacing.stands_for[jumps] > _STOOD_STEPS * spacing.step[jumps]
@@ -76,7 +76,7 @@ def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarr
 
 def _with_hindsight(values: np.ndarray, doubt: np.ndarray) -> np.ndarray:
     """Flags see no later reading, so a flat line is flagged only once it is clear. Here all of it is in doubt."""
-    for start, stop in np.flatnonzero(np.diff(has(doubt, FROZEN), prepend=False, append=False)).reshape(-1, 2):
+    for start, stop in np.flatnonzero(np.diff(has_flag(doubt, FROZEN), prepend=False, append=False)).reshape(-1, 2):
         first, last = doubt[[start, stop - 1]] & np.uint16(FROZEN)
         opening, closing = values[start:stop][:_FIRST_LOOK], values[start:stop][-_FIRST_LOOK:]
         doubt[start - _count_alike(values[:start][::-1], opening) : start] |= first

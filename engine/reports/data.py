@@ -10,8 +10,8 @@ from engine.domain.forecasts import Forecast
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
 from engine.permits.figures import PeriodFigure
-from engine.reports.figures import Figures, Gap
 from engine.reports.periods import ReportPeriod
+from engine.reports.summary import Gap, PeriodSummary
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class ReportedForecast:
 @dataclass(frozen=True)
 class TagReport:
     tag: Tag
-    figures: Figures
+    figures: PeriodSummary
     trend: pd.Series
     """The readings to draw, by the time on the plant's clocks, with a NaN in each gap."""
     limits: tuple[Limit, ...]

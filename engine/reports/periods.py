@@ -14,7 +14,7 @@ _DAY = pd.Timedelta(days=1)
 _LONGEST = 3_660 * _DAY
 
 
-class Span(StrEnum):
+class NamedPeriod(StrEnum):
     THIS_SHIFT = "this-shift"
     LAST_SHIFT = "last-shift"
     DAY = "day"
@@ -51,24 +51,26 @@ class Shifts:
             raise ClearwellError(tr("Shifts must fill the day evenly. Choose a length such as 8h or 12h."))
 
 
-def period_of(span: Span, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None) -> ReportPeriod:
+def resolve_period(
+    span: NamedPeriod, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None
+) -> ReportPeriod:
     match span:
-        case Span.THIS_SHIFT:
+        case NamedPeriod.THIS_SHIFT:
             return ReportPeriod(_handovers(now, shifts)[-1], now, is_shift=True)
-        case Span.LAST_SHIFT:
+        case NamedPeriod.LAST_SHIFT:
             *_, start, end = _handovers(now, shifts)
             return ReportPeriod(start, end, is_shift=True)
-        case Span.DAY:
+        case NamedPeriod.DAY:
             return ReportPeriod(now - _DAY, now)
-        case Span.WEEK:
+        case NamedPeriod.WEEK:
             return ReportPeriod(now - 7 * _DAY, now)
-        case Span.LATEST:
+        case NamedPeriod.LATEST:
             last_day = (newest_reading or now).tz_localize(None).normalize()
-            start, end = (on_the_clock(last_day + days * _DAY, now.tz) for days in (-6, 1))
+            start, end = (localize_wall_time(last_day + days * _DAY, now.tz) for days in (-6, 1))
             return ReportPeriod(start, min(end, now))
 
 
-def on_the_clock(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:
+def localize_wall_time(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:
     """The first moment at which the plant's clocks show this time, or a later one if they skip it."""
     return wall.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
 
@@ -76,5 +78,5 @@ def on_the_clock(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:
 def _handovers(now: pd.Timestamp, shifts: Shifts) -> list[pd.Timestamp]:
     """Those of the last few days, earliest first."""
     first = now.tz_localize(None).normalize() - 3 * _DAY + shifts.first_starts
-    times = {on_the_clock(wall, now.tz) for wall in pd.date_range(first, first + 4 * _DAY, freq=shifts.length)}
+    times = {localize_wall_time(wall, now.tz) for wall in pd.date_range(first, first + 4 * _DAY, freq=shifts.length)}
     return sorted(time for time in times if time < now)

@@ -11,7 +11,7 @@ from engine.domain.progress import Progress
 from engine.selection.dataset import FEWEST_ROWS, Dataset
 from engine.selection.lags import Lag
 from engine.selection.measures import impurity, mutual_information, shap_values
-from engine.selection.measures.permutation import Loss, shuffle_losses
+from engine.selection.measures.permutation import PermutationLoss, shuffle_losses
 
 _SHORTLIST = 12
 _LEAST_SHAP_SHARE = 0.05
@@ -42,7 +42,7 @@ def screen(evidence: Dataset, count: int, progress: Progress) -> tuple[str, ...]
     return tuple(order.index[:count])
 
 
-def _confirms(loss: Loss, lag: Lag) -> bool:
+def _confirms(loss: PermutationLoss, lag: Lag) -> bool:
     """A tag that does no better than a shifted copy of itself may match by chance, so it must show more."""
     least_relative, least_steadiness = (0.002, 1.5) if lag.beats_shifted_copy else (0.02, 2.5)
     return loss.relative >= least_relative and loss.steadiness >= least_steadiness

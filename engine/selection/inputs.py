@@ -8,7 +8,7 @@ from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.consensus import screen, select
 from engine.selection.dataset import FEWEST_ROWS, Dataset
-from engine.selection.questions import change_evidence, level_evidence
+from engine.selection.features import change_dataset, level_dataset
 
 _FEWEST_FORECAST_INPUTS = 4
 _FEWEST_ESTIMATE_INPUTS = 3
@@ -16,13 +16,13 @@ _FEWEST_ESTIMATE_INPUTS = 3
 
 def choose_inputs(grid: Grid, steps: int, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
     """Tags that help forecast the target's change over the next `steps`."""
-    evidence = change_evidence(grid, steps, progress.part(0, 0.4))
+    evidence = change_dataset(grid, steps, progress.part(0, 0.4))
     return _after_pinned(grid, pinned, _at_least(_FEWEST_FORECAST_INPUTS, evidence, progress.part(0.4, 1)))
 
 
 def choose_estimate_inputs(grid: Grid, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
     """Tags that tell the target's level now."""
-    evidence = level_evidence(grid, progress.part(0, 0.4))
+    evidence = level_dataset(grid, progress.part(0, 0.4))
     return _after_pinned(grid, pinned, _at_least(_FEWEST_ESTIMATE_INPUTS, evidence, progress.part(0.4, 1)))
 
 

@@ -12,9 +12,9 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.selection.consensus import select
 from engine.selection.dataset import FEWEST_ROWS, Dataset
+from engine.selection.features import change_dataset, level_dataset, unlagged_dataset
 from engine.selection.lags import Lag
 from engine.selection.measures.registry import MEASURES
-from engine.selection.questions import change_evidence, level_evidence, present_evidence
 
 
 class RankingGoal(StrEnum):
@@ -62,7 +62,7 @@ def rank(grid: Grid, question: RankingGoal, steps: int, progress: Progress) -> R
     progress.report(0, tr("Finding each tag's lag"))
     gathering = progress.part(0, 0.1)
     evidence = (
-        level_evidence(grid, gathering) if question is RankingGoal.LEVEL else change_evidence(grid, steps, gathering)
+        level_dataset(grid, gathering) if question is RankingGoal.LEVEL else change_dataset(grid, steps, gathering)
     )
     require_enough(grid, evidence)
     ranking = _unscored(grid, question, evidence, select(evidence, progress.part(0.1, 0.2)))
@@ -76,7 +76,7 @@ def rank(grid: Grid, question: RankingGoal, steps: int, progress: Progress) -> R
 
 def rank_by(measure: str, values: pd.DataFrame, target: str, progress: Progress) -> pd.Series:
     """The other columns' scores under one measure, with no lags, best first."""
-    scores = MEASURES[measure].score(present_evidence(values, target), progress)
+    scores = MEASURES[measure].score(unlagged_dataset(values, target), progress)
     return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
 
 

@@ -11,9 +11,9 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.selection.dataset import PairMeasure, score_pair
+from engine.selection.features import unlagged_dataset
 from engine.selection.measures.distance_correlation import distance_correlation
 from engine.selection.measures.maximal_information import mic
-from engine.selection.questions import present_evidence
 from engine.selection.ranking import rank_by, require_enough
 
 _MOST_TAGS = 11
@@ -32,7 +32,7 @@ class Relations:
 def relate(grid: Grid, progress: Progress) -> Relations:
     """For the target and the tags that share most information with it; more would not fit on a screen."""
     progress.report(0, tr("Comparing each pair of tags"))
-    evidence = present_evidence(grid.values, grid.target)
+    evidence = unlagged_dataset(grid.values, grid.target)
     require_enough(grid, evidence)
     tags = rank_by("mi", grid.values, grid.target, progress.part(0, 0)).index[:_MOST_TAGS]
     sample = pd.DataFrame({grid.target: evidence.outcome} | {tag: evidence.features[tag][:, 0] for tag in tags})

@@ -3,10 +3,10 @@
 import pandas as pd
 from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
-from engine.cleaning.soundness import Finding
+from engine.cleaning.quality import Finding
 from engine.domain.language import tr, translatable
 from engine.domain.tags import Tag
-from engine.workflows.data.soundness import is_large
+from engine.workflows.data.quality import is_large
 from engine.workflows.data.watches import list_tags
 from engine.workflows.plants.opening import plant_details
 from gui.data.files_tab import FilesTab

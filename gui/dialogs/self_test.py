@@ -9,9 +9,9 @@ from gui.widgets.messages import show_message
 
 def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
     """Every step of `clearwell selftest` but the last: the window is plainly open."""
-    from engine.workflows.plants.selftest import Outcome, self_test, verdict
+    from engine.workflows.plants.selftest import StepResult, self_test, verdict
 
-    def show(outcomes: list[Outcome]) -> None:
+    def show(outcomes: list[StepResult]) -> None:
         steps = "\n".join(outcome.describe() for outcome in outcomes)
         show_message(parent, f"{verdict(outcomes)}\n\n{steps}", problem=any(outcome.failure for outcome in outcomes))
 

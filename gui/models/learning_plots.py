@@ -5,7 +5,7 @@ import pyqtgraph as pg
 
 from engine.domain.language import tr
 from engine.models.protocol import EpochLoss
-from engine.workflows.analysis.tuning import Tuning
+from engine.workflows.analysis.tuning import TuningRun
 from gui.plots.chart import Chart
 from gui.theme import colours
 
@@ -41,7 +41,7 @@ class ConvergencePlot(Chart):
     def __init__(self) -> None:
         super().__init__(_CountAxis("bottom"))
 
-    def show_tuning(self, tuning: Tuning | None) -> None:
+    def show_tuning(self, tuning: TuningRun | None) -> None:
         self.blank()
         if tuning:
             self.restart(tr("Trial"), tr("Validation error, % of that at the start"))

@@ -14,7 +14,7 @@ from engine.forecasting.features.recipes import describe_choice
 from engine.forecasting.training.searches import optimisers_for
 from engine.models.protocol import EpochLoss
 from engine.tuning.trials import Budget
-from engine.workflows.analysis.tuning import Tuning, describe_tuning, past_tunings, tune
+from engine.workflows.analysis.tuning import TuningRun, describe_tuning, past_tunings, tune
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.models import models_on_offer
 from gui.jobs import Job
@@ -40,8 +40,8 @@ class TuningTab(TagTab):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self._offered: list[ModelChoice] = []
-        self._past: list[Tuning] = []
-        self._tuning: Tuning | None = None
+        self._past: list[TuningRun] = []
+        self._tuning: TuningRun | None = None
         self._job: Job | None = None
         self.model, self.optimiser, self.minutes = QComboBox(), QComboBox(), QComboBox()
         self.model.setMinimumContentsLength(22)
@@ -79,7 +79,7 @@ class TuningTab(TagTab):
                 lambda lists: self._offer(*lists),
             )
 
-    def _offer(self, offered: list[ModelChoice], past: list[Tuning]) -> None:
+    def _offer(self, offered: list[ModelChoice], past: list[TuningRun]) -> None:
         chosen = self._offered[self.model.currentIndex()] if self._offered else None
         self._offered = [choice for choice in offered if optimisers_for(choice)]
         self._past = past
@@ -102,7 +102,7 @@ class TuningTab(TagTab):
         workspace, tag_id, choice = self.session.workspace, self.tag_id, self._offered[self.model.currentIndex()]
         budget, optimiser = Budget(seconds=60 * self.minutes.currentData()), self.optimiser.currentData()
 
-        def work(progress: Progress) -> Tuning:
+        def work(progress: Progress) -> TuningRun:
             watch = replace(watch_of(workspace, tag_id), model=choice)
             return tune(workspace, watch, budget, progress, optimiser=optimiser)
 
@@ -123,13 +123,13 @@ class TuningTab(TagTab):
         self._show(self._tuning)
 
     def _show_partial(self, partial: object) -> None:
-        if isinstance(partial, Tuning):
+        if isinstance(partial, TuningRun):
             self._show(partial)
         elif isinstance(partial, EpochLoss):
             self.loss.show()
             self.loss.add(partial)
 
-    def _show(self, tuning: Tuning | None) -> None:
+    def _show(self, tuning: TuningRun | None) -> None:
         self._tuning = tuning
         self.convergence.show_tuning(tuning)
         if tuning:

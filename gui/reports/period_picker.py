@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDateTimeEdit, QFormLayout, QTimeEdit, 
 from engine.domain.clock import PlantClock
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.reports.periods import ReportPeriod, Shifts, Span, on_the_clock, period_of
+from engine.reports.periods import NamedPeriod, ReportPeriod, Shifts, localize_wall_time, resolve_period
 from gui.widgets.basics import STRETCH, label, row
 
 _USUAL_SHIFTS = tuple(pd.Timedelta(hours=hours) for hours in (6, 8, 12, 24))
@@ -21,12 +21,12 @@ class PeriodPicker(QWidget):
         super().__init__()
         self._clock, self._newest_reading = clock, newest_reading
         self.span = QComboBox()
-        self._spans: dict[str, Span | None] = {
-            tr("This shift so far"): Span.THIS_SHIFT,
-            tr("Last shift"): Span.LAST_SHIFT,
-            tr("Last 24 hours"): Span.DAY,
-            tr("Last 7 days"): Span.WEEK,
-            tr("The 7 days up to the newest reading"): Span.LATEST,
+        self._spans: dict[str, NamedPeriod | None] = {
+            tr("This shift so far"): NamedPeriod.THIS_SHIFT,
+            tr("Last shift"): NamedPeriod.LAST_SHIFT,
+            tr("Last 24 hours"): NamedPeriod.DAY,
+            tr("Last 7 days"): NamedPeriod.WEEK,
+            tr("The 7 days up to the newest reading"): NamedPeriod.LATEST,
             tr("Chosen period"): None,
         }
         self.span.addItems(list(self._spans))
@@ -45,8 +45,10 @@ class PeriodPicker(QWidget):
         form.addRow(tr("To"), self.end)
         form.addRow(tr("A shift starts at"), row(self.shift_starts, label(tr("Length")), self.shift_length, STRETCH))
 
-        last_shift = period_of(Span.LAST_SHIFT, clock.now(), shifts, newest_reading)
-        self._choose(Span.LATEST if newest_reading and newest_reading < last_shift.start else Span.LAST_SHIFT)
+        last_shift = resolve_period(NamedPeriod.LAST_SHIFT, clock.now(), shifts, newest_reading)
+        self._choose(
+            NamedPeriod.LATEST if newest_reading and newest_reading < last_shift.start else NamedPeriod.LAST_SHIFT
+        )
         self._show_preset()
         for signal in (self.span.currentIndexChanged, self.shift_length.currentIndexChanged):
             signal.connect(self._show_preset)
@@ -61,11 +63,11 @@ class PeriodPicker(QWidget):
     def period(self) -> ReportPeriod:
         """Raises `ClearwellError` if the chosen times make none."""
         if span := self._spans[self.span.currentText()]:
-            return period_of(span, self._clock.now(), self.shifts(), self._newest_reading)
+            return resolve_period(span, self._clock.now(), self.shifts(), self._newest_reading)
         start, end = (pd.Timestamp(field.dateTime().toSecsSinceEpoch(), unit="s") for field in (self.start, self.end))
-        return ReportPeriod(on_the_clock(start, self._clock.tz), on_the_clock(end, self._clock.tz))
+        return ReportPeriod(localize_wall_time(start, self._clock.tz), localize_wall_time(end, self._clock.tz))
 
-    def _choose(self, span: Span | None) -> None:
+    def _choose(self, span: NamedPeriod | None) -> None:
         self.span.setCurrentIndex(list(self._spans.values()).index(span))
 
     def _edited(self) -> None:

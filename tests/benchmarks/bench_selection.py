@@ -8,11 +8,11 @@ import pandas as pd
 
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.selection import choose_inputs
 from engine.selection.consensus import select
+from engine.selection.features import level_dataset
+from engine.selection.inputs import choose_inputs
 from engine.selection.measures.maximal_information import mic
 from engine.selection.measures.registry import MEASURES
-from engine.selection.questions import level_evidence
 from engine.selection.ranking import RankingGoal, rank
 from tests.benchmarks.measure import Result, seconds
 from tests.engine.selection.series import grid_of, planted, wander
@@ -63,7 +63,7 @@ def _ten_years_of_days() -> Grid:
 
 
 def _our_scores(grid: Grid) -> pd.DataFrame:
-    evidence = level_evidence(grid, Progress())
+    evidence = level_dataset(grid, Progress())
     select(evidence, Progress())
     return pd.DataFrame({name: each.score(evidence, Progress()) for name, each in MEASURES.items() if each.votes})
 

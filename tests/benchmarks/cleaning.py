@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.domain.flags import flag_title
 from engine.domain.progress import Progress
-from engine.workflows.data.soundness import review_plant
+from engine.workflows.data.quality import review_plant
 from engine.workflows.ingest.importing import ImportOptions, import_files
 from engine.workflows.plants.opening import create_plant
 

@@ -77,7 +77,7 @@ def test_the_two_installed_programs_keep_their_compiled_code_apart_and_outside_t
 
 
 def test_the_help_menu_shows_which_step_failed(monkeypatch, qtbot):
-    outcomes = [selftest.Outcome("Import a workbook", 1), selftest.Outcome("Raise an alarm", 1, "No disk.")]
+    outcomes = [selftest.StepResult("Import a workbook", 1), selftest.StepResult("Raise an alarm", 1, "No disk.")]
     monkeypatch.setattr(selftest, "self_test", lambda *_: iter(outcomes))
     window, jobs = QWidget(), Dispatcher()
     qtbot.addWidget(window)

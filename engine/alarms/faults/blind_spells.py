@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.cleaning.times import DAY, HOUR, SECOND, microseconds
 from engine.domain.alarms import Cause, Condition
 from engine.domain.flags import FLAT_LINE, JUMPS, Flag
@@ -40,7 +40,7 @@ def find_blind_spells(evidence: Evidence, tag: Tag, limit: Limit | None) -> Blin
     # Each spell runs from one reading that tells to the next; the first and last may lack one of the two.
     edges = np.flatnonzero(np.r_[True, ~blind[1:], True])
     silent = np.diff(times, append=times[-1]) > np.maximum(readings["longest_pause"].to_numpy(), _LASTING)
-    is_excluded = has(readings["doubt"], Flag.EXCLUDED)
+    is_excluded = has_flag(readings["doubt"], Flag.EXCLUDED)
     patience = np.where(is_excluded, _LASTING_EXCLUSION, np.maximum(_LASTING, _LASTING_STEPS * readings["step"]))
     share = np.where(readings["is_sample"] & ~is_excluded, 2, readings["stands_for"] / patience)
     doubt_lasts = np.add.reduceat(blind * share, edges[:-1]) > 1 + 1e-9
@@ -80,9 +80,9 @@ def _tells(evidence: Evidence, limit: Limit | None) -> np.ndarray:
     """A doubtful reading beyond the limit has an alarm of its own, but a failed instrument is a fault as well."""
     readings = evidence.readings
     if limit is None:
-        return ~has(readings["doubt"], ~JUMPS)
+        return ~has_flag(readings["doubt"], ~JUMPS)
     assessed = assess(evidence, limit)
-    is_credible = assessed["is_sample"] | ~has(assessed["doubt"], ~JUMPS)
+    is_credible = assessed["is_sample"] | ~has_flag(assessed["doubt"], ~JUMPS)
     tells = (assessed["complies"] | (assessed["beyond"] & is_credible)).to_numpy(copy=True)
     times = microseconds(readings["time"])
     for twin in np.flatnonzero((np.diff(times) < SECOND) & readings["is_sample"].to_numpy()[1:]):
@@ -94,11 +94,11 @@ def _cause(readings: pd.DataFrame) -> Cause:
     """Name what is most often wrong with these readings."""
     doubt = readings["doubt"]
     causes = {
-        Cause.EXCLUDED: has(doubt, Flag.EXCLUDED),
-        Cause.BAD_QUALITY: has(doubt, Flag.BAD_QUALITY | Flag.UNCERTAIN),
+        Cause.EXCLUDED: has_flag(doubt, Flag.EXCLUDED),
+        Cause.BAD_QUALITY: has_flag(doubt, Flag.BAD_QUALITY | Flag.UNCERTAIN),
         Cause.ZERO: (doubt != 0) & (readings["value"] == 0),
-        Cause.IMPOSSIBLE: has(doubt, Flag.IMPOSSIBLE),
-        Cause.FLAT: has(doubt, FLAT_LINE),
+        Cause.IMPOSSIBLE: has_flag(doubt, Flag.IMPOSSIBLE),
+        Cause.FLAT: has_flag(doubt, FLAT_LINE),
         Cause.INCONCLUSIVE: np.ones(len(readings), bool),
     }
     return list(causes)[np.bincount(np.argmax(list(causes.values()), axis=0)).argmax()]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.cleaning.times import HOUR, microseconds
 from engine.domain.flags import FAULTS, Flag
 from engine.domain.quantities.tag_units import parameter_of, unit_of
@@ -33,7 +33,7 @@ def is_part_of(part: Tag, whole: Tag) -> bool:
 
 def above_whole(readings: pd.DataFrame, part: Tag, totals: pd.DataFrame, whole: Tag) -> np.ndarray:
     """Flag a part more than a tenth above the sound total that was measured with it, or in the hour before."""
-    totals = totals[~has(totals["flags"], FAULTS) & (totals["qualifier"] != Qualifier.ABOVE)]
+    totals = totals[~has_flag(totals["flags"], FAULTS) & (totals["qualifier"] != Qualifier.ABOVE)]
     if totals.empty:
         return np.zeros(len(readings), np.uint16)
     times, total_times = microseconds(readings["time"]), microseconds(totals["time"])

@@ -18,7 +18,7 @@ _NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
-class Falls:
+class ZeroRuns:
     """A tag's runs of zeros that began abruptly: the times of the first and last zero of each."""
 
     first: np.ndarray
@@ -29,19 +29,19 @@ class Falls:
     def __len__(self) -> int:
         return len(self.first)
 
-    def since(self, time: int) -> "Falls":
+    def since(self, time: int) -> "ZeroRuns":
         reaching = self.last >= time
-        return Falls(self.first[reaching], self.last[reaching], self.precedents[reaching])
+        return ZeroRuns(self.first[reaching], self.last[reaching], self.precedents[reaching])
 
 
-NO_FALLS = Falls(*np.zeros((3, 0), np.int64))
+NO_ZERO_RUNS = ZeroRuns(*np.zeros((3, 0), np.int64))
 
 
-def find_falls(readings: pd.DataFrame, tag: Tag) -> Falls:
+def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
     times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
     zero = values == 0
     if not zero.any():
-        return NO_FALLS
+        return NO_ZERO_RUNS
     starts, stops = np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2).T
     first, last = times[starts], times[stops - 1]
     precedents = np.arange(len(first)) - np.searchsorted(last, first - MEMORY)
@@ -53,17 +53,17 @@ def find_falls(readings: pd.DataFrame, tag: Tag) -> Falls:
     level, change = np.abs(values[before]).min(axis=1), np.median(np.abs(np.diff(values[before])), axis=1)
     recent = first[judged] - times[before[:, 0]] <= MEMORY
     abrupt[judged] = recent & ((level > np.maximum(3 * change, nature.near_zero)) | nature.never_zero)
-    return Falls(first[abrupt], np.minimum(last, first + LONGEST_EPISODE)[abrupt], precedents[abrupt])
+    return ZeroRuns(first[abrupt], np.minimum(last, first + LONGEST_EPISODE)[abrupt], precedents[abrupt])
 
 
-def drop_outs(times: np.ndarray, falls: Falls, tag: Tag) -> np.ndarray:
+def drop_outs(times: np.ndarray, falls: ZeroRuns, tag: Tag) -> np.ndarray:
     """A fall is worth a warning unless it is a machine's habit."""
     odd = (falls.precedents == 0) | physical_range(tag).analysed
     return _mark(times, falls.first[odd], falls.last[odd], Flag.DROP_OUT)
 
 
 def communications_faults(
-    times: np.ndarray, tag: Tag, falls: Falls, neighbours: Sequence[Tag], falls_of: Callable[[Tag], Falls]
+    times: np.ndarray, tag: Tag, falls: ZeroRuns, neighbours: Sequence[Tag], falls_of: Callable[[Tag], ZeroRuns]
 ) -> np.ndarray:
     """Flag a fall from the moment that others have joined it which no real event would explain.
 
@@ -89,7 +89,7 @@ def _is_witness(tag: Tag, other: Tag) -> bool:
     return ours.never_zero or theirs.never_zero or (ours.analysed and theirs.analysed and not same_property)
 
 
-def _joined(falls: Falls, theirs: Falls, habit: int = _NEVER) -> np.ndarray:
+def _joined(falls: ZeroRuns, theirs: ZeroRuns, habit: int = _NEVER) -> np.ndarray:
     """When the other tag fell, for each of these falls that it shared."""
     began = np.append(theirs.first[theirs.precedents < habit], _NEVER)
     nearest = began[np.searchsorted(began, falls.first - _TOGETHER)]

@@ -38,7 +38,7 @@ class DefaultFeatureBuilder:
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
-        from engine.selection import choose_inputs
+        from engine.selection.inputs import choose_inputs
 
         tags = choose_inputs(grid, task.steps, task.pinned, progress) if task.inputs is None else task.inputs
         values, rhythm = grid.values[grid.target].to_numpy(float), Seasonality.of(grid)

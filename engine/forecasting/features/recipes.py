@@ -173,18 +173,19 @@ class RecipeFeatureBuilder:
 
 def choose_tags(grid: Grid, task: ForecastTask, progress: Progress) -> tuple[str, ...]:
     """The pinned tags, then the recipe's own choice, best first."""
-    from engine import selection
+    from engine.selection.inputs import choose_estimate_inputs
+    from engine.selection.ranking import rank_by
 
     recipe = RECIPES[task.model.recipe]
     if "top" not in task.model.settings:
-        return selection.choose_estimate_inputs(grid, task.pinned, progress)
+        return choose_estimate_inputs(grid, task.pinned, progress)
     values = grid.values.loc[:, (grid.values.nunique() > 1) | (grid.values.columns == grid.target)]
     top = int(task.model.settings["top"])
     if not top:
         return tuple(values.columns.drop(grid.target))
     if recipe.drops_outliers:
         values = preprocessing.drop_iqr_outliers(values, values)
-    ranked = selection.rank_by(recipe.measure, values, grid.target, progress).index[:top]
+    ranked = rank_by(recipe.measure, values, grid.target, progress).index[:top]
     return tuple(tag for tag in dict.fromkeys([*task.pinned, *ranked]) if tag in values and tag != grid.target)
 
 

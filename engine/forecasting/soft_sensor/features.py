@@ -65,7 +65,7 @@ class SoftSensorFeatureBuilder:
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
-        from engine.selection import choose_estimate_inputs
+        from engine.selection.inputs import choose_estimate_inputs
 
         tags = task.inputs
         if tags is None:
@@ -162,7 +162,7 @@ def _most_alike(grid: Grid) -> tuple[str, ...]:
 
 
 def _sensor(grid: Grid, tag: str, day: int) -> Sensor:
-    from engine.selection import find_lag
+    from engine.selection.lags import find_lag
 
     values = grid.values[tag].to_numpy(float)
     hold = series.patience(values)

@@ -16,7 +16,7 @@ from engine.forecasting.training.fitting import fit_members
 from engine.forecasting.training.forecaster import Lessons, prepare
 from engine.models.protocol import Array, Examples, Settings
 from engine.models.registry import AUTO, find_model, make_model
-from engine.tuning.grid import Fold, grid_search, time_ordered_folds
+from engine.tuning.grid_search import Fold, grid_search, time_ordered_folds
 from engine.tuning.optimisers import OPTIMISERS
 from engine.tuning.search import search
 from engine.tuning.space import Dimension

@@ -33,7 +33,7 @@ def mic(x: np.ndarray, y: np.ndarray) -> float:
 
 def _best_grid(x: np.ndarray, y: np.ndarray, cells: float) -> float:
     """The best score of any grid whose rows share `y` out equally."""
-    from engine.selection.measures.partitions import equal_parts, least_disorder
+    from engine.selection.measures.partitions import equal_parts, least_entropy
 
     order = np.argsort(x)
     _, x_starts = np.unique(x[order], return_index=True)
@@ -51,7 +51,7 @@ def _best_grid(x: np.ndarray, y: np.ndarray, cells: float) -> float:
         clump = np.arange(len(sizes))
         if len(sizes) > _CLUMPS_PER_COLUMN * columns:
             clump = equal_parts(sizes, _CLUMPS_PER_COLUMN * columns)
-        disorder = least_disorder(_running_counts(np.repeat(clump, sizes), row), columns, count_log_count)
+        disorder = least_entropy(_running_counts(np.repeat(clump, sizes), row), columns, count_log_count)
         information = (disorder[0] - disorder[1:]) / len(x)
         best = max(best, float((information / np.log(np.minimum(np.arange(2, columns + 1), rows))).max()))
     return best

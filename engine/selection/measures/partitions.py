@@ -21,7 +21,7 @@ def equal_parts(sizes: np.ndarray, parts: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def least_disorder(running: np.ndarray, columns: int, count_log_count: np.ndarray) -> np.ndarray:
+def least_entropy(running: np.ndarray, columns: int, count_log_count: np.ndarray) -> np.ndarray:
     """At [c], the least n * H(row | column) that any cut of the clumps into at most c + 1 columns leaves.
 
     Disorder adds up over columns, so the best cut that ends at an edge extends the best cut to some earlier edge.

@@ -17,7 +17,7 @@ _STRETCHES = 10
 
 
 @dataclass(frozen=True)
-class Loss:
+class PermutationLoss:
     """What shuffling cost."""
 
     increase: float
@@ -31,14 +31,14 @@ def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
     return {tag: loss.increase for tag, loss in shuffle_losses(evidence, progress).items()}
 
 
-def shuffle_losses(evidence: Dataset, progress: Progress) -> dict[str, Loss]:
+def shuffle_losses(evidence: Dataset, progress: Progress) -> dict[str, PermutationLoss]:
     matrix = evidence.matrix.copy()
     later = np.arange(evidence.folds[0].later.start, len(matrix))
     random = np.random.default_rng(0)
     orders = [random.permutation(later) for _ in range(_SHUFFLES)]
     intact = _later_errors(evidence, matrix)
     groups = near_duplicates(evidence)
-    losses: dict[str, Loss] = {}
+    losses: dict[str, PermutationLoss] = {}
     for done, group in enumerate(groups):
         progress.report(done / len(groups))
         columns = np.concatenate([evidence.columns[tag] for tag in group])
@@ -67,8 +67,8 @@ def _later_errors(evidence: Dataset, matrix: np.ndarray) -> np.ndarray:
     return np.abs(np.concatenate(errors))
 
 
-def _loss(added_errors: np.ndarray, intact_mae: float) -> Loss:
+def _loss(added_errors: np.ndarray, intact_mae: float) -> PermutationLoss:
     increase = float(added_errors.mean())
     stretches = [stretch.mean() for stretch in np.array_split(added_errors, _STRETCHES)]
     standard_error = float(np.std(stretches, ddof=1)) / _STRETCHES**0.5
-    return Loss(increase, increase / (intact_mae or np.inf), increase / (standard_error or np.inf))
+    return PermutationLoss(increase, increase / (intact_mae or np.inf), increase / (standard_error or np.inf))

@@ -9,7 +9,7 @@ _POWER = 0.1
 _SWITCH = 0.8
 
 
-class Butterflies(Swarm):
+class ButterflyOptimiser(Swarm):
     def move(self, spent: float) -> None:
         towards_best = fly_towards(self.best, self.position, self.loss, self.chance())
         stride = self.chance() ** 2 * self.members(self.strangers()) - self.members(self.strangers())

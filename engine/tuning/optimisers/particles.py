@@ -9,7 +9,7 @@ _ATTRACTION = 2.0
 _TOP_SPEED = 0.2  # of the bound, for each iteration
 
 
-class Particles(Swarm):
+class ParticleSwarm(Swarm):
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         super().__init__(problem, rng)
         self._here = self.position.copy()

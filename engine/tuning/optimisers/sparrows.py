@@ -16,7 +16,7 @@ _EPSILON = 1e-50
 _LARGEST_EXPONENT = 50.0  # far out of bounds already, and short of overflow
 
 
-class Sparrows(Swarm):
+class SparrowSearch(Swarm):
     def move(self, spent: float) -> None:
         self.reorder(self.loss.argsort(axis=1))
         producers = self._count(_PRODUCERS)
@@ -65,7 +65,7 @@ class Sparrows(Swarm):
         return self.rng.standard_normal((self.problem.runs, count, 1))
 
 
-class ImprovedSparrows(Sparrows):
+class ImprovedSparrowSearch(SparrowSearch):
     """A chaotic start, the butterfly's step for producers, and a mutation that narrows as the search goes on."""
 
     def scatter(self) -> np.ndarray:

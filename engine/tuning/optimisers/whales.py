@@ -5,7 +5,7 @@ import numpy as np
 from engine.tuning.optimisers.swarm import Problem, Swarm, pick
 
 
-class Whales(Swarm):
+class WhaleOptimiser(Swarm):
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         super().__init__(problem, rng)
         self._here = self.position.copy()

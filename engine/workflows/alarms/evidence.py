@@ -15,7 +15,7 @@ from engine.domain.tags import Tag
 from engine.permits.assessment import TEMPERATURE_HOLDS
 from engine.permits.evidence import Evidence, evidence_of
 from engine.plant.deliveries import arrivals_of
-from engine.plant.surveys import nth_time, still_since
+from engine.plant.queries import nth_reading_time, still_since
 from engine.plant.tags import TAGS
 from engine.workflows.data.flagging import Flagger, recent_part, stored_sources, tag_interval
 from engine.workflows.workspace import Workspace
@@ -52,8 +52,8 @@ class TagEvidence:
     def last_time(self) -> pd.Timestamp | None:
         """Of the last reading so far; if all are dated in the future, of the last of those."""
         plant = self._workspace.plant
-        so_far = nth_time(plant, self.sources, 1, end=plant.clock.now(), backwards=True)
-        last = so_far or nth_time(plant, self.sources, 1, backwards=True)
+        so_far = nth_reading_time(plant, self.sources, 1, end=plant.clock.now(), backwards=True)
+        last = so_far or nth_reading_time(plant, self.sources, 1, backwards=True)
         if last is None or not self.tag.sum_of:
             return last
         for start in (last - _LATELY, None):  # a sum stops when any one of its parts does
@@ -107,7 +107,7 @@ class TagEvidence:
     def _with_its_past(self, start: pd.Timestamp) -> pd.Timestamp:
         """Go back to where a long flat line began, since flags judge only its first weeks."""
         plant = self._workspace.plant
-        earlier = nth_time(plant, self.sources, _SHOW_THE_SPACING, end=start, backwards=True)
+        earlier = nth_reading_time(plant, self.sources, _SHOW_THE_SPACING, end=start, backwards=True)
         stills = (still_since(plant, source, start - _EPISODE, start) for source in self.sources)
         return min(filter(None, (start, earlier, *stills)))
 

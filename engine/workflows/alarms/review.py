@@ -12,7 +12,7 @@ from engine.alarms.replay import Replay, ReplayScore, WarningRule, breaches_as_m
 from engine.alarms.states import CALLS_FOR_ATTENTION
 from engine.domain.alarms import AlarmKind, Cause, Condition, JournalEntry
 from engine.domain.durations import describe_duration
-from engine.domain.envelope import Envelope, longest_step
+from engine.domain.envelope import Envelope, gap_threshold
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast, Side
 from engine.domain.language import tr
@@ -80,7 +80,7 @@ def review_alarm(workspace: Workspace, alarm_id: int, moment: int = -1) -> Revie
         *(forecast.times if forecast else ()),
     ]
     end = max([began, *known["time"].tail(1), *filter(None, ends)]) + context / 3
-    then = Envelope(known["time"], known["value"].to_numpy(), longest_step(known["time"], evidence.interval))
+    then = Envelope(known["time"], known["value"].to_numpy(), gap_threshold(known["time"], evidence.interval))
     since = replace(
         load_trend(workspace, tag, start, end),
         limits=(limit.line,) if limit and limit.basis is not Basis.UNUSUAL else (),

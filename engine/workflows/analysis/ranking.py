@@ -11,7 +11,7 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.plant.records import Records
 from engine.plant.watches import WATCHES
-from engine.selection.questions import LATEST_STEPS
+from engine.selection.features import LATEST_STEPS
 from engine.selection.ranking import Ranking, RankingGoal, rank
 from engine.selection.relations import Relations, relate
 from engine.workflows.data.watches import save_watch
@@ -21,7 +21,7 @@ from engine.workflows.workspace import Workspace
 _RANKINGS = Records("ranking", Ranking)
 
 
-class Use(StrEnum):
+class InputOverride(StrEnum):
     """What the engineer has said about a tag as an input."""
 
     AUTOMATIC = "automatic"
@@ -52,19 +52,19 @@ def relate_tags(workspace: Workspace, watch: Watch, progress: Progress) -> Relat
     return workspace.heavy.run(relate, grid, progress=progress.part(0.1, 1))
 
 
-def use_of(watch: Watch, tag_id: int) -> Use:
+def input_override(watch: Watch, tag_id: int) -> InputOverride:
     if tag_id in watch.barred:
-        return Use.BARRED
-    return Use.PINNED if tag_id in watch.pinned else Use.AUTOMATIC
+        return InputOverride.BARRED
+    return InputOverride.PINNED if tag_id in watch.pinned else InputOverride.AUTOMATIC
 
 
-def set_use(workspace: Workspace, target_id: int, tag_id: int, use: Use) -> None:
+def set_input_override(workspace: Workspace, target_id: int, tag_id: int, use: InputOverride) -> None:
     with workspace.plant.transaction():
         watch = WATCHES.get(workspace.plant, target_id)
         if watch is None:
             raise ClearwellError(tr("Watch this tag before you pin or bar its inputs."))
-        ids = {Use.PINNED: set(watch.pinned) - {tag_id}, Use.BARRED: set(watch.barred) - {tag_id}}
+        ids = {InputOverride.PINNED: set(watch.pinned) - {tag_id}, InputOverride.BARRED: set(watch.barred) - {tag_id}}
         if use in ids:
             ids[use].add(tag_id)
-        pinned, barred = tuple(sorted(ids[Use.PINNED])), tuple(sorted(ids[Use.BARRED]))
+        pinned, barred = tuple(sorted(ids[InputOverride.PINNED])), tuple(sorted(ids[InputOverride.BARRED]))
         save_watch(workspace, replace(watch, pinned=pinned, barred=barred))

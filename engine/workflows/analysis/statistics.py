@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from engine.cleaning.axis import midnight_axis
-from engine.cleaning.flags import has, usable_values
+from engine.cleaning.flags import has_flag, usable_values
+from engine.cleaning.preprocessing import Preprocessed, PreprocessingOptions, preprocess
 from engine.cleaning.resampling import step_means
-from engine.cleaning.statistics import Statistics, complete_statistics, describe
-from engine.cleaning.treatment import Treated, Treatment, treat
+from engine.cleaning.statistics import PlantStatistics, complete_statistics, describe
 from engine.domain.envelope import Envelope
 from engine.domain.flags import FAULTS, Flag
 from engine.domain.progress import Progress
@@ -17,17 +17,17 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.tags import TAGS
 from engine.workflows.data.flagging import Flagger
-from engine.workflows.data.soundness import latest_period
+from engine.workflows.data.quality import latest_period
 from engine.workflows.forecasts.grids import LONGEST_DAY, MOST_CELLS, load_grid, resolve_timing
 from engine.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class TreatmentPreview:
+class PreprocessingPreview:
     tag: Tag
     step: pd.Timedelta
-    treatment: Treatment
-    treated: Treated
+    options: PreprocessingOptions
+    result: Preprocessed
     before: Envelope
     after: Envelope
     removed: Envelope
@@ -35,7 +35,7 @@ class TreatmentPreview:
 
 def plant_statistics(
     workspace: Workspace, length: pd.Timedelta | None, step: pd.Timedelta, progress: Progress
-) -> Statistics:
+) -> PlantStatistics:
     """Of each tag's readings, less faults and held repeats. Pearson's r is of their means over each `step`."""
     period, tags = latest_period(workspace, length), TAGS.all(workspace.plant)
     flagger = Flagger(workspace, period.start, period.end)
@@ -45,25 +45,25 @@ def plant_statistics(
     for index, tag in enumerate(tags):
         progress.report(0.8 * index / len(tags), tag.name)
         readings = flagger.readings(tag, warnings=False)
-        values = usable_values(readings)[~has(readings["flags"], FAULTS | Flag.HELD)]
+        values = usable_values(readings)[~has_flag(readings["flags"], FAULTS | Flag.HELD)]
         if len(values):
             descriptions.append(describe(values, tag))
             means[tag.name] = step_means(readings, known_from(readings, replace(tag, delay=pd.Timedelta(0))), edges)
     return workspace.quick.run(complete_statistics, descriptions, pd.DataFrame(means), progress=progress.part(0.8, 1))
 
 
-def preview_treatment(
-    workspace: Workspace, tag_id: int, length: pd.Timedelta | None, treatment: Treatment, progress: Progress
-) -> TreatmentPreview:
+def preview_preprocessing(
+    workspace: Workspace, tag_id: int, length: pd.Timedelta | None, options: PreprocessingOptions, progress: Progress
+) -> PreprocessingPreview:
     """Nothing is stored: the plant's readings stay as they are."""
     watch, period = Watch(tag_id), latest_period(workspace, length)
     rows = None if length is None else length // resolve_timing(workspace, watch).step + 1
     grid = load_grid(workspace, watch, last_rows=rows, inputs=(), progress=progress)
     before = grid.observed["mean"].loc[period.start :]
-    treated = workspace.quick.run(treat, before, grid.step, treatment, progress=progress)
+    result = workspace.quick.run(preprocess, before, grid.step, options, progress=progress)
 
     def drawn(series: pd.Series) -> Envelope:
         return Envelope(series.dropna().index, series.dropna().to_numpy(), 1.5 * grid.step)
 
-    lines = map(drawn, (before, treated.after, treated.removed))
-    return TreatmentPreview(grid.tags[grid.target], grid.step, treatment, treated, *lines)
+    lines = map(drawn, (before, result.after, result.removed))
+    return PreprocessingPreview(grid.tags[grid.target], grid.step, options, result, *lines)

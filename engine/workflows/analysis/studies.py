@@ -31,7 +31,7 @@ _OF_ANY_MODEL = (StudyKind.SERVICE, StudyKind.LEADERBOARD)
 
 
 @dataclass(frozen=True)
-class TestPeriod:
+class HoldoutPeriod:
     """What all of a study's rows are judged on. It stays fixed as readings arrive, so that the rows compare."""
 
     test_from: pd.Timestamp
@@ -40,7 +40,7 @@ class TestPeriod:
     """Of the target's values up to `until`, the other tags' names, the task, and the models' version."""
 
 
-_PERIODS = Records("study period", TestPeriod)
+_PERIODS = Records("study period", HoldoutPeriod)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Study:
     key: str
     grid: Grid
     task: ForecastTask
-    period: TestPeriod
+    period: HoldoutPeriod
     entrants: tuple[Entrant, ...]
     results: tuple[Result, ...]
     problems: tuple[tuple[Entrant, str], ...] = ()
@@ -103,7 +103,7 @@ def open_study(
         kept = RESULTS.all(workspace.plant, key)
     else:
         start = default_test_from(grid) if test_from is None else test_from
-        period, kept = TestPeriod(start, grid.values.index[-1], _digest(grid, task)), []
+        period, kept = HoldoutPeriod(start, grid.values.index[-1], _digest(grid, task)), []
     if kind in _OF_ANY_MODEL and not fresh:
         # A model that one of these has replayed over the same period need not be replayed for the other.
         for other in (_key(watch, each, grid, task) for each in _OF_ANY_MODEL if each is not kind):
@@ -189,7 +189,7 @@ def _grid_and_task(
     return grid, task
 
 
-def _still_holds(period: TestPeriod, grid: Grid, task: ForecastTask) -> bool:
+def _still_holds(period: HoldoutPeriod, grid: Grid, task: ForecastTask) -> bool:
     then = grid.until(period.until)
     return len(grid.values) <= _GROWTH_BEFORE_STALE * len(then.values) and _digest(then, task) == period.digest
 

@@ -23,7 +23,7 @@ from engine.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Tuning:
+class TuningRun:
     start: ModelChoice
     optimiser: str
     search: SearchResult
@@ -39,7 +39,7 @@ class Tuning:
         return [trial.loss / first if first else 1.0 for trial in self.search.trials]
 
 
-_TUNINGS = Records("tuning", Tuning)
+_TUNINGS = Records("tuning", TuningRun)
 
 
 def tune(
@@ -50,14 +50,14 @@ def tune(
     *,
     optimiser: str | None = None,
     test_from: pd.Timestamp | None = None,
-) -> Tuning:
-    """Tune the watch's model, reporting a `Tuning` after each trial. Cancelling keeps the best so far."""
+) -> TuningRun:
+    """Tune the watch's model, reporting a `TuningRun` after each trial. Cancelling keeps the best so far."""
     if not (budget.trials or budget.seconds):
         raise ClearwellError(tr("Tuning needs a time or a number of trials greater than zero."))
     grid = load_grid(workspace, watch, progress=progress.part(0, 0))
     history = grid.until(reserved_from(workspace, watch, grid) if test_from is None else test_from)
     method = optimiser or next(iter(optimisers_for(watch.model)), "")
-    keeper = _Keeper(workspace, watch, method, progress)
+    keeper = _SavingProgress(workspace, watch, method, progress)
     with suppress(CancelledError):
         workspace.heavy.run(searches.tune, history, forecast_task(workspace, watch), method, budget, progress=keeper)
     if keeper.latest is None:
@@ -65,12 +65,12 @@ def tune(
     return keeper.latest
 
 
-class _Keeper(Progress):
+class _SavingProgress(Progress):
     """Stores the search after each trial, so that the best outlives a Cancel that has to end the child process."""
 
     def __init__(self, workspace: Workspace, watch: Watch, optimiser: str, outer: Progress) -> None:
         super().__init__(self._relay)
-        self.latest: Tuning | None = None
+        self.latest: TuningRun | None = None
         self._plant, self._watch, self._optimiser, self._outer = workspace.plant, watch, optimiser, outer
 
     @property
@@ -80,17 +80,17 @@ class _Keeper(Progress):
     def _relay(self, update: Update) -> None:
         partial, start = update.partial, self._watch.model
         if isinstance(partial, SearchResult):
-            partial = self.latest = Tuning(start, self._optimiser, partial)
+            partial = self.latest = TuningRun(start, self._optimiser, partial)
             _TUNINGS.put(self._plant, f"{self._watch.tag_id}/{start.recipe}/{start.name}", self.latest)
         self._outer.report(update.fraction, update.message, partial)
 
 
-def past_tunings(workspace: Workspace, tag_id: int) -> list[Tuning]:
+def past_tunings(workspace: Workspace, tag_id: int) -> list[TuningRun]:
     """The latest search for each model."""
     return _TUNINGS.all(workspace.plant, f"{tag_id}/")
 
 
-def describe_tuning(tuning: Tuning) -> str:
+def describe_tuning(tuning: TuningRun) -> str:
     count = len(tuning.search.trials)
     if tuning.best == tuning.start:
         return tr("Trials: {count}. None did better than the settings that it started from.", count=count)

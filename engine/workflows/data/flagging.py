@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.cadence import SAMPLE_COUNT, update_interval
-from engine.cleaning.flags import excluded, flag_readings
+from engine.cleaning.flags import exclusion_flags, flag_readings
 from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
-from engine.cleaning.rules.drop_outs import NO_FALLS, Falls, communications_faults, find_falls
+from engine.cleaning.rules.drop_outs import NO_ZERO_RUNS, ZeroRuns, communications_faults, find_zero_runs
 from engine.cleaning.sums import sum_readings
 from engine.cleaning.times import LOOKBACK, microseconds
 from engine.domain.flags import Exclusion
 from engine.domain.tags import Tag
+from engine.plant.queries import ids_with_zeros, lookalike_ids, nth_reading_time
 from engine.plant.readings import load_readings
 from engine.plant.records import Records
-from engine.plant.surveys import ids_with_zeros, lookalike_ids, nth_time
 from engine.plant.tags import TAGS
 from engine.workflows.workspace import Workspace
 
@@ -39,7 +39,9 @@ def recent_readings(workspace: Workspace, tag: Tag, until: pd.Timestamp) -> pd.D
     """Enough of the last readings up to `until` to tell how often the tag is updated."""
     tags = {tag.id: tag for tag in TAGS.all(workspace.plant)} if tag.sum_of else {}
     sources = stored_sources(tag, tags)
-    starts = [nth_time(workspace.plant, [source], SAMPLE_COUNT, end=until, backwards=True) for source in sources]
+    starts = [
+        nth_reading_time(workspace.plant, [source], SAMPLE_COUNT, end=until, backwards=True) for source in sources
+    ]
     start = min(until if start is None else start for start in starts) - LOOKBACK / 2
     if tag.sum_of:
         return Flagger(workspace, start, until).readings(tag, warnings=False)
@@ -78,7 +80,7 @@ class Flagger:
         self._evidence = (None if start is None else start - LOOKBACK, end)
         self._tags = tags or {tag.id: tag for tag in TAGS.all(self._plant)}
         self._exclusions = EXCLUSIONS.all(self._plant)
-        self._falls: dict[int, Falls] = {}
+        self._falls: dict[int, ZeroRuns] = {}
 
     def readings(self, tag: Tag, *, warnings: bool = True, comparisons: bool = False) -> pd.DataFrame:
         """`warnings` and `comparisons` (copies, parts above their whole) cost time and never find a fault."""
@@ -95,7 +97,7 @@ class Flagger:
     def _stored(self, tag: Tag, warnings: bool) -> pd.DataFrame:
         readings = self._load(tag)
         flags = flag_readings(readings, tag, self._exclusions, warnings=warnings)
-        falls = self._falls[tag.id] = find_falls(readings, tag)
+        falls = self._falls[tag.id] = find_zero_runs(readings, tag)
         if self._start is not None:
             falls = falls.since(self._start.value // 1000)
         if len(falls) and not tag.delay:
@@ -107,7 +109,7 @@ class Flagger:
     def _derived(self, tag: Tag, warnings: bool) -> pd.DataFrame:
         parts = [self._tags[part] for part in tag.sum_of]
         readings = sum_readings([(part, self.with_lookback(part, warnings=warnings)) for part in parts], tag)
-        return readings.assign(flags=readings["flags"] | excluded(readings, tag, self._exclusions))
+        return readings.assign(flags=readings["flags"] | exclusion_flags(readings, tag, self._exclusions))
 
     def _compared(self, tag: Tag, readings: pd.DataFrame) -> np.ndarray:
         flags = np.zeros(len(readings), np.uint16)
@@ -125,10 +127,10 @@ class Flagger:
         kind = (tag.parameter, tag.site, tag.place)
         return sum((other.parameter, other.site, other.place) == kind for other in self._tags.values()) == 1
 
-    def _falls_of(self, tag: Tag) -> Falls:
+    def _falls_of(self, tag: Tag) -> ZeroRuns:
         if tag.id not in self._falls:
             has_zeros = not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
-            self._falls[tag.id] = find_falls(self._load(tag), tag) if has_zeros else NO_FALLS
+            self._falls[tag.id] = find_zero_runs(self._load(tag), tag) if has_zeros else NO_ZERO_RUNS
         return self._falls[tag.id]
 
     def _load(self, tag: Tag) -> pd.DataFrame:

@@ -14,12 +14,12 @@ from engine.plant.readings import load_readings
 from engine.plant.records import Records
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.alarms.limits import limits_of
-from engine.workflows.data.consequences import describe_rejudging
-from engine.workflows.data.handover import (
+from engine.workflows.data.affected_limits import describe_rejudging
+from engine.workflows.data.merge_transfers import (
     describe_suppressions,
-    hand_back,
-    hand_over,
+    restore_on_separation,
     state_species_of_limits,
+    transfer_on_merge,
     with_species_stated,
 )
 from engine.workflows.data.tags import free_name, require_limits_apply, settle_sums
@@ -80,7 +80,7 @@ def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int, by: str, co
         journal_change(workspace, Event.TAG_CHANGED, kept.name, by, comment, detail)
         if converted:
             state_species_of_limits(workspace, absorbed)
-        hand_over(workspace, kept, absorbed, by, comment)
+        transfer_on_merge(workspace, kept, absorbed, by, comment)
         TAGS.put(plant, kept.id, merged)
         TAGS.remove(plant, absorbed.id)
         _MERGED.put(plant, f"{kept.id}/{absorbed.id}", absorbed)
@@ -117,7 +117,7 @@ def separate_tags(workspace: Workspace, tag_id: int, by: str, comment: str = "")
         for former in formers:
             TAGS.put(plant, former.id, replace(former, name=free_name(workspace, former.name)))
             _MERGED.remove(plant, f"{tag_id}/{former.id}")
-            hand_back(workspace, tag, former, shared, by, comment)
+            restore_on_separation(workspace, tag, former, shared, by, comment)
 
 
 def _formers(workspace: Workspace, tag: Tag) -> list[Tag]:

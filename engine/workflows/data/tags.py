@@ -19,7 +19,7 @@ from engine.domain.tags import PLACES, Place, Tag
 from engine.plant.tags import TAGS, add_tags, get_tag
 from engine.plant.watches import WATCHES
 from engine.workflows.alarms.limits import all_limits, limits_of, remove_limit
-from engine.workflows.data.consequences import limits_resting_on, name_limits
+from engine.workflows.data.affected_limits import format_limits, limits_depending_on
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
@@ -51,7 +51,7 @@ def save_tag(workspace: Workspace, edited: Tag, by: str = "", comment: str = "")
             known_ahead=edited.known_ahead,
         )
         require_limits_apply(workspace, stored, tag)
-        if (by and tag != stored) or (_meaning(tag) != _meaning(stored) and limits_resting_on(workspace, [tag.id])):
+        if (by and tag != stored) or (_meaning(tag) != _meaning(stored) and limits_depending_on(workspace, [tag.id])):
             journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, describe_edit(stored, tag))
         TAGS.put(workspace.plant, tag.id, tag)
         settle_sums(workspace)
@@ -65,9 +65,9 @@ def parse_delay(text: str) -> pd.Timedelta:
 
 def describe_editing(workspace: Workspace, tag_id: int) -> str:
     """Say which limits an edit of this tag may bear on, or nothing if there are none."""
-    limits = limits_resting_on(workspace, [tag_id])
+    limits = limits_depending_on(workspace, [tag_id])
     heading = tr("After a change of unit, parameter or timing, these limits are judged again:")
-    return name_limits(workspace, heading, limits) if limits else ""
+    return format_limits(workspace, heading, limits) if limits else ""
 
 
 def describe_edit(before: Tag, after: Tag) -> str:
@@ -120,7 +120,7 @@ def describe_sum_removal(workspace: Workspace, tag_id: int) -> str:
     what = tr("{tag} is removed, with its forecast. The tags that it adds up stay.", tag=tag.name)
     limits = [(owner, limit) for owner, limit in all_limits(workspace) if owner.id == tag.id]
     heading = tr("These limits are removed, and raise no more alarms:")
-    return f"{what}\n{name_limits(workspace, heading, limits)}" if limits else what
+    return f"{what}\n{format_limits(workspace, heading, limits)}" if limits else what
 
 
 def remove_sum(workspace: Workspace, tag_id: int, by: str, comment: str = "") -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.cleaning.flags import has
-from engine.domain.envelope import Envelope, longest_step
+from engine.cleaning.flags import has_flag
+from engine.domain.envelope import Envelope, gap_threshold
 from engine.domain.flags import DOUBTFUL, flag_title
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
@@ -42,8 +42,8 @@ def load_trend(
     workspace: Workspace, tag: Tag, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
 ) -> Trend:
     readings = flagged_readings(workspace, tag, start, end)
-    gap = longest_step(readings["time"], TagEvidence(workspace, tag).interval) if len(readings) else pd.Timedelta(0)
-    flagged = readings[has(readings["flags"], DOUBTFUL)]
+    gap = gap_threshold(readings["time"], TagEvidence(workspace, tag).interval) if len(readings) else pd.Timedelta(0)
+    flagged = readings[has_flag(readings["flags"], DOUBTFUL)]
     scale = class_scale(workspace, tag)
     watch = next((watch for watched, watch in list_watches(workspace) if watched.id == tag.id), None)
     span = start or _LONG_AGO, end or _FAR_AHEAD
@@ -84,4 +84,4 @@ def export_trends(
 def _earliest_said(points: pd.DataFrame) -> Envelope:
     """For each time, the first forecast that reached it: the hardest test, and the one that gave most notice."""
     first = points.drop_duplicates("time").sort_values("time")
-    return Envelope(first["time"], first["forecast"].to_numpy(), longest_step(first["time"], pd.Timedelta(0)))
+    return Envelope(first["time"], first["forecast"].to_numpy(), gap_threshold(first["time"], pd.Timedelta(0)))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.cleaning.axis import Axis, align_axis, first_clock_change
 from engine.cleaning.cadence import SAMPLE_COUNT, SAMPLE_SPAN, latest_cadence, update_interval
-from engine.cleaning.flags import excluded, flag_readings
+from engine.cleaning.flags import exclusion_flags, flag_readings
 from engine.cleaning.physical_ranges import physical_range, presumed_range
 from engine.cleaning.resampling import step_means, step_observations, step_revisions
 from engine.cleaning.times import LOOKBACK, microseconds
@@ -21,9 +21,9 @@ from engine.domain.progress import Progress
 from engine.domain.readings import Quality, known_from, stated_times
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
+from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
 from engine.plant.revisions import load_revised
-from engine.plant.surveys import nth_time
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.data.flagging import (
     EXCLUSIONS,
@@ -164,7 +164,7 @@ def _given_ahead(
     flags[is_first] = flag_readings(versions[is_first], tag, exclusions, warnings=False)
     revised = versions[~is_first]
     is_unsound = (revised["quality"] == Quality.BAD) | ~revised["value"].between(*physical_range(tag).possible)
-    flags[~is_first] = np.where(is_unsound, Flag.IMPOSSIBLE, excluded(revised, tag, exclusions))
+    flags[~is_first] = np.where(is_unsound, Flag.IMPOSSIBLE, exclusion_flags(revised, tag, exclusions))
     versions = versions.assign(flags=flags)
     first, arrived = versions[is_first], versions[is_first | (versions["arrived"] <= until)]
     return step_means(first, known_from(first, tag), edges), step_revisions(arrived, known_from(arrived, tag), edges)
@@ -218,8 +218,10 @@ def _find_axis(workspace: Workspace, target: Tag, step: pd.Timedelta, until: pd.
 
 def _first_readings(workspace: Workspace, tag: Tag, start: pd.Timestamp | None, until: pd.Timestamp) -> pd.DataFrame:
     plant, sources = workspace.plant, stored_sources(tag, {each.id: each for each in TAGS.all(workspace.plant)})
-    begun = max(nth_time(plant, [source], 1, start, until) or until for source in sources) if tag.sum_of else start
-    sampled = max(nth_time(plant, [source], SAMPLE_COUNT, begun, until) or until for source in sources)
+    begun = (
+        max(nth_reading_time(plant, [source], 1, start, until) or until for source in sources) if tag.sum_of else start
+    )
+    sampled = max(nth_reading_time(plant, [source], SAMPLE_COUNT, begun, until) or until for source in sources)
     end = min(sampled + pd.Timedelta(microseconds=SAMPLE_SPAN), until)
     if not tag.sum_of:
         return load_readings(plant, tag, start, end)
@@ -248,7 +250,7 @@ def _end_of_last_step(lately: pd.DataFrame, target: Tag, axis: Axis) -> pd.Times
 
 def _newest_input(workspace: Workspace, candidates: list[Tag], until: pd.Timestamp) -> pd.Timestamp | None:
     live = [tag for tag in candidates if not tag.known_ahead]
-    return nth_time(workspace.plant, live, 1, end=until, backwards=True)
+    return nth_reading_time(workspace.plant, live, 1, end=until, backwards=True)
 
 
 def _edges(axis: Axis, start: pd.Timestamp, end: pd.Timestamp, most_rows: int) -> pd.DatetimeIndex:

@@ -10,7 +10,7 @@ from engine.domain.language import tr
 from engine.plant.imports import ANSWERS, load_coverage, load_imports, remove_import
 from engine.plant.tags import TAGS
 from engine.plant.watches import WATCHES
-from engine.workflows.data.consequences import describe_rejudging, limits_resting_on
+from engine.workflows.data.affected_limits import describe_rejudging, limits_depending_on
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
 
@@ -81,5 +81,5 @@ def remove_emptied_tags(workspace: Workspace, tag_ids: set[int]) -> None:
     for watch in WATCHES.all(workspace.plant):
         in_use |= {watch.tag_id, *watch.pinned, *watch.barred}
     for tag in tags:
-        if tag.id in tag_ids and tag.id not in in_use and not limits_resting_on(workspace, [tag.id]):
+        if tag.id in tag_ids and tag.id not in in_use and not limits_depending_on(workspace, [tag.id]):
             TAGS.remove(workspace.plant, tag.id)

@@ -5,7 +5,7 @@ from math import isfinite
 
 import pandas as pd
 
-from engine.cleaning.flags import flag_readings, has
+from engine.cleaning.flags import flag_readings, has_flag
 from engine.domain.alarms import Event
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
@@ -101,7 +101,7 @@ def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tu
         tag = _with_unit(workspace, tag, unit)
         reading["value"] = FullUnit.read(unit).convert(reading["value"], unit_of(tag))
     reading["date_only"] = ":" not in sampled
-    if has(flag_readings(reading, tag), Flag.IMPOSSIBLE).any():
+    if has_flag(flag_readings(reading, tag), Flag.IMPOSSIBLE).any():
         raise ClearwellError(tr("{tag} cannot be {result}. Check the number.", tag=tag.label, result=result))
     last_sample = time + pd.Timedelta(microseconds=SAMPLES_PER_TIME - 1)
     return tag, reading, load_readings(workspace.plant, tag, time, last_sample)

@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepResult:
     step: str
     seconds: float
     failure: str = ""
@@ -63,7 +63,7 @@ class _Step:
     title: str
     run: Callable[[Progress], object]
 
-    def attempt(self, progress: Progress) -> Outcome:
+    def attempt(self, progress: Progress) -> StepResult:
         title, started, failure = tr(self.title), time.monotonic(), ""
         progress.report(0, title)
         try:
@@ -74,13 +74,13 @@ class _Step:
             log.exception("Self-test step failed: %s", self.title)
             # An error from a child process holds its whole traceback, which ends with the cause.
             failure = str(error).strip().rpartition("\n")[2] or type(error).__name__
-        return Outcome(title, time.monotonic() - started, failure)
+        return StepResult(title, time.monotonic() - started, failure)
 
 
-def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[Outcome]:
+def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[StepResult]:
     """A step that fails stops no other, except the first, whose plant they all need."""
     with TemporaryDirectory(prefix="clearwell-", ignore_cleanup_errors=True) as folder, closing(ChildRunner()) as child:
-        trial = _Trial(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
+        trial = _SelfTest(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
         steps = trial.steps(check_window)
         for index, step in enumerate(steps):
             outcome = step.attempt(progress.share(index, len(steps)))
@@ -89,13 +89,13 @@ def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[
                 return
 
 
-def verdict(outcomes: list[Outcome]) -> str:
+def verdict(outcomes: list[StepResult]) -> str:
     if failed := [outcome.step for outcome in outcomes if outcome.failure]:
         return tr("Steps that failed: {steps}. The details are in {file}.", steps="; ".join(failed), file=log_file())
     return tr("Every step passed. This installation works.")
 
 
-class _Trial:
+class _SelfTest:
     """All the computing is done in a child process, as it is under the window."""
 
     def __init__(self, path: Path, child: ChildRunner) -> None:

@@ -14,11 +14,11 @@ from engine.permits.assessment import lead_in
 from engine.permits.figures import PeriodFigure, figure_at, period_figures
 from engine.permits.periods import period_of
 from engine.plant.forecasts import latest_forecast
+from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
-from engine.plant.surveys import nth_time
 from engine.reports.data import ReportData, ReportedForecast, TagReport
-from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
 from engine.reports.periods import ReportPeriod
+from engine.reports.summary import Gap, gaps_in, summarise_period, trend_of
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_history, journal_entries, limit_statuses
 from engine.workflows.alarms.limits import class_scale, limits_of
@@ -29,7 +29,9 @@ from engine.workflows.plants.opening import plant_details
 from engine.workflows.workspace import Workspace
 
 
-def gather_facts(workspace: Workspace, period: ReportPeriod, tags: Sequence[Tag], progress: Progress) -> ReportData:
+def gather_report_data(
+    workspace: Workspace, period: ReportPeriod, tags: Sequence[Tag], progress: Progress
+) -> ReportData:
     """Alarms and gaps are the whole plant's, whichever tags are shown."""
     tags = list(dict.fromkeys(tags)) or usual_tags(workspace)
     if not tags:
@@ -37,7 +39,7 @@ def gather_facts(workspace: Workspace, period: ReportPeriod, tags: Sequence[Tag]
     shown = []
     for index, tag in enumerate(tags):
         progress.report(0.5 * index / len(tags), tag.name)
-        shown.append(_tag_facts(workspace, tag, period))
+        shown.append(_tag_report(workspace, tag, period))
     records = sorted(alarm_history(workspace, period.start, period.end), key=lambda each: each.alarm.condition.started)
     changes = [entry for entry in journal_entries(workspace, period.start, period.end) if not entry.alarm_id]
     return ReportData(
@@ -59,19 +61,19 @@ def usual_tags(workspace: Workspace) -> list[Tag]:
     return [tag for tag, _ in list_watches(workspace)] or list_tags(workspace)
 
 
-def _tag_facts(workspace: Workspace, tag: Tag, period: ReportPeriod) -> TagReport:
+def _tag_report(workspace: Workspace, tag: Tag, period: ReportPeriod) -> TagReport:
     interval, limits = tag_interval(workspace, tag, period.end), limits_of(workspace, tag.id)
     evidence = TagEvidence(workspace, tag)
     means = tuple(mean for limit in limits if limit.averaging for mean in _means(workspace, evidence, limit, period))
-    last_before = nth_time(workspace.plant, evidence.sources, 1, end=period.start, backwards=True)
+    last_before = nth_reading_time(workspace.plant, evidence.sources, 1, end=period.start, backwards=True)
     during = evidence.since(last_before or period.start).until(period.end)
     return TagReport(
         tag,
-        figures_of(during, limits, class_scale(workspace, tag), period),
+        summarise_period(during, limits, class_scale(workspace, tag), period),
         trend_of(during.readings, interval, period),
         tuple(limits),
         means,
-        _outlook(workspace, tag, limits, period),
+        _reported_forecast(workspace, tag, limits, period),
     )
 
 
@@ -85,7 +87,9 @@ def _means(workspace: Workspace, evidence: TagEvidence, limit: Limit, period: Re
     return (figure_at(figures, limit, start, now) for start in bounds[:-1])
 
 
-def _outlook(workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: ReportPeriod) -> ReportedForecast | None:
+def _reported_forecast(
+    workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: ReportPeriod
+) -> ReportedForecast | None:
     """The forecast that stood when the period ended."""
     forecast = latest_forecast(workspace.plant, tag.id, origin=period.end)
     if forecast is None or is_past(forecast, period.start):
@@ -100,7 +104,7 @@ def _gaps(workspace: Workspace, period: ReportPeriod, progress: Progress) -> dic
     gaps = defaultdict(list)
     for index, tag in enumerate(tags):
         progress.report(index / len(tags), tag.name)
-        last_before = nth_time(workspace.plant, [tag], 1, end=period.start, backwards=True)
+        last_before = nth_reading_time(workspace.plant, [tag], 1, end=period.start, backwards=True)
         times = load_readings(workspace.plant, tag, last_before or period.start, period.end)["time"]
         for gap in gaps_in(times, tag_interval(workspace, tag, period.end), period):
             gaps[gap].append(tag.name)

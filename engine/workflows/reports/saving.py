@@ -9,14 +9,14 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
+from engine.plant.queries import nth_reading_time
 from engine.plant.records import Records
-from engine.plant.surveys import nth_time
 from engine.reports.composing import compose
 from engine.reports.formats import SUFFIXES, render
 from engine.reports.periods import ReportPeriod, Shifts
 from engine.workflows.data.watches import list_tags
 from engine.workflows.reports.csv_output import atomic_write
-from engine.workflows.reports.gathering import gather_facts
+from engine.workflows.reports.gathering import gather_report_data
 from engine.workflows.workspace import Workspace
 
 _SHIFTS = Records("shifts", Shifts)
@@ -32,7 +32,7 @@ def save_shifts(workspace: Workspace, shifts: Shifts) -> None:
 
 
 def newest_reading(workspace: Workspace) -> pd.Timestamp | None:
-    return nth_time(workspace.plant, list_tags(workspace), 1, end=workspace.clock.now(), backwards=True)
+    return nth_reading_time(workspace.plant, list_tags(workspace), 1, end=workspace.clock.now(), backwards=True)
 
 
 def check_report_path(out: Path) -> None:
@@ -48,7 +48,7 @@ def save_report(
         check_report_path(out)
     # Time that has not yet passed is not a gap.
     period = ReportPeriod(period.start, min(period.end, workspace.clock.now()), period.is_shift)
-    document = compose(gather_facts(workspace, period, tags, progress.part(0, 0.5)))
+    document = compose(gather_report_data(workspace, period, tags, progress.part(0, 0.5)))
     writing = progress.part(0.5, 1)
     for index, out in enumerate(outs):
         content = workspace.quick.run(render, document, out.suffix.lower(), progress=writing.share(index, len(outs)))

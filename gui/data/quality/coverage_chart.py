@@ -8,11 +8,11 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.cleaning.soundness import Soundness
+from engine.cleaning.quality import DataQuality
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
-from engine.workflows.data.soundness import ReviewPeriod
+from engine.workflows.data.quality import ReviewPeriod
 from gui.theme import colours
 from gui.widgets.table import Index, TableView
 
@@ -25,13 +25,13 @@ _PIXELS_A_DATE = 130
 class CoverageChart(TableView):
     def __init__(self) -> None:
         super().__init__()
-        self.tags: Sequence[Soundness] = ()
+        self.tags: Sequence[DataQuality] = ()
         self._header = _DatedHeader(self)
         self.setHorizontalHeader(self._header)
         self.setItemDelegateForColumn(_STRIP, _Strips(self))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
-    def show_coverage(self, period: ReviewPeriod, tags: Sequence[Soundness], *, refit: bool) -> None:
+    def show_coverage(self, period: ReviewPeriod, tags: Sequence[DataQuality], *, refit: bool) -> None:
         self.tags, self._header.period = tags, period
         scrolled = self.verticalScrollBar().value()
         headings = [tr("Tag"), tr("New value every"), tr("Last reading"), tr("Covered"), tr("Faults"), tr("Warnings")]
@@ -40,7 +40,7 @@ class CoverageChart(TableView):
         self.verticalScrollBar().setValue(scrolled)
 
 
-def _cells(tag: Soundness) -> list[object]:
+def _cells(tag: DataQuality) -> list[object]:
     every = "" if tag.interval is None else describe_duration(tag.interval)
     if tag.held > tag.readings / 4:
         every = tr("{interval} (held)", interval=every)

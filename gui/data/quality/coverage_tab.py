@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
 
 from engine.domain.language import tr
-from engine.workflows.data.soundness import PlantReview, review_plant
+from engine.workflows.data.quality import PlantReview, review_plant
 from gui.data.quality.coverage_chart import CoverageChart
 from gui.data.quality.findings_table import FindingsTable
 from gui.data.tab import DataTab

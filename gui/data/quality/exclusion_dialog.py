@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
-from engine.workflows.data.soundness import describe_excluding, exclude_period
+from engine.workflows.data.exclusions import describe_excluding, exclude_period
 from gui.data.form import TagTicks
 from gui.data.signing import SignedFormDialog
 from gui.session import PlantSession

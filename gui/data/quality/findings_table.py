@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
-from engine.cleaning.soundness import Finding
+from engine.cleaning.quality import Finding
 from engine.domain.flags import FAULTS, flag_reason, flag_title
 from engine.domain.language import tr
 from engine.domain.numbers import format_value

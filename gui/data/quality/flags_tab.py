@@ -7,10 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout
 
-from engine.cleaning.soundness import MOST_FINDINGS, Finding
+from engine.cleaning.quality import MOST_FINDINGS, Finding
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.workflows.data.soundness import TagReview, describe_taking_back, review_tag, take_back_exclusion
+from engine.workflows.data.exclusions import describe_taking_back, take_back_exclusion
+from engine.workflows.data.quality import TagReview, review_tag
 from gui.data.quality.exclusion_dialog import ExclusionDialog
 from gui.data.quality.findings_table import FindingsTable
 from gui.data.signing import ask_to_sign
@@ -72,12 +73,12 @@ class FlagsTab(DataTab):
         layout.addLayout(row(self.exclude, self.take_back, STRETCH, key, button(tr("Zoom out"), self._zoom_out)))
 
     def _show(self, review: TagReview) -> None:
-        self.review, soundness = review, review.soundness
+        self.review, quality = review, review.quality
         self.summary.setText(_summary(review))
         self._warned.series = review.warned
         self.plot.show_trend(review.trend)
         self._shade_exclusions(review)
-        self.findings.show_findings(soundness.findings, with_tags=False)
+        self.findings.show_findings(quality.findings, with_tags=False)
         names = {tag.id: tag.name for tag in self.scope.tags}
         self.exclusions.show_rows(
             [tr("From"), tr("To"), tr("Note"), tr("Tags")],
@@ -86,7 +87,7 @@ class FlagsTab(DataTab):
                 for each in review.exclusions
             ],
         )
-        count = len(soundness.findings)
+        count = len(quality.findings)
         title = tr("Flags ({count})", count=count) if count < MOST_FINDINGS else tr("Latest {count} flags", count=count)
         self.lists.setTabText(0, title)
         self.lists.setTabText(1, tr("Excluded periods ({count})", count=len(review.exclusions)))
@@ -118,7 +119,7 @@ class FlagsTab(DataTab):
 
     def _zoom(self, finding: Finding | None) -> None:
         if finding and self.review:
-            interval = self.review.soundness.interval or pd.Timedelta(hours=1)
+            interval = self.review.quality.interval or pd.Timedelta(hours=1)
             margin = max((finding.end - finding.start) / 2, _READINGS_AROUND * interval)
             self.plot.show_range(time_to_axis(finding.start - margin), time_to_axis(finding.end + margin))
 
@@ -158,13 +159,13 @@ class FlagsTab(DataTab):
 
 
 def _summary(review: TagReview) -> str:
-    soundness = review.soundness
-    if not soundness.readings:
+    quality = review.quality
+    if not quality.readings:
         return tr("This tag has no readings in this period. Choose a longer one above.")
-    counts = {name: f"{getattr(soundness, name):,}" for name in ("readings", "faults", "warnings", "held")}
+    counts = {name: f"{getattr(quality, name):,}" for name in ("readings", "faults", "warnings", "held")}
     sentences = [tr("Readings: {readings}. Faults: {faults}. Warnings: {warnings}.", **counts)]
-    if soundness.interval is not None:
-        sentences.append(tr("A new value comes every {interval}.", interval=describe_duration(soundness.interval)))
-    if soundness.held:
+    if quality.interval is not None:
+        sentences.append(tr("A new value comes every {interval}.", interval=describe_duration(quality.interval)))
+    if quality.held:
         sentences.append(tr("Readings that only repeat the analyser's last result: {held}.", **counts))
     return " ".join(sentences)

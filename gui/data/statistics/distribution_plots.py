@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 
-from engine.cleaning.statistics import Box, Description
+from engine.cleaning.statistics import BoxSummary, TagStatistics
 from engine.domain.language import tr
 from gui.plots.static_plot import StaticPlot
 from gui.theme import colours, translucent
@@ -16,7 +16,7 @@ _WIDEST_Z = 8
 class Histogram(StaticPlot):
     """With the tag's box plot beneath the bars, on the same scale."""
 
-    def show_description(self, description: Description) -> None:
+    def show_description(self, description: TagStatistics) -> None:
         self.clear()
         counts, edges = description.bin_counts, description.bin_edges
         fill = translucent(colours().accent, 0.55)
@@ -34,7 +34,7 @@ class Histogram(StaticPlot):
 class BoxPlots(StaticPlot):
     """Each tag in z-scores, so that tags in different units share one axis."""
 
-    def show_descriptions(self, descriptions: Sequence[Description]) -> None:
+    def show_descriptions(self, descriptions: Sequence[TagStatistics]) -> None:
         self.clear()
         furthest = [1.0]
         for at, each in enumerate(descriptions):
@@ -46,7 +46,7 @@ class BoxPlots(StaticPlot):
         self.set_labels(tr("Standard deviations from the tag's mean"))
 
 
-def _draw_box(plot: StaticPlot, box: Box, y: float, height: float, centre: float = 0, spread: float = 1) -> None:
+def _draw_box(plot: StaticPlot, box: BoxSummary, y: float, height: float, centre: float = 0, spread: float = 1) -> None:
     marks = [box.low_whisker, box.lower_quartile, box.median, box.upper_quartile, box.high_whisker]
     low, lower, median, upper, high = (np.array(marks) - centre) / spread
     ink, fill = colours().reading, translucent(colours().accent, 0.25)

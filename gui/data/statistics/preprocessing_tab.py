@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
-from engine.cleaning.treatment import GapFilling, Scaling, Treatment
+from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
 from engine.domain.trends import Trend
-from engine.workflows.analysis.statistics import TreatmentPreview, preview_treatment
+from engine.workflows.analysis.statistics import PreprocessingPreview, preview_preprocessing
 from gui.data.tab import DataTab
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
@@ -18,9 +18,9 @@ _GAP_FILLINGS = {
     GapFilling.EXTEND: translatable("Line from earlier readings only"),
 }
 _SCALINGS = {
-    Scaling.NONE: translatable("None"),
-    Scaling.MIN_MAX: translatable("Min-max, 0 to 1"),
-    Scaling.Z_SCORE: translatable("z-score"),
+    ScalingMethod.NONE: translatable("None"),
+    ScalingMethod.MIN_MAX: translatable("Min-max, 0 to 1"),
+    ScalingMethod.Z_SCORE: translatable("z-score"),
 }
 _CHOICES_WIDTH = 270
 
@@ -30,7 +30,7 @@ class PreprocessingTab(DataTab):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.preview: TreatmentPreview | None = None
+        self.preview: PreprocessingPreview | None = None
         self._shown: object = None
         self.iqr_rule = QCheckBox(tr("Remove outliers (1.5 × IQR)"))
         self.short_gaps, self.scaling = QComboBox(), QComboBox()
@@ -51,7 +51,7 @@ class PreprocessingTab(DataTab):
 
     def refresh(self) -> None:
         workspace, scope = self.session.workspace, self.scope
-        treatment = Treatment(
+        options = PreprocessingOptions(
             self.iqr_rule.isChecked(),
             list(_GAP_FILLINGS)[self.short_gaps.currentIndex()],
             self.fill_with_mean.isChecked(),
@@ -60,7 +60,7 @@ class PreprocessingTab(DataTab):
         )
         self.calculate(
             "",
-            lambda progress: preview_treatment(workspace, scope.tag.id, scope.length, treatment, progress),
+            lambda progress: preview_preprocessing(workspace, scope.tag.id, scope.length, options, progress),
             self._show,
         )
 
@@ -93,28 +93,28 @@ class PreprocessingTab(DataTab):
         layout.addWidget(choices)
         layout.addLayout(plots, 1)
 
-    def _show(self, preview: TreatmentPreview) -> None:
+    def _show(self, preview: PreprocessingPreview) -> None:
         if not preview.before:
             self.show_advice(tr("This tag has no readings in this period. Choose a longer one above."))
             return
         self.preview = preview
         self.before.show_trend(Trend(preview.tag, preview.before, flagged=preview.removed))
         self.after.show_trend(Trend(preview.tag, preview.after))
-        if preview.treatment.scaling is not Scaling.NONE:
-            self.after.set_labels(y_label=tr(_SCALINGS[preview.treatment.scaling]))
+        if preview.options.scaling is not ScalingMethod.NONE:
+            self.after.set_labels(y_label=tr(_SCALINGS[preview.options.scaling]))
         if self._shown != (subject := self._subject(self.scope)):
             self._shown = subject
             self.before.show_range(preview.before.seconds[0], preview.before.seconds[-1])
         self.effect.setText(_effect(preview))
 
 
-def _effect(preview: TreatmentPreview) -> str:
-    treated = preview.treated
+def _effect(preview: PreprocessingPreview) -> str:
+    result = preview.result
     lines = [tr("Values: {count}, one every {step}.", count=len(preview.before), step=describe_duration(preview.step))]
-    if preview.treatment.iqr_rule:
-        high = int((treated.removed > treated.before.median()).sum())
-        lines.append(tr("Removed (✕): {high} high, {low} low.", high=high, low=len(treated.removed) - high))
+    if preview.options.iqr_rule:
+        high = int((result.removed > result.before.median()).sum())
+        lines.append(tr("Removed (✕): {high} high, {low} low.", high=high, low=len(result.removed) - high))
         lines.append(tr("A peak or a dip may be the very event that you want forecast."))
-    if treated.filled:
-        lines.append(tr("Filled in: {count}.", count=treated.filled))
+    if result.filled:
+        lines.append(tr("Filled in: {count}.", count=result.filled))
     return "\n".join(["", *lines])

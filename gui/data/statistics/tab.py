@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from engine.cleaning.statistics import Description, Statistics
+from engine.cleaning.statistics import PlantStatistics, TagStatistics
 from engine.domain.language import tr, translatable
 from engine.workflows.analysis.statistics import plant_statistics
 from gui.data.statistics.distribution_plots import BoxPlots, Histogram
@@ -24,7 +24,7 @@ class StatisticsTab(DataTab):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.statistics: Statistics | None = None
+        self.statistics: PlantStatistics | None = None
         self.table = TableView()
         self.table.selectionModel().selectionChanged.connect(lambda: self._draw())
         self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
@@ -69,7 +69,7 @@ class StatisticsTab(DataTab):
         layout.addLayout(row(label(note, "muted"), STRETCH, button(tr("Update"), self.refresh)))
         layout.addWidget(splitter, 1)
 
-    def _show(self, statistics: Statistics) -> None:
+    def _show(self, statistics: PlantStatistics) -> None:
         if not statistics.descriptions:
             self.show_advice(tr("There are no sound readings in this period. Choose a longer one above."))
             return
@@ -102,7 +102,7 @@ class StatisticsTab(DataTab):
         self.step.setVisible(plot is self.pearson)
 
 
-def _cells(each: Description) -> list[object]:
+def _cells(each: TagStatistics) -> list[object]:
     box, p = each.box, each.shapiro_p
     spread = [each.deviation, each.lowest, box.lower_quartile, box.median, box.upper_quartile, each.highest]
     test: list[object] = [None] * 3

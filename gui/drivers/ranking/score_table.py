@@ -11,7 +11,7 @@ from engine.domain.language import tr
 from engine.selection.measures.distance_correlation import describe_band
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import RankedTag, Ranking
-from engine.workflows.analysis.ranking import Use
+from engine.workflows.analysis.ranking import InputOverride
 from gui.theme import colours
 from gui.widgets.table import Index, TableView
 
@@ -26,7 +26,7 @@ class ScoreTable(TableView):
     def __init__(self) -> None:
         super().__init__()
         self._ranking: Ranking | None = None
-        self._uses: Mapping[str, Use] = {}
+        self._uses: Mapping[str, InputOverride] = {}
         self._sorted_by = ""
         self.names: list[str] = []
         self.setItemDelegate(_Bars(self))
@@ -37,7 +37,7 @@ class ScoreTable(TableView):
     def chosen(self) -> str | None:
         return next((self.names[row] for row in self.selected_rows()), None)
 
-    def show_ranking(self, ranking: Ranking, uses: Mapping[str, Use]) -> None:
+    def show_ranking(self, ranking: Ranking, uses: Mapping[str, InputOverride]) -> None:
         """`uses` names every tag of the plant, so that those left out of the ranking can be pinned or let back in."""
         self._ranking, self._uses, chosen = ranking, uses, self.chosen
         ranked = sorted(enumerate(ranking.tags, 1), key=lambda each: -each[1].scores.get(self._sorted_by, 0))
@@ -67,17 +67,17 @@ def _headings(unit: str) -> list[str]:
     return [tr("Rank"), tr("Tag"), tr("Verdict"), tr("Lag"), tr("Beats its\nshifted copy"), *measures, tr("DCC band")]
 
 
-def _row(place: int, tag: RankedTag, use: Use | None) -> list[object]:
+def _row(place: int, tag: RankedTag, use: InputOverride | None) -> list[object]:
     lag = format_duration(tag.lag) if tag.lag else "0"
     beats = tr("Yes") if tag.beats_shifted_copy else tr("No")
     band = describe_band(tag.scores["dcc"]) if "dcc" in tag.scores else None
     return [place, tag.name, _verdict(tag, use), lag, beats, *map(tag.scores.get, MEASURES), band]
 
 
-def _verdict(tag: RankedTag | None, use: Use | None) -> str:
-    if use is Use.PINNED:
+def _verdict(tag: RankedTag | None, use: InputOverride | None) -> str:
+    if use is InputOverride.PINNED:
         return tr("Pinned")
-    if use is Use.BARRED:
+    if use is InputOverride.BARRED:
         return tr("Barred")
     if tag is None:
         return tr("Not ranked")

@@ -11,7 +11,7 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import Ranking, RankingGoal
-from engine.workflows.analysis.ranking import Use, last_ranking, rank_tags, set_use, use_of
+from engine.workflows.analysis.ranking import InputOverride, input_override, last_ranking, rank_tags, set_input_override
 from engine.workflows.data.watches import list_tags, list_watches
 from gui.drivers.ranking.agreement_plots import RadarPlot, RankCountPlot
 from gui.drivers.ranking.score_table import ScoreTable
@@ -67,7 +67,11 @@ class RankingTab(CalculatedTab):
         self.refresh()
 
     def _build_scores(self) -> QWidget:
-        titles = {Use.PINNED: tr("Pin: always use"), Use.BARRED: tr("Bar: never use"), Use.AUTOMATIC: tr("Automatic")}
+        titles = {
+            InputOverride.PINNED: tr("Pin: always use"),
+            InputOverride.BARRED: tr("Bar: never use"),
+            InputOverride.AUTOMATIC: tr("Automatic"),
+        }
         self.use_buttons = {use: button(title, partial(self._set_use, use)) for use, title in titles.items()}
         self.hint = label(variant="muted", wrap=True)
         self.table.selectionModel().selectionChanged.connect(lambda: self._offer_uses())
@@ -102,7 +106,7 @@ class RankingTab(CalculatedTab):
 
     def _show(self, ranking: Ranking) -> None:
         watch = self._watch or Watch(self.tag_id)
-        self.table.show_ranking(ranking, {name: use_of(watch, tag.id) for name, tag in self._others.items()})
+        self.table.show_ranking(ranking, {name: input_override(watch, tag.id) for name, tag in self._others.items()})
         self.radar.show_ranking(ranking)
         self.counts.show_ranking(ranking)
         step, until = format_duration(ranking.step), format_time(ranking.until)
@@ -114,7 +118,7 @@ class RankingTab(CalculatedTab):
     def _offer_uses(self) -> None:
         tag = self._others.get(self.table.chosen or "")
         for use, widget in self.use_buttons.items():
-            widget.setEnabled(bool(tag and self._watch and use_of(self._watch, tag.id) is not use))
+            widget.setEnabled(bool(tag and self._watch and input_override(self._watch, tag.id) is not use))
 
     def _show_hint(self, measure: str) -> None:
         if measure:
@@ -124,6 +128,6 @@ class RankingTab(CalculatedTab):
         else:
             self.hint.setText(tr("Watch this tag before you pin or bar its inputs."))
 
-    def _set_use(self, use: Use) -> None:
+    def _set_use(self, use: InputOverride) -> None:
         tag = self._others[self.table.chosen or ""]
-        self.session.save(partial(set_use, self.session.workspace, self.tag_id, tag.id, use), Change.WATCHES)
+        self.session.save(partial(set_input_override, self.session.workspace, self.tag_id, tag.id, use), Change.WATCHES)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.cleaning.cadence import update_interval
-from engine.cleaning.flags import flag_readings, has
+from engine.cleaning.flags import flag_readings, has_flag
 from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.times import LOOKBACK
 from engine.domain.flags import FAULTS, FLAT_LINE, Exclusion, Flag
@@ -30,7 +30,7 @@ def analyser(results, repeats, jitter=0.0):
 
 
 def rows_with(flag, readings, tag, **options):
-    return np.flatnonzero(has(flag_readings(readings, tag, **options), flag)).tolist()
+    return np.flatnonzero(has_flag(flag_readings(readings, tag, **options), flag)).tolist()
 
 
 def troubled(seed):
@@ -118,7 +118,7 @@ def test_a_pump_on_a_timer_is_no_analyser_and_its_stops_are_no_drop_outs():
 def test_a_held_value_is_not_a_new_reading(every, repeats, jitter):
     readings = logged(analyser(100, repeats, jitter), every)
     assert update_interval(readings) == pd.Timedelta("2h")
-    new = np.flatnonzero(~has(flag_readings(readings, TN), Flag.HELD))
+    new = np.flatnonzero(~has_flag(flag_readings(readings, TN), Flag.HELD))
     assert set(new[new >= 50 * repeats] % repeats) == {0}
     assert np.count_nonzero(new >= 50 * repeats) >= 48
 

@@ -5,7 +5,7 @@ import pytest
 
 from engine.domain.forecasts import ForecastTask, InputRole
 from engine.domain.progress import Progress
-from engine.explanation.shapley import game_of, interactions
+from engine.explanation.shapley import coalition_design, interactions
 from engine.forecasting.attribution import attribute
 from engine.forecasting.batches import frame_at, look_ahead
 from engine.forecasting.issuing import issue
@@ -61,12 +61,12 @@ def test_over_many_origins_the_driver_outweighs_noise_and_the_last_is_the_live_f
 
 
 def test_a_product_of_two_players_is_their_interaction():
-    game = game_of(3)
+    game = coalition_design(3)
     a, b, c = game.coalitions.T
     np.testing.assert_allclose(interactions(game, a + 4.0 * b * c), [[1, 0, 0], [0, 0, 2], [0, 2, 0]], atol=1e-9)
 
 
 def test_with_too_many_players_to_enumerate_an_additive_game_is_still_exact():
-    game, effects = game_of(12), np.arange(12.0)
+    game, effects = coalition_design(12), np.arange(12.0)
     assert len(game.coalitions) < 2**12
     np.testing.assert_allclose(game.shares @ (game.coalitions @ effects), effects, atol=1e-6)

@@ -27,9 +27,9 @@ from engine.workflows.alarms.shelving import list_suppressions, take_out_of_serv
 from engine.workflows.analysis import studies, tuning
 from engine.workflows.analysis.ranking import rank_tags
 from engine.workflows.data import tags, watches
+from engine.workflows.data.exclusions import exclude_period
 from engine.workflows.data.exporting import export_readings
 from engine.workflows.data.flagging import EXCLUSIONS
-from engine.workflows.data.soundness import exclude_period
 from engine.workflows.forecasts.updates import refit_models
 from engine.workflows.ingest.history import list_imports
 from engine.workflows.ingest.importing import ImportOptions, import_files

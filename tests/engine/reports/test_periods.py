@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.reports.periods import ReportPeriod, Shifts, Span, period_of
+from engine.reports.periods import NamedPeriod, ReportPeriod, Shifts, resolve_period
 
 HOUR = pd.Timedelta(hours=1)
 
@@ -14,26 +14,38 @@ def berlin(text):
 @pytest.mark.parametrize(
     ("span", "now", "shifts", "start", "end"),
     [
-        (Span.LAST_SHIFT, "2025-03-04 06:05", Shifts(), "2025-03-03 22:00", "2025-03-04 06:00"),
-        (Span.LAST_SHIFT, "2025-03-04 01:00", Shifts(), "2025-03-03 14:00", "2025-03-03 22:00"),
-        (Span.LAST_SHIFT, "2025-03-04 09:00", Shifts(20 * HOUR, 12 * HOUR), "2025-03-03 20:00", "2025-03-04 08:00"),
-        (Span.LAST_SHIFT, "2025-03-04 01:00", Shifts(23 * HOUR, 24 * HOUR), "2025-03-02 23:00", "2025-03-03 23:00"),
-        (Span.THIS_SHIFT, "2025-03-04 05:50", Shifts(), "2025-03-03 22:00", "2025-03-04 05:50"),
-        (Span.DAY, "2025-03-04 05:50", Shifts(), "2025-03-03 05:50", "2025-03-04 05:50"),
-        (Span.WEEK, "2025-03-08 05:50", Shifts(), "2025-03-01 05:50", "2025-03-08 05:50"),
-        (Span.LATEST, "2025-03-04 05:50", Shifts(), "2024-06-04 00:00", "2024-06-11 00:00"),
-        (Span.LATEST, "2024-06-10 13:00", Shifts(), "2024-06-04 00:00", "2024-06-10 13:00"),
+        (NamedPeriod.LAST_SHIFT, "2025-03-04 06:05", Shifts(), "2025-03-03 22:00", "2025-03-04 06:00"),
+        (NamedPeriod.LAST_SHIFT, "2025-03-04 01:00", Shifts(), "2025-03-03 14:00", "2025-03-03 22:00"),
+        (
+            NamedPeriod.LAST_SHIFT,
+            "2025-03-04 09:00",
+            Shifts(20 * HOUR, 12 * HOUR),
+            "2025-03-03 20:00",
+            "2025-03-04 08:00",
+        ),
+        (
+            NamedPeriod.LAST_SHIFT,
+            "2025-03-04 01:00",
+            Shifts(23 * HOUR, 24 * HOUR),
+            "2025-03-02 23:00",
+            "2025-03-03 23:00",
+        ),
+        (NamedPeriod.THIS_SHIFT, "2025-03-04 05:50", Shifts(), "2025-03-03 22:00", "2025-03-04 05:50"),
+        (NamedPeriod.DAY, "2025-03-04 05:50", Shifts(), "2025-03-03 05:50", "2025-03-04 05:50"),
+        (NamedPeriod.WEEK, "2025-03-08 05:50", Shifts(), "2025-03-01 05:50", "2025-03-08 05:50"),
+        (NamedPeriod.LATEST, "2025-03-04 05:50", Shifts(), "2024-06-04 00:00", "2024-06-11 00:00"),
+        (NamedPeriod.LATEST, "2024-06-10 13:00", Shifts(), "2024-06-04 00:00", "2024-06-10 13:00"),
     ],
 )
 def test_presets(span, now, shifts, start, end):
-    period = period_of(span, berlin(now), shifts, newest_reading=berlin("2024-06-10 12:00"))
+    period = resolve_period(span, berlin(now), shifts, newest_reading=berlin("2024-06-10 12:00"))
 
     assert (period.start, period.end) == (berlin(start), berlin(end))
 
 
 @pytest.mark.parametrize(("morning", "hours"), [("2025-03-30 07:00", 7), ("2025-10-26 07:00", 9)])
 def test_the_night_shift_follows_a_clock_change(morning, hours):
-    night = period_of(Span.LAST_SHIFT, berlin(morning), Shifts(), None)
+    night = resolve_period(NamedPeriod.LAST_SHIFT, berlin(morning), Shifts(), None)
 
     assert (night.start.hour, night.end.hour, night.end - night.start) == (22, 6, hours * HOUR)
 

@@ -3,9 +3,9 @@ import pytest
 
 from engine.domain.errors import CancelledError
 from engine.domain.progress import Progress
-from engine.selection import choose_estimate_inputs, choose_inputs
 from engine.selection.consensus import select
-from engine.selection.questions import change_evidence
+from engine.selection.features import change_dataset
+from engine.selection.inputs import choose_estimate_inputs, choose_inputs
 from tests.engine.selection.series import grid_of, planted, wander
 
 
@@ -15,7 +15,7 @@ def test_a_tag_that_leads_the_target_is_chosen_first(lag):
 
 
 def confirmed(grid, steps):
-    return select(change_evidence(grid, steps, Progress()), Progress())
+    return select(change_dataset(grid, steps, Progress()), Progress())
 
 
 def test_too_few_confirmed_tags_are_topped_up_to_four():

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.selection import Lag, find_lag
+from engine.selection.lags import Lag, find_lag
 from tests.engine.selection.series import frame_of, planted, wander
 
 

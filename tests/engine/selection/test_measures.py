@@ -5,14 +5,14 @@ import pytest
 from numpy.random import RandomState
 
 from engine.domain.progress import Progress
-from engine.selection import rank_by
+from engine.selection.features import unlagged_dataset
 from engine.selection.measures import impurity, permutation, shap_values
 from engine.selection.measures.distance_correlation import describe_band, distance_correlation
 from engine.selection.measures.maximal_information import mic
 from engine.selection.measures.mutual_information import mutual_information
-from engine.selection.measures.partitions import least_disorder
+from engine.selection.measures.partitions import least_entropy
 from engine.selection.measures.registry import MEASURES
-from engine.selection.questions import present_evidence
+from engine.selection.ranking import rank_by
 from tests.engine.selection.series import frame_of
 
 X = np.linspace(0, 1, 1000)
@@ -55,7 +55,7 @@ def test_the_best_cut_is_the_best_of_all_cuts(seed):
         return -sum(column @ np.log(column / column.sum()) for column in columns)
 
     by_trying_all = [min(map(disorder, combinations(range(1, 8), cuts))) for cuts in range(4)]
-    assert least_disorder(running, 4, sizes * np.log(np.maximum(sizes, 1))) == pytest.approx(by_trying_all)
+    assert least_entropy(running, 4, sizes * np.log(np.maximum(sizes, 1))) == pytest.approx(by_trying_all)
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
@@ -97,18 +97,18 @@ def weighted_sum():
 
 
 def test_impurity_shares_out_the_variance(weighted_sum):
-    shares = impurity.score(present_evidence(weighted_sum, "y"), Progress())
+    shares = impurity.score(unlagged_dataset(weighted_sum, "y"), Progress())
     assert shares == pytest.approx({"a": 0.8, "b": 0.2, "idle": 0}, abs=0.04)
 
 
 def test_shap_importance_is_the_mean_size_of_each_term(weighted_sum):
-    sizes = shap_values.score(present_evidence(weighted_sum, "y"), Progress())
+    sizes = shap_values.score(unlagged_dataset(weighted_sum, "y"), Progress())
     mean_size = np.sqrt(2 / np.pi)
     assert sizes == pytest.approx({"a": 2 * mean_size, "b": mean_size, "idle": 0}, rel=0.1, abs=0.05)
 
 
 def test_shuffling_costs_the_mean_gap_between_two_draws_less_the_error_already_there(weighted_sum):
-    losses = permutation.score(present_evidence(weighted_sum, "y"), Progress())
+    losses = permutation.score(unlagged_dataset(weighted_sum, "y"), Progress())
     mean_gap = 2 / np.sqrt(np.pi)
     assert losses["a"] == pytest.approx(2 * mean_gap - 0.1, abs=0.15)
     assert losses["b"] == pytest.approx(mean_gap - 0.1, abs=0.15)
@@ -117,8 +117,8 @@ def test_shuffling_costs_the_mean_gap_between_two_draws_less_the_error_already_t
 
 def test_near_duplicates_do_not_hide_each_other(weighted_sum):
     twinned = weighted_sum.assign(twin=-weighted_sum["a"] + RandomState(1).normal(0, 0.01, 3000))
-    alone = permutation.score(present_evidence(weighted_sum, "y"), Progress())
-    together = permutation.score(present_evidence(twinned, "y"), Progress())
+    alone = permutation.score(unlagged_dataset(weighted_sum, "y"), Progress())
+    together = permutation.score(unlagged_dataset(twinned, "y"), Progress())
     assert together["a"] == together["twin"] == pytest.approx(alone["a"], rel=0.05)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.progress import Progress
-from engine.selection import choose_inputs
+from engine.selection.inputs import choose_inputs
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import RankingGoal, rank
 from engine.selection.relations import relate

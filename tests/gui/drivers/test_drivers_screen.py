@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from engine.domain.forecasts import ModelChoice
 from engine.domain.watches import Watch
 from engine.plant.forecasts import add_forecast
-from engine.workflows.analysis.ranking import Use
+from engine.workflows.analysis.ranking import InputOverride
 from engine.workflows.data.watches import save_watch, watch_of
 from engine.workflows.forecasts.grids import candidate_tags
 from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
@@ -95,7 +95,11 @@ def test_the_ranking_is_kept_and_can_be_overruled(qtbot, session, settle, tags, 
     assert column(tab.table, "Lag")["driver"] == "3h"
     assert len(tab.radar.getPlotItem().legend.items) == 4
 
-    for name, use in (("driver", Use.PINNED), ("driver", Use.BARRED), ("upstream", Use.PINNED)):
+    for name, use in (
+        ("driver", InputOverride.PINNED),
+        ("driver", InputOverride.BARRED),
+        ("upstream", InputOverride.PINNED),
+    ):
         tab.table.selectRow(tab.table.names.index(name))
         qtbot.mouseClick(tab.use_buttons[use], Qt.MouseButton.LeftButton)
         settle(session)

@@ -10,7 +10,7 @@ from engine.forecasting.training.searches import SPACES
 from engine.models.registry import model_names
 from engine.tuning.trials import Budget
 from engine.workflows.analysis.studies import open_study, run_study
-from engine.workflows.analysis.tuning import Tuning, past_tunings, tune
+from engine.workflows.analysis.tuning import TuningRun, past_tunings, tune
 from engine.workflows.forecasts.models import models_on_offer
 from tests.driven import driven_values, store
 
@@ -53,7 +53,7 @@ def test_never_sees_a_kept_leaderboard_s_period_though_the_history_has_grown(wor
 
 def test_stopping_early_keeps_the_best_so_far(workspace):
     def stop_after_three(update):
-        if isinstance(update.partial, Tuning) and len(update.partial.errors) == 3:
+        if isinstance(update.partial, TuningRun) and len(update.partial.errors) == 3:
             progress.cancel()
 
     progress = Progress(stop_after_three)

@@ -15,8 +15,8 @@ from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import journal_entries, open_alarms
 from engine.workflows.alarms.limits import all_limits, limits_of, remove_limit, set_limit
 from engine.workflows.alarms.shelving import end_suppression, list_suppressions, take_tag_out_of_service
+from engine.workflows.data.exclusions import exclude_period, list_exclusions, take_back_exclusion
 from engine.workflows.data.merges import describe_merge, merge_tags, separate_tags
-from engine.workflows.data.soundness import exclude_period, list_exclusions, take_back_exclusion
 from engine.workflows.data.tags import derive_sum, remove_sum, save_tag
 from engine.workflows.data.watches import list_tags
 from engine.workflows.ingest.history import last_import, undo_import

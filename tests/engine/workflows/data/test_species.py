@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine.alarms.profiles import standard_limits
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
@@ -86,7 +86,7 @@ def test_parts_are_added_and_compared_as_nitrogen(workspace, load):
     derive_sum(workspace, "Sum", [tags[name].id for name in ("Nitrite", "TKN", "Nitrate as NO3")])
     assert values(workspace, "Sum") == about(2 + 31 / NO3 + 1 / NO2, 2 + 62 / NO3 + 1 / NO2)
     flags = Flagger(workspace, None, None).readings(tags["Nitrate as NO3"], comparisons=True)["flags"]
-    assert has(flags, Flag.ABOVE_WHOLE).tolist() == [False, True]
+    assert has_flag(flags, Flag.ABOVE_WHOLE).tolist() == [False, True]
 
 
 def test_parts_that_share_an_ion_are_added_as_that(workspace, load):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.flags import Exclusion, Flag
 from engine.domain.progress import Progress
@@ -158,7 +158,7 @@ def test_several_tags_at_zero_are_a_communications_fault_unless_a_trip_explains_
         values[50:53] *= name not in falling
         tags[name] = store(workspace, Tag(name, parameter=name), times(100, "1h"), values)
     flags = flagged_readings(workspace, tags[falling[0]], times(100, "1h")[51])["flags"]
-    assert has(flags, Flag.COMMUNICATIONS).sum() == 2 * is_fault
+    assert has_flag(flags, Flag.COMMUNICATIONS).sum() == 2 * is_fault
     assert grid_of(workspace, tags["d"]).values[falling].isna().sum().tolist() == [3 * is_fault] * len(falling)
 
 
@@ -169,8 +169,8 @@ def test_copies_and_parts_above_their_whole_are_found_among_the_plants_tags(work
     ammonia = store(workspace, Tag("NH3N", "mg/L", "NH3N"), at, noisy(60, 1, seed=1) + 6 * (at == at[30]))
     flagger = Flagger(workspace, None, None)
     flags = {tag: flagger.readings(tag, comparisons=True)["flags"] for tag in (tn, copy, ammonia)}
-    assert [has(each, Flag.COPY).sum() for each in flags.values()] == [47, 47, 0]
-    assert np.flatnonzero(has(flags[ammonia], Flag.ABOVE_WHOLE)).tolist() == [30]
+    assert [has_flag(each, Flag.COPY).sum() for each in flags.values()] == [47, 47, 0]
+    assert np.flatnonzero(has_flag(flags[ammonia], Flag.ABOVE_WHOLE)).tolist() == [30]
 
 
 def test_candidates_are_the_site_and_the_pinned_less_the_barred(workspace):

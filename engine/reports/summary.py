@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import has
-from engine.domain.envelope import Envelope, longest_step
+from engine.cleaning.flags import has_flag
+from engine.domain.envelope import Envelope, gap_threshold
 from engine.domain.flags import JUMPS
 from engine.domain.limits import ClassBand, ClassScale, Limit
 from engine.permits.assessment import counted
@@ -20,7 +20,7 @@ _MICROSECOND = pd.Timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
-class Figures:
+class PeriodSummary:
     """A value is None where the period has no reading to give it."""
 
     count: int
@@ -39,7 +39,9 @@ class Gap:
     end: pd.Timestamp
 
 
-def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: ReportPeriod) -> Figures:
+def summarise_period(
+    evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: ReportPeriod
+) -> PeriodSummary:
     """Sum up a period from the readings that count against the tag's limits.
 
     The evidence begins early enough to hold the reading that still stands when the period starts. A spike is part of
@@ -48,10 +50,10 @@ def figures_of(evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | 
     readings, counts = evidence.readings, counted(evidence, limits)
     logged = _within(readings, period)
     values, weights = readings["value"].to_numpy(), _time_standing(readings, period) * counts
-    inside = _within(readings[counts | ~has(readings["doubt"], ~JUMPS)], period)["value"]
+    inside = _within(readings[counts | ~has_flag(readings["doubt"], ~JUMPS)], period)["value"]
     lowest, highest, last = map(float, (inside.min(), inside.max(), inside.iloc[-1])) if len(inside) else [None] * 3
     ranks = scale.ranks(values) if scale else None
-    return Figures(
+    return PeriodSummary(
         count=len(logged),
         doubtful=int((logged["doubt"] != 0).sum()),
         lowest=lowest,
@@ -70,7 +72,7 @@ def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: ReportPerio
     readings = _within(readings, period)
     if readings.empty:
         return pd.Series([], pd.DatetimeIndex([]), float)
-    envelope = Envelope(readings["time"], readings["value"].to_numpy(), longest_step(readings["time"], interval))
+    envelope = Envelope(readings["time"], readings["value"].to_numpy(), gap_threshold(readings["time"], interval))
     drawn = envelope.between(envelope.seconds[0], envelope.seconds[-1], _MOST_POINTS_DRAWN)
     breaks = np.flatnonzero(~drawn.joined[:-1])
     seconds = np.insert(drawn.seconds, breaks + 1, drawn.seconds[breaks])
@@ -84,7 +86,7 @@ def gaps_in(times: pd.Series, interval: pd.Timedelta, period: ReportPeriod) -> l
         [pd.DatetimeIndex(times), pd.DatetimeIndex([period.end])]
     )
     starts, ends = edges[:-1], edges[1:]
-    is_gap = (ends - starts > longest_step(times, interval)) & (ends > period.start)
+    is_gap = (ends - starts > gap_threshold(times, interval)) & (ends > period.start)
     return list(map(Gap, starts[is_gap], ends[is_gap]))
 
 

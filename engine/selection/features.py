@@ -22,14 +22,14 @@ _LAG_STEPS = (30, 360)
 _DAY = pd.Timedelta(days=1)
 
 
-def present_evidence(values: pd.DataFrame, target: str) -> Dataset:
+def unlagged_dataset(values: pd.DataFrame, target: str) -> Dataset:
     """Each tag as it stands beside the target, with no lag and nothing held, as papers A and B compare them."""
     rows = _sample_rows(values[target])
     features = {tag: _table([series], rows) for tag, series in values.items() if tag != target}
     return Dataset(values[target].to_numpy()[rows], features, np.empty((len(rows), 0)), dict.fromkeys(features, Lag()))
 
 
-def level_evidence(grid: Grid, progress: Progress) -> Dataset:
+def level_dataset(grid: Grid, progress: Progress) -> Dataset:
     """Each tag is read at the lag where it tells most."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, 0, progress)
@@ -38,7 +38,7 @@ def level_evidence(grid: Grid, progress: Progress) -> Dataset:
     return Dataset(target.to_numpy()[rows], features, np.empty((len(rows), 0)), lags)
 
 
-def change_evidence(grid: Grid, steps: int, progress: Progress) -> Dataset:
+def change_dataset(grid: Grid, steps: int, progress: Progress) -> Dataset:
     """The outcome is the target's mean over the next `steps`, less its last reading."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, steps, progress)
@@ -60,14 +60,14 @@ def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:
     """The target, and each other tag that has readings and varies."""
     values = grid.values.iloc[-LATEST_STEPS:]
     candidates = {
-        tag: _held(series)
+        tag: _forward_fill(series)
         for tag, series in values.items()
         if tag != grid.target and series.count() >= _FEWEST_READINGS and series.min() < series.max()
     }
     return values[grid.target], candidates
 
 
-def _held(series: pd.Series) -> pd.Series:
+def _forward_fill(series: pd.Series) -> pd.Series:
     """A lab result stands until the next is due, and a while longer; a dead sensor's last reading does not."""
     interval = int(np.median(np.diff(np.flatnonzero(series.notna()))))
     return series.ffill(limit=_HELD_INTERVALS * interval)

@@ -7,8 +7,8 @@ from engine.domain.forecasts import Side
 from engine.domain.limits import ClassScale, Level, Limit
 from engine.domain.readings import make_readings
 from engine.permits.evidence import evidence_of
-from engine.reports.figures import Gap, figures_of, gaps_in, trend_of
 from engine.reports.periods import ReportPeriod
+from engine.reports.summary import Gap, gaps_in, summarise_period, trend_of
 from tests.alarm_plant import HOUR, at
 
 SCALE = ClassScale(Side.ABOVE, (Level(1.0, "III"), Level(1.5, "IV")), ("", ""))
@@ -19,7 +19,7 @@ def readings(hours, values, flags=0):
 
 
 def figures_in(logged, period, limits=()):
-    return figures_of(evidence_of(logged, HOUR), limits, SCALE, period)
+    return summarise_period(evidence_of(logged, HOUR), limits, SCALE, period)
 
 
 def hours_in_class(figures):

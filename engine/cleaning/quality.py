@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.cadence import update_interval
-from engine.cleaning.flags import has
+from engine.cleaning.flags import has_flag
 from engine.cleaning.times import length_of, microseconds
 from engine.domain.flags import DOUBTFUL, FAULTS, Flag
 from engine.domain.tags import Tag
@@ -30,7 +30,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Soundness:
+class DataQuality:
     tag: Tag
     readings: int
     last_time: pd.Timestamp | None
@@ -46,25 +46,25 @@ class Soundness:
     """The latest, newest first."""
 
 
-def assess(readings: pd.DataFrame, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> Soundness:
+def assess_quality(readings: pd.DataFrame, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> DataQuality:
     times, flags = microseconds(readings["time"]), readings["flags"].to_numpy()
     edges = np.linspace(start.value // 1000, end.value // 1000, SLICES + 1)
-    interval, fault = update_interval(readings), has(flags, FAULTS)
-    return Soundness(
+    interval, fault = update_interval(readings), has_flag(flags, FAULTS)
+    return DataQuality(
         tag,
         len(readings),
         readings["time"].iloc[-1] if len(readings) else None,
         interval if len(readings) > 1 else None,
-        held=int(has(flags, Flag.HELD).sum()),
+        held=int(has_flag(flags, Flag.HELD).sum()),
         faults=int(fault.sum()),
-        warnings=int((has(flags, DOUBTFUL) & ~fault).sum()),
+        warnings=int((has_flag(flags, DOUBTFUL) & ~fault).sum()),
         covered=_coverage(times, length_of(interval), edges),
         faulty=np.histogram(times[fault], edges)[0] > 0,
         findings=_findings(readings, tag),
     )
 
 
-def plant_findings(tags: list[Soundness], wanted: Flag) -> tuple[Finding, ...]:
+def plant_findings(tags: list[DataQuality], wanted: Flag) -> tuple[Finding, ...]:
     """Every tag's findings, newest first. A communications fault is one finding, however many tags it hit."""
     joined: list[Finding] = []
     outage = None

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from engine.cleaning.treatment import GapFilling, Scaling, Treatment
+from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import Flag
 from engine.domain.progress import Progress
@@ -11,8 +11,9 @@ from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
-from engine.workflows.analysis.statistics import plant_statistics, preview_treatment
-from engine.workflows.data.soundness import exclude_period, review_plant, review_tag, take_back_exclusion
+from engine.workflows.analysis.statistics import plant_statistics, preview_preprocessing
+from engine.workflows.data.exclusions import exclude_period, take_back_exclusion
+from engine.workflows.data.quality import review_plant, review_tag
 
 TIMES = pd.date_range("2024-01-01 01:00", periods=801, freq="h", tz="UTC")
 
@@ -50,10 +51,10 @@ def test_an_exclusion_covers_its_last_day_and_can_be_taken_back(workspace, table
     tag, other, _ = store(workspace, table)
     exclude_period(workspace, [tag], "2024-01-03", "2024-01-04", "probe calibrated", "Operator")
     review = review_tag(workspace, tag.id, None)
-    assert (review.soundness.faults, review.soundness.readings) == (48, 801)
+    assert (review.quality.faults, review.quality.readings) == (48, 801)
     assert review_tag(workspace, other.id, None).exclusions == ()
     take_back_exclusion(workspace, review.exclusions[0], "Operator")
-    assert review_tag(workspace, tag.id, None).soundness.faults == 0
+    assert review_tag(workspace, tag.id, None).quality.faults == 0
     with pytest.raises(ClearwellError, match="ends before"):
         exclude_period(workspace, [tag], "2024-01-03 10:00", "2024-01-03 09:00", "note", "Operator")
 
@@ -82,7 +83,7 @@ def test_the_preview_counts_what_the_papers_steps_remove_and_fill(workspace):
     values.iloc[[100, 200]] = 9, np.nan
     values.iloc[300:310] = np.nan
     [tag] = store(workspace, values.to_frame("TN"))
-    treatment = Treatment(iqr_rule=True, short_gaps=GapFilling.INTERPOLATE, scaling=Scaling.MIN_MAX)
-    treated = preview_treatment(workspace, tag.id, None, treatment, Progress()).treated
-    assert (treated.removed.tolist(), treated.filled, treated.after.isna().sum()) == ([9], 2, 10)
-    assert treated.after.iloc[99:102].tolist() == [0, 0.5, 1]
+    options = PreprocessingOptions(iqr_rule=True, short_gaps=GapFilling.INTERPOLATE, scaling=ScalingMethod.MIN_MAX)
+    result = preview_preprocessing(workspace, tag.id, None, options, Progress()).result
+    assert (result.removed.tolist(), result.filled, result.after.isna().sum()) == ([9], 2, 10)
+    assert result.after.iloc[99:102].tolist() == [0, 0.5, 1]

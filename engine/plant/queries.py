@@ -14,7 +14,7 @@ _SPARSE = 500
 _JITTER = 0.02
 
 
-def nth_time(
+def nth_reading_time(
     plant: PlantFile,
     tags: Sequence[Tag],
     count: int,

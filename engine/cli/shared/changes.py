@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engine.alarms.wording import describe_condition, describe_state
-from engine.cli.common import progress_bar
+from engine.cli.shared.output import progress_bar
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from engine.workflows.alarms.checks import evaluate_alarms

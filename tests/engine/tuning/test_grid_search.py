@@ -4,7 +4,7 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.progress import Progress
-from engine.tuning.grid import grid_search, time_ordered_folds
+from engine.tuning.grid_search import grid_search, time_ordered_folds
 from engine.tuning.trials import Budget
 
 GRID = {"depth": [2, 4, 6], "trees": [50, 100]}

@@ -21,7 +21,7 @@ from engine.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Brought:
+class StateBeforeMerge:
     """What one of the two tags brought to a merge."""
 
     tag_id: int
@@ -29,18 +29,18 @@ class Brought:
     suppressions: tuple[Suppression, ...]
 
 
-_BROUGHT = Records("brought to merge", Brought)
+_BEFORE_MERGE = Records("brought to merge", StateBeforeMerge)
 
 
-def hand_over(workspace: Workspace, kept: Tag, absorbed: Tag, by: str, comment: str) -> None:
+def transfer_on_merge(workspace: Workspace, kept: Tag, absorbed: Tag, by: str, comment: str) -> None:
     """Give the kept tag all that was built on the other, before that goes. Limits follow by themselves."""
     plant = workspace.plant
     for suppression in _outdated_suppressions(workspace, kept, absorbed):
         end_suppression(workspace, suppression.target, by, comment)
     for tag in (kept, absorbed):
         sides = tuple(dict.fromkeys(limit.side for limit in limits_of(workspace, tag.id)))
-        brought = Brought(tag.id, sides, tuple(_suppressions_of(workspace, tag)))
-        _BROUGHT.put(plant, f"{kept.id}/{absorbed.id}/{tag.id}", brought)
+        brought = StateBeforeMerge(tag.id, sides, tuple(_suppressions_of(workspace, tag)))
+        _BEFORE_MERGE.put(plant, f"{kept.id}/{absorbed.id}/{tag.id}", brought)
     for suppression in _suppressions_of(workspace, absorbed):
         SUPPRESSIONS.remove(plant, suppression.target)
         if SUPPRESSIONS.get(plant, target := _target_on(kept, suppression)) is None:
@@ -48,17 +48,19 @@ def hand_over(workspace: Workspace, kept: Tag, absorbed: Tag, by: str, comment: 
     _redirect(workspace, absorbed.id, kept.id)
 
 
-def hand_back(workspace: Workspace, kept: Tag, former: Tag, shared: Sequence[Limit], by: str, comment: str) -> None:
+def restore_on_separation(
+    workspace: Workspace, kept: Tag, former: Tag, shared: Sequence[Limit], by: str, comment: str
+) -> None:
     """Return to two tags that are apart again what each brought.
 
     `shared` are the limits that they had as one. These stand in for any that was changed or removed meanwhile.
     """
     plant, key = workspace.plant, f"{kept.id}/{former.id}/"
-    brought = {each.tag_id: each for each in _BROUGHT.all(plant, key)}
+    brought = {each.tag_id: each for each in _BEFORE_MERGE.all(plant, key)}
     if not brought:  # merged by an earlier release
         return
     for tag in (kept, former):
-        _BROUGHT.remove(plant, f"{key}{tag.id}")
+        _BEFORE_MERGE.remove(plant, f"{key}{tag.id}")
         lacking = set(brought[tag.id].limited_sides) - {limit.side for limit in limits_of(workspace, tag.id)}
         for limit in shared:
             if limit.side in lacking:

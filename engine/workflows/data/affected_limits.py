@@ -13,7 +13,7 @@ from engine.workflows.workspace import Workspace
 _LIMITS_NAMED = 6
 
 
-def limits_resting_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tuple[Tag, Limit]]:
+def limits_depending_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tuple[Tag, Limit]]:
     """Return the limits of these tags and of their sums, and those that go by one of them for the temperature."""
     touched = set(tag_ids)
     for tag in sorted(TAGS.all(workspace.plant), key=lambda tag: bool(tag.sum_of)):  # a sum follows all its parts
@@ -28,12 +28,14 @@ def limits_resting_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tupl
 
 def describe_rejudging(workspace: Workspace, tag_ids: Iterable[int]) -> str:
     """Say which limits are judged again when these tags' readings change."""
-    if limits := limits_resting_on(workspace, tag_ids):
-        return name_limits(workspace, tr("These limits are judged again, which may raise or withdraw alarms:"), limits)
+    if limits := limits_depending_on(workspace, tag_ids):
+        return format_limits(
+            workspace, tr("These limits are judged again, which may raise or withdraw alarms:"), limits
+        )
     return tr("No limit depends on these readings.")
 
 
-def name_limits(workspace: Workspace, heading: str, limits: list[tuple[Tag, Limit]]) -> str:
+def format_limits(workspace: Workspace, heading: str, limits: list[tuple[Tag, Limit]]) -> str:
     """List limits under a heading, each in its tag's unit."""
     lines = [heading]
     for tag, limit in limits[:_LIMITS_NAMED]:

@@ -1,0 +1,1 @@
+"""The options and output that the commands share. No command lives here."""

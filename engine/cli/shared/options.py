@@ -1,0 +1,26 @@
+"""Options and output that several commands share."""
+
+import getpass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+PlantArgument = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
+TargetOption = Annotated[str, typer.Option(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
+StepOption = Annotated[str | None, typer.Option(metavar="D", help="Time between forecast points, such as 4h.")]
+HorizonOption = Annotated[str | None, typer.Option(metavar="D", help="How far ahead, such as 1d.")]
+ModelOption = Annotated[str | None, typer.Option(metavar="NAME", help="The model; auto unless another is in service.")]
+TestFromOption = Annotated[
+    str | None, typer.Option(metavar="TIME", help="Start of the test period; the last quarter if left out.")
+]
+OutOption = Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the table here instead of printing it.")]
+ByOption = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="Who does it, for the journal; the login name if left out.",
+        callback=lambda name: name.strip() or getpass.getuser(),
+    ),
+]
+CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
