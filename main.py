@@ -17,7 +17,7 @@ def main() -> int:
     try:
         return _run_command(arguments) if is_command else _run_window(arguments)
     except Exception as failure:
-        from gui.fatal_errors import report_fatal
+        from gui.failures import report_fatal
 
         report_fatal(failure, on_screen=not is_command)
         return UNEXPECTED_ERROR

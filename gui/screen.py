@@ -13,7 +13,7 @@ class Screen(QWidget):
         super().__init__()
         self.session = session
         self._outdated = True
-        session.changed.connect(self._note_change)
+        session.changed.connect(self.note_change)
 
     def refresh(self) -> None:
         """Load what the screen shows, through `session.load`."""
@@ -26,7 +26,7 @@ class Screen(QWidget):
         super().showEvent(event)
         self._refresh_if_outdated()
 
-    def _note_change(self, change: Change) -> None:
+    def note_change(self, change: Change) -> None:
         self._outdated |= bool(change & self.depends_on)
         if self.isVisible():
             self._refresh_if_outdated()

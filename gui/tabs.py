@@ -1,25 +1,27 @@
-"""The bases of this screen's tabs."""
+"""Holds the base classes of the screens whose tabs are all about one chosen tag: Drivers and Models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.workflows.data.watches import watch_of
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import button
+from gui.widgets.basics import column
 from gui.widgets.empty_state import EmptyStateStack
+from gui.widgets.result_pane import ResultPane
+from gui.widgets.tag_picker import TagPicker
 
 T = TypeVar("T")
 
 
 class TagTab(Screen):
-    """About the tag chosen at the top of the screen."""
+    """A tab that reloads when another tag is chosen at the top of its screen."""
 
     depends_on = Change.TAGS | Change.WATCHES
     tag_id = 0
@@ -28,26 +30,24 @@ class TagTab(Screen):
         if tag_id != self.tag_id:
             self.tag_id = tag_id
             self.abandon()
-            self._note_change(self.depends_on)
+            self.note_change(self.depends_on)
 
     def abandon(self) -> None:
-        """Drop what is still being loaded or worked out."""
+        """Drop what is still being loaded or calculated."""
         self.session.abandon(self)
 
 
 class CalculatedTab(TagTab):
-    """Its content takes seconds to work out, so new readings do not disturb it."""
+    """A tab whose content takes seconds to calculate, and so is not reloaded for new readings."""
 
     depends_on = Change.WATCHES
-    calculating = False
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.content = QWidget()
-        self._again = button(tr("Try again"), self.refresh)
-        self.pages = EmptyStateStack(self.content, self._again)
-        self.column = QVBoxLayout(self)
-        self.column.addWidget(self.pages)
+        self.pages = ResultPane(session, self.content, self.refresh)
+        self.outer_layout = column(self.pages)
+        self.setLayout(self.outer_layout)
 
     def calculate(
         self,
@@ -56,32 +56,46 @@ class CalculatedTab(TagTab):
         on_done: Callable[[T], object],
         on_partial: Callable[[T], object] | None = None,
     ) -> None:
+        """Hide the content, and run `work` on the chosen tag's watch as a job."""
         workspace, tag_id = self.session.workspace, self.tag_id
-        self.calculating = True
-        self._again.hide()
         self.pages.show_advice(tr("Working it out. The first time can take a minute."))
-        self.session.run(
-            title,
-            lambda progress: work(watch_of(workspace, tag_id), progress),
-            on_done,
-            key=self,
-            on_partial=on_partial,
-            on_error=self._show_failure,
-            on_end=self._show_stopped,
-        )
+        self.pages.calculate(title, lambda progress: work(watch_of(workspace, tag_id), progress), on_done, on_partial)
 
     def abandon(self) -> None:
-        super().abandon()
-        self.calculating = False
+        self.pages.abandon()
 
-    def _show_stopped(self) -> None:
-        """What stands unless a result or a failure follows."""
-        self.calculating = False
-        self._again.show()
-        self.pages.show_advice(tr("Stopped before it was done."))
 
-    def _show_failure(self, failure: Exception) -> None:
-        if isinstance(failure, ClearwellError):
-            self.pages.show_advice(str(failure))
+class TagScreen(Screen):
+    """A screen with a tag picker and tabs that follow it. `buttons` go with the advice shown while it has no tags."""
+
+    depends_on = Change.TAGS | Change.WATCHES
+
+    def __init__(self, session: PlantSession, *buttons: QWidget) -> None:
+        super().__init__(session)
+        self.picker, self.tabs = TagPicker(), QTabWidget()
+        self.picker.activated.connect(lambda: self.follow_picker())
+        self.pages = EmptyStateStack(self.tabs, *buttons)
+
+    def add_tabs(self, titles: Mapping[TagTab, str]) -> None:
+        for tab, title in titles.items():
+            self.tabs.addTab(tab, title)
+
+    def show_tag(self, tag_id: int) -> None:
+        self.picker.choose(tag_id)
+        self.tabs.setCurrentIndex(0)
+        self.follow_picker()
+
+    def offer_tags(self, tags: Sequence[Tag], advice: str) -> None:
+        """Fill the picker with the tags, or show the advice if there are none."""
+        self.picker.set_tags(tags)
+        self.follow_picker()
+        if tags:
+            self.pages.show_content()
         else:
-            self.session.failed.emit(failure)
+            self.pages.show_advice(advice)
+
+    def follow_picker(self) -> None:
+        """Pass the chosen tag on to every tab."""
+        if self.picker.tag:
+            for tab in self.tabs.findChildren(TagTab):
+                tab.show_tag(self.picker.tag.id)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QItemSelection, QItemSelectionModel
+from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.alarms.wording import describe_condition, describe_state, name_of
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from gui.alarms.symbols import alarm_symbol
-from gui.widgets.table import Index, WrappingTable
-
-Row = tuple[object, ...]
+from gui.widgets.table import Index, Row, WrappingTable
 
 
 def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
@@ -29,14 +27,11 @@ def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
 
 
 class AlarmTable(WrappingTable):
-    selection_changed = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         self.alarms: Sequence[Alarm] = ()
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setItemDelegate(_Emphasis(self))
-        self.selectionModel().selectionChanged.connect(self.selection_changed)
 
     @property
     def chosen(self) -> list[Alarm]:
@@ -44,17 +39,14 @@ class AlarmTable(WrappingTable):
 
     def show_alarms(self, alarms: Sequence[Alarm], rows: Sequence[Row]) -> None:
         """The same alarms stay selected, wherever they have moved."""
-        chosen, scrolled = {alarm.id for alarm in self.chosen}, self.verticalScrollBar().value()
+        chosen = {alarm.id for alarm in self.chosen}
         self.alarms = alarms
         self.show_rows([tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Ended"), tr("Alarm")], rows)
-        self.horizontalHeader().setSectionResizeMode(self.model().columnCount() - 1, QHeaderView.ResizeMode.Stretch)
-        self.fit_rows()
         selection = QItemSelection()
         for at in (self.model().index(row, 0) for row, alarm in enumerate(alarms) if alarm.id in chosen):
             selection.select(at, at)
         flags = QItemSelectionModel.SelectionFlag
         self.selectionModel().select(selection, flags.Select | flags.Rows)
-        self.verticalScrollBar().setValue(scrolled)
         self.selection_changed.emit()
 
 

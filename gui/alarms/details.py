@@ -1,22 +1,17 @@
 """One alarm in full, with the plant's own note on what to do."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout
-
 from engine.alarms.wording import describe_condition, describe_particulars
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
-from gui.widgets.basics import label
+from gui.widgets.basics import Card, column, label
 
 
-class AlarmDetails(QFrame):
+class AlarmDetails(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("variant", "card")
-        self.message, self.note, self.particulars = label(variant="heading"), label(), label(variant="muted")
-        layout = QVBoxLayout(self)
-        for each in (self.message, self.note, self.particulars):
-            each.setWordWrap(True)
-            layout.addWidget(each)
+        self.message, self.note = label(variant="heading", wrap=True), label(wrap=True)
+        self.particulars = label(variant="muted", wrap=True)
+        self.setLayout(column(self.message, self.note, self.particulars))
 
     def show_alarm(self, alarm: Alarm | None, remarks: str = "") -> None:
         self.setVisible(alarm is not None)

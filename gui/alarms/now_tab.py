@@ -10,16 +10,17 @@ from engine.domain.alarms import Suppression
 from engine.domain.language import tr
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary
 from engine.workflows.alarms.shelving import end_suppression
-from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
+from gui.alarms.alarm_table import AlarmTable, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.review_dialog import ReviewDialog
-from gui.alarms.signing import ShelvingDialog, SigningDialog, ask_to_acknowledge, ask_to_take_out_of_service
+from gui.alarms.signing import ShelvingDialog, ask_to_acknowledge, ask_to_take_out_of_service
 from gui.alarms.status_table import StatusTable
+from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
-from gui.widgets.table import TableView
+from gui.widgets.table import Row, TableView
 
 _TIME_LEFT_MS = 60_000
 
@@ -41,24 +42,16 @@ class NowTab(Screen):
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
-        self._ticks.timeout.connect(lambda: self._note_change(Change.ALARMS))
+        self._ticks.timeout.connect(lambda: self.note_change(Change.ALARMS))
         self._ticks.start()
 
-        content = QWidget()
-        inner = QVBoxLayout(content)
-        inner.setContentsMargins(0, 0, 0, 0)
-        chosen = self.acknowledge_button, self.shelve_button, self.service_button, self.review_button
-        inner.addLayout(row(*chosen, STRETCH, self.acknowledge_all_button))
-        inner.addWidget(self.table, 1)
-        inner.addWidget(self.details)
-        self.body = EmptyStateStack(content)
+        for_chosen = self.acknowledge_button, self.shelve_button, self.service_button, self.review_button
+        buttons = row(*for_chosen, STRETCH, self.acknowledge_all_button)
+        self.pages = EmptyStateStack(panel(column(buttons, self.table, self.details, grow=self.table, margins=False)))
+        self.statuses = StatusTable()
+        self._standing = panel(column(label(tr("How each limit stands"), "heading"), self.statuses, margins=False))
         layout = QVBoxLayout(self)
-        self.statuses, self._standing = StatusTable(), QWidget()
-        lower = QVBoxLayout(self._standing)
-        lower.setContentsMargins(0, 0, 0, 0)
-        lower.addWidget(label(tr("How each limit stands"), "heading"))
-        lower.addWidget(self.statuses)
-        layout.addWidget(self.body, 3)
+        layout.addWidget(self.pages, 3)
         layout.addWidget(self._standing, 2)
         layout.addWidget(self.silenced)
 
@@ -84,13 +77,13 @@ class NowTab(Screen):
         self.silenced.show_suppressions(summary.suppressions)
         self.acknowledge_all_button.setEnabled(any(alarm.needs_acknowledging for alarm in summary.alarms))
         if summary.alarms:
-            self.body.show_content()
+            self.pages.show_content()
         elif not summary.all_is_well and summary.statuses:
-            self.body.show_advice(tr("No alarm has sounded, but not every limit is known to comply. See below."))
+            self.pages.show_advice(tr("No alarm has sounded, but not every limit is known to comply. See below."))
         elif summary.statuses:
-            self.body.show_advice(tr("Nothing needs you now. Earlier alarms are under History."))
+            self.pages.show_advice(tr("Nothing needs you now. Earlier alarms are under History."))
         else:
-            self.body.show_advice(tr("No limits are set. Watch a tag on the Overview, or add one under Limits."))
+            self.pages.show_advice(tr("No limits are set. Watch a tag on the Overview, or add one under Limits."))
 
     def _show_chosen(self) -> None:
         chosen = self.table.chosen
@@ -122,10 +115,8 @@ class SuppressionList(QWidget):
         self.table = TableView()
         self.table.setMaximumHeight(96)
         self.end_button = button(tr("Let it sound again…"), self._end)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(label(tr("Shelved or out of service"), "heading"), STRETCH, self.end_button))
-        layout.addWidget(self.table)
+        heading = row(label(tr("Shelved or out of service"), "heading"), STRETCH, self.end_button)
+        self.setLayout(column(heading, self.table, margins=False))
         self.hide()
 
     def show_suppressions(self, suppressions: Sequence[Suppression]) -> None:
@@ -140,7 +131,7 @@ class SuppressionList(QWidget):
         self.table.selectRow(0)
 
     def _end(self) -> None:
-        for chosen in (self._suppressions[at] for at in self.table.selected_rows()):
+        if chosen := self.table.selected_among(self._suppressions):
             about = tr("Alarms from {subject} that still stand will need acknowledging.", subject=chosen.subject)
             action = tr("Unshelve") if chosen.until else tr("Return to service")
             end = partial(end_suppression, self._session.workspace, chosen.target)

@@ -1,7 +1,5 @@
 """What needs me now, and what happened last night?"""
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
-
 from engine.domain.language import tr
 from gui.alarms.history.figures_tab import FiguresTab
 from gui.alarms.history.journal_tab import JournalTab
@@ -11,6 +9,7 @@ from gui.alarms.limits.tab import LimitsTab
 from gui.alarms.now_tab import NowTab
 from gui.screen import Screen
 from gui.session import PlantSession
+from gui.widgets.basics import column, tab_widget
 
 
 class AlarmsScreen(Screen):
@@ -18,17 +17,17 @@ class AlarmsScreen(Screen):
         super().__init__(session)
         self.now, self.history, self.limits = NowTab(session), HistoryTab(session), LimitsTab(session)
         self.journal, self.figures, self.replay = JournalTab(session), FiguresTab(session), ReplayTab(session)
-        self.tabs = QTabWidget()
-        for tab, title in (
-            (self.now, tr("Now")),
-            (self.history, tr("History")),
-            (self.limits, tr("Limits")),
-            (self.journal, tr("Journal")),
-            (self.figures, tr("Figures")),
-            (self.replay, tr("Replay")),
-        ):
-            self.tabs.addTab(tab, title)
-        QVBoxLayout(self).addWidget(self.tabs)
+        self.tabs = tab_widget(
+            {
+                self.now: tr("Now"),
+                self.history: tr("History"),
+                self.limits: tr("Limits"),
+                self.journal: tr("Journal"),
+                self.figures: tr("Figures"),
+                self.replay: tr("Replay"),
+            }
+        )
+        self.setLayout(column(self.tabs))
 
     def refresh(self) -> None:
         """Each tab loads its own."""

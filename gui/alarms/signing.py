@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.alarms.wording import describe_with_note
 from engine.domain.alarms import Alarm
@@ -12,36 +12,11 @@ from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.alarms.handling import acknowledge
 from engine.workflows.alarms.shelving import shelve, take_out_of_service
-from engine.workflows.signing import signed
-from gui.dialogs.saving import SavingDialog
-from gui.session import Change, PlantSession
-from gui.widgets.basics import label
+from gui.dialogs.signing import SigningDialog
+from gui.session import PlantSession
 
 _SHELF_HOURS = (1, 2, 4, 8, 12, 24, 72, 168)
 _ALARMS_SPELLED_OUT = 3
-
-
-class SigningDialog(SavingDialog):
-    """`act` is called with the name and the comment."""
-
-    changes = Change.ALARMS
-
-    def __init__(
-        self, session: PlantSession, parent: QWidget, action: str, about: str, act: Callable[[str, str], object]
-    ) -> None:
-        super().__init__(session, parent, action, action)
-        self._act = act
-        self.comment = QLineEdit()
-        self.form = QFormLayout()
-        self.form.addRow(label(about, wrap=True))
-        self.form.addRow(tr("Your name"), self.name)
-        self.form.addRow(tr("Comment"), self.comment)
-        self.lay_out(self.form)
-        self.setMinimumWidth(520)
-        (self.comment if self.name.text() else self.name).setFocus()
-
-    def work(self) -> Callable[[], object]:
-        return partial(self._act, signed(self.name.text()), self.comment.text().strip())
 
 
 class ShelvingDialog(SigningDialog):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording import describe_limit, name_of
@@ -20,12 +20,9 @@ class StatusTable(WrappingTable):
         self.setItemDelegateForColumn(0, _Marked(self))
 
     def show_statuses(self, statuses: Sequence[LimitStatus]) -> None:
-        self.statuses, scrolled = statuses, self.verticalScrollBar().value()
+        self.statuses = statuses
         rows = [(name_of(each.status), each.tag.name, describe_limit(each.limit), each.reason) for each in statuses]
         self.show_rows([tr("Status"), tr("Tag"), tr("Limit"), tr("Reason")], rows)
-        self.horizontalHeader().setSectionResizeMode(self.model().columnCount() - 1, QHeaderView.ResizeMode.Stretch)
-        self.fit_rows()
-        self.verticalScrollBar().setValue(scrolled)
 
 
 class _Marked(QStyledItemDelegate):

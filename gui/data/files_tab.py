@@ -1,15 +1,14 @@
 """What was imported and when, with the way to take an import back."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout
 
 from engine.domain.imports import Import
 from engine.domain.language import tr
 from engine.workflows.ingest.history import import_name, list_imports
-from gui.data.signing import ask_to_undo
 from gui.data.tab import DataTab
+from gui.importing.undo import ask_to_undo
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.table import TableView
 
 _MOST_LISTED = 1000
@@ -22,28 +21,26 @@ class FilesTab(DataTab):
         self._imports: list[Import] = []
         self.table = TableView()
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.table.selectionModel().selectionChanged.connect(lambda: self._show_choice())
+        self.table.selection_changed.connect(self._show_choice)
         self.undo = button(tr("Undo this import…"), self._undo)
         self.details = label(variant="muted", wrap=True)
         self._cut_short = label(tr("The latest {count} imports are listed.", count=_MOST_LISTED), "muted")
-        layout = QVBoxLayout(self.content)
-        layout.addLayout(row(self.undo, STRETCH, self._cut_short))
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self.details)
+        top = row(self.undo, STRETCH, self._cut_short)
+        self.content.setLayout(column(top, self.table, self.details, grow=self.table))
 
     @property
     def chosen(self) -> Import | None:
-        return next((self._imports[at] for at in self.table.selected_rows()), None)
+        return self.table.selected_among(self._imports)
 
     def refresh(self) -> None:
         workspace = self.session.workspace
-        self.calculate("", lambda _: list_imports(workspace, _MOST_LISTED), self._show)
+        self.pages.calculate("", lambda _: list_imports(workspace, _MOST_LISTED), self._show)
 
     def _show(self, imports: list[Import]) -> None:
         chosen, self._imports = self.chosen, imports
         headings = [tr("Imported"), tr("File"), tr("Tags"), tr("Added"), tr("Corrected"), tr("From"), tr("To")]
         self.table.show_rows([*headings, tr("State")], [_cells(each) for each in imports])
-        self.table.setColumnWidth(1, min(self.table.columnWidth(1), _WIDEST_NAME))
+        self.table.limit_width(1, _WIDEST_NAME)
         self._cut_short.setVisible(len(imports) == _MOST_LISTED)
         for at, each in enumerate(imports):
             if chosen and each.id == chosen.id:

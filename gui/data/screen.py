@@ -1,7 +1,7 @@
 """The Data screen. It opens on the operator's question; the engineer's statistics are in the last two tabs."""
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget
 
 from engine.cleaning.quality import Finding
 from engine.domain.language import tr, translatable
@@ -19,7 +19,7 @@ from gui.data.tags.tab import TagsTab
 from gui.importing.flow import choose_files
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker
 
@@ -56,8 +56,8 @@ class DataScreen(Screen):
         for tab, title in self._tabs.items():
             self.tabs.addTab(tab, title)
             tab.tag_wanted.connect(self._show_flags)
-        self.picker.activated.connect(lambda: self._pass_on_scope())
-        self.period.activated.connect(lambda: self._pass_on_scope())
+        self.picker.activated.connect(lambda: self._pass_on_selection())
+        self.period.activated.connect(lambda: self._pass_on_selection())
         self.tabs.currentChanged.connect(lambda: self._offer_choices())
         self._import_buttons = [
             button(tr("Import files…"), lambda: choose_files(session, self), primary=primary)
@@ -77,13 +77,9 @@ class DataScreen(Screen):
         self._show_flags(tag_id, None)
 
     def _lay_out(self) -> None:
-        content = QWidget()
-        column = QVBoxLayout(content)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row(label(tr("Data"), "heading"), self.picker, self.period, STRETCH, self._import_buttons[0]))
-        column.addWidget(self.tabs)
-        self.pages = EmptyStateStack(content, self._import_buttons[1])
-        QVBoxLayout(self).addWidget(self.pages)
+        top = row(label(tr("Data"), "heading"), self.picker, self.period, STRETCH, self._import_buttons[0])
+        self.pages = EmptyStateStack(panel(column(top, self.tabs, margins=False)), self._import_buttons[1])
+        self.setLayout(column(self.pages))
         self._offer_choices()
 
     def _show_tags(self, tags: list[Tag], large: bool, simulated: bool) -> None:
@@ -97,22 +93,22 @@ class DataScreen(Screen):
             return
         if self.period.currentIndex() < 0:
             self.period.setCurrentIndex(_FOR_A_LARGE_PLANT if large else len(_PERIODS) - 1)
-        self._pass_on_scope()
+        self._pass_on_selection()
         self.pages.show_content()
 
     def _show_flags(self, tag_id: int, finding: Finding | None) -> None:
         self.picker.choose(tag_id)
-        self._pass_on_scope()
+        self._pass_on_selection()
         self.flags.zoom_to(finding)
         self.tabs.setCurrentWidget(self.flags)
 
-    def _pass_on_scope(self) -> None:
+    def _pass_on_selection(self) -> None:
         if self.picker.tag:
-            scope = DataSelection(self._tags, self.picker.tag, list(_PERIODS.values())[self.period.currentIndex()])
+            selection = DataSelection(self._tags, self.picker.tag, list(_PERIODS.values())[self.period.currentIndex()])
             for tab in self._tabs:
-                tab.set_scope(scope)
+                tab.set_selection(selection)
 
     def _offer_choices(self) -> None:
         tab = list(self._tabs)[self.tabs.currentIndex()]
-        self.picker.setVisible(tab.about_one_tag)
-        self.period.setVisible(tab.about_a_period)
+        self.picker.setVisible(tab.uses_tag)
+        self.period.setVisible(tab.uses_period)

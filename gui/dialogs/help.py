@@ -2,29 +2,25 @@
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.domain.language import tr
 from engine.runtime.manual import guide_page
-from gui.widgets.basics import STRETCH, button, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, row
 
 _PICTURE_WIDTH = 860
 
 
-class HelpDialog(QDialog):
+class HelpDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Operator's guide"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, tr("Operator's guide"))
         self.resize(_PICTURE_WIDTH + 80, 660)
         self.pages = _Pages()
         self.pages.setSource(QUrl.fromLocalFile(guide_page()))
         back = button(tr("Back"), self.pages.backward)
         back.setEnabled(False)
         self.pages.backwardAvailable.connect(back.setEnabled)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.pages)
-        layout.addLayout(row(back, STRETCH, button(tr("Close"), self.close)))
+        self.setLayout(column(self.pages, row(back, STRETCH, button(tr("Close"), self.close))))
 
 
 class _Pages(QTextBrowser):

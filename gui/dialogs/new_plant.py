@@ -4,22 +4,19 @@ from collections.abc import Callable
 from pathlib import Path
 from zoneinfo import available_timezones
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.domain.language import tr
 from engine.workflows.plants.first_start import plants_folder
 from engine.workflows.plants.opening import PLANT_SUFFIX
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 from gui.widgets.files import ask_where_to_save
 
 
-class NewPlantDialog(QDialog):
+class NewPlantDialog(Dialog):
     def __init__(self, parent: QWidget, create: Callable[[Path, str | None], object]) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("New plant"))
         self._create = create
-        self.setWindowTitle(tr("New plant"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.zone = QComboBox()
         self.zone.addItem(tr("Keep times as written"), None)
         for zone in sorted(available_timezones()):
@@ -28,12 +25,8 @@ class NewPlantDialog(QDialog):
             "Choose the plant's time zone if its clocks change in summer, so that the hour that comes twice stays in "
             "order. It cannot be changed later."
         )
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(advice, wrap=True))
-        layout.addWidget(self.zone)
-        layout.addLayout(
-            row(STRETCH, button(tr("Cancel"), self.reject), button(tr("Save as…"), self._save, primary=True))
-        )
+        buttons = row(STRETCH, button(tr("Cancel"), self.reject), button(tr("Save as…"), self._save, primary=True))
+        self.setLayout(column(label(advice, wrap=True), self.zone, buttons))
 
     def _save(self) -> None:
         if path := ask_where_to_save(self, tr("My plant"), PLANT_SUFFIX.lstrip("."), plants_folder()):

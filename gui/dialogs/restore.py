@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.domain.backups import Backup
 from engine.domain.language import tr
 from engine.workflows.plants.backups import backups_of
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 
 
-class RestoreDialog(QDialog):
+class RestoreDialog(Dialog):
     def __init__(self, parent: QWidget, path: Path, restore: Callable[[Path, Backup], object], cause: str = "") -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("Restore a backup"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, tr("Restore a backup"))
         self.setMinimumWidth(480)
         backups = backups_of(path)
         self.choices = QListWidget()
@@ -30,9 +27,9 @@ class RestoreDialog(QDialog):
             if backups
             else tr("There is no backup yet. One is made each day that the plant is open.")
         )
-        layout = QVBoxLayout(self)
+        layout = column(
+            label(advice, wrap=True), self.choices, row(STRETCH, button(tr("Cancel"), self.reject), self.restore)
+        )
         if cause:
-            layout.addWidget(label(cause, "alarm", wrap=True))
-        layout.addWidget(label(advice, wrap=True))
-        layout.addWidget(self.choices)
-        layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.restore))
+            layout.insertWidget(0, label(cause, "alarm", wrap=True))
+        self.setLayout(layout)

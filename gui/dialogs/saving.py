@@ -1,70 +1,83 @@
-"""A dialog that saves through a workflow, and stays open to say why if that is refused."""
+"""Holds the base classes of the dialogs that save through a workflow."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from gui.failures import describe_failure
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
-
-LAST_NAME = "last name signed"
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 
 
-class SavingDialog(QDialog):
+class SavingDialog(Dialog):
+    """A dialog that closes once its work is saved. After a refusal it stays open and says why, so no typing is lost.
+
+    Any job whose key is the dialog is abandoned when the dialog closes.
+    """
+
     changes = Change.NOTHING
+    """What is announced once the work is saved."""
 
     def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent, title)
         self.session = session
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(variant="alarm", wrap=True)
         self.save_button = button(action, self._save, primary=True)
-        self.name = QLineEdit(session.property(LAST_NAME) or "")
-        self._keys: list[object] = []
+        self.cancel_button = button(tr("Cancel"), self.reject)
+        self.finished.connect(lambda: session.abandon(self))
 
     def work(self) -> Callable[[], object]:
-        """What to run off the GUI thread, with the fields read already."""
+        """Read the fields, and return the function that saves them off the GUI thread."""
         raise NotImplementedError
 
+    def show_failure(self, failure: Exception) -> None:
+        self.problem.setText(describe_failure(failure))
+
     def lay_out(self, body: QLayout) -> None:
-        layout = QVBoxLayout(self)
-        layout.addLayout(body, 1)
-        layout.addWidget(self.problem)
-        layout.addLayout(row(STRETCH, self.save_button, button(tr("Cancel"), self.reject)))
+        """Put `body` above the problem and the buttons."""
+        self.setLayout(column(body, self.problem, row(STRETCH, self.save_button, self.cancel_button), grow=body))
         self.save_button.setDefault(True)
 
-    def key(self, name: str) -> object:
-        """A key for `session.load`, whose result is dropped if the dialog has closed by then."""
-        self._keys.append((id(self), name))
-        return self._keys[-1]
-
     def reject(self) -> None:
-        if self.isEnabled():  # not in the middle of saving
+        if self.isEnabled():  # a save that is under way cannot be taken back
             super().reject()
-
-    def done(self, result: int) -> None:
-        for key in self._keys:
-            self.session.abandon(key)
-        super().done(result)
 
     def _save(self) -> None:
         try:
             work = self.work()
         except ClearwellError as refusal:
-            self.problem.setText(str(refusal))
+            self.show_failure(refusal)
             return
-        self.session.setProperty(LAST_NAME, self.name.text().strip())
         self.setEnabled(False)
-        self.session.run("", lambda _: work(), self._saved, changes=self.changes, on_error=self._refused)
+        self.session.run(
+            "",
+            lambda _: work(),
+            lambda _: self.accept(),
+            changes=self.changes,
+            on_error=self.show_failure,
+            on_end=lambda: self.setEnabled(True),
+        )
 
-    def _saved(self, _: object) -> None:
-        self.accept()
 
-    def _refused(self, failure: Exception) -> None:
-        self.setEnabled(True)
-        self.problem.setText(describe_failure(failure))
+class FormDialog(SavingDialog):
+    """A saving dialog about the plant's data, made of one `form` of labelled rows."""
+
+    changes = Change.TAGS | Change.READINGS
+
+    def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
+        super().__init__(session, parent, title, action)
+        self.setMinimumWidth(500)
+        self.form = QFormLayout()
+        self.save_button.setDefault(True)
+        self.setLayout(column(self.form, self.problem, row(STRETCH, self.cancel_button, self.save_button)))
+
+    def add_hint(self, text: str) -> None:
+        self.form.addRow(label(text, "muted", wrap=True))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # a window does not grow by itself for text that wraps
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return super().event(event)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.errors import Question
@@ -18,10 +18,10 @@ from gui.importing.details_tabs import ImportDetailsTabs
 from gui.importing.question_panel import QuestionPanel
 from gui.importing.site_picker import SitePicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row, set_variant
+from gui.widgets.basics import STRETCH, Dialog, button, label, row, set_variant
 
 
-class PreviewDialog(QDialog):
+class PreviewDialog(Dialog):
     answered = Signal(object, bool)
     """The answers, and whether they are for the other files too."""
 
@@ -34,12 +34,10 @@ class PreviewDialog(QDialog):
         question: Question | None = None,
         is_one_of_several: bool = False,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Import {file}", file=path.name))
         self._session, self._path, self._answers = session, path, dict(answers)
         self._preview: FilePreview | None = None
         self._open_keys = {question.key} - {"sites"} if question else set()
-        self.setWindowTitle(tr("Import {file}", file=path.name))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1000, 660)
         self._build()
         self.for_all.setVisible(is_one_of_several)
@@ -79,7 +77,7 @@ class PreviewDialog(QDialog):
         layout.addLayout(found, 1)
         layout.addLayout(row(self.for_all, STRETCH, cancel, self.import_button))
         self.questions.answered.connect(self._answer)
-        self.sites.changed.connect(self._show_findings)
+        self.sites.list.ticks_changed.connect(self._show_findings)
         self.sheet.activated.connect(self._choose_sheet)
         self.only_sheet.clicked.connect(self._choose_sheet)
         self.header_row.valueChanged.connect(lambda number: self._answer("header-row", str(number or "")))
@@ -126,9 +124,8 @@ class PreviewDialog(QDialog):
         self.only_sheet.setChecked(bool(self._in_force("sheet")))
         for control in self._sheet_controls:
             control.setVisible(len(names) > 1)
-        self.header_row.blockSignals(True)
-        self.header_row.setValue(int(self._in_force("header-row") or 0))
-        self.header_row.blockSignals(False)
+        with QSignalBlocker(self.header_row):
+            self.header_row.setValue(int(self._in_force("header-row") or 0))
         self.time_column.clear()
         self.time_column.addItem(tr("Automatic"), "")
         width = max((len(sheet.rows[0]) for sheet in preview.sheets if sheet.rows), default=0)
@@ -143,7 +140,7 @@ class PreviewDialog(QDialog):
     def _show_findings(self) -> None:
         if self._preview is None:
             return
-        kept = {"", *self.sites.kept}
+        kept = {"", *self.sites.list.ticked}
         tags = [(tag, coverage) for tag, coverage in self._preview.tags if tag.site in kept]
         self.findings.show_tags(
             (tr("Tag"), tr("Unit"), tr("Parameter"), tr("Readings"), tr("From"), tr("To")),

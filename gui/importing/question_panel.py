@@ -1,11 +1,11 @@
 """The questions about a file, each with its place for the answer. An answer stays in view and can be changed."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from engine.domain.errors import Question
 from engine.domain.language import tr, translatable
-from gui.widgets.basics import label
+from gui.widgets.basics import Card, label
 
 _CHOICES = {
     "dmy": translatable("Day first (31/12/2025)"),
@@ -34,12 +34,11 @@ _CHOICES = {
 }
 
 
-class QuestionPanel(QFrame):
+class QuestionPanel(Card):
     answered = Signal(str, str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("variant", "card")
         self.inputs: dict[str, QWidget] = {}
         self._rows = QGridLayout(self)
         self._rows.setColumnStretch(0, 1)

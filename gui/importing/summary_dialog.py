@@ -1,23 +1,20 @@
 """What an import brought. It needs no answer, and leaves the window behind it usable."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.workflows.ingest.summary import ImportSummary
-from gui.data.signing import ask_to_undo
 from gui.importing.details_tabs import ImportDetailsTabs
+from gui.importing.undo import ask_to_undo
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 
 
-class SummaryDialog(QDialog):
+class SummaryDialog(Dialog):
     def __init__(self, session: PlantSession, parent: QWidget, summary: ImportSummary) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Imported"))
         self._session, self._parent, self._summary = session, parent, summary
-        self.setWindowTitle(tr("Imported"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(980, 460)
         self.headline = label(summary.headline(), "heading", wrap=True)
         self.findings = ImportDetailsTabs()
@@ -28,11 +25,8 @@ class SummaryDialog(QDialog):
         close = button(tr("Close"), self.accept, primary=True)
         close.setDefault(True)
         hint = tr("Does the laboratory report a result some time after the sample? Set that tag's lab delay in Data.")
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.headline)
-        layout.addWidget(self.findings)
-        layout.addWidget(label(hint, "muted", wrap=True))
-        layout.addLayout(row(self.undo, STRETCH, close))
+        buttons = row(self.undo, STRETCH, close)
+        self.setLayout(column(self.headline, self.findings, label(hint, "muted", wrap=True), buttons))
 
     def _show_findings(self) -> None:
         headings = (tr("Tag"), tr("Unit"), tr("Added"), tr("Corrected"), tr("Had already"), tr("From"), tr("To"))

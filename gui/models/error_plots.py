@@ -9,7 +9,8 @@ import pyqtgraph as pg
 from engine.domain.language import tr
 from engine.forecasting.studies.results import Result
 from engine.forecasting.studies.scoreboard import RULE_TITLES
-from gui.plots.chart import Chart, series_style, with_unit
+from gui.plots.chart import Chart, series_style
+from gui.plots.plot import with_unit
 from gui.theme import colours
 
 Named = Sequence[tuple[str, Result]]

@@ -10,7 +10,8 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_number, format_value
 from engine.domain.tags import Tag
 from engine.forecasting.studies.results import Points
-from gui.plots.chart import Chart, with_unit
+from gui.plots.chart import Chart
+from gui.plots.plot import with_unit
 from gui.plots.time_axis import TimeAxis, to_axis
 from gui.theme import colours, translucent
 

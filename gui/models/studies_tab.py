@@ -1,10 +1,9 @@
 """The engineer's leaderboard and the papers' studies."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox
 
 from engine.domain.durations import describe_duration
-from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
@@ -19,7 +18,9 @@ from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.study_view import StudyView
 from gui.session import PlantSession
 from gui.tabs import TagTab
-from gui.widgets.basics import button, label, row
+from gui.widgets.basics import button, column, label, row
+from gui.widgets.check_list import CheckList
+from gui.widgets.result_pane import refusal_handler
 
 _PURPOSES = {
     StudyKind.LEADERBOARD: translatable("Each ticked model is replayed over the last quarter of the history."),
@@ -33,39 +34,32 @@ _PURPOSES = {
 class StudiesTab(TagTab):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self._offered: list[ModelChoice] = []
         self._study: Study | None = None
         self._job: Job | None = None
         self.kind = QComboBox()
         self.kind.addItems([tr(title) for title in STUDY_TITLES.values()])
         self.kind.currentIndexChanged.connect(lambda: self._open())
-        self.models = QListWidget()
+        self.models = CheckList(describe_choice)
         self.models.setFixedWidth(175)
         self.models.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.models.itemChanged.connect(lambda: self._open())
+        self.models.ticks_changed.connect(lambda: self._open())
         self.start = button(tr("Run"), self._run_or_stop, primary=True)
         self.afresh = button(tr("Start again"), lambda: self._open(fresh=True))
         self.use = button(tr("Put in service"), self._put_in_service)
         self.status = label(wrap=True)
         self.view = StudyView()
-        self.view.table.selectionModel().selectionChanged.connect(lambda: self._enable())
+        self.view.table.selection_changed.connect(self._enable)
 
-        top = row(self.kind, self.start, self.afresh, self.status, self.use)
-        top.setStretchFactor(self.status, 1)
-        body = QHBoxLayout()
-        body.addWidget(self.models)
-        body.addWidget(self.view, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(top)
-        layout.addLayout(body, 1)
+        top = row(self.kind, self.start, self.afresh, self.status, self.use, grow=self.status)
+        body = row(self.models, self.view, grow=self.view)
+        self.setLayout(column(top, body, grow=body))
         self._enable()
 
     def abandon(self) -> None:
         super().abandon()
-        self._job, self._study, self._offered = None, None, []
+        self._job, self._study = None, None
         self.view.show_study(None)
-        with QSignalBlocker(self.models):
-            self.models.clear()
+        self.models.set_values([])
         self._enable()
 
     def refresh(self) -> None:
@@ -80,24 +74,14 @@ class StudiesTab(TagTab):
         )
 
     def _offer(self, offered: list[ModelChoice], usual: list[ModelChoice]) -> None:
-        ticked = self._ticked() + [choice for choice in usual if choice not in self._offered]
-        self._offered = offered
-        with QSignalBlocker(self.models):
-            self.models.clear()
-            for choice in offered:
-                item = QListWidgetItem(describe_choice(choice), self.models)
-                item.setToolTip(describe_departures(choice))
-                item.setCheckState(Qt.CheckState.Checked if choice in ticked else Qt.CheckState.Unchecked)
+        ticked = self.models.ticked + [choice for choice in usual if choice not in self.models.values]
+        self.models.set_values(offered, ticked, tool_tip=describe_departures)
         if not self._job:
             self._open()
 
-    def _ticked(self) -> list[ModelChoice]:
-        states = (self.models.item(index).checkState() for index in range(self.models.count()))
-        return [choice for choice, state in zip(self._offered, states, strict=True) if state is Qt.CheckState.Checked]
-
     def _open(self, *, fresh: bool = False) -> None:
         workspace, tag_id, kind = self.session.workspace, self.tag_id, list(STUDY_TITLES)[self.kind.currentIndex()]
-        models = self._ticked() if kind is StudyKind.LEADERBOARD else []
+        models = self.models.ticked if kind is StudyKind.LEADERBOARD else []
         self.models.setVisible(kind is StudyKind.LEADERBOARD)
         self._study = None
         self._enable()
@@ -105,7 +89,7 @@ class StudiesTab(TagTab):
         def work(progress: Progress) -> Study:
             return open_study(workspace, watch_of(workspace, tag_id), kind, models, progress, fresh=fresh)
 
-        self.session.run("", work, self._show, key=self, on_error=self._show_failure)
+        self.session.run("", work, self._show, key=self, on_error=refusal_handler(self.session, self._show_refusal))
 
     def _run_or_stop(self) -> None:
         if self._job:
@@ -116,7 +100,7 @@ class StudiesTab(TagTab):
                 lambda progress: run_study(self.session.workspace, study, progress),
                 key=self,
                 on_partial=self._show_partial,
-                on_error=self._show_failure,
+                on_error=refusal_handler(self.session, self._show_refusal),
                 on_end=self._ended,
             )
             self._enable()
@@ -138,12 +122,9 @@ class StudiesTab(TagTab):
         self.status.setText("\n".join([tr(_PURPOSES[study.kind]), _describe_state(study)]))
         self._enable()
 
-    def _show_failure(self, failure: Exception) -> None:
-        if isinstance(failure, ClearwellError):
-            self.status.setText(str(failure))
-            self.view.show_study(self._study)
-        else:
-            self.session.failed.emit(failure)
+    def _show_refusal(self, text: str) -> None:
+        self.status.setText(text)
+        self.view.show_study(self._study)
 
     def _enable(self) -> None:
         study, running = self._study, self._job is not None

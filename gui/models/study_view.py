@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
@@ -15,7 +15,8 @@ from engine.workflows.analysis.studies import Study
 from gui.models.error_plots import HorizonPlot, TaylorDiagram
 from gui.models.learning_plots import LossCurve
 from gui.models.replay_plots import AgreementPlot, ResidualPlot
-from gui.plots.chart import with_unit
+from gui.plots.plot import with_unit
+from gui.widgets.basics import tab_widget
 from gui.widgets.table import TableView
 
 
@@ -27,22 +28,25 @@ class StudyView(QSplitter):
         """For each row of the table; None for a simple rule, or a row that is still to run."""
         self._learning = False
         self.table = TableView()
-        self.table.selectionModel().selectionChanged.connect(lambda: self._plot_chosen())
+        self.table.selection_changed.connect(self._plot_chosen)
         self.by_horizon, self.taylor, self.loss = HorizonPlot(long_legend=True), TaylorDiagram(), LossCurve()
         self.agreement, self.residuals = AgreementPlot(), ResidualPlot()
-        self.plots = QTabWidget()
-        self.plots.addTab(self.by_horizon, tr("Error by horizon"))
-        self.plots.addTab(self.agreement, tr("Predicted against observed"))
-        self.plots.addTab(self.residuals, tr("Residuals over time"))
-        self.plots.addTab(self.taylor, tr("Taylor diagram"))
-        self.plots.addTab(self.loss, tr("Loss curve"))
+        self.plots = tab_widget(
+            {
+                self.by_horizon: tr("Error by horizon"),
+                self.agreement: tr("Predicted against observed"),
+                self.residuals: tr("Residuals over time"),
+                self.taylor: tr("Taylor diagram"),
+                self.loss: tr("Loss curve"),
+            }
+        )
         self.addWidget(self.table)
         self.addWidget(self.plots)
         self.setSizes([370, 630])
 
     @property
     def chosen(self) -> Result | None:
-        return next((self._results[row] for row in self.table.selected_rows()), None)
+        return self.table.selected_among(self._results)
 
     def show_study(self, study: Study | None) -> None:
         earlier, chosen = self._study, self.chosen
@@ -127,6 +131,5 @@ def _cell(name: str, value: object) -> object:
         return value
     if math.isnan(value):
         return None
-    return {"coverage": format_percent(value), "relative_mae": f"{value:.3f} ×", "seconds": f"{value:.1f}"}.get(
-        name, value
-    )
+    formats = {"coverage": format_percent(value), "relative_mae": f"{value:.3f} ×", "seconds": f"{value:.1f}"}
+    return formats.get(name, value)

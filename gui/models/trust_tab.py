@@ -79,7 +79,6 @@ class TrustTab(CalculatedTab):
             [tr("Way of forecasting"), tr("Mean miss, up to {horizon} ahead", horizon=horizon)],
             [(name, format_value(each.mae, tag.unit)) for name, each in errors.items()],
         )
-        self.pages.show_content()
 
 
 def _verdict(result: Result) -> tuple[str, bool]:

@@ -6,7 +6,6 @@ import pandas as pd
 from PySide6.QtWidgets import QComboBox, QVBoxLayout
 
 from engine.domain.durations import describe_duration
-from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
@@ -23,6 +22,7 @@ from gui.models.service_dialog import ask_to_put_in_service
 from gui.session import Change, PlantSession
 from gui.tabs import TagTab
 from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.result_pane import refusal_handler
 
 _MINUTES = (1, 5, 20, 60, 240)
 _OPTIMISER_TITLES = {
@@ -112,7 +112,7 @@ class TuningTab(TagTab):
             changes=Change.WATCHES,
             key=self,
             on_partial=self._show_partial,
-            on_error=self._show_failure,
+            on_error=refusal_handler(self.session, self.status.setText),
             on_end=self._ended,
         )
         self._show(None)
@@ -141,12 +141,6 @@ class TuningTab(TagTab):
                 tr("Tune tries other settings on the first three quarters of the history. The last stays for testing.")
             )
         self._enable()
-
-    def _show_failure(self, failure: Exception) -> None:
-        if isinstance(failure, ClearwellError):
-            self.status.setText(str(failure))
-        else:
-            self.session.failed.emit(failure)
 
     def _enable(self) -> None:
         running, tuning = self._job is not None, self._tuning

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import Forecast
@@ -12,27 +12,25 @@ from engine.domain.language import tr
 from engine.forecasting.evaluation.track_record import TrackRecord
 from engine.workflows.alarms.limits import stop_watching
 from engine.workflows.reports.overview import WatchStatus
-from gui.alarms.signing import SigningDialog
-from gui.overview.settings_dialog import ForecastSettingsDialog
+from gui.dialogs.signing import SigningDialog
 from gui.plots.auto_scroll import AutoScroller
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row, set_variant
+from gui.widgets.basics import STRETCH, Card, button, column, label, panel, row, set_optional_text, set_variant
 from gui.widgets.messages import confirm
 
 _VARIANTS = {AlarmKind.MEASURED: "alarm", AlarmKind.FORECAST: "warning", AlarmKind.FAULT: "fault"}
-_FACTS_WIDTH = 235
+_SUMMARY_WIDTH = 235
 _LEAST_PLOT_HEIGHT = 140
 
 
-class WatchCard(QFrame):
+class WatchCard(Card):
     status: WatchStatus
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__()
         self._session = session
-        self.setProperty("variant", "card")
         self.name, self.value = label(variant="heading", wrap=True), label(variant="figure")
         self.age, self.grade, self.day_so_far = label(variant="muted", wrap=True), label(wrap=True), label(wrap=True)
         self.condition, self.headline = label(wrap=True), label(wrap=True)
@@ -43,30 +41,30 @@ class WatchCard(QFrame):
         self.plot.setMinimumHeight(_LEAST_PLOT_HEIGHT)
         self.plot.cursor_moved.connect(self._show_cursor)
         self.plot.forecast_clicked.connect(self._explain)
-        self._follower = AutoScroller(self.plot)
-        self._back_to_now = button(tr("Back to latest"), self._follower.reset)
+        self._scroller = AutoScroller(self.plot)
+        self._back_to_now = button(tr("Back to latest"), self._scroller.reset)
         self._back_to_now.hide()
-        self._follower.strayed.connect(self._back_to_now.setVisible)
+        self._scroller.strayed.connect(self._back_to_now.setVisible)
         self._lay_out()
 
     def show_status(self, status: WatchStatus) -> None:
         self.status = status
         self.name.setText(status.tag.name)
         self.value.setText(status.value)
-        _say(self.age, status.age)
-        _say(self.grade, status.grade)
+        set_optional_text(self.age, status.age)
+        set_optional_text(self.grade, status.grade)
         self.grade.setToolTip(status.designated_use)
-        _say(self.day_so_far, status.day_so_far)
-        _say(self.condition, status.condition)
+        set_optional_text(self.day_so_far, status.day_so_far)
+        set_optional_text(self.condition, status.condition)
         set_variant(self.condition, _VARIANTS[status.concern] if status.concern else "muted")
-        _say(self.headline, status.headline.text)
+        set_optional_text(self.headline, status.headline.text)
         set_variant(self.headline, "warning" if status.headline.is_warning else "")
-        _say(self.cautions, " ".join(status.cautions))
-        _say(self.estimate, status.estimate)
+        set_optional_text(self.cautions, " ".join(status.cautions))
+        set_optional_text(self.estimate, status.estimate)
         self.why.setEnabled(status.trend.forecast is not None)
         self.plot.show_trend(replace(status.trend, past_forecasts=None))
         self.plot.set_labels(y_label=status.tag.unit)
-        self._follower.follow(*map(time_to_axis, status.span))
+        self._scroller.follow(*map(time_to_axis, status.span))
 
     def show_record(self, record: TrackRecord | None) -> None:
         worsened = record is not None and record.worsened
@@ -75,33 +73,22 @@ class WatchCard(QFrame):
         set_variant(self.record, "fault" if worsened else "muted")
 
     def _lay_out(self) -> None:
-        facts = QWidget()
-        facts.setFixedWidth(_FACTS_WIDTH)
-        left = QVBoxLayout(facts)
-        left.setContentsMargins(0, 0, 0, 0)
+        figures = self.name, self.value, self.age, self.grade, self.condition, self.day_so_far
+        left = column(*figures, STRETCH, row(self.why, self._more_button(), STRETCH), margins=False)
         left.setSpacing(3)
-        for widget in (self.name, self.value, self.age, self.grade, self.condition, self.day_so_far):
-            left.addWidget(widget)
-        left.addStretch()
-        left.addLayout(row(self.why, self._more_button(), STRETCH))
-        right = QVBoxLayout()
+        summary = panel(left)
+        summary.setFixedWidth(_SUMMARY_WIDTH)
+        footer = row(self.record, self._read_out, self._back_to_now, grow=self.record)
+        right = column(self.headline, self.cautions, self.estimate, self.plot, footer, grow=self.plot)
         right.setSpacing(2)
-        for widget in (self.headline, self.cautions, self.estimate):
-            right.addWidget(widget)
-        right.addWidget(self.plot, 1)
-        footer = row(self.record, self._read_out, self._back_to_now)
-        footer.setStretchFactor(self.record, 1)
-        right.addLayout(footer)
-        layout = QHBoxLayout(self)
-        layout.addWidget(facts)
-        layout.addLayout(right, 1)
+        self.setLayout(row(summary, right, grow=right))
 
     def _more_button(self) -> QPushButton:
         more = QPushButton(tr("More"))
         self.menu = QMenu(more)
         actions: list[tuple[str, Callable[[], object]]] = [
             (tr("Limits…"), self._edit_limits),
-            (tr("Forecast settings…"), lambda: ForecastSettingsDialog(self._session, self, self.status.watch).open()),
+            (tr("Forecast settings…"), self._edit_settings),
             (tr("Show in Trends"), lambda: self._session.screen_wanted.emit("trends", self.status.tag.id)),
             (tr("How far can I trust it?"), lambda: self._session.screen_wanted.emit("models", self.status.tag.id)),
             (tr("Stop watching"), self._stop_watching),
@@ -129,6 +116,11 @@ class WatchCard(QFrame):
 
         LimitsDialog(self._session, self, self.status.tag.id).open()
 
+    def _edit_settings(self) -> None:
+        from gui.overview.settings_dialog import ForecastSettingsDialog
+
+        ForecastSettingsDialog(self._session, self, self.status.watch).open()
+
     def _stop_watching(self) -> None:
         tag, session = self.status.tag, self._session
         stop = partial(stop_watching, session.workspace, tag.id)
@@ -137,11 +129,5 @@ class WatchCard(QFrame):
             confirm(self, question, tr("Stop watching"), lambda: session.save(stop, Change.WATCHES))
             return
         about = tr("The limits of {tag} will be removed, so it will raise no alarm of any kind.", tag=tag.name)
-        dialog = SigningDialog(session, self.window(), tr("Stop watching"), about, stop)
-        dialog.changes |= Change.WATCHES | Change.LIMITS
-        dialog.open()
-
-
-def _say(widget: QLabel, text: str) -> None:
-    widget.setText(text)
-    widget.setVisible(bool(text))
+        changes = Change.ALARMS | Change.WATCHES | Change.LIMITS
+        SigningDialog(session, self.window(), tr("Stop watching"), about, stop, changes).open()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.domain.language import tr
 from engine.forecasting.evaluation.track_record import TrackRecord
@@ -12,7 +12,7 @@ from gui.chore import Chore
 from gui.overview.card import WatchCard
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 
 _TICK_MS = 30_000
@@ -30,9 +30,9 @@ class OverviewScreen(Screen):
         self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
         self.first_watch.hide()
         self._clock = label(variant="muted")
-        self._column = QVBoxLayout()
-        self.content = EmptyStateStack(self._build_page(), self.first_watch)
-        QVBoxLayout(self).addWidget(self.content)
+        self._column = column(margins=False)
+        self.pages = EmptyStateStack(self._build_page(), self.first_watch)
+        self.setLayout(column(self.pages))
         session.changed.connect(self._note_new_forecasts)
         ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives
         ticker.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
@@ -42,18 +42,11 @@ class OverviewScreen(Screen):
         self._load.request()
 
     def _build_page(self) -> QWidget:
-        cards = QWidget()
-        cards.setLayout(self._column)
-        self._column.setContentsMargins(0, 0, 0, 0)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(cards)
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(scroll)
-        layout.addLayout(row(self._clock, STRETCH, button(tr("Watch another tag…"), self._add_watch)))
-        return page
+        scroll.setWidget(panel(self._column))
+        footer = row(self._clock, STRETCH, button(tr("Watch another tag…"), self._add_watch))
+        return panel(column(scroll, footer, margins=False))
 
     def _show(self, overview: Overview) -> None:
         self._clock.setText(tr("Plant time {time}", time=f"{overview.now:%Y-%m-%d %H:%M}"))
@@ -66,11 +59,11 @@ class OverviewScreen(Screen):
             self.cards[status.tag.id].show_status(status)
         self.first_watch.setVisible(overview.has_tags)
         if overview.watched:
-            self.content.show_content()
+            self.pages.show_content()
         elif overview.has_tags:
-            self.content.show_advice(tr("Choose a tag to forecast, and the class or limit that it must meet."))
+            self.pages.show_advice(tr("Choose a tag to forecast, and the class or limit that it must meet."))
         else:
-            self.content.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))
+            self.pages.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))
         if self._records_outdated:
             self._records_outdated = False
             self._records.request()

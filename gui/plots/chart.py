@@ -85,7 +85,3 @@ def series_style(index: int) -> tuple[str, str]:
     """A colour and a symbol, so that series are never told apart by colour alone."""
     palette = colours().series
     return palette[index % len(palette)], _SYMBOLS[index % len(_SYMBOLS)]
-
-
-def with_unit(text: str, unit: str) -> str:
-    return f"{text} ({unit})" if unit else text

@@ -8,6 +8,10 @@ from PySide6.QtCore import QSize
 from gui.theme import colours
 
 
+def with_unit(text: str, unit: str) -> str:
+    return f"{text} ({unit})" if unit else text
+
+
 class Plot(pg.PlotWidget):
     def __init__(self, x_label: str = "", y_label: str = "", x_axis: pg.AxisItem | None = None) -> None:
         super().__init__(background=colours().panel, enableMenu=False, axisItems={"bottom": x_axis} if x_axis else None)

@@ -56,7 +56,3 @@ def low_to_high(levels: np.ndarray) -> list[QBrush]:
     scale = pg.ColorMap(None, [colours().panel, colours().accent])  # opaque, or a pile of pale dots would look strong
     shades = [pg.mkBrush(colour) for colour in scale.getLookupTable(nPts=_SHADES, mode="qcolor")]
     return [shades[shade] for shade in np.where(np.isfinite(levels), standing * _SHADES, 0).astype(int)]
-
-
-def with_unit(text: str, unit: str) -> str:
-    return f"{text} ({unit})" if unit else text

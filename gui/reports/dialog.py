@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
@@ -20,7 +20,8 @@ from engine.workflows.reports.gathering import usual_tags
 from engine.workflows.workspace import Workspace
 from gui.reports.period_picker import PeriodPicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.check_list import CheckList
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import show_message
 
@@ -39,25 +40,20 @@ class _Choices:
         return cls(tags, usual, saving.plant_shifts(workspace), saving.newest_reading(workspace))
 
 
-class ReportDialog(QDialog):
+class ReportDialog(Dialog):
     def __init__(self, session: PlantSession, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Report"))
         self._session, self._owner = session, parent
-        self.setWindowTitle(tr("Report"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(480, 480)
-        self.tags = QListWidget()
+        self.tags = CheckList[Tag](lambda tag: tag.label)
         self.note = label("", "muted", wrap=True)
         self.excel = button(tr("Save as Excel…"), lambda: self._save("xlsx"))
         self.pdf = button(tr("Save as PDF…"), lambda: self._save("pdf"), primary=True)
         self.pdf.setDefault(True)
-        self._layout = QVBoxLayout(self)
-        self._layout.addWidget(
-            label(tr("Tags to show. Alarms and data gaps are listed for the whole plant."), wrap=True)
-        )
-        self._layout.addWidget(self.tags)
-        self._layout.addWidget(self.note)
-        self._layout.addLayout(row(STRETCH, button(tr("Cancel"), self.reject), self.excel, self.pdf))
+        heading = label(tr("Tags to show. Alarms and data gaps are listed for the whole plant."), wrap=True)
+        buttons = row(STRETCH, button(tr("Cancel"), self.reject), self.excel, self.pdf)
+        self._layout = column(heading, self.tags, self.note, buttons)
+        self.setLayout(self._layout)
         self._allow_saving(False)
         self.finished.connect(lambda: session.abandon(self))
         session.load(self, lambda: _Choices.load(session.workspace), self._offer)
@@ -66,17 +62,11 @@ class ReportDialog(QDialog):
         self._choices = choices
         self.picker = PeriodPicker(self._session.workspace.clock, choices.shifts, choices.newest_reading)
         self._layout.insertWidget(0, self.picker)
-        for tag in choices.tags:
-            ticked = Qt.CheckState.Checked if tag in choices.usual else Qt.CheckState.Unchecked
-            QListWidgetItem(tag.label, self.tags).setCheckState(ticked)
+        self.tags.set_values(choices.tags, choices.usual)
         self.picker.changed.connect(self._review)
-        self.tags.itemChanged.connect(self._review)
+        self.tags.ticks_changed.connect(self._review)
         self.picker.span.setFocus()
         self._review()
-
-    def _ticked(self) -> list[Tag]:
-        states = (self.tags.item(index).checkState() for index in range(self.tags.count()))
-        return [tag for tag, state in zip(self._choices.tags, states, strict=True) if state is Qt.CheckState.Checked]
 
     def _review(self) -> None:
         obstacle, newest = self._obstacle(), self._choices.newest_reading
@@ -92,7 +82,7 @@ class ReportDialog(QDialog):
             self.picker.period()
         except ClearwellError as error:
             return str(error)
-        return "" if self._ticked() else tr("Tick at least one tag.")
+        return "" if self.tags.ticked else tr("Tick at least one tag.")
 
     def _allow_saving(self, allowed: bool) -> None:
         self.pdf.setEnabled(allowed)
@@ -100,7 +90,7 @@ class ReportDialog(QDialog):
 
     def _save(self, extension: str) -> None:
         workspace, owner = self._session.workspace, self._owner
-        period, shifts, tags = self.picker.period(), self.picker.shifts(), self._ticked()
+        period, shifts, tags = self.picker.period(), self.picker.shifts(), self.tags.ticked
         out = ask_where_to_save(self, f"{workspace.plant.path.stem} {period.start:%Y-%m-%d %H%M}", extension)
         if out is None:
             return

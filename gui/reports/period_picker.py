@@ -1,7 +1,7 @@
 """A report's period: a preset such as the last shift, or any two times."""
 
 import pandas as pd
-from PySide6.QtCore import QDateTime, Qt, QTime, QTimeZone, Signal
+from PySide6.QtCore import QDateTime, QSignalBlocker, Qt, QTime, QTimeZone, Signal
 from PySide6.QtWidgets import QComboBox, QDateTimeEdit, QFormLayout, QTimeEdit, QWidget
 
 from engine.domain.clock import PlantClock
@@ -78,9 +78,8 @@ class PeriodPicker(QWidget):
         if self._spans[self.span.currentText()]:
             period = self.period()
             for field, time in ((self.start, period.start), (self.end, period.end)):
-                field.blockSignals(True)
-                field.setDateTime(QDateTime.fromString(f"{time:%Y-%m-%dT%H:%M}Z", Qt.DateFormat.ISODate))
-                field.blockSignals(False)
+                with QSignalBlocker(field):
+                    field.setDateTime(QDateTime.fromString(f"{time:%Y-%m-%dT%H:%M}Z", Qt.DateFormat.ISODate))
         self.changed.emit()
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pandas as pd
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout
 
 from engine.domain.forecasts import Forecast
 from engine.domain.trends import Trend
 from gui.plots.auto_scroll import AutoScroller
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, Card, column, label, panel, row
 
 _LEAST_HEIGHT = 120
 _DAY = 86_400
@@ -20,10 +20,9 @@ _DAY = 86_400
 _REACHES = (45, 400)
 
 
-class TrendRow(QFrame):
+class TrendRow(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("variant", "card")
         self.name, self.read_out = label(), label(variant="muted")
         self.plot = TrendPlot()
         self.plot.setMinimumHeight(_LEAST_HEIGHT)
@@ -45,12 +44,11 @@ class PlotStack(QScrollArea):
         """How much history has to be loaded; None for all."""
         self._span: pd.Timedelta | None = pd.Timedelta(days=7)
         self._trends: Sequence[Trend] = ()
-        self.sheet = QWidget()
-        self._column = QVBoxLayout(self.sheet)
-        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column = column(margins=False)
+        self.sheet = panel(self._column)
         self.setWidget(self.sheet)
         self._add_row()
-        self._follower = AutoScroller(self.rows[0].plot)
+        self._scroller = AutoScroller(self.rows[0].plot)
 
     @property
     def range_in_view(self) -> tuple[float, float]:
@@ -75,7 +73,7 @@ class PlotStack(QScrollArea):
 
     def show_latest(self, span: pd.Timedelta | None) -> None:
         self._span = span
-        self._follower.reset()
+        self._scroller.reset()
         self._follow()
         self._need(span.total_seconds() if span else float("inf"))
 
@@ -87,7 +85,7 @@ class PlotStack(QScrollArea):
         start = newest - self._span.total_seconds() if self._span else min(seconds[0] for seconds in readings)
         ends = [time_to_axis(trend.forecast.times[-1]) for trend in self._trends if trend.forecast]
         end = min(max([newest, *ends]), 2 * newest - start)
-        self._follower.follow(start, end + 0.06 * (end - start))
+        self._scroller.follow(start, end + 0.06 * (end - start))
         self._share_range(self.rows[0].plot)
 
     def _add_row(self) -> None:
@@ -99,7 +97,7 @@ class PlotStack(QScrollArea):
         self._column.addWidget(added, 1)
 
     def _moved_by_hand(self, plot: TrendPlot) -> None:
-        self._follower.note_moved_by_hand()
+        self._scroller.note_moved_by_hand()
         self._share_range(plot)
         newest = [trend.readings.seconds[-1] for trend in self._trends if trend.readings]
         self._need(max(newest, default=0) - self.range_in_view[0])

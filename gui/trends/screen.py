@@ -3,7 +3,7 @@
 from functools import partial
 
 import pandas as pd
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.domain.language import tr, translatable
 from engine.domain.trends import Trend
@@ -15,7 +15,7 @@ from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.trends.plot_stack import PlotStack
 from gui.trends.tag_list import TagList
-from gui.widgets.basics import STRETCH, button, row
+from gui.widgets.basics import STRETCH, button, column, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import show_message
@@ -46,15 +46,13 @@ class TrendsScreen(Screen):
         self.flags.setChecked(True)
         self.save_picture = button(tr("Save picture…"), self._save_picture)
         self.save_data = button(tr("Save data…"), self._save_data)
-        self.content = EmptyStateStack(self._build_page())
+        self.pages = EmptyStateStack(self._build_page())
         self._trends: list[Trend] = []
         self._wanted: tuple[tuple[int, ...], pd.Timedelta | None] = ((), None)
         self._load = Chore(
             session, lambda progress: load_trends(session.workspace, *self._wanted, progress), self._show
         )
-        layout = QHBoxLayout(self)
-        layout.addWidget(self.tags)
-        layout.addWidget(self.content, 1)
+        self.setLayout(row(self.tags, self.pages, grow=self.pages))
         self.tags.chosen_changed.connect(self._reload)
         self.plots.reach_changed.connect(self._reload)
         for box in (self.flags, self.past_forecasts):
@@ -69,12 +67,8 @@ class TrendsScreen(Screen):
 
     def _build_page(self) -> QWidget:
         exports = self.save_picture, self.save_data
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(*self.presets.values(), STRETCH, self.flags, self.past_forecasts, *exports))
-        layout.addWidget(self.plots, 1)
-        return page
+        top = row(*self.presets.values(), STRETCH, self.flags, self.past_forecasts, *exports)
+        return panel(column(top, self.plots, grow=self.plots, margins=False))
 
     def _list_tags(self, loaded: tuple[list, list]) -> None:
         tags, watches = loaded
@@ -89,11 +83,11 @@ class TrendsScreen(Screen):
         self._trends = trends
         self.plots.show_trends(trends, flags=self.flags.isChecked(), past_forecasts=self.past_forecasts.isChecked())
         if trends:
-            self.content.show_content()
+            self.pages.show_content()
         elif self.tags.has_tags:
-            self.content.show_advice(tr("Tick the tags to show."))
+            self.pages.show_advice(tr("Tick the tags to show."))
         else:
-            self.content.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))
+            self.pages.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))
 
     def _save_picture(self) -> None:
         out = ask_where_to_save(self, tr("Trends"), "png")

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.domain.language import tr
 from engine.domain.tags import Tag
+from gui.widgets.basics import column
 
 MOST_CHOSEN = 8
 
@@ -22,10 +23,7 @@ class TagList(QWidget):
         self._tags: Sequence[Tag] = ()
         self.search = QLineEdit(placeholderText=tr("Find a tag"), clearButtonEnabled=True)
         self.list = QListWidget()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.search)
-        layout.addWidget(self.list)
+        self.setLayout(column(self.search, self.list, margins=False))
         self.search.textChanged.connect(self._mark)
         self.list.itemChanged.connect(self._ticked)
 

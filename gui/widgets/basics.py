@@ -1,15 +1,46 @@
-"""Labels, buttons and rows, made the same way everywhere."""
+"""Builds labels, buttons, layouts and dialogs the same way on every screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 STRETCH = None
+"""Stands for empty space that takes up the spare room in a `row` or a `column`."""
+
+_Item = QWidget | QLayout | None
+
+
+class Card(QFrame):
+    """A bordered panel that stands out from the window behind it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("variant", "card")
+
+
+class Dialog(QDialog):
+    """A titled dialog that is deleted when it closes."""
+
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
 
 def label(text: str = "", variant: str = "", *, wrap: bool = False) -> QLabel:
-    """Always plain text, since it may hold a tag's name or a comment."""
+    """Return a label in one of the theme's variants. It shows no markup, since it may hold a name or a comment."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -19,9 +50,16 @@ def label(text: str = "", variant: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def set_variant(widget: QWidget, variant: str) -> None:
+    """Restyle a widget with another of the theme's variants."""
     if widget.property("variant") != variant:
         widget.setProperty("variant", variant)
         widget.style().polish(widget)
+
+
+def set_optional_text(widget: QLabel, text: str) -> None:
+    """Set a label's text, and hide the label if there is none."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
 
 
 def button(text: str, on_click: Callable[[], object], *, primary: bool = False) -> QPushButton:
@@ -31,12 +69,40 @@ def button(text: str, on_click: Callable[[], object], *, primary: bool = False) 
     return widget
 
 
-def row(*widgets: QWidget | None) -> QHBoxLayout:
-    """Side by side; `STRETCH` takes up the spare width."""
-    layout = QHBoxLayout()
-    for widget in widgets:
-        if widget is STRETCH:
+def row(*items: _Item, grow: _Item = None, margins: bool = True) -> QBoxLayout:
+    """Lay out the items from left to right. The one named by `grow` takes the spare width."""
+    return _fill(QHBoxLayout(), items, grow, margins)
+
+
+def column(*items: _Item, grow: _Item = None, margins: bool = True) -> QBoxLayout:
+    """Lay out the items from top to bottom. The one named by `grow` takes the spare height."""
+    return _fill(QVBoxLayout(), items, grow, margins)
+
+
+def panel(layout: QLayout) -> QWidget:
+    """Return a plain widget that holds the layout."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def tab_widget(titles: Mapping[QWidget, str]) -> QTabWidget:
+    """Return a tab widget with these pages, each under its title."""
+    tabs = QTabWidget()
+    for page, title in titles.items():
+        tabs.addTab(page, title)
+    return tabs
+
+
+def _fill(layout: QBoxLayout, items: tuple[_Item, ...], grow: _Item, margins: bool) -> QBoxLayout:
+    for item in items:
+        stretch = 1 if item is grow else 0
+        if item is STRETCH:
             layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
         else:
-            layout.addWidget(widget)
+            layout.addWidget(item, stretch)
+    if not margins:
+        layout.setContentsMargins(0, 0, 0, 0)
     return layout

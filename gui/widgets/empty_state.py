@@ -1,9 +1,9 @@
 """Content that, while there is none, says what to do next."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, column, label, panel, row
 
 
 class EmptyStateStack(QStackedWidget):
@@ -11,14 +11,12 @@ class EmptyStateStack(QStackedWidget):
         super().__init__()
         self.advice = label(variant="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.addStretch()
-        layout.addWidget(self.advice)
-        layout.addLayout(row(STRETCH, *buttons, STRETCH))
-        layout.addStretch()
-        self.addWidget(page)
+        self.addWidget(panel(column(STRETCH, self.advice, row(STRETCH, *buttons, STRETCH), STRETCH)))
         self.addWidget(content)
+
+    @property
+    def has_content(self) -> bool:
+        return self.currentIndex() == 1
 
     def show_advice(self, text: str) -> None:
         self.advice.setText(text)

@@ -1,15 +1,17 @@
 """A read-only table of plain cells, quick at any length."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from engine.domain.clock import format_time
 from engine.domain.numbers import format_number
 
+T = TypeVar("T")
+Row = tuple[object, ...]
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _COLUMN_GAP = 14
@@ -20,10 +22,13 @@ _ROW_PADDING = 8
 class TableView(QTableView):
     """Cells are text, numbers, times, or None for nothing."""
 
+    selection_changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._cells = _Cells(self)
         self.setModel(self._cells)
+        self.selectionModel().selectionChanged.connect(self.selection_changed)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setShowGrid(False)
@@ -48,6 +53,13 @@ class TableView(QTableView):
 
     def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+    def selected_among(self, values: Sequence[T]) -> T | None:
+        """Return the value that the first selected row stands for, given one value for each row."""
+        return next((values[at] for at in self.selected_rows()), None)
+
+    def limit_width(self, column: int, pixels: int) -> None:
+        self.setColumnWidth(column, min(self.columnWidth(column), pixels))
 
 
 class _Cells(QAbstractTableModel):
@@ -88,9 +100,16 @@ class WrappingTable(TableView):
         super().__init__()
         self.setWordWrap(True)
         # Queued, since a stretched column tells of its new width before it has it.
-        self.horizontalHeader().sectionResized.connect(self.fit_rows, Qt.ConnectionType.QueuedConnection)
+        self.horizontalHeader().sectionResized.connect(self._fit_rows, Qt.ConnectionType.QueuedConnection)
 
-    def fit_rows(self) -> None:
+    def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]], *, refit: bool = True) -> None:
+        scrolled = self.verticalScrollBar().value()
+        super().show_rows(headings, rows, refit=refit)
+        self.horizontalHeader().setSectionResizeMode(len(headings) - 1, QHeaderView.ResizeMode.Stretch)
+        self._fit_rows()
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _fit_rows(self) -> None:
         for at in range(min(self.model().rowCount(), _ROWS_SHOWN_WHOLE)):
             self.resizeRowToContents(at)
             self.setRowHeight(at, self.rowHeight(at) + _ROW_PADDING)

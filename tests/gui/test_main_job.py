@@ -12,7 +12,7 @@ from engine.workflows.plants.example import create_example
 from engine.workflows.plants.first_start import example_path
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.alarms.limits.watch_dialog import WatchDialog
-from gui.alarms.signing import SigningDialog
+from gui.dialogs.signing import SigningDialog
 from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.reports.dialog import ReportDialog

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.alarms.figures import AlarmFigures
 from engine.alarms.wording import describe_point, name_of
@@ -20,7 +20,7 @@ from gui.plots.time_axis import TimeAxis, to_axis
 from gui.screen import Screen
 from gui.session import Change, PlantSession
 from gui.theme import colours
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, Card, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
@@ -28,14 +28,11 @@ _DAY_SECONDS = 86_400
 _FEWEST_DAYS_SHOWN = 7
 
 
-class MetricTile(QFrame):
+class MetricTile(Card):
     def __init__(self, caption: str) -> None:
         super().__init__()
-        self.setProperty("variant", "card")
         self.value = label(variant="figure")
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.value)
-        layout.addWidget(label(caption, "muted", wrap=True))
+        self.setLayout(column(self.value, label(caption, "muted", wrap=True)))
 
 
 class FiguresTab(Screen):
@@ -68,10 +65,8 @@ class FiguresTab(Screen):
         grid.addWidget(self.standing, 3, 1)
         grid.setRowStretch(1, 1)
         grid.setRowStretch(3, 1)
-        self.body = EmptyStateStack(content)
-        layout = QVBoxLayout(self)
-        layout.addLayout(row(self.period, STRETCH))
-        layout.addWidget(self.body, 1)
+        self.pages = EmptyStateStack(content)
+        self.setLayout(column(row(self.period, STRETCH), self.pages, grow=self.pages))
 
     def refresh(self) -> None:
         start = self.period.start(self.session.workspace.clock.now())
@@ -79,9 +74,9 @@ class FiguresTab(Screen):
 
     def _show(self, figures: AlarmFigures) -> None:
         if not figures.count and not figures.standing:
-            self.body.show_advice(tr("No alarm sounded in this time. Choose a longer period."))
+            self.pages.show_advice(tr("No alarm sounded in this time. Choose a longer period."))
             return
-        self.body.show_content()
+        self.pages.show_content()
         self.count.value.setText(str(figures.count))
         self.per_day.value.setText(format_number(figures.per_day, 2))
         self.usual_wait.value.setText(describe_wait(figures.median_to_acknowledge))

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit
 
 from engine.alarms.wording import describe_entry, name_of
 from engine.domain.alarms import JournalEntry
 from engine.domain.language import tr
 from engine.workflows.alarms.handling import journal_entries
-from gui.alarms.alarm_table import Row
 from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import row
+from gui.widgets.basics import column, row
 from gui.widgets.empty_state import EmptyStateStack
-from gui.widgets.table import TableView
+from gui.widgets.table import Row, TableView
 
 
 def entry_headings() -> list[str]:
@@ -35,12 +34,10 @@ class JournalTab(Screen):
         self._rows: Sequence[Row] = ()
         self.period, self.table = LookBackPicker(days=30), TableView()
         self.search = QLineEdit(placeholderText=tr("Search the journal"), clearButtonEnabled=True)
-        self.body = EmptyStateStack(self.table)
+        self.pages = EmptyStateStack(self.table)
         self.period.activated.connect(self.refresh)
         self.search.textChanged.connect(lambda: self._show(self._rows))
-        layout = QVBoxLayout(self)
-        layout.addLayout(row(self.period, self.search))
-        layout.addWidget(self.body, 1)
+        self.setLayout(column(row(self.period, self.search), self.pages, grow=self.pages))
 
     def refresh(self) -> None:
         workspace = self.session.workspace
@@ -52,6 +49,6 @@ class JournalTab(Screen):
         kept = [cells for cells in rows if wanted in " ".join(map(str, cells[1:])).casefold()] if wanted else rows
         self.table.show_rows(entry_headings(), kept)
         if kept:
-            self.body.show_content()
+            self.pages.show_content()
         else:
-            self.body.show_advice(tr("No entries match. Choose a longer period, or clear the search."))
+            self.pages.show_advice(tr("No entries match. Choose a longer period, or clear the search."))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from engine.alarms.replay import Replay
 from engine.alarms.wording import describe_limit, describe_replay
@@ -15,7 +15,7 @@ from engine.workflows.alarms.review import USUAL_PROBABILITIES, describe_setting
 from gui.alarms.history.figures_tab import MetricTile, describe_wait
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
@@ -39,17 +39,11 @@ class ReplayTab(Screen):
         self.limit.activated.connect(self._start_afresh)
         self.probability.valueChanged.connect(self._score)
 
-        content = QWidget()
-        inner = QVBoxLayout(content)
-        inner.setContentsMargins(0, 0, 0, 0)
-        inner.addLayout(row(self.warned, self.missed, self.false_warnings, self.lead))
-        inner.addWidget(self.pre_alarm)
-        inner.addWidget(self.about)
-        inner.addWidget(self.table, 1)
-        self.body = EmptyStateStack(content)
-        layout = QVBoxLayout(self)
-        layout.addLayout(row(self.limit, label(tr("Warn at")), self.probability, self.run_button, STRETCH))
-        layout.addWidget(self.body, 1)
+        tiles = row(self.warned, self.missed, self.false_warnings, self.lead)
+        results = column(tiles, self.pre_alarm, self.about, self.table, grow=self.table, margins=False)
+        self.pages = EmptyStateStack(panel(results))
+        choices = row(self.limit, label(tr("Warn at")), self.probability, self.run_button, STRETCH)
+        self.setLayout(column(choices, self.pages, grow=self.pages))
 
     def refresh(self) -> None:
         self.session.load("replay limits", partial(all_limits, self.session.workspace), self._list)
@@ -66,10 +60,10 @@ class ReplayTab(Screen):
         self.session.abandon("replay")
         self._replay = None
         if not self._limits:
-            self.body.show_advice(tr("Add a limit under Limits, then replay it here."))
+            self.pages.show_advice(tr("Add a limit under Limits, then replay it here."))
             return
         self.probability.setValue(round(100 * self._limits[self.limit.currentIndex()].warn_probability))
-        self.body.show_advice(tr("Press Replay to see which past breaches the forecasts would have warned of."))
+        self.pages.show_advice(tr("Press Replay to see which past breaches the forecasts would have warned of."))
 
     def _run(self) -> None:
         work = partial(replay_warnings, self.session.workspace, self._limits[self.limit.currentIndex()], None)
@@ -80,7 +74,7 @@ class ReplayTab(Screen):
         self.about.setText(describe_replay(replay))
         self.table.show_rows(*replay_rows(replay, USUAL_PROBABILITIES))
         self._score()
-        self.body.show_content()
+        self.pages.show_content()
 
     def _score(self) -> None:
         if self._replay:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from engine.alarms.wording import describe_entry, name_of
 from engine.domain.clock import format_time
@@ -16,18 +16,17 @@ from gui.drivers.explanation.why_panel import WhyPanel
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row, tab_widget
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
 
-class ReviewDialog(QDialog):
+class ReviewDialog(Dialog):
     def __init__(self, session: PlantSession, parent: QWidget, alarm_id: int) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Review of alarm {number}", number=alarm_id))
         self._session, self._alarm_id = session, alarm_id
         self.review: Review | None = None
-        self.setWindowTitle(tr("Review of alarm {number}", number=alarm_id))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.finished.connect(lambda: session.abandon(self))
         self.details, self.moments, self.entries = AlarmDetails(), QComboBox(), TableView()
         self.moments.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.moments.activated.connect(self._load)
@@ -40,31 +39,22 @@ class ReviewDialog(QDialog):
         trends = QWidget()
         grid = QGridLayout(trends)
         columns = (tr("As it was known then"), self.said, self.then), (tr("What came true"), self.outcome, self.since)
-        for column, (heading, sentence, plot) in enumerate(columns):
-            grid.addWidget(label(heading, "heading"), 0, column)
-            grid.addWidget(sentence, 1, column, Qt.AlignmentFlag.AlignTop)
-            grid.addWidget(plot, 2, column)
-            grid.setColumnStretch(column, 1)
+        for side, (heading, sentence, plot) in enumerate(columns):
+            grid.addWidget(label(heading, "heading"), 0, side)
+            grid.addWidget(sentence, 1, side, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(plot, 2, side)
+            grid.setColumnStretch(side, 1)
         grid.setRowStretch(2, 1)
         self._trends, self._explanation = EmptyStateStack(trends), EmptyStateStack(self.why)
         self._explanation.setContentsMargins(9, 9, 9, 9)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self._trends, tr("Trend"))
-        self.tabs.addTab(self._explanation, tr("Why"))
-        self.tabs.addTab(self.entries, tr("Journal"))
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.details)
-        layout.addWidget(self.tabs, 1)
-        layout.addLayout(row(self.moments, STRETCH, button(tr("Close"), self.accept)))
+        self.tabs = tab_widget({self._trends: tr("Trend"), self._explanation: tr("Why"), self.entries: tr("Journal")})
+        footer = row(self.moments, STRETCH, button(tr("Close"), self.accept))
+        self.setLayout(column(self.details, self.tabs, footer, grow=self.tabs))
         self.resize(1180, 660)
         self._load(-1)
 
-    def done(self, result: int) -> None:
-        self._session.abandon(id(self))
-        super().done(result)
-
     def _load(self, moment: int) -> None:
-        self._session.load(id(self), partial(review_alarm, self._session.workspace, self._alarm_id, moment), self._show)
+        self._session.load(self, partial(review_alarm, self._session.workspace, self._alarm_id, moment), self._show)
 
     def _show(self, review: Review) -> None:
         self.review = review

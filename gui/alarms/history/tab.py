@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from engine.alarms.wording import name_of
 from engine.domain.alarms import AlarmKind
 from engine.domain.language import tr
 from engine.workflows.alarms.handling import AlarmRecord, alarm_history
-from gui.alarms.alarm_table import AlarmTable, Row, alarm_row
+from gui.alarms.alarm_table import AlarmTable, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import button, label, row
+from gui.widgets.basics import button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
+from gui.widgets.table import Row
 
 
 class HistoryTab(Screen):
@@ -33,17 +34,15 @@ class HistoryTab(Screen):
         self.count = label(variant="muted")
         self.review_button = button(tr("Review…"), self._review)
         self.table, self.details = AlarmTable(), AlarmDetails()
-        self.body = EmptyStateStack(self.table)
+        self.pages = EmptyStateStack(self.table)
         self.period.activated.connect(self.refresh)
         for signal in (self.kind.activated, self.subject.activated, self.search.textChanged):
             signal.connect(self._filter)
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
 
-        layout = QVBoxLayout(self)
-        layout.addLayout(row(self.period, self.kind, self.subject, self.search, self.count, self.review_button))
-        layout.addWidget(self.body, 1)
-        layout.addWidget(self.details)
+        filters = row(self.period, self.kind, self.subject, self.search, self.count, self.review_button)
+        self.setLayout(column(filters, self.pages, self.details, grow=self.pages))
 
     def refresh(self) -> None:
         workspace = self.session.workspace
@@ -77,9 +76,9 @@ class HistoryTab(Screen):
         self.table.show_alarms([record.alarm for record in self._records], [cells for _, cells in kept])
         self.count.setText(tr("{count} found", count=len(kept)))
         if kept:
-            self.body.show_content()
+            self.pages.show_content()
         else:
-            self.body.show_advice(tr("No alarms match. Choose a longer period, or clear the search."))
+            self.pages.show_advice(tr("No alarms match. Choose a longer period, or clear the search."))
 
     def _show_chosen(self) -> None:
         chosen = [self._records[at] for at in self.table.selected_rows()]

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from engine.alarms.profiles import standard_limits
 from engine.alarms.wording import describe_limit
-from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit
@@ -19,10 +17,9 @@ from engine.workflows.signing import signed
 from gui.alarms.limits.form import LimitForm
 from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
+from gui.dialogs.signing import SignerField
 from gui.session import Change, PlantSession
-from gui.widgets.basics import label, row
-
-_TYPING_PAUSE_MS = 350
+from gui.widgets.basics import STRETCH, column, label, row, set_optional_text
 
 
 class LimitEditor(SavingDialog):
@@ -43,36 +40,27 @@ class LimitEditor(SavingDialog):
                 for each in s.limits
             ),
         ]
-        self.start, self.form, self.trial, self.comment = QComboBox(), LimitForm(), HistoryPreview(self), QLineEdit()
+        self.start, self.form = QComboBox(), LimitForm()
+        self.name, self.comment = SignerField(self), QLineEdit()
+        self.preview = HistoryPreview(self, lambda: [self.form.limit()])
         self.start.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.start.addItems([text for text, _, _ in self._starts])
         self.start.activated.connect(self._start_from)
         self._source = label(variant="muted", wrap=True)
-        self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
-        self._pause.timeout.connect(self._try_out)
-        self.form.judging_changed.connect(self._pause.start)
+        self.form.judging_changed.connect(self.preview.refresh_after_typing)
 
         top = QFormLayout()
         top.addRow(tr("Start from"), self.start)
-        body = QVBoxLayout()
-        body.addLayout(top)
-        for each in (self._source, self.form, self.trial):
-            body.addWidget(each)
-        body.addStretch()
-        body.addLayout(row(label(tr("Your name")), self.name, label(tr("Reason")), self.comment))
-        self.lay_out(body)
+        signature = row(label(tr("Your name")), self.name, label(tr("Reason")), self.comment)
+        self.lay_out(column(top, self._source, self.form, self.preview, STRETCH, signature))
         self.resize(700, 560)
-        session.load(self.key("thermometers"), partial(thermometers, session.workspace, tag), self._begin)
+        session.load(self, partial(thermometers, session.workspace, tag), self._begin)
 
     def work(self) -> Callable[[], object]:
-        limits = [replace(self.form.limit(), id=self._limit.id if self._limit else 0), *self.trial.accepted_offers]
+        limits = [replace(self.form.limit(), id=self._limit.id if self._limit else 0), *self.preview.accepted_offers]
         return partial(
             set_limits, self.session.workspace, limits, signed(self.name.text()), self.comment.text().strip()
         )
-
-    def done(self, result: int) -> None:
-        self._pause.stop()
-        super().done(result)
 
     def _begin(self, found: Sequence[Tag]) -> None:
         self._thermometers = found
@@ -80,13 +68,6 @@ class LimitEditor(SavingDialog):
 
     def _start_from(self) -> None:
         _, limit, source = self._starts[self.start.currentIndex()]
-        self._source.setText(source)
-        self._source.setVisible(bool(source))
+        set_optional_text(self._source, source)
         self.form.show_limit(replace(limit, note=self.form.note.text() or limit.note), self._thermometers)
-        self._try_out()
-
-    def _try_out(self) -> None:
-        try:
-            self.trial.try_out([self.form.limit()])
-        except ClearwellError as refusal:
-            self.trial.say(str(refusal))
+        self.preview.refresh()

@@ -1,53 +1,70 @@
 """How often history would have alarmed, with better limits on offer when that is most of the time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QFrame, QVBoxLayout
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox
 
 from engine.alarms.previews import LimitPreview
 from engine.alarms.wording import describe_limit, describe_preview
+from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.workflows.alarms.limits import preview_limits
 from gui.dialogs.saving import SavingDialog
-from gui.widgets.basics import label
+from gui.widgets.basics import Card, column, label
 
 _MOST_OFFERS = 2
+_TYPING_PAUSE_MS = 350
 
 
-class HistoryPreview(QFrame):
-    def __init__(self, dialog: SavingDialog) -> None:
+class HistoryPreview(Card):
+    def __init__(self, dialog: SavingDialog, read_limits: Callable[[], Sequence[Limit]]) -> None:
         super().__init__()
-        self.setProperty("variant", "card")
-        self._session, self._key = dialog.session, dialog.key("trial")
+        self._session, self._read_limits = dialog.session, read_limits
         self._offers: list[Limit] = []
+        self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
+        self._pause.timeout.connect(self.refresh)
+        dialog.finished.connect(self._stop)
         self.outcome, self._advice = label(wrap=True), label(variant="warning", wrap=True)
         self._advice.setText(tr("This limit is broken most of the time, and one standing alarm can hide real events."))
         self.offer_boxes = [QCheckBox() for _ in range(_MOST_OFFERS)]
-        layout = QVBoxLayout(self)
-        for each in (self.outcome, self._advice, *self.offer_boxes):
-            layout.addWidget(each)
-        self.say("")
+        self.setLayout(column(self.outcome, self._advice, *self.offer_boxes))
+        self._show_text("")
 
     @property
     def accepted_offers(self) -> list[Limit]:
         return [offer for offer, box in zip(self._offers, self.offer_boxes, strict=False) if box.isChecked()]
 
-    def say(self, text: str) -> None:
-        self._session.abandon(self._key)
+    def refresh(self) -> None:
+        """Try the dialog's limits on history, or say what is wrong with them."""
+        try:
+            limits = self._read_limits()
+        except ClearwellError as refusal:
+            self._show_text(str(refusal))
+            return
+        self._show_text(tr("Trying it on history…") if limits else "")
+        if limits:
+            self._session.run(
+                "",
+                lambda _: preview_limits(self._session.workspace, limits),
+                self._show,
+                key=self,
+                on_error=lambda failure: self._show_text(str(failure)),
+            )
+
+    def refresh_after_typing(self) -> None:
+        self._pause.start()
+
+    def _stop(self) -> None:
+        self._pause.stop()
+        self._session.abandon(self)
+
+    def _show_text(self, text: str) -> None:
+        self._session.abandon(self)
         self._show_offers([])
         self.outcome.setText(text)
         self.setVisible(bool(text))
-
-    def try_out(self, limits: Sequence[Limit]) -> None:
-        self.say(tr("Trying it on history…"))
-        self._session.run(
-            "",
-            lambda _: preview_limits(self._session.workspace, limits),
-            self._show,
-            key=self._key,
-            on_error=lambda failure: self.say(str(failure)),
-        )
 
     def _show(self, previews: Sequence[LimitPreview]) -> None:
         lines = [line for each in previews for line in (describe_limit(each.limit), describe_preview(each))]

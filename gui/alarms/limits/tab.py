@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from engine.alarms.wording import describe_limit, describe_period, describe_settings
 from engine.domain.language import tr
 from engine.domain.limits import Limit
@@ -12,10 +10,11 @@ from engine.domain.tags import Tag
 from engine.workflows.alarms.limits import all_limits, periods_so_far, remove_limit, tags_to_watch
 from engine.workflows.alarms.shelving import take_tag_out_of_service
 from gui.alarms.limits.editor import LimitEditor
-from gui.alarms.signing import SigningDialog, out_of_service_notice
+from gui.alarms.signing import out_of_service_notice
+from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 from gui.widgets.tag_picker import TagPicker
@@ -30,23 +29,13 @@ class LimitsTab(Screen):
         self._limits: Sequence[tuple[Tag, Limit]] = ()
         self.tags, self.table, self.periods = TagPicker(), TableView(), label(wrap=True)
         self.add_button = button(tr("Add a limit to this tag…"), self._add, primary=True)
-        self.change_button, self.remove_button = (
-            button(tr("Change…"), self._change),
-            button(tr("Remove…"), self._remove),
-        )
+        self.change_button = button(tr("Change…"), self._change)
+        self.remove_button = button(tr("Remove…"), self._remove)
         self.service_button = button(tr("Take out of service…"), self._take_out_of_service)
         self.table.doubleClicked.connect(self._change)
-        self.body = EmptyStateStack(self.table)
-        layout = QVBoxLayout(self)
-        layout.addLayout(
-            row(self.tags, self.add_button, STRETCH, self.change_button, self.remove_button, self.service_button)
-        )
-        layout.addWidget(self.body, 1)
-        layout.addWidget(self.periods)
-
-    @property
-    def key(self) -> object:
-        return "limits", id(self)
+        self.pages = EmptyStateStack(self.table)
+        top = row(self.tags, self.add_button, STRETCH, self.change_button, self.remove_button, self.service_button)
+        self.setLayout(column(top, self.pages, self.periods, grow=self.pages))
 
     def refresh(self) -> None:
         workspace, only = self.session.workspace, self._only
@@ -57,7 +46,7 @@ class LimitsTab(Screen):
             periods = [f"{tag.name} · {describe_period(p)}" for tag in averaged for p in periods_so_far(workspace, tag)]
             return [tag for tag in tags_to_watch(workspace) if only in (None, tag.id)], limits, periods
 
-        self.session.load(self.key, load, lambda loaded: self._show(*loaded))
+        self.session.load(self, load, lambda loaded: self._show(*loaded))
 
     def _show(self, tags: Sequence[Tag], limits: Sequence[tuple[Tag, Limit]], periods: Sequence[str]) -> None:
         chosen = [limit.id for _, limit in self._chosen()]
@@ -71,11 +60,11 @@ class LimitsTab(Screen):
         for each in (self.change_button, self.remove_button, self.service_button):
             each.setEnabled(bool(limits))
         if limits:
-            self.body.show_content()
+            self.pages.show_content()
         elif tags:
-            self.body.show_advice(tr("No limits yet. Pick a tag above, and add one."))
+            self.pages.show_advice(tr("No limits yet. Pick a tag above, and add one."))
         else:
-            self.body.show_advice(tr("There are no tags yet. Drop an export on the window first."))
+            self.pages.show_advice(tr("There are no tags yet. Drop an export on the window first."))
 
     def _chosen(self) -> list[tuple[Tag, Limit]]:
         return [self._limits[at] for at in self.table.selected_rows()]
@@ -91,9 +80,8 @@ class LimitsTab(Screen):
     def _remove(self) -> None:
         for tag, limit in self._chosen():
             remove = partial(remove_limit, self.session.workspace, limit.id)
-            dialog = SigningDialog(self.session, self, tr("Remove"), f"{tag.name} · {describe_limit(limit)}", remove)
-            dialog.changes |= Change.LIMITS
-            dialog.open()
+            about = f"{tag.name} · {describe_limit(limit)}"
+            SigningDialog(self.session, self, tr("Remove"), about, remove, Change.ALARMS | Change.LIMITS).open()
 
     def _take_out_of_service(self) -> None:
         for tag, _ in self._chosen():

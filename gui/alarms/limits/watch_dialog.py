@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QWidget
 
 from engine.alarms.profiles import graded_parameters, standard_limits
 from engine.alarms.wording import describe_limit, describe_standard
@@ -19,11 +18,10 @@ from engine.workflows.signing import signed
 from gui.alarms.limits.fields import number_in
 from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
+from gui.dialogs.signing import SignerField
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, column, label, panel, row
 from gui.widgets.tag_picker import TagPicker
-
-_TYPING_PAUSE_MS = 350
 
 
 @dataclass(frozen=True)
@@ -47,48 +45,37 @@ class WatchDialog(SavingDialog):
         for code in graded_parameters():
             self.parameter.addItem(tr(code), code)
         self.at_least, self.at_most, self._unit = QLineEdit(), QLineEdit(), label()
-        self._own = QWidget()
-        self._own.setLayout(
+        self._own = panel(
             row(label(tr("At least")), self.at_least, label(tr("At most")), self.at_most, self._unit, STRETCH)
         )
-        self._caution, self.trial = label(variant="muted", wrap=True), HistoryPreview(self)
-        self._pause = QTimer(self, interval=_TYPING_PAUSE_MS, singleShot=True)
-        self._pause.timeout.connect(self._try_out)
+        self._caution, self.name = label(variant="muted", wrap=True), SignerField(self)
+        self.preview = HistoryPreview(self, self._wanted)
         for signal in (self.tags.activated, self.parameter.activated):
             signal.connect(self._list_choices)
         for field in (self.at_least, self.at_most):
-            field.textChanged.connect(lambda: self._pause.start())
+            field.textChanged.connect(self.preview.refresh_after_typing)
         self.choices.currentRowChanged.connect(self._chosen)
 
         self._form = QFormLayout()
         self._form.addRow(tr("Tag"), self.tags)
         self._form.addRow(tr("It measures"), self.parameter)
-        body = QVBoxLayout()
-        body.addLayout(self._form)
-        body.addWidget(label(tr("What must it meet?"), "heading"))
-        body.addWidget(self.choices, 1)
-        for each in (self._own, self._caution, self.trial):
-            body.addWidget(each)
         self._signature = QFormLayout()
         self._signature.addRow(tr("Your name"), self.name)
-        body.addLayout(self._signature)
-        self.lay_out(body)
+        question = label(tr("What must it meet?"), "heading")
+        below = self._own, self._caution, self.preview, self._signature
+        self.lay_out(column(self._form, question, self.choices, *below, grow=self.choices))
         self.resize(720, 580)
         self._chosen()
         if tag_id is not None:
             self.tags.choose(tag_id)
         workspace = session.workspace
-        session.load(self.key("tags"), lambda: (tags_to_watch(workspace), all_limits(workspace)), self._show_tags)
+        session.load(self, lambda: (tags_to_watch(workspace), all_limits(workspace)), self._show_tags)
 
     def work(self) -> Callable[[], object]:
         assert self.tags.tag
-        limits = [*self._wanted(), *self.trial.accepted_offers]
+        limits = [*self._wanted(), *self.preview.accepted_offers]
         by = signed(self.name.text()) if self._replaces else ""
         return partial(watch_with_limits, self.session.workspace, self.tags.tag.id, limits, by)
-
-    def done(self, result: int) -> None:
-        self._pause.stop()
-        super().done(result)
 
     @property
     def _choice(self) -> _Choice | None:
@@ -124,8 +111,7 @@ class WatchDialog(SavingDialog):
             _Choice(tr("Our own limit"), None),
             _Choice(tr("No limit: forecast it only"), ()),
         ]
-        for choice in self._choices:
-            self.choices.addItem(QListWidgetItem(choice.text))
+        self.choices.addItems([choice.text for choice in self._choices])
         self.choices.setCurrentRow(0 if self._present else -1)
         self._chosen()
 
@@ -136,7 +122,7 @@ class WatchDialog(SavingDialog):
         self._signature.setRowVisible(self.name, self._replaces)
         self.problem.clear()
         self._caution.setText(" ".join(self._cautions(choice)))
-        self._try_out()
+        self.preview.refresh()
 
     def _cautions(self, choice: _Choice | None) -> list[str]:
         tag, said = self.tags.tag, []
@@ -165,14 +151,3 @@ class WatchDialog(SavingDialog):
             raise ClearwellError(tr("The lowest value must be below the highest."))
         bounds = ((Side.BELOW, low), (Side.ABOVE, high))
         return [Limit(tag.id, side, (Level(at),), tag.unit, Basis.OWN) for side, at in bounds if at is not None]
-
-    def _try_out(self) -> None:
-        try:
-            limits = self._wanted()
-        except ClearwellError as refusal:
-            self.trial.say(str(refusal))
-            return
-        if limits:
-            self.trial.try_out(limits)
-        else:
-            self.trial.say("")

@@ -36,7 +36,7 @@ class CoverageChart(TableView):
         scrolled = self.verticalScrollBar().value()
         headings = [tr("Tag"), tr("New value every"), tr("Last reading"), tr("Covered"), tr("Faults"), tr("Warnings")]
         self.show_rows([*headings, ""], [_cells(tag) for tag in tags], refit=refit)
-        self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAME))
+        self.limit_width(0, _WIDEST_NAME)
         self.verticalScrollBar().setValue(scrolled)
 
 

@@ -1,7 +1,7 @@
 """All tags at a glance: when each has data, and what was flagged."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter
 
 from engine.domain.language import tr
 from engine.workflows.data.quality import PlantReview, review_plant
@@ -9,13 +9,13 @@ from gui.data.quality.coverage_chart import CoverageChart
 from gui.data.quality.findings_table import FindingsTable
 from gui.data.tab import DataTab
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, column, label, panel, row
 
 _TAGS_A_REDRAW = 10
 
 
 class CoverageTab(DataTab):
-    about_a_period = True
+    uses_period = True
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
@@ -27,30 +27,27 @@ class CoverageTab(DataTab):
         self.chart.activated.connect(lambda at: self.tag_wanted.emit(self.chart.tags[at.row()].tag.id, None))
         self.findings.activated.connect(lambda at: self._open_finding(at.row()))
 
-        self._below = QWidget()
-        column = QVBoxLayout(self._below)
-        column.setContentsMargins(0, 0, 0, 0)
         key = tr("Grey bar: data. Blank: a gap. Tall coloured mark: a fault. Double-click any row to see its readings.")
-        column.addLayout(row(label(key, "muted"), STRETCH, self.with_warnings))
-        column.addWidget(self.findings)
+        legend = row(label(key, "muted"), STRETCH, self.with_warnings)
+        self._below = panel(column(legend, self.findings, margins=False))
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.chart)
         splitter.addWidget(self._below)
         splitter.setSizes([600, 400])
-        layout = QVBoxLayout(self.content)
-        layout.addWidget(self.summary)
-        layout.addWidget(splitter, 1)
+        self.content.setLayout(column(self.summary, splitter, grow=splitter))
 
     def refresh(self) -> None:
-        workspace, length = self.session.workspace, self.scope.length
-        title = "" if self.has_content else tr("Checking the data")
-        self.calculate(title, lambda progress: review_plant(workspace, length, progress), self._show, self._show_part)
+        workspace, length = self.session.workspace, self.selection.length
+        title = "" if self.pages.has_content else tr("Checking the data")
+        self.pages.calculate(
+            title, lambda progress: review_plant(workspace, length, progress), self._show, self._show_part
+        )
 
     def _show_part(self, review: PlantReview) -> None:
         done = len(review.tags)
-        if self._filling and (done < _TAGS_A_REDRAW or done % _TAGS_A_REDRAW == 0):
+        if self.pages.began_empty and (done < _TAGS_A_REDRAW or done % _TAGS_A_REDRAW == 0):
             self._show(review, refit=done <= _TAGS_A_REDRAW)  # measuring a full table would stall the window
-            self.summary.setText(tr("{done} of {count} tags checked.", done=done, count=len(self.scope.tags)))
+            self.summary.setText(tr("{done} of {count} tags checked.", done=done, count=len(self.selection.tags)))
             self.pages.show_content()
 
     def _show(self, review: PlantReview, *, refit: bool = True) -> None:

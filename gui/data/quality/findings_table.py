@@ -21,14 +21,14 @@ class FindingsTable(TableView):
 
     @property
     def chosen(self) -> Finding | None:
-        return next((self.findings[row] for row in self.selected_rows()), None)
+        return self.selected_among(self.findings)
 
     def show_findings(self, findings: Sequence[Finding], *, with_tags: bool) -> None:
         if findings != self.findings or not findings:  # so that a live update keeps the user's place
             self.findings = findings
             headings = [tr("Tags"), tr("From"), tr("To"), tr("Readings"), tr("Value"), tr("Flag"), tr("In forecasts")]
             self.show_rows([*headings, tr("Why")], [_cells(finding) for finding in findings])
-            self.setColumnWidth(0, min(self.columnWidth(0), _WIDEST_NAMES))
+            self.limit_width(0, _WIDEST_NAMES)
             self.setColumnHidden(0, not with_tags)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QSplitter
 
 from engine.cleaning.quality import MOST_FINDINGS, Finding
 from engine.domain.durations import describe_duration
@@ -14,51 +14,48 @@ from engine.workflows.data.exclusions import describe_taking_back, take_back_exc
 from engine.workflows.data.quality import TagReview, review_tag
 from gui.data.quality.exclusion_dialog import ExclusionDialog
 from gui.data.quality.findings_table import FindingsTable
-from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
+from gui.dialogs.signing import ask_to_sign
 from gui.plots.line import DownsampledLine
 from gui.plots.time_axis import from_axis, time_to_axis, to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
 from gui.theme import colours, translucent
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row, tab_widget
 from gui.widgets.table import TableView
 
 _READINGS_AROUND = 24
 
 
 class FlagsTab(DataTab):
-    about_one_tag = about_a_period = True
+    uses_tag = uses_period = True
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.review: TagReview | None = None
         self._wanted: Finding | None = None
-        self._shown: object = None
         self.summary = label(wrap=True)
         self.plot = TrendPlot()
         self._warned = DownsampledLine(self.plot, colours().warning, mark="t1")
         self._shades: list[pg.LinearRegionItem] = []
         self.plot.view.sigXRangeChanged.connect(lambda: self._warned.draw(*self.plot.view.viewRange()[0]))
         self.findings, self.exclusions = FindingsTable(), TableView()
-        self.findings.selectionModel().selectionChanged.connect(lambda: self._zoom(self.findings.chosen))
-        self.exclusions.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
+        self.findings.selection_changed.connect(lambda: self._zoom(self.findings.chosen))
+        self.exclusions.selection_changed.connect(self._enable_buttons)
         self.exclude = button(tr("Exclude a period…"), self._exclude)
         self.take_back = button(tr("Take back the exclusion"), self._take_back)
-        self.lists = QTabWidget()
-        self.lists.addTab(self.findings, "")
-        self.lists.addTab(self.exclusions, "")
+        self.lists = tab_widget({self.findings: "", self.exclusions: ""})
         self.lists.currentChanged.connect(lambda: self._enable_buttons())
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, scope = self.session.workspace, self.scope
-        self.calculate("", lambda _: review_tag(workspace, scope.tag.id, scope.length), self._show)
+        workspace, selection = self.session.workspace, self.selection
+        self.pages.calculate("", lambda _: review_tag(workspace, selection.tag.id, selection.length), self._show)
 
     def zoom_to(self, finding: Finding | None) -> None:
         """Now, or once the tag has loaded."""
         self._wanted = finding
-        if self.has_content:
+        if self.pages.has_content:
             self._choose_wanted()
 
     def _lay_out(self) -> None:
@@ -67,10 +64,8 @@ class FlagsTab(DataTab):
         splitter.addWidget(self.lists)
         splitter.setSizes([550, 450])
         key = label(tr("✕ fault, left out of forecasts   ▲ warning, kept.  Both can still raise an alarm."), "muted")
-        layout = QVBoxLayout(self.content)
-        layout.addWidget(self.summary)
-        layout.addWidget(splitter, 1)
-        layout.addLayout(row(self.exclude, self.take_back, STRETCH, key, button(tr("Zoom out"), self._zoom_out)))
+        footer = row(self.exclude, self.take_back, STRETCH, key, button(tr("Zoom out"), self._zoom_out))
+        self.content.setLayout(column(self.summary, splitter, footer, grow=splitter))
 
     def _show(self, review: TagReview) -> None:
         self.review, quality = review, review.quality
@@ -79,7 +74,7 @@ class FlagsTab(DataTab):
         self.plot.show_trend(review.trend)
         self._shade_exclusions(review)
         self.findings.show_findings(quality.findings, with_tags=False)
-        names = {tag.id: tag.name for tag in self.scope.tags}
+        names = {tag.id: tag.name for tag in self.selection.tags}
         self.exclusions.show_rows(
             [tr("From"), tr("To"), tr("Note"), tr("Tags")],
             [
@@ -92,8 +87,7 @@ class FlagsTab(DataTab):
         self.lists.setTabText(0, title)
         self.lists.setTabText(1, tr("Excluded periods ({count})", count=len(review.exclusions)))
         self._enable_buttons()
-        if self._shown != (subject := self._subject(self.scope)):
-            self._shown = subject
+        if self.note_drawn():
             self._zoom_out()
         self._choose_wanted()
         self._warned.draw(*self.plot.view.viewRange()[0])
@@ -143,19 +137,14 @@ class FlagsTab(DataTab):
             start, end = from_axis(left), from_axis(right)
         else:
             start, end = period.end - pd.Timedelta(hours=1), period.end
-        ExclusionDialog(self.session, self, self.scope.tags, self.scope.tag, start, end).open()
+        ExclusionDialog(self.session, self, self.selection.tags, self.selection.tag, start, end).open()
 
     def _take_back(self) -> None:
         assert self.review is not None
         workspace, exclusion = self.session.workspace, self.review.exclusions[self.exclusions.selected_rows()[0]]
         describe = partial(describe_taking_back, workspace, exclusion)
-        ask_to_sign(
-            self.session,
-            self,
-            tr("Take back the exclusion"),
-            describe,
-            partial(take_back_exclusion, workspace, exclusion),
-        )
+        take_back = partial(take_back_exclusion, workspace, exclusion)
+        ask_to_sign(self.session, self, tr("Take back the exclusion"), describe, take_back)
 
 
 def _summary(review: TagReview) -> str:

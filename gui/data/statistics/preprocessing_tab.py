@@ -1,6 +1,6 @@
 """The papers' preprocessing, tried on one tag and drawn before and after."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QVBoxLayout
 
 from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
 from engine.domain.durations import describe_duration
@@ -10,7 +10,7 @@ from engine.workflows.analysis.statistics import PreprocessingPreview, preview_p
 from gui.data.tab import DataTab
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
-from gui.widgets.basics import label
+from gui.widgets.basics import STRETCH, column, label, panel, row
 
 _GAP_FILLINGS = {
     GapFilling.NONE: translatable("Leave them"),
@@ -26,12 +26,11 @@ _CHOICES_WIDTH = 270
 
 
 class PreprocessingTab(DataTab):
-    about_one_tag = about_a_period = True
+    uses_tag = uses_period = True
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.preview: PreprocessingPreview | None = None
-        self._shown: object = None
         self.iqr_rule = QCheckBox(tr("Remove outliers (1.5 × IQR)"))
         self.short_gaps, self.scaling = QComboBox(), QComboBox()
         self.short_gaps.addItems([tr(title) for title in _GAP_FILLINGS.values()])
@@ -50,7 +49,7 @@ class PreprocessingTab(DataTab):
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, scope = self.session.workspace, self.scope
+        workspace, selection = self.session.workspace, self.selection
         options = PreprocessingOptions(
             self.iqr_rule.isChecked(),
             list(_GAP_FILLINGS)[self.short_gaps.currentIndex()],
@@ -58,52 +57,36 @@ class PreprocessingTab(DataTab):
             self.window_steps.value() if self.smooth.isChecked() else 0,
             list(_SCALINGS)[self.scaling.currentIndex()],
         )
-        self.calculate(
+        self.pages.calculate(
             "",
-            lambda progress: preview_preprocessing(workspace, scope.tag.id, scope.length, options, progress),
+            lambda progress: preview_preprocessing(workspace, selection.tag.id, selection.length, options, progress),
             self._show,
         )
 
     def _lay_out(self) -> None:
-        choices = QWidget()
-        choices.setFixedWidth(_CHOICES_WIDTH)
-        column = QVBoxLayout(choices)
-        for widget in (
-            self.iqr_rule,
-            label(tr("Gaps of one step, or up to 3 h")),
-            self.short_gaps,
-            self.fill_with_mean,
-            self.smooth,
-            self.window_steps,
-            label(tr("Scaling")),
-            self.scaling,
-            self.effect,
-        ):
-            column.addWidget(widget)
-        column.addStretch()
         note = tr(
             "A trial: nothing is stored. To forecast with a paper's preprocessing, choose its recipe under Models."
         )
-        column.addWidget(label(note, "muted", wrap=True))
+        gaps = label(tr("Gaps of one step, or up to 3 h")), self.short_gaps, self.fill_with_mean
+        steps = self.iqr_rule, *gaps, self.smooth, self.window_steps, label(tr("Scaling")), self.scaling
+        choices = panel(column(*steps, self.effect, STRETCH, label(note, "muted", wrap=True)))
+        choices.setFixedWidth(_CHOICES_WIDTH)
         plots = QVBoxLayout()
         for title, plot in ((tr("Before"), self.before), (tr("After"), self.after)):
             plots.addWidget(label(title))
             plots.addWidget(plot, 1)
-        layout = QHBoxLayout(self.content)
-        layout.addWidget(choices)
-        layout.addLayout(plots, 1)
+        self.content.setLayout(row(choices, plots, grow=plots))
 
     def _show(self, preview: PreprocessingPreview) -> None:
         if not preview.before:
-            self.show_advice(tr("This tag has no readings in this period. Choose a longer one above."))
+            self.pages.show_advice(tr("This tag has no readings in this period. Choose a longer one above."))
             return
         self.preview = preview
         self.before.show_trend(Trend(preview.tag, preview.before, flagged=preview.removed))
         self.after.show_trend(Trend(preview.tag, preview.after))
         if preview.options.scaling is not ScalingMethod.NONE:
             self.after.set_labels(y_label=tr(_SCALINGS[preview.options.scaling]))
-        if self._shown != (subject := self._subject(self.scope)):
-            self._shown = subject
+        if self.note_drawn():
             self.before.show_range(preview.before.seconds[0], preview.before.seconds[-1])
         self.effect.setText(_effect(preview))
 

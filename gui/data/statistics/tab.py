@@ -2,7 +2,7 @@
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QSplitter
 
 from engine.cleaning.statistics import PlantStatistics, TagStatistics
 from engine.domain.language import tr, translatable
@@ -11,7 +11,7 @@ from gui.data.statistics.distribution_plots import BoxPlots, Histogram
 from gui.data.tab import DataTab
 from gui.plots.heat_map import HeatMap
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
 from gui.widgets.table import TableView
 
 _STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
@@ -20,58 +20,53 @@ _SIGNIFICANCE = 0.05
 
 
 class StatisticsTab(DataTab):
-    about_a_period = True
+    uses_period = True
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.statistics: PlantStatistics | None = None
         self.table = TableView()
-        self.table.selectionModel().selectionChanged.connect(lambda: self._draw())
+        self.table.selection_changed.connect(self._draw)
         self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
         self.step = QComboBox()
         self.step.addItems([tr(title) for title in _STEPS])
         self.step.activated.connect(lambda: self.refresh())
-        self.plots = QTabWidget()
-        self.plots.addTab(self.histogram, tr("Histogram"))
-        self.plots.addTab(self.boxes, tr("Box plots"))
-        self.plots.addTab(self.pearson, tr("Pearson matrix"))
+        self.plots = tab_widget(
+            {self.histogram: tr("Histogram"), self.boxes: tr("Box plots"), self.pearson: tr("Pearson matrix")}
+        )
         self.plots.currentChanged.connect(lambda: self._draw())
         self.caption = label(variant="muted")
         self._lay_out()
 
     def refresh(self) -> None:
-        workspace, length = self.session.workspace, self.scope.length
+        workspace, length = self.session.workspace, self.selection.length
         step = list(_STEPS.values())[self.step.currentIndex()]
-        self.calculate(
+        self.pages.calculate(
             tr("Working out statistics"),
             lambda progress: plant_statistics(workspace, length, step, progress),
             self._show,
         )
 
-    def _note_change(self, change: Change) -> None:
+    def note_change(self, change: Change) -> None:
         """It takes seconds on a large plant, so new readings wait until the tab is next opened."""
-        if self.isVisible() and self.has_content:
+        if self.isVisible() and self.pages.has_content:
             self._outdated |= bool(change & self.depends_on)
         else:
-            super()._note_change(change)
+            super().note_change(change)
 
     def _lay_out(self) -> None:
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.table)
         splitter.addWidget(self.plots)
         splitter.setSizes([370, 630])
-        corner, choices = QWidget(), row(self.caption, self.step)
-        choices.setContentsMargins(0, 0, 0, 0)
-        corner.setLayout(choices)
-        self.plots.setCornerWidget(corner)
+        self.plots.setCornerWidget(panel(row(self.caption, self.step, margins=False)))
         note = tr("Without faults and held repeats. Shapiro-Wilk uses up to 5,000 readings, spread over the period.")
-        layout = QVBoxLayout(self.content)
-        layout.addLayout(row(label(note, "muted"), STRETCH, button(tr("Update"), self.refresh)))
-        layout.addWidget(splitter, 1)
+        top = row(label(note, "muted"), STRETCH, button(tr("Update"), self.refresh))
+        self.content.setLayout(column(top, splitter, grow=splitter))
 
     def _show(self, statistics: PlantStatistics) -> None:
         if not statistics.descriptions:
-            self.show_advice(tr("There are no sound readings in this period. Choose a longer one above."))
+            self.pages.show_advice(tr("There are no sound readings in this period. Choose a longer one above."))
             return
         chosen = min([*self.table.selected_rows(), len(statistics.descriptions) - 1]) if self.statistics else 0
         self.statistics = statistics

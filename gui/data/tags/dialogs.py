@@ -12,10 +12,11 @@ from engine.domain.quantities.parameters import parameter_codes
 from engine.domain.tags import PLACES, Tag
 from engine.workflows.data.merges import describe_merge, merge_tags
 from engine.workflows.data.tags import derive_sum, describe_editing, parse_delay, save_tag
-from gui.data.form import FormDialog, TagTicks
-from gui.data.signing import SignedFormDialog
+from gui.dialogs.saving import FormDialog
+from gui.dialogs.signing import SignedFormDialog
 from gui.session import PlantSession
 from gui.widgets.basics import label
+from gui.widgets.check_list import CheckList
 from gui.widgets.tag_picker import TagPicker
 
 
@@ -24,7 +25,7 @@ class EditTagDialog(SignedFormDialog):
         super().__init__(session, parent, tr("Edit tag"), tr("Save"))
         self._tag = tag
         self._parameters = list(dict.fromkeys(["", *parameter_codes(), tag.parameter]))
-        self.name, self.unit = QLineEdit(tag.name), QLineEdit(tag.unit)
+        self.tag_name, self.unit = QLineEdit(tag.name), QLineEdit(tag.unit)
         self.parameter, self.place = QComboBox(), QComboBox()
         self.parameter.addItems([tr(code) or tr("Not set") for code in self._parameters])
         self.parameter.setCurrentIndex(self._parameters.index(tag.parameter))
@@ -35,7 +36,7 @@ class EditTagDialog(SignedFormDialog):
         self.known_ahead.setChecked(tag.known_ahead)
         for follows_its_parts in (self.delay, self.known_ahead):
             follows_its_parts.setEnabled(not tag.sum_of)
-        self.form.addRow(tr("Name"), self.name)
+        self.form.addRow(tr("Name"), self.tag_name)
         self.form.addRow(tr("Parameter"), self.parameter)
         self.form.addRow(tr("Unit"), self.unit)
         if not tag.sum_of:
@@ -45,19 +46,19 @@ class EditTagDialog(SignedFormDialog):
         self.add_hint(tr("How long after sampling a result is known, written like 4h or 2d."))
         self.form.addRow(self.known_ahead)
         self.add_signature()
-        self.tell_consequences(lambda: describe_editing(session.workspace, tag.id))
+        self.load_consequences(lambda: describe_editing(session.workspace, tag.id))
 
     def work(self) -> Callable[[], object]:
         workspace, delay = self.session.workspace, self.delay.text()
         tag = replace(
             self._tag,
-            name=self.name.text(),
+            name=self.tag_name.text(),
             unit=self.unit.text(),
             parameter=self._parameters[self.parameter.currentIndex()],
             place=list(PLACES)[self.place.currentIndex()],
             known_ahead=self.known_ahead.isChecked(),
         )
-        by = self.signer.text().strip() if self.form.isRowVisible(self.signer) else ""
+        by = self.name.text().strip() if self.form.isRowVisible(self.name) else ""
         return lambda: save_tag(workspace, replace(tag, delay=parse_delay(delay)), by)
 
 
@@ -78,19 +79,20 @@ class MergeDialog(SignedFormDialog):
     def work(self) -> Callable[[], object]:
         assert self.into.tag is not None
         workspace, kept_id, absorbed_id = self.session.workspace, self.into.tag.id, self._tag.id
-        return partial(merge_tags, workspace, kept_id, absorbed_id, self.signer.text())
+        return partial(merge_tags, workspace, kept_id, absorbed_id, self.name.text())
 
     def _compare(self) -> None:
         assert self.into.tag is not None
-        self.tell_consequences(partial(describe_merge, self.session.workspace, self.into.tag.id, self._tag.id))
+        self.load_consequences(partial(describe_merge, self.session.workspace, self.into.tag.id, self._tag.id))
 
 
 class SumDialog(FormDialog):
     def __init__(self, session: PlantSession, parent: QWidget, tags: Sequence[Tag]) -> None:
         super().__init__(session, parent, tr("New sum of tags"), tr("Create"))
-        self.name = QLineEdit(placeholderText=tr("For example: TN"))
-        self.parts = TagTicks(tags, ())
-        self.form.addRow(tr("Name"), self.name)
+        self.tag_name = QLineEdit(placeholderText=tr("For example: TN"))
+        self.parts = CheckList[Tag](lambda tag: tag.label)
+        self.parts.set_values(tags)
+        self.form.addRow(tr("Name"), self.tag_name)
         self.form.addRow(tr("Sum of"), self.parts)
         self.add_hint(
             tr(
@@ -100,5 +102,5 @@ class SumDialog(FormDialog):
         )
 
     def work(self) -> Callable[[], object]:
-        workspace, name, ids = self.session.workspace, self.name.text(), [tag.id for tag in self.parts.ticked]
+        workspace, name, ids = self.session.workspace, self.tag_name.text(), [tag.id for tag in self.parts.ticked]
         return lambda: derive_sum(workspace, name, ids)

@@ -9,7 +9,7 @@ from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result
-from gui.data.form import FormDialog
+from gui.dialogs.saving import FormDialog
 from gui.session import Change, PlantSession
 from gui.widgets.basics import label, row
 from gui.widgets.tag_picker import TagPicker
@@ -51,12 +51,12 @@ class LabResultDialog(FormDialog):
         tag = tag_id or self.new_name.text()
         return partial(enter_result, workspace, tag, time, value, further_sample=answer == _SECOND_SAMPLE)
 
-    def refused(self, failure: Exception) -> None:
+    def show_failure(self, failure: Exception) -> None:
         if isinstance(failure, ResultExistsError):
             self._ask(str(failure), failure.stored)
             self.answer.setFocus()
         else:
-            super().refused(failure)
+            super().show_failure(failure)
 
     def _add_question(self) -> None:
         self.question, self.answer = label(variant="warning", wrap=True), QComboBox(placeholderText=tr("Choose…"))
@@ -88,8 +88,8 @@ class LabResultDialog(FormDialog):
         corrects = self.answer.currentIndex() > _SECOND_SAMPLE
         for part in (self.follows, self.name, self.comment):
             self.form.setRowVisible(part, corrects)
-        self.save.setText(tr("Correct it") if corrects else tr("Add"))
-        self.save.setEnabled(not self.answer.count() or self.answer.currentIndex() != _UNANSWERED)
+        self.save_button.setText(tr("Correct it") if corrects else tr("Add"))
+        self.save_button.setEnabled(not self.answer.count() or self.answer.currentIndex() != _UNANSWERED)
 
     def _follow_tag(self) -> None:
         assert self.tag.tag is not None

@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.tags import PLACES, Tag
 from engine.workflows.data.merges import describe_separation, separate_tags
 from engine.workflows.data.tags import describe_sum_removal, remove_sum
-from gui.data.signing import ask_to_sign
 from gui.data.tab import DataTab
 from gui.data.tags.dialogs import EditTagDialog, MergeDialog, SumDialog
 from gui.data.tags.lab_result_dialog import LabResultDialog
+from gui.dialogs.signing import ask_to_sign
 from gui.session import Change, PlantSession
-from gui.widgets.basics import STRETCH, button, row
+from gui.widgets.basics import STRETCH, button, column, row
 from gui.widgets.table import TableView
 
 
@@ -28,33 +28,31 @@ class TagsTab(DataTab):
         self.search.setMaximumWidth(220)
         self.search.textChanged.connect(lambda: self.refresh())
         self.table = TableView()
-        self.table.selectionModel().selectionChanged.connect(lambda: self._enable_buttons())
+        self.table.selection_changed.connect(self._enable_buttons)
         self.edit = button(tr("Edit…"), lambda: EditTagDialog(session, self, self._tag()).open())
         self.table.activated.connect(lambda: self.edit.click())
-        self.merge = button(tr("Merge…"), lambda: MergeDialog(session, self, self.scope.tags, self._tag()).open())
+        self.merge = button(tr("Merge…"), lambda: MergeDialog(session, self, self.selection.tags, self._tag()).open())
         self.separate = button(tr("Separate again"), self._separate)
         self.remove = button(tr("Remove sum"), self._remove)
-        self.derive = button(tr("New sum…"), lambda: SumDialog(session, self, self.scope.tags).open())
+        self.derive = button(tr("New sum…"), lambda: SumDialog(session, self, self.selection.tags).open())
         self.type_in = button(
-            tr("Type in a lab result…"), lambda: LabResultDialog(session, self, self.scope.tags, self.chosen).open()
+            tr("Type in a lab result…"), lambda: LabResultDialog(session, self, self.selection.tags, self.chosen).open()
         )
-        layout = QVBoxLayout(self.content)
-        for_one = self.edit, self.merge, self.separate, self.remove
-        layout.addLayout(row(self.search, *for_one, STRETCH, self.derive, self.type_in))
-        layout.addWidget(self.table)
+        for_chosen = self.edit, self.merge, self.separate, self.remove
+        self.content.setLayout(column(row(self.search, *for_chosen, STRETCH, self.derive, self.type_in), self.table))
 
     @property
     def chosen(self) -> Tag | None:
-        return next((self._listed[at] for at in self.table.selected_rows()), None)
+        return self.table.selected_among(self._listed)
 
     def refresh(self) -> None:
         chosen, wanted = self.chosen, self.search.text().strip().casefold()
-        self._listed = [tag for tag in self.scope.tags if wanted in f"{tag.label} {tr(tag.parameter)}".casefold()]
+        self._listed = [tag for tag in self.selection.tags if wanted in f"{tag.label} {tr(tag.parameter)}".casefold()]
         self.table.show_rows(
             [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Known"), tr("Comes from")],
             [self._cells(tag) for tag in self._listed],
         )
-        self.table.setColumnHidden(4, not any(tag.site for tag in self.scope.tags))
+        self.table.setColumnHidden(4, not any(tag.site for tag in self.selection.tags))
         ids = [tag.id for tag in self._listed]
         self.table.selectRow(ids.index(chosen.id) if chosen and chosen.id in ids else 0)
         self._enable_buttons()
@@ -64,12 +62,12 @@ class TagsTab(DataTab):
         known = tr("In advance") if tag.known_ahead else tr("At once")
         if tag.delay:
             known = tr("After {delay}", delay=describe_duration(tag.delay))
-        parts = " + ".join(part.name for part in self.scope.tags if part.id in tag.sum_of)
+        parts = " + ".join(part.name for part in self.selection.tags if part.id in tag.sum_of)
         place = tr(PLACES[tag.place]) if tag.place else None
         return [tag.name, tag.unit, tr(tag.parameter), place, tag.site, known, parts or ", ".join(tag.imported_as)]
 
     def _enable_buttons(self) -> None:
-        tag, imported = self.chosen, [tag for tag in self.scope.tags if not tag.sum_of]
+        tag, imported = self.chosen, [tag for tag in self.selection.tags if not tag.sum_of]
         self.edit.setEnabled(tag is not None)
         self.merge.setEnabled(tag in imported and len(imported) > 1)
         self.separate.setVisible(bool(tag and tag.absorbed))

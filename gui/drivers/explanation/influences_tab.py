@@ -12,7 +12,8 @@ from engine.explanation.wording import caveat
 from engine.workflows.forecasts.explaining import Influences, explain_many
 from gui.drivers.explanation.shap_plots import BeeswarmPlot, DependencePlot, ImportancePlot
 from gui.plots.heat_map import HeatMap
-from gui.plots.static_plot import shorten, with_unit
+from gui.plots.plot import with_unit
+from gui.plots.static_plot import shorten
 from gui.session import PlantSession
 from gui.tabs import CalculatedTab
 from gui.widgets.basics import STRETCH, button, label, row
@@ -71,7 +72,6 @@ class InfluencesTab(CalculatedTab):
         self._interactions_title.setText(with_unit(tr("What each pair adds only together"), influences.unit))
         leading = influences.by_size(influences.steps - 1)[:2]
         self._show_pair(leading[0], leading[-1])
-        self.pages.show_content()
 
     def _show_pair(self, source: int, partner: int) -> None:
         self.sources.setCurrentIndex(source)

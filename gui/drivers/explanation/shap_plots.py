@@ -7,7 +7,8 @@ import pyqtgraph as pg
 from engine.domain.language import tr
 from engine.domain.numbers import format_value
 from engine.workflows.forecasts.explaining import Influences
-from gui.plots.static_plot import StaticPlot, low_to_high, with_unit
+from gui.plots.plot import with_unit
+from gui.plots.static_plot import StaticPlot, low_to_high
 from gui.theme import colours, translucent
 
 _SWARM_BINS = 70

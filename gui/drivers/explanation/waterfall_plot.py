@@ -7,7 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from engine.explanation.waterfall import Waterfall
-from gui.plots.static_plot import StaticPlot, with_unit
+from gui.plots.plot import with_unit
+from gui.plots.static_plot import StaticPlot
 from gui.theme import colours
 
 _ROOM_FOR_AMOUNTS = 0.35

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
@@ -15,7 +15,7 @@ from gui.plots.forecast_band import ForecastBand
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, time_to_axis
 from gui.theme import colours
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, column, label, row
 
 _STRIP_HEIGHT = 120
 
@@ -39,13 +39,8 @@ class WhyPanel(QWidget):
         self._ring = pg.ScatterPlotItem(size=15, pen=pg.mkPen(colours().text, width=2), brush=None)
         self.strip.addItem(self._ring)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.sentence)
-        layout.addLayout(row(self.points, self.figures, STRETCH))
-        layout.addWidget(self.strip)
-        layout.addWidget(self.waterfall, stretch=1)
-        layout.addWidget(self.summary)
+        parts = self.sentence, row(self.points, self.figures, STRETCH), self.strip, self.waterfall, self.summary
+        self.setLayout(column(*parts, grow=self.waterfall, margins=False))
 
     def show_forecast(self, forecast: Forecast, step: int) -> None:
         self.forecast = forecast

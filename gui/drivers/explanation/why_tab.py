@@ -1,13 +1,13 @@
 """The operator's question: why this forecast?"""
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.language import tr
 from engine.workflows.forecasts.explaining import Current, current_explanations
 from gui.drivers.explanation.why_panel import WhyPanel
 from gui.session import Change, PlantSession
 from gui.tabs import TagTab
-from gui.widgets.basics import button, label
+from gui.widgets.basics import button, column, label, panel, set_optional_text
 from gui.widgets.empty_state import EmptyStateStack
 
 
@@ -20,14 +20,10 @@ class WhyTab(TagTab):
         self.cautions = label(variant="fault", wrap=True)
         self.estimate = QCheckBox(tr("Explain the estimate of its value now instead"))
         self.estimate.clicked.connect(lambda: self.refresh())
-        content = QWidget()
-        layout = QVBoxLayout(content)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.cautions, self.panel, self.estimate):
-            layout.addWidget(widget)
+        content = panel(column(self.cautions, self.panel, self.estimate, margins=False))
         overview = button(tr("Go to Overview"), lambda: session.screen_wanted.emit("overview", None))
         self.pages = EmptyStateStack(content, overview)
-        QVBoxLayout(self).addWidget(self.pages)
+        self.setLayout(column(self.pages))
 
     def refresh(self) -> None:
         workspace, tag_id = self.session.workspace, self.tag_id
@@ -41,8 +37,7 @@ class WhyTab(TagTab):
             return
         self.estimate.setVisible(len(current) > 1)
         shown = current[-1 if self.estimate.isChecked() else 0]
-        self.cautions.setText(" ".join(shown.cautions))
-        self.cautions.setVisible(bool(shown.cautions))
+        set_optional_text(self.cautions, " ".join(shown.cautions))
         self.panel.show_forecast(shown.forecast, self._step_to_show(shown))
         self.pages.show_content()
 

@@ -10,8 +10,7 @@ from engine.selection.measures.distance_correlation import describe_band
 from engine.selection.relations import Relations
 from engine.workflows.analysis.ranking import relate_tags
 from gui.plots.heat_map import HeatMap
-from gui.plots.plot import Plot
-from gui.plots.static_plot import with_unit
+from gui.plots.plot import Plot, with_unit
 from gui.session import PlantSession
 from gui.tabs import CalculatedTab
 from gui.theme import colours, translucent
@@ -50,7 +49,6 @@ class PairsTab(CalculatedTab):
         self._relations = relations
         self._show_map()
         self._show_pair(0, 1)
-        self.pages.show_content()
 
     def _show_map(self) -> None:
         matrix = (self._relations.dcc, self._relations.mic)[self.measures.currentIndex()]

@@ -35,7 +35,7 @@ class ScoreTable(TableView):
 
     @property
     def chosen(self) -> str | None:
-        return next((self.names[row] for row in self.selected_rows()), None)
+        return self.selected_among(self.names)
 
     def show_ranking(self, ranking: Ranking, uses: Mapping[str, InputOverride]) -> None:
         """`uses` names every tag of the plant, so that those left out of the ranking can be pinned or let back in."""

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
@@ -17,7 +17,7 @@ from gui.drivers.ranking.agreement_plots import RadarPlot, RankCountPlot
 from gui.drivers.ranking.score_table import ScoreTable
 from gui.session import Change, PlantSession
 from gui.tabs import CalculatedTab
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
 
 
 class RankingTab(CalculatedTab):
@@ -33,20 +33,16 @@ class RankingTab(CalculatedTab):
         self.questions.activated.connect(lambda: self._change_question())
         self.rank_again = button(tr("Rank again"), self._rank)
         self.basis = label(variant="muted")
-        self.column.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
+        self.outer_layout.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
 
         self.table, self.radar, self.counts = ScoreTable(), RadarPlot(), RankCountPlot()
-        self.views = QTabWidget()
-        self.views.setDocumentMode(True)
-        self.views.addTab(self._build_scores(), tr("Scores"))
         agreement = QWidget()
         side_by_side = QHBoxLayout(agreement)
         side_by_side.addWidget(self.radar, stretch=1)
         side_by_side.addWidget(self.counts, stretch=1)
-        self.views.addTab(agreement, tr("Agreement"))
-        layout = QVBoxLayout(self.content)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.views)
+        self.views = tab_widget({self._build_scores(): tr("Scores"), agreement: tr("Agreement")})
+        self.views.setDocumentMode(True)
+        self.content.setLayout(column(self.views, margins=False))
 
     def refresh(self) -> None:
         workspace, tag_id, question = self.session.workspace, self.tag_id, self._question
@@ -74,20 +70,15 @@ class RankingTab(CalculatedTab):
         }
         self.use_buttons = {use: button(title, partial(self._set_use, use)) for use, title in titles.items()}
         self.hint = label(variant="muted", wrap=True)
-        self.table.selectionModel().selectionChanged.connect(lambda: self._offer_uses())
+        self.table.selection_changed.connect(self._offer_uses)
         self.table.setMouseTracking(True)
         self.table.entered.connect(lambda index: self._show_hint(self.table.measure_at(index.column())))
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.addWidget(self.table, stretch=1)
-        footer = row(*self.use_buttons.values())
-        footer.addWidget(self.hint, stretch=1)
-        layout.addLayout(footer)
-        return page
+        footer = row(*self.use_buttons.values(), self.hint, grow=self.hint)
+        return panel(column(self.table, footer, grow=self.table))
 
     def _show_loaded(self, others: dict[str, Tag], watch: Watch | None, ranking: Ranking | None) -> None:
         self._others, self._watch = others, watch
-        if self.calculating:
+        if self.pages.calculating:
             return
         if ranking:
             self._show(ranking)

@@ -78,13 +78,13 @@ def test_a_period_is_excluded_with_a_note_and_taken_back(screen, open_tab, press
     flags = open_tab(screen.flags)
     flags.findings.selectRow(0)
     dialog = press(flags.exclude)
-    assert press(dialog.save) is dialog
+    assert press(dialog.save_button) is dialog
     assert "Write a note" in dialog.problem.text()
     dialog.note.setText("=calibration")
-    assert press(dialog.save) is dialog
+    assert press(dialog.save_button) is dialog
     assert "Give your name" in dialog.problem.text()
-    dialog.signer.setText("Operator")
-    assert press(dialog.save) is None
+    dialog.name.setText("Operator")
+    assert press(dialog.save_button) is None
     assert column(flags.findings, 5)[0] == "Excluded"
     assert column(flags.exclusions, 2) == ["=calibration"]
 
@@ -97,15 +97,15 @@ def test_a_period_is_excluded_with_a_note_and_taken_back(screen, open_tab, press
 def test_tags_are_edited_summed_merged_and_given_a_result(screen, open_tab, press):
     tab = open_tab(screen.tag_list)
     dialog = press(tab.edit)
-    dialog.name.setText("Kjeldahl")
+    dialog.tag_name.setText("Kjeldahl")
     dialog.delay.setText("2d")
-    press(dialog.save)
+    press(dialog.save_button)
 
     dialog = press(tab.derive)
-    dialog.name.setText("TN")
+    dialog.tag_name.setText("TN")
     for part in (0, 1):
         dialog.parts.item(part).setCheckState(Qt.CheckState.Checked)
-    press(dialog.save)
+    press(dialog.save_button)
     assert tab.table.rows[-1] == ["TN", "mg/L", "TN", None, "", "After 2 days", "Kjeldahl + NO3-N"]
 
     dialog = press(tab.type_in)
@@ -113,13 +113,13 @@ def test_tags_are_edited_summed_merged_and_given_a_result(screen, open_tab, pres
     dialog.new_name.setText("Lab pH")
     dialog.time.setText("2024-01-02 10:00")
     dialog.value.setText("8.5")
-    press(dialog.save)
+    press(dialog.save_button)
     tab.search.setText("lab")
     dialog = press(tab.merge)
     assert dialog.into.tag.name == "pH"
     assert "disagree: 1" in dialog.consequences.text()
-    dialog.signer.setText("Operator")
-    press(dialog.save)
+    dialog.name.setText("Operator")
+    press(dialog.save_button)
     tab.search.setText("ph")
     assert column(tab.table, 0) == ["pH"]
     press(press(tab.separate).save_button)
@@ -131,9 +131,9 @@ def test_a_new_unit_for_a_tag_with_a_limit_takes_a_name(screen, open_tab, press,
     dialog = press(open_tab(screen.tag_list).edit)
     assert "TKN · High limit" in dialog.consequences.text()
     dialog.unit.setText("µg/L")
-    assert press(dialog.save) is dialog
-    dialog.signer.setText("Operator")
-    assert press(dialog.save) is None
+    assert press(dialog.save_button) is dialog
+    dialog.name.setText("Operator")
+    assert press(dialog.save_button) is None
     entry = journal_entries(workspace)[-1]
     assert (entry.event, entry.by) == (Event.TAG_CHANGED, "Operator")
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.workflows.data.watches import list_tags
 from engine.workflows.ingest.waiting import waiting_files
-from gui.alarms.signing import SigningDialog
+from gui.dialogs.signing import SigningDialog
 from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog

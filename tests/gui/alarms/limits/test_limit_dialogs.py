@@ -27,8 +27,8 @@ def watching(session, screen, settle):
 def test_a_class_that_is_always_broken_comes_with_offers(plant, watching, press):
     plant.deliver(0, np.random.default_rng(0).normal(3, 0.3, 200).round(2))
     dialog = watching("Class III")
-    assert "100 % of 200 readings" in dialog.trial.outcome.text()
-    dialog.trial.offer_boxes[1].click()
+    assert "100 % of 200 readings" in dialog.preview.outcome.text()
+    dialog.preview.offer_boxes[1].click()
     assert press(dialog.save_button) is None
     assert [tag.name for tag, _ in list_watches(plant.workspace)] == ["TN"]
     assert [limit.basis for limit in limits_of(plant.workspace, plant.tag.id)] == [Basis.CLASS, Basis.UNUSUAL]

@@ -1,0 +1,101 @@
+"""Says what will follow from a change, and takes the name of whoever makes it, for the journal."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from engine.domain.language import tr
+from engine.workflows.signing import signed
+from gui.dialogs.saving import FormDialog, SavingDialog
+from gui.session import Change, PlantSession
+from gui.widgets.basics import label
+
+SignedAction = Callable[[str, str], object]
+"""Makes a change, given the signer's name and comment. It runs off the GUI thread."""
+
+_LAST_NAME = "last name signed"
+_ANY_DATA_CHANGE = Change.READINGS | Change.TAGS | Change.WATCHES | Change.LIMITS | Change.ALARMS
+
+
+class SignerField(QLineEdit):
+    """The "Your name" field, which starts with the name that last signed for a change to the open plant."""
+
+    def __init__(self, dialog: SavingDialog) -> None:
+        super().__init__(dialog.session.property(_LAST_NAME) or "")
+        self._session = dialog.session
+        dialog.accepted.connect(self._remember)
+
+    def _remember(self) -> None:
+        self._session.setProperty(_LAST_NAME, self.text().strip())
+
+
+class SigningDialog(SavingDialog):
+    """Shows the text `about` a change, takes a name and a comment, and calls `act` with them."""
+
+    def __init__(
+        self,
+        session: PlantSession,
+        parent: QWidget,
+        action: str,
+        about: str,
+        act: SignedAction,
+        changes: Change = Change.ALARMS,
+    ) -> None:
+        super().__init__(session, parent, action, action)
+        self._act, self.changes = act, changes
+        self.name, self.comment = SignerField(self), QLineEdit()
+        self.form = QFormLayout()
+        self.form.addRow(label(about, wrap=True))
+        self.form.addRow(tr("Your name"), self.name)
+        self.form.addRow(tr("Comment"), self.comment)
+        self.lay_out(self.form)
+        self.setMinimumWidth(520)
+        (self.comment if self.name.text() else self.name).setFocus()
+
+    def work(self) -> Callable[[], object]:
+        return partial(self._act, signed(self.name.text()), self.comment.text().strip())
+
+
+def ask_to_sign(
+    session: PlantSession,
+    parent: QWidget,
+    action: str,
+    describe: Callable[[], str],
+    act: SignedAction,
+    changes: Change = _ANY_DATA_CHANGE,
+) -> None:
+    """Open a `SigningDialog` once `describe`, run off the GUI thread, has said what will follow."""
+    session.load(
+        ask_to_sign, describe, lambda about: SigningDialog(session, parent, action, about, act, changes).open()
+    )
+
+
+class SignedFormDialog(FormDialog):
+    """A form that ends with what will follow from it, and with the name of whoever saves it."""
+
+    changes = _ANY_DATA_CHANGE
+
+    def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
+        super().__init__(session, parent, title, action)
+        self.consequences, self.name = label(wrap=True), SignerField(self)
+
+    def add_signature(self) -> None:
+        self.form.addRow(self.consequences)
+        self.form.addRow(tr("Your name"), self.name)
+
+    def load_consequences(self, describe: Callable[[], str]) -> None:
+        """Run `describe` off the GUI thread, and show what it says will follow. Until then nothing can be saved."""
+        self.save_button.setEnabled(False)
+        self.session.run("", lambda _: describe(), self._show_consequences, key=self, on_error=self._show_refusal)
+
+    def _show_consequences(self, text: str) -> None:
+        self.consequences.setText(text)
+        self.problem.clear()
+        for field in (self.consequences, self.name):
+            self.form.setRowVisible(field, bool(text))  # with nothing to follow, no name is asked for
+        self.save_button.setEnabled(True)
+
+    def _show_refusal(self, failure: Exception) -> None:
+        self.consequences.clear()
+        self.show_failure(failure)
