@@ -1,1 +1,1 @@
-"""The window. It shows what the workflows return, and decides nothing itself."""
+"""The window shows what the workflows return, and decides nothing itself."""

@@ -1,4 +1,4 @@
-"""Starting the window."""
+"""Starts the Qt application and opens the main window."""
 
 import sys
 from importlib.resources import files
@@ -15,11 +15,13 @@ from gui.failures import describe_failure
 from gui.widgets.messages import show_message
 from gui.window import MainWindow
 
-# Python hands its lock from one thread to another only this often, and painting one frame asks for it many times.
+# How often Python hands its lock to another thread. Painting one frame asks for the lock many times, so the default of
+# 5 ms would stall the window during a job. The value is a judgement; the window benchmark measures the stalls.
 _THREAD_SWITCH_SECONDS = 0.0002
 
 
 def run_window(path: Path | None) -> int:
+    """Show the window until it is closed, and return the exit status."""
     start_logging()
     application = make_application()
     # Collects on the GUI thread alone: a widget that a worker thread's collection destroyed would crash the program.
@@ -39,6 +41,7 @@ def make_application() -> QApplication:
 
 
 def open_window(path: Path | None) -> MainWindow:
+    """Show the main window, in the user's language and theme, with the plant or export at `path` if there is one."""
     preferences = load_preferences()
     apply_preferences(preferences)
     window = MainWindow(preferences)

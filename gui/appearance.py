@@ -1,4 +1,4 @@
-"""Language and theme, from the user's preferences or else the PC's."""
+"""Applies the language and the theme that the user chose, or else those of the PC."""
 
 from functools import cache
 from importlib.resources import files
@@ -22,7 +22,7 @@ def apply_preferences(preferences: Preferences) -> None:
 
 @cache
 def _add_chinese_font() -> None:
-    """A fallback for a PC that has none. Tags may have Chinese names in either language."""
+    """Add a fallback font for a PC that has none, since tags may have Chinese names in either language."""
     QFontDatabase.addApplicationFont(str(files("resources") / "fonts" / "wqy-microhei.ttc"))
 
 

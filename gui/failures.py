@@ -1,4 +1,4 @@
-"""What the user is told when something fails."""
+"""Tells the user what went wrong, and logs what was unexpected."""
 
 import logging
 import sys
@@ -9,7 +9,7 @@ from engine.runtime.home import log_file, start_logging
 
 
 def describe_failure(failure: BaseException) -> str:
-    """Anything unexpected is also written to the log."""
+    """Return the message to show for an error. An unexpected one is also written to the log."""
     if isinstance(failure, ClearwellError):
         return str(failure)
     logging.getLogger(__name__).error("Unexpected error", exc_info=failure)

@@ -1,4 +1,4 @@
-"""The base of every screen and tab: it reloads when what it shows has changed, and only while it is in view."""
+"""Holds the base class of every screen and tab."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -7,6 +7,8 @@ from gui.session import Change, PlantSession
 
 
 class Screen(QWidget):
+    """A page that reloads when something that it `depends_on` has changed, and only while it is in view."""
+
     depends_on = Change.NOTHING
 
     def __init__(self, session: PlantSession) -> None:
@@ -20,13 +22,14 @@ class Screen(QWidget):
         raise NotImplementedError
 
     def show_tag(self, tag_id: int) -> None:
-        """Another screen sent the user here to look at this tag. Screens with no choice of tag ignore it."""
+        """Turn to the tag that another screen sent the user to see. A screen with no choice of tag ignores it."""
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh_if_outdated()
 
     def note_change(self, change: Change) -> None:
+        """Reload if the change concerns this screen: at once if it is in view, or else when it is next shown."""
         self._outdated |= bool(change & self.depends_on)
         if self.isVisible():
             self._refresh_if_outdated()

@@ -1,4 +1,4 @@
-"""The screens, in the order of the side bar. Each is imported and built when it is first shown."""
+"""Lists the screens in the order of the side bar. Each is imported and built when it is first shown."""
 
 from importlib import import_module
 
@@ -6,7 +6,7 @@ from engine.domain.language import translatable
 from gui.screen import Screen
 from gui.session import PlantSession
 
-# Name, which is also its folder -> title. The folder's `screen.py` holds the class `<Name>Screen`.
+# Each screen's title, by the name of its folder. That folder's `screen.py` holds the class `<Name>Screen`.
 SCREENS = {
     "overview": translatable("Overview"),
     "alarms": translatable("Alarms"),

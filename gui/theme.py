@@ -1,4 +1,4 @@
-"""Control-room colours: calm greys, with strong colour kept for what is abnormal.
+"""Defines the control-room colours (ISA-101): calm greys, with strong colour kept for what is abnormal.
 
 The window rebuilds its screens when the theme changes, so a widget may read `colours()` once, as it is built.
 """
@@ -64,6 +64,7 @@ _current = LIGHT
 
 
 def colours() -> Colours:
+    """Return the colours of the theme in use."""
     return _current
 
 
@@ -102,7 +103,7 @@ def _palette(c: Colours) -> QPalette:
 
 
 def _style_sheet(c: Colours) -> str:
-    """A widget takes one of these looks through `setProperty("variant", ...)`."""
+    """Return the styles of the variants, which a widget takes through `setProperty("variant", ...)`."""
     return f"""
         QFrame[variant="card"] {{ background: {c.panel}; border: 1px solid {c.border}; border-radius: 4px; }}
         QLabel[variant="heading"] {{ font-size: 12pt; font-weight: 600; }}

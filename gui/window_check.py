@@ -1,4 +1,7 @@
-"""The self-test's last step. It runs in a child process, since Qt ends a process that has no screen to draw on."""
+"""Opens every screen, as the last step of the self-test.
+
+It runs in a child process, since Qt ends a process that has no display to draw on.
+"""
 
 import multiprocessing
 import os
@@ -17,8 +20,9 @@ from engine.runtime.manual import guide_page
 if TYPE_CHECKING:
     from gui.session import PlantSession
 
-_PATIENCE_SECONDS = 600
-_PAUSE_SECONDS = 0.02
+# How long a screen may take to load. It is generous by judgement, so that only a hang fails, never a slow PC.
+_TIMEOUT_SECONDS = 600
+_POLL_SECONDS = 0.02
 
 
 def check_window(plant: Path, progress: Progress) -> None:
@@ -38,7 +42,7 @@ def check_window(plant: Path, progress: Progress) -> None:
         window.view.session.failed.connect(failures.append)
         for index, name in enumerate(SCREENS):
             window.view.show_screen(name)
-            _settle(window.view.session, progress.share(index, len(SCREENS)))
+            _wait_until_idle(window.view.session, progress.share(index, len(SCREENS)))
             window.grab()  # paints it, even where the window is covered
     finally:
         window.shut_down()
@@ -49,15 +53,15 @@ def check_window(plant: Path, progress: Progress) -> None:
         raise ClearwellError(tr("The icon or the manual is missing."))
 
 
-def _settle(session: "PlantSession", progress: Progress) -> None:
+def _wait_until_idle(session: "PlantSession", progress: Progress) -> None:
     from PySide6.QtWidgets import QApplication
 
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     progress.report(0)
     QApplication.processEvents()
     while session.busy:
         if time.monotonic() > deadline:
             raise ClearwellError(tr("A screen did not finish loading."))
         progress.check()
-        time.sleep(_PAUSE_SECONDS)
+        time.sleep(_POLL_SECONDS)
         QApplication.processEvents()

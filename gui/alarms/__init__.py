@@ -1,1 +1,1 @@
-"""Alarms: the screen, the banner, and the dialogs that set limits."""
+"""Holds the Alarms screen, the banner, and the dialogs that set limits."""

@@ -1,4 +1,4 @@
-"""Alarms as rows, told apart at a glance."""
+"""Lists alarms, each with the symbol of its kind."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ from gui.widgets.table import Index, Row, WrappingTable
 
 
 def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
-    """Made off the GUI thread, since a history can hold thousands."""
+    """Return an alarm's cells. Call it off the GUI thread, since a history can hold thousands."""
     condition = alarm.condition
     return (
         name_of(alarm.kind),
@@ -31,14 +31,14 @@ class AlarmTable(WrappingTable):
         super().__init__()
         self.alarms: Sequence[Alarm] = ()
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.setItemDelegate(_Emphasis(self))
+        self.setItemDelegate(_AlarmDelegate(self))
 
     @property
     def chosen(self) -> list[Alarm]:
         return [self.alarms[index] for index in self.selected_rows()]
 
     def show_alarms(self, alarms: Sequence[Alarm], rows: Sequence[Row]) -> None:
-        """The same alarms stay selected, wherever they have moved."""
+        """List the alarms with their rows of cells. The same alarms stay selected, wherever they have moved."""
         chosen = {alarm.id for alarm in self.chosen}
         self.alarms = alarms
         self.show_rows([tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Ended"), tr("Alarm")], rows)
@@ -50,7 +50,9 @@ class AlarmTable(WrappingTable):
         self.selection_changed.emit()
 
 
-class _Emphasis(QStyledItemDelegate):
+class _AlarmDelegate(QStyledItemDelegate):
+    """Adds each alarm's symbol, and sets in bold those that wait to be acknowledged."""
+
     def __init__(self, table: AlarmTable) -> None:
         super().__init__(table)
         self._table = table

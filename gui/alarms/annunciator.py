@@ -1,4 +1,4 @@
-"""The sound and the desktop notice."""
+"""Sounds alarms, and shows them as desktop notices."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from engine.alarms.wording import describe_condition, name_of
 from engine.domain.alarms import Alarm
 from gui.alarms.symbols import alarm_symbol
 
+# How often the beep repeats and how long a notice stays. Both are judgements: hard to miss, yet bearable.
 _REPEAT_MS = 10_000
 _NOTICE_MS = 30_000
 # Some desktops read a notice as markup and others do not, so escaping would show.
@@ -31,7 +32,7 @@ class Annunciator(QObject):
         return self._repeat.isActive()
 
     def follow(self, waiting: Sequence[Alarm]) -> None:
-        """`waiting` are the alarms to acknowledge, the most pressing first."""
+        """Sound or fall silent for the alarms that are `waiting` to be acknowledged, given most pressing first."""
         news = [alarm for alarm in waiting if (alarm.id, alarm.calls) not in self._heard]
         self._heard = {(alarm.id, alarm.calls) for alarm in waiting}
         if news:

@@ -1,4 +1,4 @@
-"""One alarm in full, with the plant's own note on what to do."""
+"""Shows one alarm in full, with the plant's own note on what to do."""
 
 from engine.alarms.wording import describe_condition, describe_particulars
 from engine.domain.alarms import Alarm

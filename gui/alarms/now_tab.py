@@ -1,4 +1,4 @@
-"""The alarms that stand or wait to be acknowledged, how each limit stands, and what is silenced."""
+"""Shows the open alarms, each limit's status, and what is shelved or out of service."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -22,7 +22,8 @@ from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import Row, TableView
 
-_TIME_LEFT_MS = 60_000
+# A warning says how many minutes are left, so the list is reloaded once a minute.
+_REFRESH_MS = 60_000
 
 
 class NowTab(Screen):
@@ -41,7 +42,7 @@ class NowTab(Screen):
         self.review_button = button(tr("Review…"), self._review)
         self.table.selection_changed.connect(self._show_chosen)
         self.table.doubleClicked.connect(self._review)
-        self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
+        self._ticks = QTimer(self, interval=_REFRESH_MS)
         self._ticks.timeout.connect(lambda: self.note_change(Change.ALARMS))
         self._ticks.start()
 
@@ -106,7 +107,7 @@ class NowTab(Screen):
 
 
 class SuppressionList(QWidget):
-    """Out of sight while nothing is shelved or out of service."""
+    """Lists what is shelved or out of service, and hides itself while there is nothing."""
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__()

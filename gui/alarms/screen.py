@@ -1,4 +1,4 @@
-"""What needs me now, and what happened last night?"""
+"""The Alarms screen answers: what needs me now, and what happened last night?"""
 
 from engine.domain.language import tr
 from gui.alarms.history.figures_tab import FiguresTab
@@ -30,7 +30,7 @@ class AlarmsScreen(Screen):
         self.setLayout(column(self.tabs))
 
     def refresh(self) -> None:
-        """Each tab loads its own."""
+        """Do nothing, since each tab loads its own content."""
 
     def show_tag(self, tag_id: int) -> None:
         self.tabs.setCurrentWidget(self.now)

@@ -1,4 +1,4 @@
-"""Acknowledging, shelving and the like, each with a name and a comment for the journal."""
+"""Asks for a signature to acknowledge or shelve alarms, or to take their equipment out of service."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,6 +15,7 @@ from engine.workflows.alarms.shelving import shelve, take_out_of_service
 from gui.dialogs.signing import SigningDialog
 from gui.session import PlantSession
 
+# The shelving times on offer, from an hour to a week. They are a judgement, made to cover a shift and a weekend.
 _SHELF_HOURS = (1, 2, 4, 8, 12, 24, 72, 168)
 _ALARMS_SPELLED_OUT = 3
 

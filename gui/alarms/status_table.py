@@ -1,4 +1,4 @@
-"""How each limit stands, and why."""
+"""Lists each limit's status, with the reason."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ class StatusTable(WrappingTable):
         super().__init__()
         self.statuses: Sequence[LimitStatus] = ()
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setItemDelegateForColumn(0, _Marked(self))
+        self.setItemDelegateForColumn(0, _StatusDelegate(self))
 
     def show_statuses(self, statuses: Sequence[LimitStatus]) -> None:
         self.statuses = statuses
@@ -25,8 +25,8 @@ class StatusTable(WrappingTable):
         self.show_rows([tr("Status"), tr("Tag"), tr("Limit"), tr("Reason")], rows)
 
 
-class _Marked(QStyledItemDelegate):
-    """Gives what is not ok the shape and colour of its kind of alarm."""
+class _StatusDelegate(QStyledItemDelegate):
+    """Gives a status that is not ok the shape and colour of its kind of alarm."""
 
     def __init__(self, table: StatusTable) -> None:
         super().__init__(table)

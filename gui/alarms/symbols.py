@@ -1,4 +1,4 @@
-"""Each kind of alarm has a shape as well as a colour, filled while it waits to be acknowledged."""
+"""Gives each kind of alarm a shape as well as a colour. The shape is filled until it is acknowledged."""
 
 from functools import cache
 

@@ -1,1 +1,1 @@
-"""The Data screen: what was imported, and whether it is sound."""
+"""Holds the Data screen, which shows what was imported and whether it is sound."""

@@ -1,4 +1,4 @@
-"""What was imported and when, with the way to take an import back."""
+"""Lists what was imported and when, and offers to undo an import."""
 
 from PySide6.QtCore import Qt
 
@@ -11,6 +11,7 @@ from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.table import TableView
 
+# How many imports are listed. A watched folder adds them without end, so by judgement only the latest are loaded.
 _MOST_LISTED = 1000
 _WIDEST_NAME = 340
 

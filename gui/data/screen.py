@@ -1,4 +1,4 @@
-"""The Data screen. It opens on the operator's question; the engineer's statistics are in the last two tabs."""
+"""The Data screen opens on the operator's question, and keeps the engineer's statistics in its last two tabs."""
 
 import pandas as pd
 from PySide6.QtWidgets import QComboBox, QTabWidget
@@ -29,7 +29,8 @@ _PERIODS = {
     translatable("Last year of data"): pd.Timedelta(days=365),
     translatable("All data"): None,
 }
-_FOR_A_LARGE_PLANT = 1
+# A large plant opens on the last 30 days, since checking all its history takes many seconds.
+_LARGE_PLANT_PERIOD = 1
 
 
 class DataScreen(Screen):
@@ -92,7 +93,7 @@ class DataScreen(Screen):
             self.pages.show_advice(tr("There are no readings yet. Drop an export on this window to begin."))
             return
         if self.period.currentIndex() < 0:
-            self.period.setCurrentIndex(_FOR_A_LARGE_PLANT if large else len(_PERIODS) - 1)
+            self.period.setCurrentIndex(_LARGE_PLANT_PERIOD if large else len(_PERIODS) - 1)
         self._pass_on_selection()
         self.pages.show_content()
 

@@ -1,4 +1,4 @@
-"""The base of this screen's tabs, and the choices that they share."""
+"""Holds the base class of the Data screen's tabs, and the selection that they share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,13 +17,17 @@ from gui.widgets.result_pane import ResultPane
 
 @dataclass(frozen=True)
 class DataSelection:
+    """The plant's tags, with the tag and the period that are chosen at the top of the screen."""
+
     tags: Sequence[Tag]
     tag: Tag
     length: pd.Timedelta | None
-    """Of the period, which ends at the newest reading. None for all of history."""
+    """The length of the period, which ends at the newest reading, or None for all of history."""
 
 
 class DataTab(Screen):
+    """A tab that reloads for new readings, and when the tag or the period changes if it uses that."""
+
     depends_on = Change.READINGS
     uses_tag = False
     uses_period = False
@@ -56,5 +60,5 @@ class DataTab(Screen):
         return before != self._drawn_subject
 
     def _subject(self, selection: DataSelection) -> object:
-        """The part of the selection whose change calls for a reload."""
+        """Return the part of the selection whose change calls for a reload."""
         return selection.tags, self.uses_tag and selection.tag, self.uses_period and selection.length

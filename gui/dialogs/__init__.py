@@ -1,1 +1,1 @@
-"""The dialogs of the File and Help menus."""
+"""Holds the dialogs of the File and Help menus, and the base classes of those that save and sign."""

@@ -1,4 +1,4 @@
-"""The manual, from the pages that ship with the program."""
+"""Shows the manual, from the pages that ship with the program."""
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
@@ -15,7 +15,7 @@ class HelpDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, tr("Operator's guide"))
         self.resize(_PICTURE_WIDTH + 80, 660)
-        self.pages = _Pages()
+        self.pages = _ManualBrowser()
         self.pages.setSource(QUrl.fromLocalFile(guide_page()))
         back = button(tr("Back"), self.pages.backward)
         back.setEnabled(False)
@@ -23,7 +23,9 @@ class HelpDialog(Dialog):
         self.setLayout(column(self.pages, row(back, STRETCH, button(tr("Close"), self.close))))
 
 
-class _Pages(QTextBrowser):
+class _ManualBrowser(QTextBrowser):
+    """A text browser that scales wide pictures down to fit the page."""
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         resource = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource.value or resource is None:

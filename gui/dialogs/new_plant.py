@@ -1,4 +1,4 @@
-"""A new plant: its time zone, then where to keep it."""
+"""Asks for a new plant's time zone, and then where to keep its file."""
 
 from collections.abc import Callable
 from pathlib import Path

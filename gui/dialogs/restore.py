@@ -1,4 +1,4 @@
-"""Choosing a backup to restore."""
+"""Asks which backup to restore."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,8 @@ from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 
 
 class RestoreDialog(Dialog):
+    """Lists a plant's backups and calls `restore` with the chosen one. `cause` says why a restore is needed."""
+
     def __init__(self, parent: QWidget, path: Path, restore: Callable[[Path, Backup], object], cause: str = "") -> None:
         super().__init__(parent, tr("Restore a backup"))
         self.setMinimumWidth(480)

@@ -1,4 +1,4 @@
-"""Help > Check this installation."""
+"""Runs the self-test for Help > Check this installation."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +8,7 @@ from gui.widgets.messages import show_message
 
 
 def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
-    """Every step of `clearwell selftest` but the last: the window is plainly open."""
+    """Run `clearwell selftest` as a job and show the outcome. The window's step is left out: it is plainly open."""
     from engine.workflows.plants.selftest import StepResult, self_test, verdict
 
     def show(outcomes: list[StepResult]) -> None:

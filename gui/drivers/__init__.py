@@ -1,1 +1,1 @@
-"""What moves a tag, and why this forecast."""
+"""Holds the Drivers screen, which shows what moves a tag and why a forecast says what it does."""

@@ -1,1 +1,1 @@
-"""Importing from the window: no step for a plain file, a preview where one is needed, then a summary."""
+"""Imports files from the window: with a preview only where one is needed, and then a summary."""

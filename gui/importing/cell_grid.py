@@ -1,4 +1,4 @@
-"""A sheet's first cells as they were read, with its header marked and each skipped row's reason beside it."""
+"""Shows a sheet's first cells as they were read, with its header and its skipped rows marked."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The tabs that the preview and the summary share: tags, skipped rows and notes."""
+"""Shows an import's tags, skipped rows and notes, for both the preview and the summary."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,14 @@ class ImportDetailsTabs(QTabWidget):
         for page in (self.tags, self.skips, self.notes):
             self.addTab(page, "")
         self.show_tags((), ())
-        self.show_rest((), ())
+        self.show_skips_and_notes((), ())
 
     def show_tags(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.tags.show_rows(headings, rows)
         self.setTabText(0, tr("Tags ({count})", count=len(rows)))
 
-    def show_rest(self, skips: Sequence[tuple[str, Skip]], notes: Sequence[str]) -> None:
-        """Each skip comes with the name of its file."""
+    def show_skips_and_notes(self, skips: Sequence[tuple[str, Skip]], notes: Sequence[str]) -> None:
+        """List the skipped rows, each given with the name of its file, and the notes."""
         rows = [(file, skip.sheet, skip.describe_place(), tr(skip.reason.value)) for file, skip in skips]
         self.skips.setColumnHidden(1, False)
         self.skips.show_rows((tr("File"), tr("Sheet"), tr("Where"), tr("Why")), rows)

@@ -1,4 +1,4 @@
-"""The steps from dropped files to the summary of what they brought."""
+"""Takes dropped files through any questions to the summary of what they brought."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ from gui.session import Change, PlantSession
 
 
 def import_paths(session: PlantSession, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:
-    """Import files and folders."""
+    """Import files and folders, showing each first if `preview`, and otherwise only those that raise a question."""
     flow = _ImportFlow(session, parent, paths)
     if preview:
         # A folder's first file stands for the rest, whose layout then needs no answer.
@@ -27,6 +27,7 @@ def import_paths(session: PlantSession, parent: QWidget, paths: Sequence[Path], 
 
 
 def choose_files(session: PlantSession, parent: QWidget) -> None:
+    """Ask which files to import, and import them."""
     names, _ = QFileDialog.getOpenFileNames(parent, tr("Import files"), "", file_filter())
     if names:
         import_paths(session, parent, [Path(name) for name in names])
@@ -37,7 +38,7 @@ def file_filter() -> str:
 
 
 class _ImportFlow:
-    """After each answer, the files that were held back are tried again."""
+    """One import from start to end. After each answer, it tries again the files that were held back."""
 
     def __init__(self, session: PlantSession, parent: QWidget, paths: Sequence[Path]) -> None:
         self._session, self._parent, self._paths = session, parent, list(paths)

@@ -1,4 +1,4 @@
-"""One file before it is imported: its cells, what was found in them, and the operator's answers and corrections."""
+"""Shows one file before it is imported, and takes the operator's answers and corrections."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -90,15 +90,16 @@ class PreviewDialog(Dialog):
 
     def _choose_sheet(self) -> None:
         self._show_cells()
-        if self.only_sheet.isChecked() or self._in_force("sheet"):
+        if self.only_sheet.isChecked() or self._answer_in_force("sheet"):
             self._answer("sheet", self.sheet.currentText() if self.only_sheet.isChecked() else "")
 
-    def _in_force(self, key: str) -> str:
+    def _answer_in_force(self, key: str) -> str:
+        """Return the answer given in this dialog, or else the one that the preview was read with."""
         return self._answers.get(key, dict(self._preview.answers if self._preview else ()).get(key, ""))
 
     def _read(self) -> None:
         workspace, path, answers = self._session.workspace, self._path, dict(self._answers)
-        self._say(tr("Reading {file}…", file=path.name), "muted")
+        self._show_status(tr("Reading {file}…", file=path.name), "muted")
         self.import_button.setEnabled(False)
         self._session.run("", lambda progress: preview_import(workspace, path, answers, progress), self._show, key=self)
 
@@ -109,29 +110,29 @@ class PreviewDialog(Dialog):
         self._show_controls(preview)
         self._show_cells()
         if preview.tags:
-            self.sites.show_sites(preview.sites, self._in_force("sites"))
-        self.findings.show_rest([(self._path.name, skip) for skip in preview.skips], preview.notes)
+            self.sites.show_sites(preview.sites, self._answer_in_force("sites"))
+        self.findings.show_skips_and_notes([(self._path.name, skip) for skip in preview.skips], preview.notes)
         self.findings.setVisible(bool(preview.tags))
         self._show_findings()
 
     def _show_controls(self, preview: FilePreview) -> None:
         names = [sheet.name for sheet in preview.sheets]
         with_table = [sheet.name for sheet in preview.sheets if sheet.header_rows]
-        shown = self.sheet.currentText() or self._in_force("sheet") or "".join((with_table or names)[:1])
+        shown = self.sheet.currentText() or self._answer_in_force("sheet") or "".join((with_table or names)[:1])
         self.sheet.clear()
         self.sheet.addItems(names)
         self.sheet.setCurrentText(shown)
-        self.only_sheet.setChecked(bool(self._in_force("sheet")))
+        self.only_sheet.setChecked(bool(self._answer_in_force("sheet")))
         for control in self._sheet_controls:
             control.setVisible(len(names) > 1)
         with QSignalBlocker(self.header_row):
-            self.header_row.setValue(int(self._in_force("header-row") or 0))
+            self.header_row.setValue(int(self._answer_in_force("header-row") or 0))
         self.time_column.clear()
         self.time_column.addItem(tr("Automatic"), "")
         width = max((len(sheet.rows[0]) for sheet in preview.sheets if sheet.rows), default=0)
         for letters in map(column_letters, range(width)):
             self.time_column.addItem(letters, letters)
-        self.time_column.setCurrentIndex(self.time_column.findData(self._in_force("time-column").upper()))
+        self.time_column.setCurrentIndex(self.time_column.findData(self._answer_in_force("time-column").upper()))
 
     def _show_cells(self) -> None:
         if self._preview and self._preview.sheets:
@@ -149,11 +150,13 @@ class PreviewDialog(Dialog):
         is_waiting = self._preview.question or any(not self._answers.get(key) for key in self._open_keys)
         self.import_button.setEnabled(bool(tags) and not is_waiting)
         if self._preview.problem:
-            self._say(self._preview.problem, "fault")
+            self._show_status(self._preview.problem, "fault")
         elif is_waiting:
-            self._say(tr("This file leaves something open. The readings in question wait until you answer."), "heading")
+            self._show_status(
+                tr("This file leaves something open. The readings in question wait until you answer."), "heading"
+            )
         elif not tags:
-            self._say(tr("Tick at least one site."), "heading")
+            self._show_status(tr("Tick at least one site."), "heading")
         else:
             found = tr(
                 "Found {count:,} readings, from {earliest} to {latest}.",
@@ -161,9 +164,9 @@ class PreviewDialog(Dialog):
                 earliest=format_time(min(coverage.earliest for _, coverage in tags)),
                 latest=format_time(max(coverage.latest for _, coverage in tags)),
             )
-            self._say(found, "heading")
+            self._show_status(found, "heading")
 
-    def _say(self, text: str, variant: str) -> None:
+    def _show_status(self, text: str, variant: str) -> None:
         self.status.setText(text)
         set_variant(self.status, variant)
 

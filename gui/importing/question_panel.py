@@ -1,4 +1,4 @@
-"""The questions about a file, each with its place for the answer. An answer stays in view and can be changed."""
+"""Asks the questions about a file. Each answer stays in view and can be changed."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
@@ -54,7 +54,7 @@ class QuestionPanel(Card):
         self.inputs[question.key].setFocus()
 
     def _choices(self, question: Question) -> QComboBox:
-        """None is chosen to begin with, since a default would be a guess."""
+        """Return a list of the choices with none selected, since a default would be a guess."""
         box = QComboBox(placeholderText=tr("Choose…"))
         for choice in question.choices:
             box.addItem(tr(_CHOICES[choice]) if choice in _CHOICES else choice, choice)

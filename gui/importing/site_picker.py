@@ -1,4 +1,4 @@
-"""Which of a file's sites to keep."""
+"""Asks which of a file's sites to keep."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""What an import brought. It needs no answer, and leaves the window behind it usable."""
+"""Shows what an import brought. It needs no answer, and leaves the window behind it usable."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -43,7 +43,7 @@ class SummaryDialog(Dialog):
         ]
         self.findings.show_tags((*headings, tr("Lab delay")), rows)
         skips = [(file.path.name, skip) for file in self._summary.files for skip in file.skips]
-        self.findings.show_rest(skips, self._summary.notes())
+        self.findings.show_skips_and_notes(skips, self._summary.notes())
 
     def _undo(self) -> None:
         ask_to_undo(self._session, self._parent, self._summary.import_ids)

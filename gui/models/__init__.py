@@ -1,1 +1,1 @@
-"""The Models screen: how far the forecast can be trusted, and the engineer's studies and tuning."""
+"""Holds the Models screen, which shows how far a forecast can be trusted, and runs studies and tuning."""

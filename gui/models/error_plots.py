@@ -1,4 +1,4 @@
-"""Several backtests side by side: error by horizon, and the Taylor diagram."""
+"""Draws several backtests side by side: their errors by horizon, and the Taylor diagram."""
 
 from collections.abc import Sequence
 
@@ -13,15 +13,19 @@ from gui.plots.chart import Chart, series_style
 from gui.plots.plot import with_unit
 from gui.theme import colours
 
-Named = Sequence[tuple[str, Result]]
+NamedResults = Sequence[tuple[str, Result]]
 
 _HOUR = pd.Timedelta(hours=1)
+# The correlations that get a spoke, closer together near 1 as is usual in a Taylor diagram.
 _CORRELATIONS = (0.3, 0.6, 0.8, 0.9, 0.95, 0.99)
+# The diagram ends at this multiple of the readings' spread: a judgement, so that one wild model cannot crowd the rest.
 _LARGEST_SPREAD = 3.0
 
 
 class HorizonPlot(Chart):
-    def show_results(self, results: Named, unit: str) -> None:
+    """Draws each result's mean absolute error by hours ahead, beside that of the best simple rule."""
+
+    def show_results(self, results: NamedResults, unit: str) -> None:
         self.restart(tr("Hours ahead"), with_unit(tr("Mean miss"), unit))
         first = results[0][1]
         hours = [ahead / _HOUR for ahead, _ in first.by_horizon]
@@ -37,7 +41,7 @@ class HorizonPlot(Chart):
 
 
 class TaylorDiagram(Chart):
-    """Distance from the origin is the spread, the angle is the correlation, and distance from the star is the error."""
+    """Places each result by its spread (the radius) and correlation (the angle). The star marks the readings."""
 
     def __init__(self) -> None:
         super().__init__(long_legend=True)
@@ -45,7 +49,7 @@ class TaylorDiagram(Chart):
         self.setAspectLocked()
         self.marks: list[pg.ScatterPlotItem] = []
 
-    def show_results(self, results: Named) -> None:
+    def show_results(self, results: NamedResults) -> None:
         self.restart(tr("Spread against the readings'. Dashed: centred RMSE"), "")
         placed = [(name, result) for name, result in results if np.isfinite(result.spread_ratio)]
         reach = min(max([1.0, *(result.spread_ratio for _, result in placed)]) * 1.15, _LARGEST_SPREAD)

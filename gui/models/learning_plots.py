@@ -1,4 +1,4 @@
-"""Work in progress: a model's loss curve, and a search's convergence."""
+"""Draws training as it happens: a model's loss curve, and a search's convergence."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,6 +11,8 @@ from gui.theme import colours
 
 
 class _CountAxis(pg.AxisItem):
+    """An axis that labels only whole numbers."""
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [f"{value:.0f}" if abs(value - round(value)) < 1e-6 else "" for value in values]
 
@@ -29,7 +31,7 @@ class LossCurve(Chart):
         self.getPlotItem().hide()
 
     def add(self, loss: EpochLoss) -> None:
-        """Epoch 1 starts a new curve."""
+        """Add an epoch's losses to the curve. Epoch 1 starts a new curve."""
         self.losses = [*(self.losses if loss.epoch > 1 else ()), loss]
         self.getPlotItem().show()
         epochs = [each.epoch for each in self.losses]

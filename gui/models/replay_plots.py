@@ -1,4 +1,4 @@
-"""One backtest against what came true: over time, as a scatter, and as residuals."""
+"""Draws one backtest against what came true: over time, as a scatter, and as residuals."""
 
 from datetime import tzinfo
 
@@ -15,11 +15,12 @@ from gui.plots.plot import with_unit
 from gui.plots.time_axis import TimeAxis, to_axis
 from gui.theme import colours, translucent
 
+# How many points the replay opens on: by judgement, few enough to see each rise and fall.
 _POINTS_IN_VIEW = 180
 
 
 class ReplayPlot(Chart):
-    """Opens on the latest stretch; dragging goes back in time."""
+    """Draws forecasts over the readings. It opens on the latest stretch, and dragging goes back in time."""
 
     def __init__(self) -> None:
         super().__init__(TimeAxis())
@@ -47,7 +48,7 @@ class ReplayPlot(Chart):
 
 
 class AgreementPlot(Chart):
-    """Predicted against observed, with the band that holds 95 % of the residuals."""
+    """Draws predicted against observed values, with the band that holds 95 % of the residuals."""
 
     def show_points(self, name: str, points: Points, tag: Tag) -> None:
         self.restart(with_unit(tr("Observed"), tag.unit), with_unit(tr("Predicted"), tag.unit))

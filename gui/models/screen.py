@@ -1,4 +1,4 @@
-"""The Models screen. It opens on the operator's question; the engineer's tools are in the tabs behind."""
+"""The Models screen opens on the operator's question, and keeps the engineer's tools in the tabs behind."""
 
 from engine.domain.language import tr
 from engine.domain.tags import Tag
@@ -20,7 +20,7 @@ class ModelsScreen(TagScreen):
         overview = button(tr("Go to the Overview"), lambda: session.screen_wanted.emit("overview", None))
         super().__init__(session, overview)
         self._watches: dict[int, Watch] = {}
-        self._networks_tried = False
+        self._networks_checked = False
         self.in_service = label(variant="muted", wrap=True)
         self.restore = button("", self._restore_previous)
         self.unavailable = label(variant="fault", wrap=True)
@@ -28,7 +28,7 @@ class ModelsScreen(TagScreen):
         self.add_tabs(
             {self.trust: tr("How far can I trust it?"), self.studies: tr("Compare models"), self.tuning: tr("Tuning")}
         )
-        self.tabs.currentChanged.connect(self._try_networks)
+        self.tabs.currentChanged.connect(self._check_networks)
         heading = label(tr("Forecasts of"), "heading")
         top = row(heading, self.picker, self.in_service, self.restore, grow=self.in_service)
         self.setLayout(column(top, self.unavailable, self.pages, grow=self.pages))
@@ -57,10 +57,10 @@ class ModelsScreen(TagScreen):
         if (tag := self.picker.tag) and (previous := self._watches[tag.id].previous_model):
             ask_to_put_in_service(self.session, self, tag.id, previous)
 
-    def _try_networks(self) -> None:
-        """It takes seconds, so it waits until someone opens a tab that offers them."""
-        if not self._networks_tried:
-            self._networks_tried = True
+    def _check_networks(self) -> None:
+        """Find out once whether TensorFlow loads. That takes seconds, so it waits for a tab that offers networks."""
+        if not self._networks_checked:
+            self._networks_checked = True
             self.session.run(
                 "", lambda progress: unavailable_models(self.session.workspace, progress), self._show_unavailable
             )

@@ -1,4 +1,4 @@
-"""The engineer's leaderboard and the papers' studies."""
+"""Runs the engineer's leaderboard and the papers' studies."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
@@ -48,19 +48,19 @@ class StudiesTab(TagTab):
         self.use = button(tr("Put in service"), self._put_in_service)
         self.status = label(wrap=True)
         self.view = StudyView()
-        self.view.table.selection_changed.connect(self._enable)
+        self.view.table.selection_changed.connect(self._enable_controls)
 
         top = row(self.kind, self.start, self.afresh, self.status, self.use, grow=self.status)
         body = row(self.models, self.view, grow=self.view)
         self.setLayout(column(top, body, grow=body))
-        self._enable()
+        self._enable_controls()
 
     def abandon(self) -> None:
         super().abandon()
         self._job, self._study = None, None
         self.view.show_study(None)
         self.models.set_values([])
-        self._enable()
+        self._enable_controls()
 
     def refresh(self) -> None:
         workspace, tag_id = self.session.workspace, self.tag_id
@@ -84,7 +84,7 @@ class StudiesTab(TagTab):
         models = self.models.ticked if kind is StudyKind.LEADERBOARD else []
         self.models.setVisible(kind is StudyKind.LEADERBOARD)
         self._study = None
-        self._enable()
+        self._enable_controls()
 
         def work(progress: Progress) -> Study:
             return open_study(workspace, watch_of(workspace, tag_id), kind, models, progress, fresh=fresh)
@@ -103,12 +103,12 @@ class StudiesTab(TagTab):
                 on_error=refusal_handler(self.session, self._show_refusal),
                 on_end=self._ended,
             )
-            self._enable()
+            self._enable_controls()
 
     def _ended(self) -> None:
         self._job = None
         self.view.show_plots()
-        self._enable()
+        self._enable_controls()
 
     def _show_partial(self, partial: object) -> None:
         if isinstance(partial, Study):
@@ -120,13 +120,13 @@ class StudiesTab(TagTab):
         self._study = study
         self.view.show_study(study)
         self.status.setText("\n".join([tr(_PURPOSES[study.kind]), _describe_state(study)]))
-        self._enable()
+        self._enable_controls()
 
     def _show_refusal(self, text: str) -> None:
         self.status.setText(text)
         self.view.show_study(self._study)
 
-    def _enable(self) -> None:
+    def _enable_controls(self) -> None:
         study, running = self._study, self._job is not None
         begun = bool(study and study.results)
         self.start.setText(tr("Stop") if running else tr("Resume") if begun and study and study.waiting else tr("Run"))

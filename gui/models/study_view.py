@@ -1,4 +1,4 @@
-"""A study's table, and the plots of its rows."""
+"""Shows a study's table, and the plots of its rows."""
 
 import math
 
@@ -68,14 +68,14 @@ class StudyView(QSplitter):
         self.table.selectRow(entrants.index(wanted))
 
     def show_loss(self, loss: EpochLoss) -> None:
-        """It comes to the front once in each run, and then leaves the choice of plot to the engineer."""
+        """Add to the loss curve. It comes to the front once in each run, and then leaves the choice to the user."""
         if not self._learning:
             self._learning = True
             self.plots.setCurrentWidget(self.loss)
         self.loss.add(loss)
 
     def show_plots(self) -> None:
-        """Once the work is over, the loss curve gives way to the results."""
+        """Turn from the loss curve back to the results, once the work is over."""
         self._learning = False
         if self.plots.currentWidget() is self.loss:
             self.plots.setCurrentWidget(self._usual_plot())

@@ -1,4 +1,4 @@
-"""The operator's view: the model in service, replayed over recent history, beside the simple rules."""
+"""Replays the model in service over recent history beside the simple rules, for the operator."""
 
 from PySide6.QtWidgets import QGridLayout
 
@@ -20,7 +20,9 @@ from gui.tabs import CalculatedTab
 from gui.widgets.basics import button, label, set_variant
 from gui.widgets.table import TableView
 
+# A gain or loss against the best simple rule that is smaller than this reads "about as close". It is a judgement.
 _CLEAR_GAIN = 0.05
+# A 90 % band that held less than this, and so missed twice as often as it should, gets a caution. It is a judgement.
 _LEAST_COVERAGE = 0.8
 
 
@@ -82,7 +84,7 @@ class TrustTab(CalculatedTab):
 
 
 def _verdict(result: Result) -> tuple[str, bool]:
-    """The sentence, and whether it is a warning."""
+    """Return the sentence that sums up the result, and whether it is a warning."""
     if not result.overall.enough:
         return tr("It is too early to say. Import more history, or wait for more readings."), False
     if result.overall.gain >= _CLEAR_GAIN:

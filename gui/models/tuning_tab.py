@@ -1,4 +1,4 @@
-"""One button that searches for a model's best settings."""
+"""Searches for a model's best settings, within a time that the engineer chooses."""
 
 from dataclasses import replace
 
@@ -63,7 +63,7 @@ class TuningTab(TagTab):
         layout.addWidget(self.convergence, 3)
         layout.addWidget(self.loss, 2)
         self.loss.hide()
-        self._enable()
+        self._enable_controls()
 
     def abandon(self) -> None:
         super().abandon()
@@ -140,9 +140,9 @@ class TuningTab(TagTab):
             self.status.setText(
                 tr("Tune tries other settings on the first three quarters of the history. The last stays for testing.")
             )
-        self._enable()
+        self._enable_controls()
 
-    def _enable(self) -> None:
+    def _enable_controls(self) -> None:
         running, tuning = self._job is not None, self._tuning
         self.start.setText(tr("Stop") if running else tr("Tune"))
         self.start.setEnabled(bool(self._offered))

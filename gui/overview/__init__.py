@@ -1,1 +1,1 @@
-"""Overview: is anything about to go wrong?"""
+"""Holds the Overview screen, which shows whether anything is about to go wrong."""

@@ -1,4 +1,4 @@
-"""One watched tag: its value, age and class, where it is heading and why, and its trend."""
+"""Shows one watched tag: its value, age and class, where it is heading and why, and its trend."""
 
 from collections.abc import Callable
 from dataclasses import replace

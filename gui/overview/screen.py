@@ -1,4 +1,4 @@
-"""Overview: a card for each watched tag."""
+"""Shows a card for each watched tag."""
 
 from functools import partial
 
@@ -15,7 +15,8 @@ from gui.session import Change, PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 
-_TICK_MS = 30_000
+# Ages and the "now" line move even when nothing arrives. They show minutes, so twice a minute is enough.
+_REFRESH_MS = 30_000
 
 
 class OverviewScreen(Screen):
@@ -34,7 +35,7 @@ class OverviewScreen(Screen):
         self.pages = EmptyStateStack(self._build_page(), self.first_watch)
         self.setLayout(column(self.pages))
         session.changed.connect(self._note_new_forecasts)
-        ticker = QTimer(self, interval=_TICK_MS)  # ages and the "now" line move even when nothing arrives
+        ticker = QTimer(self, interval=_REFRESH_MS)
         ticker.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
         ticker.start()
 

@@ -1,4 +1,4 @@
-"""A watch's step and horizon, and whether its tag is also estimated."""
+"""Asks for a watch's step and horizon, and whether its tag is also estimated."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""Plots that several screens use."""
+"""Holds the plots that several screens use, and the parts that they are made of."""

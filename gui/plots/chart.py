@@ -1,4 +1,4 @@
-"""What this screen's plots share."""
+"""Draws the line and scatter charts of backtests and searches."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,11 +10,11 @@ from gui.plots.plot import Plot
 from gui.theme import colours
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "+", "t2", "t3")
-_UNSEEN = (0, 0, 0, 0)
+_TRANSPARENT = (0, 0, 0, 0)
 
 
 class Chart(Plot):
-    """Drawn afresh for each result. Its legend stands above the data, or a long one beside it, and hides nothing."""
+    """A plot that is drawn afresh for each result. Its legend stands above or beside the data, and hides nothing."""
 
     def __init__(self, x_axis: pg.AxisItem | None = None, *, long_legend: bool = False) -> None:
         super().__init__(x_axis=x_axis)
@@ -30,6 +30,7 @@ class Chart(Plot):
             item.layout.addItem(item.legend, 0, 1)
 
     def restart(self, x_label: str, y_label: str) -> None:
+        """Clear the chart, and label its axes for the next result."""
         self.clear()
         self.getPlotItem().legend.clear()
         self.set_labels(x_label, y_label)
@@ -37,7 +38,7 @@ class Chart(Plot):
         self.getPlotItem().show()
 
     def blank(self) -> None:
-        """With nothing to show, axes would only mislead."""
+        """Clear the chart and hide its axes, which would mislead with nothing to show."""
         self.restart("", "")
         self.getPlotItem().hide()
 
@@ -51,6 +52,7 @@ class Chart(Plot):
         dashed: bool = False,
         symbol: str | None = None,
     ) -> pg.PlotDataItem:
+        """Add a line, and list it in the legend if it has a name."""
         pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         item = self.plot(np.asarray(x, float), np.asarray(y, float), pen=pen, connect="finite", antialias=True)
         if symbol:
@@ -65,6 +67,7 @@ class Chart(Plot):
     def dots(
         self, x: ArrayLike, y: ArrayLike, colour: object, name: str = "", *, symbol: str = "o", size: int = 4
     ) -> pg.ScatterPlotItem:
+        """Add a scatter of points, and list it in the legend if it has a name."""
         item = pg.ScatterPlotItem(pen=None, brush=colour, symbol=symbol, size=size)
         item.setData(np.asarray(x, float), np.asarray(y, float))
         self.addItem(item)
@@ -74,14 +77,16 @@ class Chart(Plot):
 
     def shade(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, brush: object) -> None:
         # The unseen edges set the range, since they can fit it to the stretch in view and the filling cannot.
+        """Fill the band between two lines."""
         edges = [
-            self.plot(np.asarray(x, float), np.asarray(y, float), pen=_UNSEEN, connect="finite") for y in (low, high)
+            self.plot(np.asarray(x, float), np.asarray(y, float), pen=_TRANSPARENT, connect="finite")
+            for y in (low, high)
         ]
         curves = (pg.PlotCurveItem(*edge.getData(), connect="finite") for edge in edges)
         self.addItem(pg.FillBetweenItem(*curves, brush=brush), ignoreBounds=True)
 
 
 def series_style(index: int) -> tuple[str, str]:
-    """A colour and a symbol, so that series are never told apart by colour alone."""
+    """Return a colour and a symbol for a series, so that series are never told apart by colour alone."""
     palette = colours().series
     return palette[index % len(palette)], _SYMBOLS[index % len(_SYMBOLS)]

@@ -1,4 +1,4 @@
-"""A forecast's median and 90 % band, and an estimate's interval, with points that can be clicked."""
+"""Draws a forecast's median and 90 % band, and an estimate's interval, with points that can be clicked."""
 
 from collections.abc import Callable
 
@@ -55,6 +55,7 @@ class ForecastBand:
             self._estimate_label.setPos(x[0], estimate.median[0])
 
     def values_between(self, start: float, end: float) -> np.ndarray:
+        """Return the band's lower and upper values between two positions on the time axis."""
         values = [np.empty(0)]
         for shown in filter(None, (self._forecast, self._estimate)):
             x = to_axis(shown.times)

@@ -1,4 +1,4 @@
-"""A square table of numbers, shaded by size."""
+"""Draws a square table of numbers, shaded by size."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,12 @@ from PySide6.QtCore import Signal
 from gui.plots.static_plot import StaticPlot, shorten
 from gui.theme import colours, translucent
 
+# The shade, from 0 to 1, above which a cell's number takes the contrasting colour: a judgement of legibility.
 _DARK_CELL = 0.65
 
 
 class HeatMap(StaticPlot):
-    """Columns carry their row's number, as names would not fit across."""
+    """A matrix with named rows. Each column carries its row's number, since names would not fit across."""
 
     cell_clicked = Signal(int, int)
 
@@ -24,7 +25,7 @@ class HeatMap(StaticPlot):
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def show_values(self, names: Sequence[str], values: np.ndarray, darkest: float, decimals: int) -> None:
-        """NaN leaves a cell empty."""
+        """Draw the matrix, with full shade at a size of `darkest`. NaN leaves a cell empty."""
         self.clear()
         self.values = values
         self.name_rows([f"{shorten(name, 23)}  {number}" for number, name in enumerate(names, 1)])

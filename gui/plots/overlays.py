@@ -1,4 +1,4 @@
-"""What stands behind and around a trend: class bands, limit lines, alarm marks and the "now" line."""
+"""Draws what stands behind and around a trend: class bands, limit lines, alarm marks and the "now" line."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,6 +12,8 @@ from engine.domain.trends import Trend
 from gui.plots.time_axis import time_to_axis, to_axis
 from gui.theme import colours, translucent
 
+# Judgements of legibility: the height that a label needs, the opacity that each worse class adds to its band, and the
+# number of alarm marks that fit across a plot.
 _LABEL_PIXELS = 16
 _SHADE_PER_CLASS = 0.022
 _MOST_ALARM_MARKS = 300
@@ -48,6 +50,7 @@ class Overlays:
             self._now.setPos(time_to_axis(trend.now))
 
     def place_labels(self) -> None:
+        """Fit the bands, labels and alarm marks to the range in view, and hide those that would overlap."""
         (start, end), (low, high) = self._view.viewRange()
         pixel = (high - low) / max(self._view.height(), 1)
         for band, region, name in self._bands:

@@ -1,4 +1,4 @@
-"""A pyqtgraph plot in the theme's colours, whose labels are plain text."""
+"""Holds the base class of every plot."""
 
 import html
 
@@ -13,6 +13,8 @@ def with_unit(text: str, unit: str) -> str:
 
 
 class Plot(pg.PlotWidget):
+    """A pyqtgraph plot in the theme's colours, whose labels are plain text."""
+
     def __init__(self, x_label: str = "", y_label: str = "", x_axis: pg.AxisItem | None = None) -> None:
         super().__init__(background=colours().panel, enableMenu=False, axisItems={"bottom": x_axis} if x_axis else None)
         self.hideButtons()
@@ -24,7 +26,7 @@ class Plot(pg.PlotWidget):
         self.set_labels(x_label, y_label)
 
     def sizeHint(self) -> QSize:
-        """Small, so that in a scrolling column plots share the height before any scrolls out of sight."""
+        """Ask for little room, so that plots in a scrolling column share the height before any scrolls away."""
         return QSize(400, self.minimumHeight() or 200)
 
     def set_labels(self, x_label: str = "", y_label: str = "") -> None:

@@ -1,4 +1,4 @@
-"""What the plots of this screen have in common: named rows, and a scale from low to high."""
+"""Holds the base class of the plots that have named rows and cannot be panned or zoomed."""
 
 from collections.abc import Sequence
 
@@ -14,13 +14,13 @@ _SHADES = 16
 
 
 def shorten(name: str, longest: int = _LONGEST_NAME) -> str:
-    """From the middle, since tags often differ only in their site or their last word."""
+    """Shorten a name from the middle, since tags often differ only in their site or their last word."""
     half = (longest - 1) // 2
     return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"
 
 
 class StaticPlot(Plot):
-    """A figure that always shows all of itself."""
+    """A plot that always shows all of itself."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,12 +28,13 @@ class StaticPlot(Plot):
         self.getPlotItem().layout.setContentsMargins(6, 6, 10, 4)
 
     def name_rows(self, names: Sequence[str]) -> None:
-        """Row 0 is at the top."""
+        """Label rows 0, 1, 2 and so on from the top down, and fit the view to them."""
         self.invertY(True)
         self.name_ticks("left", [shorten(name) for name in names])
         self.setYRange(-0.6, len(names) - 0.4, padding=0)
 
     def name_ticks(self, side: str, names: Sequence[str]) -> None:
+        """Label the positions 0, 1, 2 and so on along one side."""
         self.showAxis(side)
         axis = self.getAxis(side)
         axis.setTicks([list(enumerate(names))])
@@ -49,10 +50,10 @@ class StaticPlot(Plot):
         self.addItem(item, ignoreBounds=True)
 
 
-def low_to_high(levels: np.ndarray) -> list[QBrush]:
-    """Pale for a tag's lowest levels and strong for its highest, so that it reads without colour too."""
+def level_brushes(levels: np.ndarray) -> list[QBrush]:
+    """Return a brush for each level, pale for the lowest and strong for the highest, to read without colour too."""
     known = np.sort(levels[np.isfinite(levels)])
-    standing = np.searchsorted(known, levels) / (len(known) + 1)
+    ranks = np.searchsorted(known, levels) / (len(known) + 1)
     scale = pg.ColorMap(None, [colours().panel, colours().accent])  # opaque, or a pile of pale dots would look strong
     shades = [pg.mkBrush(colour) for colour in scale.getLookupTable(nPts=_SHADES, mode="qcolor")]
-    return [shades[shade] for shade in np.where(np.isfinite(levels), standing * _SHADES, 0).astype(int)]
+    return [shades[shade] for shade in np.where(np.isfinite(levels), ranks * _SHADES, 0).astype(int)]

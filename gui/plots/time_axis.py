@@ -1,4 +1,4 @@
-"""The time axis, which runs on the plant's wall clock."""
+"""Draws the time axis, whose positions are seconds on the plant's wall clock."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ def time_to_axis(time: pd.Timestamp) -> float:
 
 
 def from_axis(x: float) -> pd.Timestamp:
-    """The wall-clock time, with no zone."""
+    """Return the wall-clock time at a position on the axis, with no zone."""
     return pd.Timestamp(round(x), unit="s")
 
 
@@ -29,7 +29,7 @@ class TimeAxis(pg.DateAxisItem):
         super().__init__(utcOffset=0)
 
     def tickValues(self, start: float, end: float, pixels: float) -> list[tuple[float, list[float]]]:
-        """Every fifth day may fall right beside the first of a month, and their labels would overlap."""
+        """Drop the ticks whose labels would overlap, as when every fifth day falls beside the first of a month."""
         room = self.fontMetrics.horizontalAdvance("0000-00") * (end - start) / pixels
         levels: list[tuple[float, list[float]]] = []
         for spacing, ticks in super().tickValues(start, end, pixels):
@@ -38,7 +38,7 @@ class TimeAxis(pg.DateAxisItem):
         return levels
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        """Numeric dates, which read the same in every language."""
+        """Write dates as numbers, which read the same in every language."""
         return [from_axis(x).strftime(_tick_format(x, spacing)) for x in values]
 
 

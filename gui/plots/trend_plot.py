@@ -1,4 +1,4 @@
-"""One tag over time, with its limits, forecast and alarms."""
+"""Draws one tag over time, with its limits, forecast and alarms."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -17,11 +17,12 @@ from gui.theme import colours
 
 _AXIS_WIDTH = 58
 _MARGIN = 0.1
+# Keeps panning and zooming to the years 1906 to 2191, which pandas can hold, and to at least a minute.
 _TIME_LIMITS = {"xMin": -2e9, "xMax": 7e9, "minXRange": 60}
 
 
 class TrendPlot(Plot):
-    """The user pans and zooms in time; the value axis follows what is in view."""
+    """A plot that the user pans and zooms in time, while the value axis follows what is in view."""
 
     forecast_clicked = Signal(object, int)
     """The forecast, and the index of its point."""
@@ -48,7 +49,7 @@ class TrendPlot(Plot):
         self.scene().sigMouseMoved.connect(self._follow_mouse)
 
     def show_trend(self, trend: Trend) -> None:
-        """The time range in view stays as it is."""
+        """Draw the trend, and keep the time range that is in view."""
         self.trend = trend
         self.set_labels(y_label=trend.tag.label)
         self.readings.series = trend.readings
@@ -60,7 +61,7 @@ class TrendPlot(Plot):
         self._redraw()
 
     def show_range(self, start: float, end: float) -> None:
-        """Both as `time_to_axis` gives them."""
+        """Show the time between two positions, as `time_to_axis` gives them."""
         self.view.setXRange(start, end, padding=0)
 
     def show_cursor(self, x: float) -> None:
@@ -68,7 +69,7 @@ class TrendPlot(Plot):
         self._cursor.show()
 
     def read_out(self, x: float) -> str:
-        """The reading or forecast point nearest to `x`."""
+        """Describe the reading or the forecast point nearest to `x`."""
         if not self.trend or not self.trend.readings:
             return ""
         readings, forecast, unit = self.trend.readings, self.trend.forecast, self.trend.tag.unit
@@ -100,7 +101,7 @@ class TrendPlot(Plot):
 
 
 def _value_range(values: np.ndarray, limits: np.ndarray) -> tuple[float, float]:
-    """Wide enough for the values and the limit nearest to them, and to keep a steady value from looking noisy."""
+    """Return a range that holds the values and the nearest limit, wide enough that a steady value looks steady."""
     low, high = float(values.min()), float(values.max())
     if len(limits):
         nearest = float(limits[np.abs(limits - np.clip(limits, low, high)).argmin()])

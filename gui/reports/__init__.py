@@ -1,1 +1,1 @@
-"""Choosing and saving a shift or period report."""
+"""Holds the dialog that saves a shift or period report."""

@@ -1,4 +1,4 @@
-"""What a report covers, and the kind of file to save it as."""
+"""Asks what a report should cover, and saves it as PDF or Excel."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,14 +27,14 @@ from gui.widgets.messages import show_message
 
 
 @dataclass(frozen=True)
-class _Choices:
+class _ReportChoices:
     tags: list[Tag]
     usual: list[Tag]
     shifts: Shifts
     newest_reading: pd.Timestamp | None
 
     @classmethod
-    def load(cls, workspace: Workspace) -> "_Choices":
+    def load(cls, workspace: Workspace) -> "_ReportChoices":
         usual = usual_tags(workspace)
         tags = list(dict.fromkeys([*usual, *list_tags(workspace)]))
         return cls(tags, usual, saving.plant_shifts(workspace), saving.newest_reading(workspace))
@@ -56,19 +56,19 @@ class ReportDialog(Dialog):
         self.setLayout(self._layout)
         self._allow_saving(False)
         self.finished.connect(lambda: session.abandon(self))
-        session.load(self, lambda: _Choices.load(session.workspace), self._offer)
+        session.load(self, lambda: _ReportChoices.load(session.workspace), self._offer)
 
-    def _offer(self, choices: _Choices) -> None:
+    def _offer(self, choices: _ReportChoices) -> None:
         self._choices = choices
         self.picker = PeriodPicker(self._session.workspace.clock, choices.shifts, choices.newest_reading)
         self._layout.insertWidget(0, self.picker)
         self.tags.set_values(choices.tags, choices.usual)
-        self.picker.changed.connect(self._review)
-        self.tags.ticks_changed.connect(self._review)
+        self.picker.changed.connect(self._validate)
+        self.tags.ticks_changed.connect(self._validate)
         self.picker.span.setFocus()
-        self._review()
+        self._validate()
 
-    def _review(self) -> None:
+    def _validate(self) -> None:
         obstacle, newest = self._obstacle(), self._choices.newest_reading
         self._allow_saving(not obstacle)
         self.note.setText(
@@ -76,6 +76,7 @@ class ReportDialog(Dialog):
         )
 
     def _obstacle(self) -> str:
+        """Return why no report can be saved yet, or an empty text if one can."""
         if not self._choices.tags:
             return tr("There is nothing to report yet. Import some readings first.")
         try:

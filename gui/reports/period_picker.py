@@ -1,4 +1,4 @@
-"""A report's period: a preset such as the last shift, or any two times."""
+"""Asks for a report's period: a preset such as the last shift, or any two times."""
 
 import pandas as pd
 from PySide6.QtCore import QDateTime, QSignalBlocker, Qt, QTime, QTimeZone, Signal
@@ -61,7 +61,7 @@ class PeriodPicker(QWidget):
         return Shifts(starts, self._lengths[self.shift_length.currentIndex()])
 
     def period(self) -> ReportPeriod:
-        """Raises `ClearwellError` if the chosen times make none."""
+        """Return the chosen period. Raise `ClearwellError` if the chosen times make none."""
         if span := self._spans[self.span.currentText()]:
             return resolve_period(span, self._clock.now(), self.shifts(), self._newest_reading)
         start, end = (pd.Timestamp(field.dateTime().toSecsSinceEpoch(), unit="s") for field in (self.start, self.end))

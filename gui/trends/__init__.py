@@ -1,1 +1,1 @@
-"""Trends: what did these tags do?"""
+"""Holds the Trends screen, which shows what any tags did over time."""

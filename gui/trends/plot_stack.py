@@ -1,4 +1,4 @@
-"""One trend above another, sharing a time range and a cursor."""
+"""Shows one trend above another, with a shared time range and cursor."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,8 +16,9 @@ from gui.widgets.basics import STRETCH, Card, column, label, panel, row
 
 _LEAST_HEIGHT = 120
 _DAY = 86_400
-# Days of history to load. A live update reloads it, so it stays short until the operator looks further back.
-_REACHES = (45, 400)
+# The days of history to load, in stages, before all of it. Each live update reloads it, so it stays short until the
+# operator looks further back. The stages are judgements that cover the Month and Year presets with room to pan.
+_HISTORY_DAYS = (45, 400)
 
 
 class TrendRow(Card):
@@ -34,13 +35,13 @@ class TrendRow(Card):
 
 
 class PlotStack(QScrollArea):
-    reach_changed = Signal()
+    history_needed = Signal()
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.rows: list[TrendRow] = []
-        self.reach: pd.Timedelta | None = pd.Timedelta(days=_REACHES[0])
+        self.history: pd.Timedelta | None = pd.Timedelta(days=_HISTORY_DAYS[0])
         """How much history has to be loaded; None for all."""
         self._span: pd.Timedelta | None = pd.Timedelta(days=7)
         self._trends: Sequence[Trend] = ()
@@ -72,10 +73,11 @@ class PlotStack(QScrollArea):
         self._follow()
 
     def show_latest(self, span: pd.Timedelta | None) -> None:
+        """Show the last `span` of time, or all of it if None, and follow new readings again."""
         self._span = span
         self._scroller.reset()
         self._follow()
-        self._need(span.total_seconds() if span else float("inf"))
+        self._require_history(span.total_seconds() if span else float("inf"))
 
     def _follow(self) -> None:
         readings = [trend.readings.seconds for trend in self._trends if trend.readings]
@@ -100,17 +102,18 @@ class PlotStack(QScrollArea):
         self._scroller.note_moved_by_hand()
         self._share_range(plot)
         newest = [trend.readings.seconds[-1] for trend in self._trends if trend.readings]
-        self._need(max(newest, default=0) - self.range_in_view[0])
+        self._require_history(max(newest, default=0) - self.range_in_view[0])
 
     def _share_range(self, source: TrendPlot) -> None:
         for each in self.rows[: len(self._trends)]:
             if each.plot is not source:
                 each.plot.show_range(*source.view.viewRange()[0])
 
-    def _need(self, seconds: float) -> None:
-        if self.reach is not None and seconds > self.reach.total_seconds():
-            self.reach = next((pd.Timedelta(days=days) for days in _REACHES if days * _DAY >= seconds), None)
-            self.reach_changed.emit()
+    def _require_history(self, seconds: float) -> None:
+        """Ask for a longer history if the one that is loaded does not reach this far back."""
+        if self.history is not None and seconds > self.history.total_seconds():
+            self.history = next((pd.Timedelta(days=days) for days in _HISTORY_DAYS if days * _DAY >= seconds), None)
+            self.history_needed.emit()
 
     def _show_cursor(self, x: float) -> None:
         for each in self.rows:

@@ -1,4 +1,4 @@
-"""Trends: any tags over time, on linked axes."""
+"""Shows any tags over time, on linked axes."""
 
 from functools import partial
 
@@ -54,7 +54,7 @@ class TrendsScreen(Screen):
         )
         self.setLayout(row(self.tags, self.pages, grow=self.pages))
         self.tags.chosen_changed.connect(self._reload)
-        self.plots.reach_changed.connect(self._reload)
+        self.plots.history_needed.connect(self._reload)
         for box in (self.flags, self.past_forecasts):
             box.toggled.connect(lambda: self._show(self._trends))
 
@@ -76,7 +76,7 @@ class TrendsScreen(Screen):
         self._reload()
 
     def _reload(self) -> None:
-        self._wanted = self.tags.chosen, self.plots.reach
+        self._wanted = self.tags.chosen, self.plots.history
         self._load.request()
 
     def _show(self, trends: list[Trend]) -> None:

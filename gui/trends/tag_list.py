@@ -1,4 +1,4 @@
-"""The plant's tags, to tick and to search."""
+"""Lists the plant's tags, to be ticked and searched."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,12 @@ from engine.domain.language import tr
 from engine.domain.tags import Tag
 from gui.widgets.basics import column
 
-MOST_CHOSEN = 8
+# The most trends shown at once: a judgement, since each is reloaded at every live update and needs room.
+_MOST_CHOSEN = 8
 
 
 class TagList(QWidget):
-    """Ticking one tag too many unticks the earliest."""
+    """A searchable list of tags. Ticking one too many unticks the one that was ticked first."""
 
     chosen_changed = Signal()
 
@@ -32,18 +33,19 @@ class TagList(QWidget):
         return bool(self._tags)
 
     def set_tags(self, tags: Sequence[Tag], at_first: Sequence[Tag]) -> None:
+        """List the tags and keep the ticks. If none is left, tick those of `at_first`."""
         if tags == self._tags:
             return
         ids = {tag.id for tag in tags}
         kept = tuple(tag_id for tag_id in self.chosen if tag_id in ids)
-        self._tags, self.chosen = tags, kept or tuple(tag.id for tag in at_first[:MOST_CHOSEN])
+        self._tags, self.chosen = tags, kept or tuple(tag.id for tag in at_first[:_MOST_CHOSEN])
         self.list.clear()
         self.list.addItems([tag.label for tag in tags])
         self._mark()
 
     def choose(self, tag_id: int, *, ticked: bool = True) -> None:
         others = [other for other in self.chosen if other != tag_id]
-        self.chosen = tuple([*others, tag_id] if ticked else others)[-MOST_CHOSEN:]
+        self.chosen = tuple([*others, tag_id] if ticked else others)[-_MOST_CHOSEN:]
         self._mark()
         self.chosen_changed.emit()
 

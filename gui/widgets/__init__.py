@@ -1,1 +1,1 @@
-"""Small widgets that several screens use."""
+"""Holds the small widgets that several screens use."""

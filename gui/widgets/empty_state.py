@@ -1,4 +1,4 @@
-"""Content that, while there is none, says what to do next."""
+"""Shows either some content or, while there is none, what to do next."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -7,6 +7,8 @@ from gui.widgets.basics import STRETCH, column, label, panel, row
 
 
 class EmptyStateStack(QStackedWidget):
+    """Switches between `content` and a page of advice with `buttons` beneath it. It starts on the advice."""
+
     def __init__(self, content: QWidget, *buttons: QWidget) -> None:
         super().__init__()
         self.advice = label(variant="muted", wrap=True)

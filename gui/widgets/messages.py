@@ -1,4 +1,4 @@
-"""Message boxes that hold plain text, and never block the jobs and alarms behind them."""
+"""Shows plain-text message boxes, which never block the jobs and alarms behind them."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from engine.domain.language import tr
 
 
 def show_message(parent: QWidget | None, text: str, *, problem: bool = False) -> QMessageBox:
-    """The same words are never shown twice at once."""
+    """Open a message box and return it. If one with the same text is open already, return that one."""
     for shown in parent.findChildren(QMessageBox) if parent else ():
         if shown.isVisible() and shown.text() == text:
             return shown
@@ -20,6 +20,7 @@ def show_message(parent: QWidget | None, text: str, *, problem: bool = False) ->
 
 
 def confirm(parent: QWidget, text: str, action: str, on_confirmed: Callable[[], object]) -> QMessageBox:
+    """Ask a question, and call `on_confirmed` if the user presses the `action` button. Cancel is the default."""
     box = _box(parent, text, QMessageBox.Icon.Question)
     box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_confirmed())
     box.setDefaultButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))

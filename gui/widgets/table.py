@@ -1,4 +1,4 @@
-"""A read-only table of plain cells, quick at any length."""
+"""Shows read-only tables that stay quick at any length."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -15,18 +15,19 @@ Row = tuple[object, ...]
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _COLUMN_GAP = 14
-_ROWS_SHOWN_WHOLE = 30
+# How many rows grow to fit their text. Measuring rows is slow, so by judgement it stops after about a screenful.
+_MOST_WRAPPED_ROWS = 30
 _ROW_PADDING = 8
 
 
 class TableView(QTableView):
-    """Cells are text, numbers, times, or None for nothing."""
+    """A table whose cells are text, numbers, times, or None for an empty cell."""
 
     selection_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._cells = _Cells(self)
+        self._cells = _TableModel(self)
         self.setModel(self._cells)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -42,6 +43,7 @@ class TableView(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(50)
 
     def show_rows(self, headings: Sequence[str], rows: Sequence[Sequence[object]], *, refit: bool = True) -> None:
+        """Replace the table's contents, and fit the columns to them if `refit`."""
         self._cells.replace(headings, rows)
         for column in range(len(headings) - 1) if refit else ():
             self.resizeColumnToContents(column)
@@ -62,7 +64,7 @@ class TableView(QTableView):
         self.setColumnWidth(column, min(self.columnWidth(column), pixels))
 
 
-class _Cells(QAbstractTableModel):
+class _TableModel(QAbstractTableModel):
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
 
@@ -110,6 +112,6 @@ class WrappingTable(TableView):
         self.verticalScrollBar().setValue(scrolled)
 
     def _fit_rows(self) -> None:
-        for at in range(min(self.model().rowCount(), _ROWS_SHOWN_WHOLE)):
+        for at in range(min(self.model().rowCount(), _MOST_WRAPPED_ROWS)):
             self.resizeRowToContents(at)
             self.setRowHeight(at, self.rowHeight(at) + _ROW_PADDING)

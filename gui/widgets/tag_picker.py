@@ -1,4 +1,4 @@
-"""A drop-down list of tags that keeps its choice when the list is reloaded."""
+"""Offers the plant's tags in a drop-down list."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from engine.domain.tags import Tag
 
 
 class TagPicker(QComboBox):
-    """`activated` fires only when the user picks."""
+    """A list of tags that keeps its choice when it is reloaded. `activated` fires only when the user picks."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class TagPicker(QComboBox):
         self._wanted = None
 
     def choose(self, tag_id: int) -> None:
-        """If the tag is not listed yet, it is chosen when the list next loads."""
+        """Select a tag. If it is not listed yet, it is selected when the list next loads."""
         ids = [tag.id for tag in self._tags]
         self._wanted = None if tag_id in ids else tag_id
         if tag_id in ids:

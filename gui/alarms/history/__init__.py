@@ -1,1 +1,1 @@
-"""Looking back on alarms."""
+"""Holds the tabs that look back on alarms."""

@@ -1,4 +1,4 @@
-"""Whether the alarms are a help or a nuisance: how many, which, and how quickly they are answered."""
+"""Shows how many alarms sounded, which ones, and how quickly they were acknowledged."""
 
 from functools import partial
 
@@ -29,6 +29,8 @@ _FEWEST_DAYS_SHOWN = 7
 
 
 class MetricTile(Card):
+    """A card with one large `value` above its caption."""
+
     def __init__(self, caption: str) -> None:
         super().__init__()
         self.value = label(variant="figure")

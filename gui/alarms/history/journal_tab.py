@@ -1,4 +1,4 @@
-"""Everything that happened to alarms and limits, and who did it."""
+"""Lists everything that happened to alarms and limits, and who did it."""
 
 from collections.abc import Iterable, Sequence
 

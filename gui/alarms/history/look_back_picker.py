@@ -1,4 +1,4 @@
-"""How far back a list or a figure goes."""
+"""Asks how far back a list or a figure should go."""
 
 import pandas as pd
 from PySide6.QtWidgets import QComboBox
@@ -23,4 +23,5 @@ class LookBackPicker(QComboBox):
         self.setCurrentIndex(self.findData(days))
 
     def start(self, now: pd.Timestamp) -> pd.Timestamp | None:
+        """Return the time at which the chosen period begins, or None for all time."""
         return now - pd.Timedelta(days=self.currentData()) if self.currentData() else None

@@ -1,4 +1,4 @@
-"""How well the forecasts would have warned, so that the plant can choose its warning probability."""
+"""Shows how well forecasts would have warned, so that the plant can choose its warning probability."""
 
 from collections.abc import Sequence
 from functools import partial

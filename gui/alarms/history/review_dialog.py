@@ -1,4 +1,4 @@
-"""One alarm as things stood when it was raised, beside what came true."""
+"""Shows one alarm as things stood when it was raised, beside what came true."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Past alarms, to filter, search and open."""
+"""Lists past alarms, to be filtered, searched and reviewed."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""Setting and changing limits."""
+"""Holds the tab and the dialogs that set and change limits."""

@@ -1,4 +1,4 @@
-"""One tag's limits, from its card on the Overview."""
+"""Shows one tag's limits, for its card on the Overview."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""Adding or changing one limit, starting from a standard or from nothing."""
+"""Adds or changes one limit, starting from a standard or from nothing."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

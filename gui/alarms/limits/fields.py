@@ -1,4 +1,4 @@
-"""Reading what was typed into a limit's fields. An empty field is None."""
+"""Reads and writes the numbers and durations in a limit's fields. An empty field stands for None."""
 
 import math
 

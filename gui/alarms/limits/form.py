@@ -1,4 +1,4 @@
-"""The fields of one limit."""
+"""Shows the fields of one limit, and reads the limit back from them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -90,6 +90,7 @@ class LimitForm(QWidget):
         self._enable()
 
     def limit(self) -> Limit:
+        """Return the limit as it is typed. Raise `ClearwellError` if a field cannot be read."""
         base, value, side = self._base, number_in(self.value), list(Side)[self.side.currentIndex()]
         if base is None or value is None:
             raise ClearwellError(tr("A limit needs a value, written as a number."))

@@ -1,4 +1,4 @@
-"""How often history would have alarmed, with better limits on offer when that is most of the time."""
+"""Shows how often a limit would have alarmed in the past, while it is being set."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,10 +15,13 @@ from gui.dialogs.saving import SavingDialog
 from gui.widgets.basics import Card, column, label
 
 _MOST_OFFERS = 2
+# The pause after a keystroke before history is tried: by judgement, longer than that between two digits.
 _TYPING_PAUSE_MS = 350
 
 
 class HistoryPreview(Card):
+    """Tries the limits that `read_limits` returns, and offers others if they are broken most of the time."""
+
     def __init__(self, dialog: SavingDialog, read_limits: Callable[[], Sequence[Limit]]) -> None:
         super().__init__()
         self._session, self._read_limits = dialog.session, read_limits

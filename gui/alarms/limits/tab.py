@@ -1,4 +1,4 @@
-"""The plant's limits, or one tag's."""
+"""Lists the limits of the plant, or of one tag, with the buttons that change them."""
 
 from collections.abc import Sequence
 from functools import partial

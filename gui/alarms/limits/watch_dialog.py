@@ -1,4 +1,4 @@
-"""Choosing a tag to watch, and the one question that it asks: what must it meet?"""
+"""Asks which tag to watch, and what limit it must meet."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -49,12 +49,12 @@ class WatchDialog(SavingDialog):
             row(label(tr("At least")), self.at_least, label(tr("At most")), self.at_most, self._unit, STRETCH)
         )
         self._caution, self.name = label(variant="muted", wrap=True), SignerField(self)
-        self.preview = HistoryPreview(self, self._wanted)
+        self.preview = HistoryPreview(self, self._chosen_limits)
         for signal in (self.tags.activated, self.parameter.activated):
             signal.connect(self._list_choices)
         for field in (self.at_least, self.at_most):
             field.textChanged.connect(self.preview.refresh_after_typing)
-        self.choices.currentRowChanged.connect(self._chosen)
+        self.choices.currentRowChanged.connect(self._follow_choice)
 
         self._form = QFormLayout()
         self._form.addRow(tr("Tag"), self.tags)
@@ -65,7 +65,7 @@ class WatchDialog(SavingDialog):
         below = self._own, self._caution, self.preview, self._signature
         self.lay_out(column(self._form, question, self.choices, *below, grow=self.choices))
         self.resize(720, 580)
-        self._chosen()
+        self._follow_choice()
         if tag_id is not None:
             self.tags.choose(tag_id)
         workspace = session.workspace
@@ -73,7 +73,7 @@ class WatchDialog(SavingDialog):
 
     def work(self) -> Callable[[], object]:
         assert self.tags.tag
-        limits = [*self._wanted(), *self.preview.accepted_offers]
+        limits = [*self._chosen_limits(), *self.preview.accepted_offers]
         by = signed(self.name.text()) if self._replaces else ""
         return partial(watch_with_limits, self.session.workspace, self.tags.tag.id, limits, by)
 
@@ -82,12 +82,13 @@ class WatchDialog(SavingDialog):
         return self._choices[self.choices.currentRow()] if self.choices.currentRow() >= 0 else None
 
     @property
-    def _present(self) -> tuple[Limit, ...]:
+    def _current_limits(self) -> tuple[Limit, ...]:
         return tuple(limit for tag, limit in self._limits if tag == self.tags.tag)
 
     @property
     def _replaces(self) -> bool:
-        return bool(self._present and self._choice and self._choice.limits != self._present)
+        """Whether the choice would replace limits that the tag already has, which takes a signature."""
+        return bool(self._current_limits and self._choice and self._choice.limits != self._current_limits)
 
     def _show_tags(self, loaded: tuple[Sequence[Tag], Sequence[tuple[Tag, Limit]]]) -> None:
         tags, self._limits = loaded
@@ -103,19 +104,19 @@ class WatchDialog(SavingDialog):
         self._form.setRowVisible(self.parameter, not tag.parameter)
         self._unit.setText(tag.unit)
         self.choices.clear()
-        kept = tr("As now: {limits}", limits="; ".join(map(describe_limit, self._present)))
+        kept = tr("As now: {limits}", limits="; ".join(map(describe_limit, self._current_limits)))
         standards = standard_limits(replace(tag, parameter=tag.parameter or self.parameter.currentData()))
         self._choices = [
-            *([_Choice(kept, self._present)] if self._present else []),
+            *([_Choice(kept, self._current_limits)] if self._current_limits else []),
             *(_Choice(describe_standard(standard), standard.limits) for standard in standards),
             _Choice(tr("Our own limit"), None),
             _Choice(tr("No limit: forecast it only"), ()),
         ]
         self.choices.addItems([choice.text for choice in self._choices])
-        self.choices.setCurrentRow(0 if self._present else -1)
-        self._chosen()
+        self.choices.setCurrentRow(0 if self._current_limits else -1)
+        self._follow_choice()
 
-    def _chosen(self) -> None:
+    def _follow_choice(self) -> None:
         choice = self._choice
         self._own.setVisible(choice is not None and choice.limits is None)
         self.save_button.setEnabled(choice is not None)
@@ -125,20 +126,20 @@ class WatchDialog(SavingDialog):
         self.preview.refresh()
 
     def _cautions(self, choice: _Choice | None) -> list[str]:
-        tag, said = self.tags.tag, []
+        tag, cautions = self.tags.tag, []
         if choice is None or tag is None:
             return [
                 tr("Classes grade source water, and a permit applies to the discharge. A tank needs its own limit.")
             ]
         if choice.limits and choice.limits[0].unit and not tag.unit:
-            said.append(
+            cautions.append(
                 tr("{tag} states no unit, so it is taken to be in {unit}.", tag=tag.name, unit=choice.limits[0].unit)
             )
         if self._replaces:
-            said.append(tr("This replaces: {limits}.", limits="; ".join(map(describe_limit, self._present))))
-        return said
+            cautions.append(tr("This replaces: {limits}.", limits="; ".join(map(describe_limit, self._current_limits))))
+        return cautions
 
-    def _wanted(self) -> list[Limit]:
+    def _chosen_limits(self) -> list[Limit]:
         choice, tag = self._choice, self.tags.tag
         if choice is None or tag is None:
             return []

@@ -1,4 +1,4 @@
-"""A row for each tag, ending in a strip that shows when it has data and where the faults are."""
+"""Draws a row for each tag, ending in a strip that shows when it has data and where its faults are."""
 
 from collections.abc import Sequence
 
@@ -16,10 +16,10 @@ from engine.workflows.data.quality import ReviewPeriod
 from gui.theme import colours
 from gui.widgets.table import Index, TableView
 
-_STRIP = 6
+_STRIP_COLUMN = 6
 _INSET = 6
 _WIDEST_NAME = 240
-_PIXELS_A_DATE = 130
+_PIXELS_PER_DATE = 130
 
 
 class CoverageChart(TableView):
@@ -28,7 +28,7 @@ class CoverageChart(TableView):
         self.tags: Sequence[DataQuality] = ()
         self._header = _DatedHeader(self)
         self.setHorizontalHeader(self._header)
-        self.setItemDelegateForColumn(_STRIP, _Strips(self))
+        self.setItemDelegateForColumn(_STRIP_COLUMN, _StripDelegate(self))
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def show_coverage(self, period: ReviewPeriod, tags: Sequence[DataQuality], *, refit: bool) -> None:
@@ -48,8 +48,8 @@ def _cells(tag: DataQuality) -> list[object]:
     return [tag.tag.label, every, tag.last_time, covered, tag.faults or None, tag.warnings or None, None]
 
 
-class _Strips(QStyledItemDelegate):
-    """Data is a low grey bar; a fault is taller as well as coloured."""
+class _StripDelegate(QStyledItemDelegate):
+    """Paints data as a low grey bar, and a fault as a taller, coloured mark."""
 
     def __init__(self, chart: CoverageChart) -> None:
         super().__init__(chart)
@@ -68,6 +68,8 @@ class _Strips(QStyledItemDelegate):
 
 
 class _DatedHeader(QHeaderView):
+    """A table header that writes dates above the strips."""
+
     def __init__(self, chart: CoverageChart) -> None:
         super().__init__(Qt.Orientation.Horizontal, chart)
         self.period: ReviewPeriod | None = None
@@ -79,12 +81,12 @@ class _DatedHeader(QHeaderView):
         painter.save()
         super().paintSection(painter, rect, column)
         painter.restore()
-        if column != _STRIP or self.period is None:
+        if column != _STRIP_COLUMN or self.period is None:
             return
         area, span = rect.adjusted(_INSET, 0, -_INSET, 0), self.period.end - self.period.start
         form = "%Y-%m-%d" if span > pd.Timedelta(days=7) else "%m-%d %H:%M"
         painter.setPen(QColor(colours().text))
-        for share in np.linspace(0, 1, max(2, area.width() // _PIXELS_A_DATE + 1)):
+        for share in np.linspace(0, 1, max(2, area.width() // _PIXELS_PER_DATE + 1)):
             x, text = area.left() + round(share * area.width()), (self.period.start + span * share).strftime(form)
             width = painter.fontMetrics().horizontalAdvance(text)
             painter.drawLine(x, area.bottom() - 3, x, area.bottom())

@@ -1,4 +1,4 @@
-"""All tags at a glance: when each has data, and what was flagged."""
+"""Shows all tags at a glance: when each has data, and what was flagged."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSplitter
@@ -11,7 +11,8 @@ from gui.data.tab import DataTab
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, column, label, panel, row
 
-_TAGS_A_REDRAW = 10
+# While the tab fills, it is redrawn once for this many tags: a judgement, which keeps the window moving with hundreds.
+_TAGS_PER_REDRAW = 10
 
 
 class CoverageTab(DataTab):
@@ -45,8 +46,8 @@ class CoverageTab(DataTab):
 
     def _show_part(self, review: PlantReview) -> None:
         done = len(review.tags)
-        if self.pages.began_empty and (done < _TAGS_A_REDRAW or done % _TAGS_A_REDRAW == 0):
-            self._show(review, refit=done <= _TAGS_A_REDRAW)  # measuring a full table would stall the window
+        if self.pages.began_empty and (done < _TAGS_PER_REDRAW or done % _TAGS_PER_REDRAW == 0):
+            self._show(review, refit=done <= _TAGS_PER_REDRAW)  # measuring a full table would stall the window
             self.summary.setText(tr("{done} of {count} tags checked.", done=done, count=len(self.selection.tags)))
             self.pages.show_content()
 

@@ -1,4 +1,4 @@
-"""Setting a period's readings aside, with a note."""
+"""Asks for a period whose readings are to be excluded, and for a note on why."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""A list of flagged stretches, each with its reason and with what the program does about it."""
+"""Lists flagged stretches of readings, each with its reason and whether forecasts leave it out."""
 
 from collections.abc import Sequence
 

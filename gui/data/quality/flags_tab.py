@@ -1,4 +1,4 @@
-"""One tag's readings with their flags, and the periods excluded from it."""
+"""Shows one tag's readings with their flags, and the periods that are excluded from it."""
 
 from functools import partial
 
@@ -24,6 +24,7 @@ from gui.theme import colours, translucent
 from gui.widgets.basics import STRETCH, button, column, label, row, tab_widget
 from gui.widgets.table import TableView
 
+# The fewest readings shown on each side of a flag: by judgement, enough to see what is normal there.
 _READINGS_AROUND = 24
 
 
@@ -53,7 +54,7 @@ class FlagsTab(DataTab):
         self.pages.calculate("", lambda _: review_tag(workspace, selection.tag.id, selection.length), self._show)
 
     def zoom_to(self, finding: Finding | None) -> None:
-        """Now, or once the tag has loaded."""
+        """Zoom in on a finding, at once or as soon as its tag has loaded."""
         self._wanted = finding
         if self.pages.has_content:
             self._choose_wanted()
@@ -128,7 +129,7 @@ class FlagsTab(DataTab):
         self.take_back.setEnabled(bool(self.exclusions.selected_rows()))
 
     def _exclude(self) -> None:
-        """Suggests the chosen flag's period, or the one zoomed in on, or the last hour: never all of history."""
+        """Offer to exclude the chosen flag's period, or the one zoomed in on, or the last hour, never all history."""
         assert self.review is not None
         period, (left, right) = self.review.period, self.plot.view.viewRange()[0]
         if finding := self.findings.chosen:

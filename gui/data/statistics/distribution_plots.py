@@ -1,4 +1,4 @@
-"""A histogram, and box plots."""
+"""Draws a histogram and box plots."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,12 @@ from engine.domain.language import tr
 from gui.plots.static_plot import StaticPlot
 from gui.theme import colours, translucent
 
+# The axis ends at this many standard deviations: a judgement, so that one wild reading cannot flatten every box.
 _WIDEST_Z = 8
 
 
 class Histogram(StaticPlot):
-    """With the tag's box plot beneath the bars, on the same scale."""
+    """Draws one tag's histogram, with its box plot beneath the bars on the same scale."""
 
     def show_description(self, description: TagStatistics) -> None:
         self.clear()
@@ -32,7 +33,7 @@ class Histogram(StaticPlot):
 
 
 class BoxPlots(StaticPlot):
-    """Each tag in z-scores, so that tags in different units share one axis."""
+    """Draws each tag's box in z-scores, so that tags in different units share one axis."""
 
     def show_descriptions(self, descriptions: Sequence[TagStatistics]) -> None:
         self.clear()

@@ -1,4 +1,4 @@
-"""The papers' preprocessing, tried on one tag and drawn before and after."""
+"""Tries the papers' preprocessing on one tag, and draws the tag before and after."""
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QVBoxLayout
 

@@ -1,4 +1,4 @@
-"""Descriptive statistics for every tag, with the chosen tag's histogram, box plots and the Pearson matrix."""
+"""Shows descriptive statistics for every tag, with a histogram, box plots and the Pearson matrix."""
 
 import pandas as pd
 from PySide6.QtCore import Qt
@@ -15,7 +15,9 @@ from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_w
 from gui.widgets.table import TableView
 
 _STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
+# The most tags in the box plots and the matrix: a judgement of how many names and numbers stay legible.
 _MOST_DRAWN = 12
+# The conventional level, below which the Shapiro-Wilk test rejects a normal distribution.
 _SIGNIFICANCE = 0.05
 
 
@@ -48,7 +50,7 @@ class StatisticsTab(DataTab):
         )
 
     def note_change(self, change: Change) -> None:
-        """It takes seconds on a large plant, so new readings wait until the tab is next opened."""
+        """Leave new readings until the tab is next opened, since a large plant takes seconds to describe."""
         if self.isVisible() and self.pages.has_content:
             self._outdated |= bool(change & self.depends_on)
         else:

@@ -1,4 +1,4 @@
-"""Editing a tag, merging two, and deriving a sum."""
+"""Holds the dialogs that edit a tag, merge two tags, and derive a sum."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

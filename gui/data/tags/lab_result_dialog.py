@@ -1,4 +1,4 @@
-"""Typing in a lab result."""
+"""Takes a laboratory result that is typed in by hand."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,6 +19,8 @@ _UNANSWERED, _SECOND_SAMPLE = -1, 0
 
 
 class LabResultDialog(FormDialog):
+    """Adds a result. If one is stored for that time, it asks whether this is a second sample or a correction."""
+
     changes = Change.TAGS | Change.READINGS | Change.ALARMS
 
     def __init__(self, session: PlantSession, parent: QWidget, tags: Sequence[Tag], tag: Tag | None) -> None:

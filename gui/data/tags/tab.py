@@ -1,4 +1,4 @@
-"""The plant's tags, and what can be done to them."""
+"""Lists the plant's tags, with the buttons that change them."""
 
 from functools import partial
 

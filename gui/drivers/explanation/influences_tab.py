@@ -1,4 +1,4 @@
-"""What the model in service leans on, over many forecasts."""
+"""Shows which inputs the model in service depends on, over many forecasts."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""SHAP values over many forecasts, at one step ahead."""
+"""Draws the SHAP values of many forecasts, at one step ahead."""
 
 import numpy as np
 import pandas as pd
@@ -8,14 +8,17 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_value
 from engine.workflows.forecasts.explaining import Influences
 from gui.plots.plot import with_unit
-from gui.plots.static_plot import StaticPlot, low_to_high
+from gui.plots.static_plot import StaticPlot, level_brushes
 from gui.theme import colours, translucent
 
+# Judgements of legibility: how many piles of dots fit across, and how far one may rise, in rows, from its own row.
 _SWARM_BINS = 70
 _SWARM_HEIGHT = 0.38
 
 
 class ImportancePlot(StaticPlot):
+    """Draws a bar for the mean absolute SHAP value of each input."""
+
     def show_influences(self, influences: Influences, step: int) -> None:
         self.clear()
         order = influences.by_size(step)
@@ -32,7 +35,7 @@ class ImportancePlot(StaticPlot):
 
 
 class BeeswarmPlot(StaticPlot):
-    """A dot for each forecast, shaded by the level that the tag then had."""
+    """Draws a dot for each input in each forecast, shaded by the level that the input then had."""
 
     def show_influences(self, influences: Influences, step: int) -> None:
         self.clear()
@@ -48,7 +51,7 @@ class BeeswarmPlot(StaticPlot):
 
 
 class DependencePlot(StaticPlot):
-    """One tag's part in each forecast against its level, shaded by the level of `partner`."""
+    """Draws one input's SHAP value against its level, shaded by the level of a `partner` input."""
 
     def show_influences(self, influences: Influences, step: int, source: int, partner: int) -> None:
         self.clear()
@@ -66,11 +69,11 @@ def _part_label(influences: Influences) -> str:
 
 
 def _dots(x: np.ndarray, y: np.ndarray, levels: np.ndarray, size: int) -> pg.ScatterPlotItem:
-    return pg.ScatterPlotItem(x, y, size=size, brush=low_to_high(levels), pen=translucent(colours().accent, 0.35))
+    return pg.ScatterPlotItem(x, y, size=size, brush=level_brushes(levels), pen=translucent(colours().accent, 0.35))
 
 
 def _swarm(values: np.ndarray, width: float) -> np.ndarray:
-    """Offsets that pile neighbouring values up to either side of their row."""
+    """Return the offsets that pile neighbouring values up on either side of their row."""
     turn = pd.Series(values).groupby(np.round(values / width)).cumcount().to_numpy()
     layers = (turn + 1) // 2 * np.where(turn % 2, 1, -1)
     return _SWARM_HEIGHT * layers / max(np.abs(layers).max(), 5)

@@ -1,4 +1,4 @@
-"""The explanation that opens when a forecast point is clicked, on any screen."""
+"""Explains a forecast point that was clicked, on any screen."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""From the starting point, tag by tag, to the forecast."""
+"""Draws the steps from a forecast's starting point, tag by tag, to its value."""
 
 import textwrap
 

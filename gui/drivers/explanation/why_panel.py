@@ -1,4 +1,4 @@
-"""Why this forecast: the sentence and the waterfall, for whichever point is chosen."""
+"""Explains the chosen point of a forecast, in a sentence and a waterfall."""
 
 import numpy as np
 import pyqtgraph as pg

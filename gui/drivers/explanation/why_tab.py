@@ -1,4 +1,4 @@
-"""The operator's question: why this forecast?"""
+"""Explains a tag's latest forecast, for the operator."""
 
 from PySide6.QtWidgets import QCheckBox
 
@@ -42,7 +42,7 @@ class WhyTab(TagTab):
         self.pages.show_content()
 
     def _step_to_show(self, shown: Current) -> int:
-        """A new forecast does not take the operator away from the time that they were looking at."""
+        """Return the step of the time that the operator was looking at, if the new forecast still covers it."""
         before, after = self.panel.forecast, shown.forecast
         time = before.times[self.panel.points.currentIndex()] if before and before.tag == after.tag else None
         return after.times.index(time) if time in after.times else shown.step

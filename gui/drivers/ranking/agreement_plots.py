@@ -1,4 +1,4 @@
-"""Paper C's figure 6: how far its four measures agree."""
+"""Draws how far the measures of relevance agree, as in paper C's figure 6."""
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from engine.selection.ranking import Ranking
 from gui.plots.static_plot import StaticPlot, shorten
 from gui.theme import colours, translucent
 
+# How many of the leading tags are drawn: a judgement of how many names fit around the radar.
 _MOST_TAGS = 10
 _LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 _SYMBOLS = "ostd"
 
 
 class RadarPlot(StaticPlot):
-    """A spoke for each leading tag and a line for each measure, scaled so that its best tag touches the rim."""
+    """Draws a spoke for each leading tag and a line for each measure, scaled so that its best tag touches the rim."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,7 +58,7 @@ class RadarPlot(StaticPlot):
 
 
 class RankCountPlot(StaticPlot):
-    """For each leading tag, how many of the measures gave it each place. Each stretch is marked with that place."""
+    """Draws, for each leading tag, how many of the measures gave it each place."""
 
     def show_ranking(self, ranking: Ranking) -> None:
         self.clear()

@@ -1,4 +1,4 @@
-"""The heat maps of papers A and B, and the scatter plot behind any of their cells."""
+"""Shows the heat maps of papers A and B, and the scatter plot behind any of their cells."""
 
 from functools import partial
 

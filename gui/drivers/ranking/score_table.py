@@ -1,4 +1,4 @@
-"""Every measure side by side, as bars."""
+"""Lists each tag's score by every measure, side by side and with bars."""
 
 from collections.abc import Mapping
 
@@ -15,13 +15,13 @@ from engine.workflows.analysis.ranking import InputOverride
 from gui.theme import colours
 from gui.widgets.table import Index, TableView
 
-_FIRST_SCORE = 5
+_FIRST_SCORE_COLUMN = 5
 _BAR_WIDTH = 92
 _ROOM_FOR_BAR = 14
 
 
 class ScoreTable(TableView):
-    """A click on a measure's heading sorts by it; on any other heading, by rank."""
+    """A table that sorts by a measure when its heading is clicked, and by rank when any other heading is."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,7 +29,7 @@ class ScoreTable(TableView):
         self._uses: Mapping[str, InputOverride] = {}
         self._sorted_by = ""
         self.names: list[str] = []
-        self.setItemDelegate(_Bars(self))
+        self.setItemDelegate(_BarDelegate(self))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROOM_FOR_BAR)
         self.horizontalHeader().sectionClicked.connect(self._sort)
 
@@ -38,7 +38,7 @@ class ScoreTable(TableView):
         return self.selected_among(self.names)
 
     def show_ranking(self, ranking: Ranking, uses: Mapping[str, InputOverride]) -> None:
-        """`uses` names every tag of the plant, so that those left out of the ranking can be pinned or let back in."""
+        """List the ranked tags, and then the rest of `uses`, so that those too can be pinned or let back in."""
         self._ranking, self._uses, chosen = ranking, uses, self.chosen
         ranked = sorted(enumerate(ranking.tags, 1), key=lambda each: -each[1].scores.get(self._sorted_by, 0))
         rows = {tag.name: _row(place, tag, uses.get(tag.name)) for place, tag in ranked}
@@ -48,13 +48,14 @@ class ScoreTable(TableView):
         self.names = list(rows)
         self.show_rows(_headings(ranking.unit), list(rows.values()))
         self.resizeColumnsToContents()
-        for column in range(_FIRST_SCORE, _FIRST_SCORE + len(MEASURES)):
+        for column in range(_FIRST_SCORE_COLUMN, _FIRST_SCORE_COLUMN + len(MEASURES)):
             self.setColumnWidth(column, max(self.columnWidth(column), _BAR_WIDTH))
         if chosen in rows:
             self.selectRow(self.names.index(chosen))
 
     def measure_at(self, column: int) -> str:
-        return dict(enumerate(MEASURES, _FIRST_SCORE)).get(column, "")
+        """Return the name of the measure in a column, or an empty text if it holds none."""
+        return dict(enumerate(MEASURES, _FIRST_SCORE_COLUMN)).get(column, "")
 
     def _sort(self, column: int) -> None:
         self._sorted_by = self.measure_at(column)
@@ -86,8 +87,8 @@ def _verdict(tag: RankedTag | None, use: InputOverride | None) -> str:
     return tr("Selected") if tag.selected else "–"
 
 
-class _Bars(QStyledItemDelegate):
-    """Under each score, a bar as long as its share of the column's best."""
+class _BarDelegate(QStyledItemDelegate):
+    """Paints a bar under each score, as long as its share of the column's best."""
 
     def __init__(self, table: TableView) -> None:
         super().__init__(table)

@@ -1,4 +1,4 @@
-"""The engineer's ranking of candidate tags, where they can be pinned or barred."""
+"""Ranks the candidate input tags, and lets the engineer pin or bar them."""
 
 from functools import partial
 
