@@ -7,8 +7,8 @@ import typer
 from engine.cli.shared.options import ModelOption, OutOption, PlantArgument, StepOption, TargetOption
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch, with_options
-from engine.forecasting.soft_sensor.estimates import describe_estimates
-from engine.workflows.forecasts.estimating import Estimator, for_estimates
+from engine.forecasting.soft_sensor.replay import describe_estimates
+from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.headlines import cautions, describe_estimate, forecast_table
 from engine.workflows.plants.opening import open_plant
 
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Estimate a tag's present value from other tags, and score that beside the last known result."""
     with open_plant(plant) as workspace:
-        watch = with_options(for_estimates(chosen_watch(workspace, target)), step, model=model)
+        watch = with_options(Estimator.settings_of(chosen_watch(workspace, target)), step, model=model)
         estimator = Estimator(workspace, watch)
         start = None if test_from is None else workspace.clock.parse(test_from)
         with progress_bar() as progress:

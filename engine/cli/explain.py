@@ -12,7 +12,7 @@ from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.explanation.waterfall import Waterfall, waterfall
-from engine.workflows.forecasts.estimating import Estimator, for_estimates
+from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.explaining import explanation_table, step_at
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.headlines import cautions
@@ -39,10 +39,10 @@ def command(
     if estimate and (horizon or ahead):
         raise ClearwellError(tr("An estimate is of the present. Leave out --horizon and --ahead."))
     with open_plant(plant) as workspace:
-        saved = chosen_watch(workspace, target)
-        watch = with_options(for_estimates(saved) if estimate else saved, step, horizon, model)
+        kind = Estimator if estimate else Forecaster
+        watch = with_options(kind.settings_of(chosen_watch(workspace, target)), step, horizon, model)
         with progress_bar() as progress:
-            forecast = (Estimator if estimate else Forecaster)(workspace, watch).forecast(progress)
+            forecast = kind(workspace, watch).forecast(progress)
         _print(waterfall(forecast, len(forecast.times) - 1 if wanted is None else step_at(forecast, wanted)))
         if out:
             output_csv(workspace, explanation_table(forecast), out)

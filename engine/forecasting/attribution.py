@@ -9,11 +9,11 @@ from engine.domain.forecasts import Contribution, Explanation, InputRole
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import CoalitionDesign, coalition_design, interactions
-from engine.forecasting.batches import frame_at, look_ahead
+from engine.forecasting.batches import forecast_batch
 from engine.forecasting.features.builder import CALENDAR
 from engine.forecasting.features.hindsight import with_hindsight
-from engine.forecasting.training.trained import TrainedForecaster
-from engine.forecasting.uncertainty.history import forecasts_of
+from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.training.trained import TrainedModel
 from engine.models.protocol import Array
 
 _BATCH_ROWS = 2048
@@ -42,46 +42,44 @@ def attribute(trained: TrainedForecaster, grid: Grid, count: int, progress: Prog
     grid = with_hindsight(grid, trained.tags)
     rows = np.flatnonzero(grid.values[grid.target].notna())
     origins = rows[np.unique(np.linspace(len(rows) - 1, 0, count).round().astype(int))]
-    weights = np.full(len(trained.members), 1 / len(trained.members))
-    if not trained.facts.is_estimate:
-        weights = look_ahead(trained, grid, len(grid.values) - 1).weights[:, 0]
-    tags, game, worths = _play(trained, grid, origins, weights, progress)
-    pairs = interactions(game, worths).transpose(2, 3, 0, 1) if len(game.coalitions) == 2 ** len(tags) else None
+    weights = forecast_batch(trained, grid, len(grid.values) - 1).weights[:, 0]
+    tags, design, worths = _coalition_forecasts(trained, grid, origins, weights, progress)
+    pairs = interactions(design, worths).transpose(2, 3, 0, 1) if len(design.coalitions) == 2 ** len(tags) else None
     times = grid.values.index[origins]
     latest = grid.values[[tag for tag in tags if tag != CALENDAR]].ffill().iloc[origins]
     levels = np.column_stack([times.hour + times.minute / 60 if tag == CALENDAR else latest[tag] for tag in tags])
-    values = np.einsum("tc,cos->ost", game.shares, worths)
+    values = np.einsum("tc,cos->ost", design.shares, worths)
     return Attribution(times, tags, tuple(_role(grid, tag) for tag in tags), worths[0], values, pairs, levels)
 
 
-def explain(trained: TrainedForecaster, grid: Grid, weights: Array, progress: Progress) -> Explanation:
+def explain(trained: TrainedModel, grid: Grid, weights: Array, progress: Progress) -> Explanation:
     """Explain the forecast from the last row, whose members have these weights. The largest part comes first."""
-    tags, game, worths = _play(trained, grid, np.array([len(grid.values) - 1]), weights, progress)
+    tags, design, worths = _coalition_forecasts(trained, grid, np.array([len(grid.values) - 1]), weights, progress)
     contributions = [
-        _contribution(grid, tag, values, trained.facts.task.steps)
-        for tag, values in zip(tags, game.shares @ worths[:, 0], strict=True)
+        _contribution(grid, tag, values, trained.metadata.task.steps)
+        for tag, values in zip(tags, design.shares @ worths[:, 0], strict=True)
     ]
     contributions.sort(key=lambda contribution: -np.abs(contribution.values).sum())
     return Explanation(tuple(worths[0, 0].tolist()), tuple(contributions))
 
 
-def _play(
-    trained: TrainedForecaster, grid: Grid, origins: Array, weights: Array, progress: Progress
+def _coalition_forecasts(
+    trained: TrainedModel, grid: Grid, origins: Array, weights: Array, progress: Progress
 ) -> tuple[tuple[str, ...], CoalitionDesign, Array]:
     """The players, their game, and the (coalitions, origins, steps) forecasts that each coalition alone would give."""
-    framed = frame_at(trained, grid, origins)
-    sources = framed.sources
+    features = trained.features_at(grid, origins)
+    sources = features.sources
     tags = tuple(dict.fromkeys((*sources.table, *sources.by_step, *sources.window)))
-    game = coalition_design(len(tags))
-    coalition, origin = np.divmod(np.arange(len(game.coalitions) * len(origins)), len(origins))
+    design = coalition_design(len(tags))
+    coalition, origin = np.divmod(np.arange(len(design.coalitions) * len(origins)), len(origins))
     worths = []
     for start in range(0, len(origin), _BATCH_ROWS):
         progress.report(start / len(origin))
         batch = slice(start, start + _BATCH_ROWS)
-        rows, absent = origin[batch], dict(zip(tags, ~game.coalitions[coalition[batch]].T, strict=True))
-        forecasts = forecasts_of(trained.members, framed.take(rows).without(absent, trained.usual))
+        rows, absent = origin[batch], dict(zip(tags, ~design.coalitions[coalition[batch]].T, strict=True))
+        forecasts = trained.members.forecast(features.take(rows).without(absent, trained.baseline))
         worths.append(np.clip(np.tensordot(weights, forecasts, 1), *grid.possible))
-    return tags, game, np.concatenate(worths).reshape(len(game.coalitions), len(origins), -1)
+    return tags, design, np.concatenate(worths).reshape(len(design.coalitions), len(origins), -1)
 
 
 def _role(grid: Grid, tag: str) -> InputRole:

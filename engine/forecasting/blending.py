@@ -2,22 +2,28 @@
 
 import numpy as np
 
+from engine.domain.forecasts import ModelChoice
 from engine.forecasting.features import series
 from engine.forecasting.uncertainty.history import ForecastHistory
 from engine.models.protocol import Array
+from engine.models.registry import AUTO
 
-MEMBERS = ("prior", "linear", "boosted-correction", "dense-correction")
+_AUTO_MEMBERS = ("pretrained", "linear", "boosted-correction", "dense-correction")
 MEMORY = 500
 
 _SHARPNESS = 10
 """A member with 7 % more error than another gets half its weight."""
 
 
-def blend(track: ForecastHistory) -> tuple[Array, Array]:
+def member_names(choice: ModelChoice) -> tuple[str, ...]:
+    return _AUTO_MEMBERS if choice.name == AUTO else (choice.name,)
+
+
+def blend(history: ForecastHistory) -> tuple[Array, Array]:
     """The (members, origins) weights, and the (origins, steps) forecasts that they give."""
     # Every member starts level, as if each had made a few errors of the usual size.
-    errors = [track.arrived(np.abs(track.outcomes - forecasts)) for forecasts in track.forecasts]
-    recent = np.array([series.ewma(each, MEMORY, track.rhythm.usual_move, 0.03) for each in errors])
+    errors = [history.arrived(np.abs(history.outcomes - forecasts)) for forecasts in history.forecasts]
+    recent = np.array([series.ewma(each, MEMORY, history.seasonality.usual_move, 0.03) for each in errors])
     weights = (recent / recent.min(axis=0)) ** -_SHARPNESS
     weights /= weights.sum(axis=0)
-    return weights, np.einsum("mo,mos->os", weights, track.forecasts)
+    return weights, np.einsum("mo,mos->os", weights, history.forecasts)

@@ -8,9 +8,9 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
-from engine.forecasting.batches import look_ahead, missing_inputs, times_ahead
+from engine.forecasting.batches import forecast_batch, times_ahead
 from engine.forecasting.features.hindsight import with_hindsight
-from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.forecaster import TrainedForecaster
 from engine.forecasting.uncertainty.risks import breach_chances, likely_step
 
 
@@ -19,25 +19,25 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
     if not grid.observed["mean"].count():
         raise NotEnoughHistoryError(tr("{tag} has no recent reading to forecast from.", tag=grid.target))
     grid = with_hindsight(grid.with_latest_revisions(), trained.tags)
-    outlook = look_ahead(trained, grid, len(grid.values) - 1)
-    times = times_ahead(grid, outlook.origins, trained.facts.task.steps)
+    batch = forecast_batch(trained, grid, len(grid.values) - 1)
+    times = times_ahead(grid, batch.origins, trained.metadata.task.steps)
     risks = []
     for threshold in thresholds:
-        chances = breach_chances(grid, outlook, trained.calibration, threshold)[0]
+        chances = breach_chances(grid, batch, trained.calibration, threshold)[0]
         step = likely_step(chances)
         risks.append(BreachRisk(threshold, min(float(chances.sum()), 1.0), None if step is None else times[step]))
     return Forecast(
         tag=grid.target,
         unit=grid.tags[grid.target].unit,
-        model=trained.facts.task.model.label,
+        model=trained.metadata.task.model.label,
         origin=grid.values.index[-1],
         last_value=float(grid.observed["mean"].dropna().iloc[-1]),
         times=tuple(times),
-        median=tuple(outlook.median[0].tolist()),
-        lower=tuple(outlook.lower[0].tolist()),
-        upper=tuple(outlook.upper[0].tolist()),
-        explanation=explain(trained, grid, outlook.weights[:, 0], progress),
+        median=tuple(batch.median[0].tolist()),
+        lower=tuple(batch.lower[0].tolist()),
+        upper=tuple(batch.upper[0].tolist()),
+        explanation=explain(trained, grid, batch.weights[:, 0], progress),
         risks=tuple(risks),
-        missing_inputs=tuple(tag for tag, gone in missing_inputs(trained, grid, outlook.origins).items() if gone[0]),
-        fell_back=trained.facts.fell_back,
+        missing_inputs=trained.missing_now(grid),
+        fell_back=trained.fell_back,
     )

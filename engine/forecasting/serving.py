@@ -1,53 +1,58 @@
-"""The forecaster as a child process serves it: models travel as bytes, so the window never loads their libraries."""
+"""What a child process runs for a stored model. Models travel as bytes, so the window never loads their libraries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-
-import pandas as pd
+from typing import Generic, TypeVar
 
 from engine.domain.forecasts import Forecast, ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.issuing import issue
-from engine.forecasting.soft_sensor.estimates import estimate_history, issue_estimate, train_estimator
-from engine.forecasting.training.forecaster import needs_refit, train
-from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting import issuing
+from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.soft_sensor.estimator import TrainedEstimator, issue_estimate
+from engine.forecasting.soft_sensor.training import train_estimator
+from engine.forecasting.training import forecaster, storage
+from engine.forecasting.training.trained import TrainedModel
 
-MOST_ESTIMATES = 400
+T = TypeVar("T", bound=TrainedModel)
+
+# Enough for thirty watched tags, so that a new reading need not wait for its model to be restored.
+_restore = lru_cache(maxsize=32)(storage.from_bytes)
 
 
 @dataclass(frozen=True)
-class Needs:
-    """The part of the grid that a trained model reads."""
+class GridExtent:
+    """The part of the grid that a trained model reads: these other tags, over this many last rows."""
 
     tags: tuple[str, ...]
     rows: int
 
 
-restored = lru_cache(maxsize=32)(TrainedForecaster.from_bytes)
+@dataclass(frozen=True)
+class ModelKind(Generic[T]):
+    """One kind of trained model, with the functions that make it and predict with it."""
+
+    trained_class: type[T]
+    train: Callable[[Grid, ForecastTask, Progress], T]
+    issue: Callable[[T, Grid, Sequence[Threshold], Progress], Forecast]
+
+    def restore(self, model: bytes) -> T:
+        return _restore(self.trained_class, model)
+
+    def train_to_bytes(self, grid: Grid, task: ForecastTask, progress: Progress) -> bytes:
+        return storage.to_bytes(self.train(grid, task, progress))
+
+    def extent(self, model: bytes, progress: Progress) -> GridExtent:
+        trained = self.restore(model)
+        return GridExtent(trained.tags, trained.rows_needed)
+
+    def needs_refit(self, model: bytes, grid: Grid, progress: Progress) -> bool:
+        return self.restore(model).needs_refit(grid)
+
+    def issue_from(self, model: bytes, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:
+        return self.issue(self.restore(model), grid, thresholds, progress)
 
 
-def train_to_bytes(grid: Grid, task: ForecastTask, estimate: bool, progress: Progress) -> bytes:
-    return (train_estimator if estimate else train)(grid, task, progress).to_bytes()
-
-
-def needs_of(model: bytes, progress: Progress) -> Needs:
-    trained = restored(model)
-    return Needs(trained.tags, trained.rows_needed)
-
-
-def is_due(model: bytes, grid: Grid, progress: Progress) -> bool:
-    return needs_refit(restored(model), grid)
-
-
-def issue_from(model: bytes, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:
-    trained = restored(model)
-    return (issue_estimate if trained.facts.is_estimate else issue)(trained, grid, thresholds, progress)
-
-
-def estimates_since_last_result(model: bytes, grid: Grid, progress: Progress) -> pd.DataFrame:
-    """Earlier rows are left out, since the model has seen their answers."""
-    last_result = grid.observed["mean"].last_valid_index()
-    table = estimate_history(restored(model), grid, grid.values.index[-min(len(grid.values), MOST_ESTIMATES)])
-    return table if last_result is None else table[table["time"] > last_result]
+FORECASTER = ModelKind(TrainedForecaster, forecaster.train, issuing.issue)
+ESTIMATOR = ModelKind(TrainedEstimator, train_estimator, issue_estimate)

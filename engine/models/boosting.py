@@ -30,20 +30,20 @@ class Boosting:
         }
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        lesson = _Lesson(training)
-        check = _Lesson(validation) if len(validation) else None
-        booster = xgboost.Booster(self._parameters, [part.matrix for part in (lesson, check) if part])
+        fitted = _LongExamples(training)
+        judged = _LongExamples(validation) if len(validation) else None
+        booster = xgboost.Booster(self._parameters, [part.matrix for part in (fitted, judged) if part])
         losses: list[float] = []
-        errors = lesson.errors(booster)
+        errors = fitted.errors(booster)
         for tree in range(self._trees):
             # Reweighted least squares: each leaf takes a safe step towards its weighted median.
-            curvature = lesson.weights / (1 if self._squared else np.maximum(np.abs(errors), _SMALL_ERROR))
-            booster.boost(lesson.matrix, tree, grad=errors * curvature, hess=curvature)
-            errors = lesson.errors(booster)
+            curvature = fitted.weights / (1 if self._squared else np.maximum(np.abs(errors), _SMALL_ERROR))
+            booster.boost(fitted.matrix, tree, grad=errors * curvature, hess=curvature)
+            errors = fitted.errors(booster)
             loss = None
-            if check:
-                losses.append(check.loss(check.errors(booster)))
-                loss = EpochLoss(tree + 1, lesson.loss(errors), losses[-1])
+            if judged:
+                losses.append(judged.loss(judged.errors(booster)))
+                loss = EpochLoss(tree + 1, fitted.loss(errors), losses[-1])
             progress.report((tree + 1) / self._trees, partial=loss)
             if losses and tree - np.argmin(losses) >= _PATIENCE:
                 break
@@ -59,7 +59,7 @@ class Boosting:
         self._booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(state["booster"]))
 
 
-class _Lesson:
+class _LongExamples:
     """Known outcomes, one to a row."""
 
     def __init__(self, examples: Examples) -> None:

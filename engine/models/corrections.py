@@ -6,22 +6,22 @@ from engine.domain.progress import Progress
 from engine.models.boosting import Boosting
 from engine.models.dense import Dense
 from engine.models.persistence import Persistence
-from engine.models.protocol import PRIOR, Array, Examples, Inputs, Model, Settings, State
+from engine.models.protocol import PRETRAINED, Array, Examples, Inputs, Model, Settings, State
 
 
-class PriorAlone(Persistence):
+class Pretrained(Persistence):
     def predict(self, inputs: Inputs) -> Array:
-        return inputs.by_step[:, :, PRIOR]
+        return inputs.by_step[:, :, PRETRAINED]
 
 
 class _Correction:
     _model: Model
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        self._model.fit(_left_over(training), _left_over(validation), progress)
+        self._model.fit(_residuals(training), _residuals(validation), progress)
 
     def predict(self, inputs: Inputs) -> Array:
-        return inputs.by_step[:, :, PRIOR] + self._model.predict(inputs)
+        return inputs.by_step[:, :, PRETRAINED] + self._model.predict(inputs)
 
     def state(self) -> State:
         return self._model.state()
@@ -40,5 +40,5 @@ class DenseCorrection(_Correction):
         self._model = Dense(settings)
 
 
-def _left_over(examples: Examples) -> Examples:
-    return replace(examples, outcomes=examples.outcomes - examples.inputs.by_step[:, :, PRIOR])
+def _residuals(examples: Examples) -> Examples:
+    return replace(examples, outcomes=examples.outcomes - examples.inputs.by_step[:, :, PRETRAINED])

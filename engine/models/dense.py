@@ -79,15 +79,15 @@ def _gradients(weights: State, columns: Array, batch: Examples, kept: Array | fl
 
 def _initial(width: int, inputs: Inputs, random: np.random.Generator) -> State:
     """It starts out predicting zero."""
-    steps, guides = inputs.by_step.shape[1:]
+    steps, base_forecasts = inputs.by_step.shape[1:]
     weights = {
         "first": random.normal(size=(width, _UNITS)) / np.sqrt(width),
         "first_bias": np.zeros(_UNITS),
         "second": random.normal(size=(_UNITS, _UNITS)) / np.sqrt(_UNITS),
         "second_bias": np.zeros(_UNITS),
-        "output": np.zeros((_UNITS, steps + guides)),
+        "output": np.zeros((_UNITS, steps + base_forecasts)),
         "table": np.zeros((inputs.table.shape[1], steps)),
-        "by_step": np.zeros((steps, guides)),
+        "by_step": np.zeros((steps, base_forecasts)),
     }
     return {name: array.astype(np.float32) for name, array in weights.items()}
 

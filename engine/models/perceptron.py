@@ -32,7 +32,7 @@ class Perceptron:
             # a capped, weighted error makes that Huber's loss, on which an unknown outcome has no pull.
             aims = predicted + training.weights * np.clip(training.outcomes - predicted, -_LARGEST_PULL, _LARGEST_PULL)
             regressor.partial_fit(columns, aims if aims.shape[1] > 1 else aims[:, 0])
-            self._layers = _layers_of(regressor)
+            self._layers = layers_of(regressor)
             predicted = self._forward(columns)
             stopping.record(self._layers, training.error(predicted), judged.error(self.predict(judged.inputs)))
         self._layers = stopping.best
@@ -55,7 +55,7 @@ class Perceptron:
         return signal @ self._layers[name][:-1] + self._layers[name][-1]
 
 
-def _layers_of(regressor: MLPRegressor) -> State:
+def layers_of(regressor: MLPRegressor) -> State:
     """Each layer's weights, with its biases as the last row."""
     layers = zip(("first", "second", "output"), regressor.coefs_, regressor.intercepts_, strict=True)
     return {name: np.vstack([weights, biases]) for name, weights, biases in layers}

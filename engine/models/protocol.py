@@ -15,7 +15,7 @@ State = dict[str, Array]
 """All that a fitted model knows, as numeric arrays. Bytes go in as `np.frombuffer(data, np.uint8)`."""
 
 SEED = 0
-USUAL_CYCLE, PRIOR = 0, 1
+USUAL_CYCLE, PRETRAINED = 0, 1
 """The columns of `Inputs.by_step` in which the product's own inputs give these two forecasts."""
 
 
@@ -39,6 +39,10 @@ class Inputs:
 
     def take(self, origins: Array | slice) -> "Inputs":
         return Inputs(self.table[origins], self.by_step[origins], self.window[origins])
+
+    def mean(self) -> "Inputs":
+        """Return the mean over origins, as the inputs of one origin."""
+        return Inputs(*(part.mean(axis=0, keepdims=True) for part in vars(self).values()))
 
     def at_step(self, step: int) -> Array:
         """(origins, columns): the table beside one step's own columns. The first step ahead is 0."""

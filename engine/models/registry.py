@@ -12,7 +12,7 @@ AUTO = "auto"
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelEntry:
     path: str
     """`module:Class`, within this package."""
     window: int = 0
@@ -21,29 +21,29 @@ class Entry:
     """Slow to fit, so it is refitted less often."""
 
 
-MODELS: dict[str, Entry] = {
-    "persistence": Entry("persistence:Persistence"),
-    "seasonal": Entry("seasonal:Seasonal"),
-    "linear": Entry("linear:Linear"),
-    "xgboost": Entry("boosting:Boosting"),
-    "bp": Entry("perceptron:Perceptron", costly=True),
-    "svr": Entry("support_vectors:SupportVectors", costly=True),
-    "random-forest": Entry("forest:Forest", costly=True),
-    "lstm": Entry("networks.recurrent:Lstm", window=6, costly=True),
-    "bilstm": Entry("networks.recurrent:BiLstm", window=6, costly=True),
-    "cnn-lstm": Entry("networks.recurrent:CnnLstm", window=12, costly=True),
-    "attention-lstm": Entry("networks.recurrent:AttentionLstm", window=6, costly=True),
-    "at-cbilstm": Entry("networks.recurrent:AtCBiLstm", window=12, costly=True),
-    "tcn-lstm": Entry("networks.temporal:TcnLstm", window=6, costly=True),
-    "cnn-gru-attention": Entry("networks.recurrent:CnnGruAttention", window=12, costly=True),
-    "tcn-bilstm": Entry("networks.temporal:TcnBiLstm", window=6, costly=True),
+MODELS: dict[str, ModelEntry] = {
+    "persistence": ModelEntry("persistence:Persistence"),
+    "seasonal": ModelEntry("seasonal:Seasonal"),
+    "linear": ModelEntry("linear:Linear"),
+    "xgboost": ModelEntry("boosting:Boosting"),
+    "bp": ModelEntry("perceptron:Perceptron", costly=True),
+    "svr": ModelEntry("support_vectors:SupportVectors", costly=True),
+    "random-forest": ModelEntry("forest:Forest", costly=True),
+    "lstm": ModelEntry("networks.recurrent:Lstm", window=6, costly=True),
+    "bilstm": ModelEntry("networks.recurrent:BiLstm", window=6, costly=True),
+    "cnn-lstm": ModelEntry("networks.recurrent:CnnLstm", window=12, costly=True),
+    "attention-lstm": ModelEntry("networks.recurrent:AttentionLstm", window=6, costly=True),
+    "at-cbilstm": ModelEntry("networks.recurrent:AtCBiLstm", window=12, costly=True),
+    "tcn-lstm": ModelEntry("networks.temporal:TcnLstm", window=6, costly=True),
+    "cnn-gru-attention": ModelEntry("networks.recurrent:CnnGruAttention", window=12, costly=True),
+    "tcn-bilstm": ModelEntry("networks.temporal:TcnBiLstm", window=6, costly=True),
 }
 _PARTS_OF_AUTO = {
-    "prior": Entry("corrections:PriorAlone"),
-    "boosted-correction": Entry("corrections:BoostedCorrection"),
-    "dense-correction": Entry("corrections:DenseCorrection"),
-    "lower-tail": Entry("tail:Tail"),
-    "upper-tail": Entry("tail:Tail"),
+    "pretrained": ModelEntry("corrections:Pretrained"),
+    "boosted-correction": ModelEntry("corrections:BoostedCorrection"),
+    "dense-correction": ModelEntry("corrections:DenseCorrection"),
+    "lower-tail": ModelEntry("tail:Tail"),
+    "upper-tail": ModelEntry("tail:Tail"),
 }
 
 
@@ -51,7 +51,7 @@ def model_names() -> tuple[str, ...]:
     return (AUTO, *MODELS)
 
 
-def find_model(name: str) -> Entry:
+def find_model(name: str) -> ModelEntry:
     if name not in MODELS:
         raise ClearwellError(
             tr('There is no model "{name}". Choose one of: {names}.', name=name, names=", ".join(model_names()))
@@ -66,6 +66,11 @@ def make_model(name: str, settings: Settings) -> Model:
 
 def is_costly(choice: ModelChoice) -> bool:
     return choice.name != AUTO and find_model(choice.name).costly
+
+
+def refit_growth(choice: ModelChoice, usual: float) -> float:
+    """Return the share by which history must grow before a refit: half for a costly model, and otherwise `usual`."""
+    return 0.5 if is_costly(choice) else usual
 
 
 def window_rows(choice: ModelChoice) -> int:

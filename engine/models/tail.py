@@ -8,11 +8,11 @@ from engine.models.boosting import Boosting
 from engine.models.layouts import known_pairs, long
 from engine.models.protocol import Array, Examples, Inputs, Settings
 
-_BEYOND = 0.05
+_TAIL_SHARE = 0.05
 _MOST_ROWS = 30_000
 _CURVATURE = 0.1
 """About that of the smoothed quantile loss, near its least."""
-_HEEDED = 0.5
+_SHRINKAGE = 0.5
 """One error in twenty is little to learn from, so only this share of the lesson is applied."""
 
 
@@ -26,13 +26,13 @@ class Tail(Boosting):
         origins, steps = known_pairs(training, _MOST_ROWS)
         matrix = xgboost.DMatrix(long(training.inputs, origins, steps), nthread=1)
         outcomes = training.outcomes[origins, steps]
-        outcomes /= max(np.quantile(outcomes, 1 - _BEYOND), 0.05)
+        outcomes /= max(np.quantile(outcomes, 1 - _TAIL_SHARE), 0.05)
         self._booster = xgboost.Booster(self._parameters, [matrix])
         for tree in range(self._trees):
             progress.report(tree / self._trees)
             quantile = np.exp(self._booster.predict(matrix, output_margin=True))
             is_beyond = (1 + np.tanh(4 * (outcomes / quantile - 1))) / 2
-            self._booster.boost(matrix, tree, grad=_BEYOND - is_beyond, hess=np.full(len(outcomes), _CURVATURE))
+            self._booster.boost(matrix, tree, grad=_TAIL_SHARE - is_beyond, hess=np.full(len(outcomes), _CURVATURE))
 
     def predict(self, inputs: Inputs) -> Array:
-        return np.exp(_HEEDED * super().predict(inputs))
+        return np.exp(_SHRINKAGE * super().predict(inputs))

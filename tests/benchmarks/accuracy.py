@@ -8,7 +8,7 @@ import argparse
 import json
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -22,7 +22,7 @@ from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.forecasting.batches import ForecastBatch
-from engine.forecasting.evaluation.backtests import replay, table_of
+from engine.forecasting.evaluation.backtests import batch_table, replay
 from engine.forecasting.evaluation.scores import Rule, score
 from engine.forecasting.features import series
 from engine.forecasting.uncertainty.intervals import Calibration
@@ -38,13 +38,13 @@ READINGS_IN_A_COARSE_STEP = 4
 
 
 def imported_grid(
-    files: list[Path], target: str, step: pd.Timedelta | None, steps: int, estimate: bool = False
+    files: list[Path], target: str, step: pd.Timedelta | None, steps: int, load: Callable[..., Grid] = load_grid
 ) -> Grid:
     """The grid that the product makes of these files, cleaning included."""
     with tempfile.TemporaryDirectory() as scratch, create_plant(Path(scratch) / "plant.clearwell", "UTC") as workspace:
         import_files(workspace, files, ImportOptions(), Progress())
         watch = Watch(find_tag(workspace, target).id, step, None if step is None else step * steps)
-        return load_grid(workspace, watch, for_estimate=estimate, progress=Progress())
+        return load(workspace, watch, progress=Progress())
 
 
 def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | None) -> tuple[dict, pd.DataFrame]:
@@ -52,7 +52,7 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
     began = time.process_time()
     runs = list(replay(grid, ForecastTask(steps), start, Progress()))
     seconds = time.process_time() - began
-    table = pd.concat([table_of(grid, outlook) for _, _, outlook in runs])
+    table = pd.concat([batch_table(grid, batch) for _, _, batch in runs])
     origins = grid.observed["mean"].dropna().index if origins is None else origins
     result = score(table[table["origin"].isin(origins)], grid).overall
     naive = result.rules[Rule.PERSISTENCE].mae
@@ -65,20 +65,20 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
         "CPU s": seconds,
     }
     risks = []
-    for _, served in groupby(runs, lambda run: run[0].facts.trained_until):
-        (trained, *_), (*_, seen), outlooks = zip(*served, strict=True)
-        risks += _risks(seen, _joined(outlooks), trained.calibration)
+    for _, served in groupby(runs, lambda run: run[0].metadata.trained_until):
+        (trained, *_), (*_, seen), batches = zip(*served, strict=True)
+        risks += _risks(seen, _joined(batches), trained.calibration)
     return row, pd.concat(risks)
 
 
-def _joined(outlooks: Sequence[ForecastBatch]) -> ForecastBatch:
-    parts = {name: [vars(outlook)[name] for outlook in outlooks] for name in vars(outlooks[0])}
+def _joined(batches: Sequence[ForecastBatch]) -> ForecastBatch:
+    parts = {name: [vars(batch)[name] for batch in batches] for name in vars(batches[0])}
     return ForecastBatch(**{name: np.concatenate(part, axis=int(name == "weights")) for name, part in parts.items()})
 
 
-def _risks(grid: Grid, outlook: ForecastBatch, calibration: Calibration) -> Iterator[pd.DataFrame]:
+def _risks(grid: Grid, batch: ForecastBatch, calibration: Calibration) -> Iterator[pd.DataFrame]:
     """Limits are set at quantiles of the rows just before. Origins already in breach are too easy, and are left out."""
-    means, origins, steps = grid.observed["mean"], outlook.origins, len(calibration.reach)
+    means, origins, steps = grid.observed["mean"], batch.origins, len(calibration.half_width)
     before = means.iloc[max(0, origins[0] - len(origins)) : origins[0]].dropna()
     for share, side in ((0.1, Side.BELOW), (0.3, Side.BELOW), (0.7, Side.ABOVE), (0.9, Side.ABOVE)):
         single = Threshold(float(before.quantile(share)) if len(before) else np.nan, side)
@@ -90,7 +90,7 @@ def _risks(grid: Grid, outlook: ForecastBatch, calibration: Calibration) -> Iter
             cases["daily mean"] = (replace(single, averaging=DAY), daily.reindex(day_end - DAY).to_numpy()[:, None])
         for kind, (threshold, came) in cases.items():
             judged = ~np.isnan(came).any(axis=1) & ~breaches(extremes[origins], single) & ~np.isnan(extremes[origins])
-            said = breach_chances(grid, outlook, calibration, threshold).sum(axis=1).clip(0, 1)
+            said = breach_chances(grid, batch, calibration, threshold).sum(axis=1).clip(0, 1)
             yield pd.DataFrame({"kind": kind, "said": said, "happened": breaches(came, threshold).any(axis=1)})[judged]
 
 

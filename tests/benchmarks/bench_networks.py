@@ -17,7 +17,7 @@ from engine.domain.progress import Progress, Update
 from engine.example.instruments import INTAKE_TN, scada_readings
 from engine.example.scenario import Scenario
 from engine.forecasting.features.recipes import choice_named
-from engine.forecasting.training.forecaster import prepare
+from engine.forecasting.training.training_set import make_training_set
 from engine.models.networks.backend import keras
 from engine.models.networks.network import sizes_of
 from engine.models.networks.recurrent import AtCBiLstm
@@ -38,9 +38,9 @@ def run(scratch: Path) -> Iterator[Result]:
 def compare(values: pd.DataFrame, target: str) -> Iterator[Result]:
     grid = grid_of(values.tz_localize("UTC"), target)
     for inputs, choice in (("paper A's", choice_named("paper-a")), ("the product's", ModelChoice("at-cbilstm"))):
-        lessons = prepare(grid, ForecastTask(1, choice), Progress())
-        training = lessons.training.take(lessons.training.weights.all(axis=1))
-        validation = lessons.validation.take(slice(_JUDGED))
+        training_set = make_training_set(grid, ForecastTask(1, choice), Progress())
+        training = training_set.training.take(training_set.training.weights.all(axis=1))
+        validation = training_set.validation.take(slice(_JUDGED))
 
         start, fixed = time.process_time(), AtCBiLstm({})
         fixed.build(sizes_of(training.inputs))

@@ -13,7 +13,8 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.soft_sensor.estimates import describe_estimates, replay_estimates
+from engine.forecasting.soft_sensor.replay import describe_estimates, replay_estimates
+from engine.workflows.forecasts.grids import load_estimate_grid
 from tests.benchmarks.accuracy import imported_grid
 
 
@@ -30,7 +31,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--keep-every", type=parse_duration)
     arguments = parser.parse_args()
-    grid = imported_grid(arguments.files, arguments.target, None, 1, estimate=True)
+    grid = imported_grid(arguments.files, arguments.target, None, 1, load_estimate_grid)
     if arguments.keep_every:
         grid = thinned(grid, arguments.keep_every)
     result = replay_estimates(grid, ForecastTask(1), None, Progress()).score

@@ -11,10 +11,11 @@ from engine.domain.forecasts import ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.batches import ForecastBatch, look_ahead, times_ahead
-from engine.forecasting.features.hindsight import stretches
-from engine.forecasting.training.forecaster import MOST_ROWS, refit_rows, train
-from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.batches import ForecastBatch, forecast_batch, times_ahead
+from engine.forecasting.features.hindsight import hindsight_segments
+from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.training.forecaster import refit_rows, train
+from engine.forecasting.training.trained import MOST_ROWS
 from engine.forecasting.uncertainty.risks import breach_chances
 
 
@@ -28,18 +29,18 @@ def default_test_from(grid: Grid) -> pd.Timestamp:
 
 def backtest(grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress) -> pd.DataFrame:
     """`origin, time, forecast, lower, upper` for every step ahead of every row from `test_from` on."""
-    tables = [table_of(grid, outlook) for _, _, outlook in replay(grid, task, test_from, progress)]
+    tables = [batch_table(grid, batch) for _, _, batch in replay(grid, task, test_from, progress)]
     return pd.concat(tables, ignore_index=True)
 
 
-def table_of(grid: Grid, outlook: ForecastBatch) -> pd.DataFrame:
-    steps = outlook.median.shape[1]
+def batch_table(grid: Grid, batch: ForecastBatch) -> pd.DataFrame:
+    steps = batch.median.shape[1]
     columns = {
-        "origin": grid.values.index[outlook.origins].repeat(steps),
-        "time": times_ahead(grid, outlook.origins, steps),
-        "forecast": outlook.median.ravel(),
-        "lower": outlook.lower.ravel(),
-        "upper": outlook.upper.ravel(),
+        "origin": grid.values.index[batch.origins].repeat(steps),
+        "time": times_ahead(grid, batch.origins, steps),
+        "forecast": batch.median.ravel(),
+        "lower": batch.lower.ravel(),
+        "upper": batch.upper.ravel(),
     }
     return pd.DataFrame(columns)
 
@@ -49,12 +50,12 @@ def replay_risks(
 ) -> pd.DataFrame:
     """The probability of a breach as it would have been issued: a row for each origin, and column i for threshold i."""
     tables = []
-    for trained, seen, outlook in replay(grid, task, test_from, progress):
+    for trained, seen, batch in replay(grid, task, test_from, progress):
         chances = {}
         for index, threshold in enumerate(thresholds):
             progress.check()
-            chances[index] = breach_chances(seen, outlook, trained.calibration, threshold).sum(axis=1).clip(0, 1)
-        tables.append(pd.DataFrame(chances, index=grid.values.index[outlook.origins].rename("origin")))
+            chances[index] = breach_chances(seen, batch, trained.calibration, threshold).sum(axis=1).clip(0, 1)
+        tables.append(pd.DataFrame(chances, index=grid.values.index[batch.origins].rename("origin")))
     return pd.concat(tables)
 
 
@@ -77,6 +78,6 @@ def replay(
         starts.append(min(starts[-1] + refit_rows(grid.until(times[starts[-1]]), task), len(times)))
     for index, (first, end) in enumerate(pairwise(starts)):
         trained = train(grid.until(times[first]), task, progress.share(index, len(starts) - 1))
-        for start, seen in stretches(grid.until(times[end - 1]), trained.tags, first):
+        for start, seen in hindsight_segments(grid.until(times[end - 1]), trained.tags, first):
             progress.check()
-            yield trained, seen, look_ahead(trained, seen, start)
+            yield trained, seen, forecast_batch(trained, seen, start)

@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.grid import Grid
-from engine.forecasting.uncertainty.intervals import MISS
+from engine.forecasting.uncertainty.intervals import MISS_RATE
 
 ENOUGH_TO_JUDGE = 30
-_DAY = pd.Timedelta(days=1)
+"""A score on fewer readings than this claims nothing. It is the usual rule of thumb for trusting a mean."""
+CLEAR_GAIN = 0.02
+"""A model whose error is within this share of the best simple rule's is judged to be level with it."""
 FEWEST_IN_MEDIAN = 7
+"""The running median takes a day of values, and at least this many, which for a daily tag is a week."""
+
+_DAY = pd.Timedelta(days=1)
 
 
 class Rule(StrEnum):
@@ -100,7 +105,7 @@ def score_of(table: pd.DataFrame) -> Score:
         errors=errors_of(observed, table["forecast"]),
         rules={rule: errors_of(observed, table[rule.value]) for rule in Rule if rule.value in table},
         coverage=float((outside == 0).mean()),
-        interval_score=float((table["upper"] - table["lower"] + 2 / MISS * outside).mean()),
+        interval_score=float((table["upper"] - table["lower"] + 2 / MISS_RATE * outside).mean()),
     )
 
 

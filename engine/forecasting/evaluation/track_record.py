@@ -8,10 +8,21 @@ from engine.domain.durations import describe_duration
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent, format_value
-from engine.forecasting.evaluation.scores import ENOUGH_TO_JUDGE, Score, Scorecard, score, score_of, with_outcomes
+from engine.forecasting.evaluation.scores import (
+    CLEAR_GAIN,
+    ENOUGH_TO_JUDGE,
+    Score,
+    Scorecard,
+    score,
+    score_of,
+    with_outcomes,
+)
 
-_LEVEL_WITHIN = 0.02
-_WORSE_BY = 1.5
+_WORSE_BY, _FALLEN_BEHIND = 1.5, 0.2
+"""A model has worsened if its error has grown by this factor, or now exceeds the best simple rule's by this share.
+
+Both are judgements, set wide so that chance in thirty readings seldom trips them.
+"""
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ def describe_scores(card: Scorecard, unit: str) -> str:
         "gain": format_percent(abs(overall.gain)),
         "count": overall.count,
     }
-    if abs(overall.gain) < _LEVEL_WITHIN:
+    if abs(overall.gain) < CLEAR_GAIN:
         return tr("Typically within {error} at {ahead}; level with the best simple rule ({count} readings).", **values)
     if overall.gain > 0:
         return tr(
@@ -59,4 +70,4 @@ def describe_scores(card: Scorecard, unit: str) -> str:
 
 def _has_worsened(earlier: Score, recent: Score) -> bool:
     """Errors have grown by half, or a model that beat the simple rules has fallen clearly behind them."""
-    return recent.errors.mae > _WORSE_BY * earlier.errors.mae or (earlier.gain > 0 and recent.gain < -0.2)
+    return recent.errors.mae > _WORSE_BY * earlier.errors.mae or (earlier.gain > 0 and recent.gain < -_FALLEN_BEHIND)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.models.protocol import Array, Inputs
+from engine.models.protocol import Array, Examples, Inputs
 
 CALENDAR = ""
 """The source of columns that come from the clock rather than from a tag."""
@@ -37,7 +37,15 @@ class Features:
     def take(self, origins: Array | slice) -> "Features":
         return Features(self.inputs.take(origins), self.sources, self.anchor[origins], self.scale[origins])
 
-    def without(self, absent: Mapping[str, Array | bool], usual: Inputs) -> "Features":
+    def examples(self, truth: Array) -> Examples:
+        """Pair the inputs with `truth`, which is (origins, steps) in the target's unit and NaN where unknown."""
+        outcomes = (truth - self.anchor[:, None]) / self.scale[:, None]
+        # Volatile periods hold most of the error in the tag's unit, but also most of the noise: they count a bit more.
+        weights = self.scale[:, None] ** 0.3 * ~np.isnan(outcomes)
+        weights /= weights[weights > 0].mean()
+        return Examples(self.inputs, np.nan_to_num(outcomes).astype(np.float32), weights.astype(np.float32))
+
+    def without(self, absent: Mapping[str, Array | bool], baseline: Inputs) -> "Features":
         """With a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
 
         def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
@@ -48,7 +56,7 @@ class Features:
 
         parts = (
             swap(*each)
-            for each in zip(vars(self.inputs).values(), astuple(self.sources), vars(usual).values(), strict=True)
+            for each in zip(vars(self.inputs).values(), astuple(self.sources), vars(baseline).values(), strict=True)
         )
         return replace(self, inputs=Inputs(*parts))
 
@@ -68,10 +76,10 @@ class FeatureBuilder(Protocol):
     def rows_needed(self) -> int:
         """How many rows, up to and including an origin, its inputs there depend on."""
 
-    def frame(self, grid: Grid, origins: Array) -> Features:
+    def build(self, grid: Grid, origins: Array) -> Features:
         """The inputs at these row numbers, each from its own row and earlier ones only."""
 
-    def lessons(self, grid: Grid) -> Array:
+    def target_values(self, grid: Grid) -> Array:
         """The target as models should learn it, for each row; NaN where there is nothing to learn."""
 
 

@@ -12,10 +12,10 @@ from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import CALENDAR, Column, Features, assemble
-from engine.forecasting.features.other_tags import OtherTag
+from engine.forecasting.features.covariates import CovariateFeatures
 from engine.forecasting.features.seasonality import Seasonality, find_periods
 from engine.forecasting.pretrained import context
-from engine.forecasting.pretrained.network import prior_of
+from engine.forecasting.pretrained.network import pretrained_forecast
 from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
@@ -30,26 +30,26 @@ class DefaultFeatureBuilder:
     target: str
     steps: int
     window: int
-    rhythm: Seasonality
+    seasonality: Seasonality
     usual_change: float
     """Over the spans that `_changes` takes."""
     periods: tuple[float, ...]
-    others: Mapping[str, OtherTag]
+    others: Mapping[str, CovariateFeatures]
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
         from engine.selection.inputs import choose_inputs
 
         tags = choose_inputs(grid, task.steps, task.pinned, progress) if task.inputs is None else task.inputs
-        values, rhythm = grid.values[grid.target].to_numpy(float), Seasonality.of(grid)
+        values, seasonality = grid.values[grid.target].to_numpy(float), Seasonality.of(grid)
         return cls(
             target=grid.target,
             steps=task.steps,
             window=window_rows(task.model),
-            rhythm=rhythm,
+            seasonality=seasonality,
             usual_change=series.usual_size(_changes(values, task.steps)),
-            periods=find_periods(values, rhythm),
-            others={tag: OtherTag.learn(grid, tag, task.steps) for tag in tags},
+            periods=find_periods(values, seasonality),
+            others={tag: CovariateFeatures.learn(grid, tag, task.steps) for tag in tags},
         )
 
     @property
@@ -58,29 +58,29 @@ class DefaultFeatureBuilder:
 
     @property
     def rows_needed(self) -> int:
-        cycles = max([_DAYS * self.rhythm.cycle, *(round(_REPEATS * period) for period in self._followed_periods)])
-        holds = max((other.hold for other in self.others.values()), default=0)
-        return max(cycles, context.rows_needed(self.rhythm.cycle)) + 9 * self.steps + self.window + holds + 1
+        cycles = max([_DAYS * self.seasonality.cycle, *(round(_REPEATS * period) for period in self._followed_periods)])
+        longest_gap = max((other.max_gap_rows for other in self.others.values()), default=0)
+        return max(cycles, context.rows_needed(self.seasonality.cycle)) + 9 * self.steps + self.window + longest_gap + 1
 
-    def lessons(self, grid: Grid) -> Array:
+    def target_values(self, grid: Grid) -> Array:
         return grid.values[self.target].to_numpy(float)
 
-    def frame(self, grid: Grid, origins: Array) -> Features:
+    def build(self, grid: Grid, origins: Array) -> Features:
         anchor = latest_values(grid)[origins]
-        grid, origins = around(grid, origins, self.rows_needed)
-        values = self.lessons(grid)
-        memory = max(96, 3 * self.rhythm.cycle)
+        grid, origins = crop_to_origins(grid, origins, self.rows_needed)
+        values = self.target_values(grid)
+        memory = max(96, 3 * self.seasonality.cycle)
         scale = series.running_size(_changes(values, self.steps), memory, self.usual_change)[origins]
-        level = series.forward_fill(values, context.LONGEST_HOLD)
+        level = series.forward_fill(values, context.MAX_FILL_ROWS)
         rows = origins[:, None] - np.arange(self.window)[::-1]
 
         own = [column[origins] / scale for column in self._own_past(values, level)]
-        table = [(self.target, column) for column in (*own, *self._unrest(values, origins, scale))]
+        table = [(self.target, column) for column in (*own, *self._volatility(values, origins, scale))]
         table += self._calendar(grid, origins)
         by_step = [(self.target, column / scale[:, None]) for column in self._expected_changes(values, origins)]
         window = [(self.target, np.arcsinh((series.at(level, rows) - level[origins, None]) / scale[:, None]))]
         for tag, other in self.others.items():
-            movements, coming, recent = other.columns(grid, origins, self.rhythm, memory, self.window)
+            movements, coming, recent = other.columns(grid, origins, self.seasonality, memory, self.window)
             table += [(tag, column) for column in movements.T]
             by_step += [(tag, column) for column in np.moveaxis(coming, -1, 0)]
             window.append((tag, recent))
@@ -91,17 +91,17 @@ class DefaultFeatureBuilder:
         yield from (-series.change(level, lag) for lag in _LAGS if lag <= max(6, 2 * self.steps))
         yield from (series.running_median(values, rows) - level for rows in (3, 6, 12, 24, 48, 96, 288))
         yield from (series.ewma(values, rows) - level for rows in (6, 18, 54))
-        if self.rhythm.daily:
-            day = self.rhythm.cycle
+        if self.seasonality.daily:
+            day = self.seasonality.cycle
             yield series.running_median(values, day) - level
             yield pd.Series(values).rolling(day, min_periods=1).mean().to_numpy() - level
             earlier_days = np.arange(len(values))[:, None] - day * np.arange(1, 8)
             for lag in sorted({1, 2, max(3, self.steps // 4), max(4, self.steps // 2), day}):
                 yield series.median_of_known(series.at(series.change(values, lag), earlier_days))
 
-    def _unrest(self, values: Array, origins: Array, scale: Array) -> Iterator[Array]:
+    def _volatility(self, values: Array, origins: Array, scale: Array) -> Iterator[Array]:
         """How unsettled the target is: against its history, from row to row, and in the last few rows."""
-        moves, usual = np.abs(series.change(values, 1)), self.rhythm.usual_move
+        moves, usual = np.abs(series.change(values, 1)), self.seasonality.usual_move
         lately = series.running_size(moves, 96, usual)[origins]
         yield np.log(scale / self.usual_change)
         yield np.log(lately / usual * self.usual_change / scale)
@@ -109,12 +109,12 @@ class DefaultFeatureBuilder:
         yield np.full(len(origins), 0.5)
 
     def _expected_changes(self, values: Array, origins: Array) -> Iterator[Array]:
-        """Simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRIOR`."""
-        daily = self.rhythm.daily
-        cycles = series.cycle_changes(values, origins, self.steps, self.rhythm.cycle, _DAYS if daily else _REPEATS)
+        """Simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRETRAINED`."""
+        daily = self.seasonality.daily
+        cycles = series.cycle_changes(values, origins, self.steps, self.seasonality.cycle, _DAYS if daily else _REPEATS)
         age = np.arange(cycles.shape[2], dtype=np.float32)
         yield series.median_of_known(cycles[..., :7])
-        yield prior_of(values, origins, self.steps, self.rhythm).change
+        yield pretrained_forecast(values, origins, self.steps, self.seasonality).change
         yield series.mean_of_known(cycles, 0.9**age)
         if daily:
             yield from (series.mean_of_known(cycles, 0.6**age), cycles[..., 0], cycles[..., 1])
@@ -126,7 +126,7 @@ class DefaultFeatureBuilder:
         """Where each origin falls in the day and the week, by the wall clock, and in each period that was found."""
         times = grid.values.index[origins].as_unit("s")
         days = times.tz_localize(None).asi8 / 86_400
-        turns = [days * count for count in (1, 2, 3) if self.rhythm.daily and 2 * count <= self.rhythm.cycle]
+        turns = [days * count for count in (1, 2, 3) if self.seasonality.daily and 2 * count <= self.seasonality.cycle]
         if grid.step < pd.Timedelta(days=4):
             turns.append(days / 7)
         turns += [times.asi8 / grid.step.total_seconds() / period for period in self.periods]
@@ -139,11 +139,11 @@ class DefaultFeatureBuilder:
 
 def latest_values(grid: Grid) -> Array:
     """For each row, the target's last sound value; after a long run of faults, its last reading of any kind."""
-    sound = series.forward_fill(grid.values[grid.target].to_numpy(float), context.LONGEST_HOLD)
+    sound = series.forward_fill(grid.values[grid.target].to_numpy(float), context.MAX_FILL_ROWS)
     return np.where(np.isnan(sound), grid.observed["mean"].ffill(), sound)
 
 
-def around(grid: Grid, origins: Array, rows_needed: int) -> tuple[Grid, Array]:
+def crop_to_origins(grid: Grid, origins: Array, rows_needed: int) -> tuple[Grid, Array]:
     """Only the rows that these origins depend on, and the origins' places among them."""
     start = max(0, origins.min() + 1 - rows_needed)
     return grid.rows(start, origins.max() + 1), origins - start
@@ -151,6 +151,6 @@ def around(grid: Grid, origins: Array, rows_needed: int) -> tuple[Grid, Array]:
 
 def _changes(values: Array, steps: int) -> Array:
     """The size of the change into each row: the mean over one step, half the horizon and all of it."""
-    level, rows = series.forward_fill(values, context.LONGEST_HOLD), np.arange(len(values))
+    level, rows = series.forward_fill(values, context.MAX_FILL_ROWS), np.arange(len(values))
     spans = np.array([1, max(1, steps // 2), steps])
     return series.mean_of_known(np.abs(values[:, None] - series.at(level, rows[:, None] - spans)))

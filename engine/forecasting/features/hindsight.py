@@ -27,7 +27,7 @@ def with_hindsight(grid: Grid, tags: Iterable[str]) -> Grid:
     """Return the grid as seen from its last row. Glitches become gaps in the target and in these other tags."""
     if grid.values.empty:
         return grid
-    [(_, seen)] = stretches(grid, tags, len(grid.values) - 1)
+    [(_, seen)] = hindsight_segments(grid, tags, len(grid.values) - 1)
     return seen
 
 
@@ -41,7 +41,7 @@ def for_training(grid: Grid) -> Grid:
     return replace(seen, values=values)
 
 
-def stretches(grid: Grid, tags: Iterable[str], first: int) -> Iterator[tuple[int, Grid]]:
+def hindsight_segments(grid: Grid, tags: Iterable[str], first: int) -> Iterator[tuple[int, Grid]]:
     """Divide the rows from `first` on into stretches whose origins all see the past alike.
 
     Each is given as its first row, and the grid up to its last row as those origins see it.

@@ -124,10 +124,10 @@ class RecipeFeatureBuilder:
     def rows_needed(self) -> int:
         return self.window + self.smoothing + self.short_gap + 1
 
-    def lessons(self, grid: Grid) -> Array:
+    def target_values(self, grid: Grid) -> Array:
         return self._cleaned(grid, self.target).to_numpy(float)
 
-    def frame(self, grid: Grid, origins: Array) -> Features:
+    def build(self, grid: Grid, origins: Array) -> Features:
         read = (self.target, *self.tags) if RECIPES[self.recipe].own_past else self.tags
         window = np.stack([self._window_of(grid, tag, origins) for tag in read], axis=-1).astype(np.float32)
         count = len(origins)
@@ -148,9 +148,9 @@ class RecipeFeatureBuilder:
         if RECIPES[self.recipe].joins_gaps and self.short_gap:
             # A gap can be joined up only once the reading after it has arrived. Until then the last reading stands.
             joined = preprocessing.interpolate_closed_gaps(values, self.short_gap).to_numpy(float)
-            held = series.forward_fill(values.to_numpy(float), self.short_gap)
+            forward_filled = series.forward_fill(values.to_numpy(float), self.short_gap)
             closed = rows <= series.last_known_row(values.to_numpy(float))[origins, None]
-            window = np.where(closed, series.at(joined, rows), series.at(held, rows))
+            window = np.where(closed, series.at(joined, rows), series.at(forward_filled, rows))
         filled = preprocessing.fill_with_mean(pd.Series(window.ravel()), self._reference(tag))
         return self._scaled(filled, tag).to_numpy().reshape(window.shape)
 

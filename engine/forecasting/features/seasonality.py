@@ -34,18 +34,18 @@ class Seasonality:
         return cls(max(1, round(span / grid.step)), daily, series.usual_size(moves))
 
 
-def find_periods(values: Array, rhythm: Seasonality) -> tuple[float, ...]:
+def find_periods(values: Array, seasonality: Seasonality) -> tuple[float, ...]:
     """The periods, in rows, of sharp lines in the spectrum of a tag's moves, strongest first. A day's are left out."""
     moves = series.change(values, 1)
-    evened = np.nan_to_num(np.clip(moves / series.ewma(np.abs(moves), 200, rhythm.usual_move, 0.1), -3, 3))
+    evened = np.nan_to_num(np.clip(moves / series.ewma(np.abs(moves), 200, seasonality.usual_move, 0.1), -3, 3))
     rows, padding = len(evened), 16
     power = np.abs(np.fft.rfft(evened - evened.mean(), rows * padding)) ** 2
     frequency = np.fft.rfftfreq(rows * padding)
     surroundings = pd.Series(power[::padding]).rolling(101, center=True, min_periods=1).median().to_numpy()
     is_line = (power > _LINE_HEIGHT * surroundings.repeat(padding)[: len(power)]) & (frequency > _FEWEST_REPEATS / rows)
-    if rhythm.daily:
-        per_day = frequency * rhythm.cycle
-        is_harmonic = np.abs(per_day - np.maximum(per_day.round(), 1)) < max(0.02, 2 * rhythm.cycle / rows)
+    if seasonality.daily:
+        per_day = frequency * seasonality.cycle
+        is_harmonic = np.abs(per_day - np.maximum(per_day.round(), 1)) < max(0.02, 2 * seasonality.cycle / rows)
         is_line &= ~is_harmonic & (np.abs(per_day - 1) > 0.2)
     periods: list[float] = []
     while is_line.any() and len(periods) < _MOST_PERIODS:

@@ -31,18 +31,18 @@ def change(values: Array, rows: int) -> Array:
     return values - at(values, np.arange(len(values)) - rows)
 
 
-def ewma(values: Array, rows: int, prior: float = np.nan, prior_weight: float = 0.0) -> Array:
+def ewma(values: Array, rows: int, default: float = np.nan, default_weight: float = 0.0) -> Array:
     """The mean of the last `rows` rows, the newest weighing 20 times the oldest, passing over gaps.
 
-    `prior` joins in with that share of a full window's weight, and so takes over where there is little data.
+    `default` joins in with that share of a full window's weight, and so takes over where there is little data.
     """
     weights = np.exp(-3 * np.arange(rows) / rows)
     known = ~np.isnan(values)
     total = np.convolve(np.where(known, values, 0), weights)[: len(values)]
     weight = np.convolve(known, weights)[: len(values)]
-    if prior_weight:
-        extra = prior_weight * weights.sum()
-        return (total + prior * extra) / (weight + extra)
+    if default_weight:
+        extra = default_weight * weights.sum()
+        return (total + default * extra) / (weight + extra)
     return total / np.where(weight > 0, weight, np.nan)
 
 
@@ -93,6 +93,6 @@ def running_size(changes: Array, rows: int, usual: float) -> Array:
     return ewma(np.minimum(np.abs(changes), 8 * usual), rows, usual, 0.3)
 
 
-def patience(values: Array) -> int:
+def max_gap_rows(values: Array) -> int:
     """The rows without a value after which a tag counts as missing."""
     return 3 * usual_gap(values)

@@ -9,21 +9,21 @@ from engine.forecasting.features import series
 from engine.models.protocol import Array
 
 STEPS = 24
-GUIDES = 7
-LONGEST_HOLD = 256
+BASE_FORECASTS = 7
+MAX_FILL_ROWS = 256
 """A gap takes the value before it for this many rows."""
 
 _LAGS = 52
 _ORDER = 26
 _CYCLES = 8
-_ECHO_ROWS = 256
+_AUTOCORRELATION_ROWS = 256
 
 
 @dataclass(frozen=True)
 class ContextWindow:
     columns: Array
     """(origins, columns)."""
-    guides: Array
+    base_forecasts: Array
     """(origins, STEPS, GUIDES): simple forecasts of the change, which the network weighs."""
     scale: Array
     """(origins,): the unit of changes, in the tag's unit."""
@@ -33,9 +33,9 @@ def rows_needed(cycle: int) -> int:
     return _CYCLES * cycle + STEPS + 500
 
 
-def context_of(values: Array, origins: Array, cycle: int, usual_move: float) -> ContextWindow:
+def context_window(values: Array, origins: Array, cycle: int, usual_move: float) -> ContextWindow:
     """`cycle` is the rows in a day or week; `usual_move` stands in for the size of a move where none is recent."""
-    level = series.forward_fill(values, LONGEST_HOLD)
+    level = series.forward_fill(values, MAX_FILL_ROWS)
     moves = {rows: series.change(values, rows) for rows in (1, 2, 3, 6, 12, 24)}
     scale = (_running_size(moves[1], usual_move) + _running_size(moves[6], usual_move)) / 2
     last, unit = level[origins, None], scale[origins, None]
@@ -43,18 +43,18 @@ def context_of(values: Array, origins: Array, cycle: int, usual_move: float) -> 
     past = np.nan_to_num((series.at(level, origins[:, None] - np.arange(_LAGS + 1)) - last) / unit)
     recent_moves = past[:, :-1] - past[:, 1:]
     levels = np.nan_to_num((_levels(values, origins, cycle) - last) / unit)
-    echoes = _autocorrelations(moves[1], origins, usual_move)
-    echoed = _autoregress(echoes[:, :_ORDER], recent_moves[:, :_ORDER])
+    correlations = _autocorrelations(moves[1], origins, usual_move)
+    autoregression = _autoregress(correlations[:, :_ORDER], recent_moves[:, :_ORDER])
     changes = series.cycle_changes(values, origins, STEPS, cycle, _CYCLES)
     usual_cycle = np.nan_to_num(series.median_of_known(changes) / unit)
     recent_cycle = np.nan_to_num(series.mean_of_known(changes, 0.65 ** np.arange(_CYCLES)) / unit)
 
-    shapes = np.hstack([past[:, 1:], recent_moves[:, :8], levels, echoed, usual_cycle, recent_cycle[:, 1::2]])
-    habits = np.nan_to_num(_habits(values, moves, scale, cycle)[origins])
-    columns = np.hstack([0.6 * np.arcsinh(shapes), 3 * echoes, np.clip(habits, -5, 5)], dtype=np.float32)
+    shapes = np.hstack([past[:, 1:], recent_moves[:, :8], levels, autoregression, usual_cycle, recent_cycle[:, 1::2]])
+    statistics = np.nan_to_num(_statistics(values, moves, scale, cycle)[origins])
+    columns = np.hstack([0.6 * np.arcsinh(shapes), 3 * correlations, np.clip(statistics, -5, 5)], dtype=np.float32)
     steady = [levels[:, [column]].repeat(STEPS, axis=1) for column in (1, 4, 6, -1)]
-    guides = np.stack([*steady, echoed, usual_cycle, recent_cycle], axis=-1, dtype=np.float32)
-    return ContextWindow(columns, guides, unit[:, 0])
+    base_forecasts = np.stack([*steady, autoregression, usual_cycle, recent_cycle], axis=-1, dtype=np.float32)
+    return ContextWindow(columns, base_forecasts, unit[:, 0])
 
 
 def _running_size(moves: Array, usual: float) -> Array:
@@ -79,17 +79,17 @@ def _levels(values: Array, origins: Array, cycle: int) -> Array:
 def _autocorrelations(moves: Array, origins: Array, usual: float) -> Array:
     """(origins, lags): how recent moves have echoed earlier ones."""
     evened = np.clip(moves / series.ewma(np.abs(moves), 48, usual, 0.03), -3, 3)
-    back = np.arange(_ECHO_ROWS)
+    back = np.arange(_AUTOCORRELATION_ROWS)
     window = np.nan_to_num(series.at(evened, origins[:, None] - back)) * np.exp(-back / 160)
     spectrum = np.fft.rfft(window, 320)
     products = np.fft.irfft(spectrum.real**2 + spectrum.imag**2)
     return products[:, 1 : _LAGS + 1] / (products[:, :1] + 1)
 
 
-def _autoregress(echoes: Array, moves: Array) -> Array:
+def _autoregress(correlations: Array, moves: Array) -> Array:
     """(origins, STEPS): the change foreseen by an autoregression fitted afresh at each origin (Levinson-Durbin)."""
-    shrunk = np.ascontiguousarray(echoes.T) / 1.05
-    weights, unexplained = np.zeros_like(shrunk), np.ones(len(echoes))
+    shrunk = np.ascontiguousarray(correlations.T) / 1.05
+    weights, unexplained = np.zeros_like(shrunk), np.ones(len(correlations))
     for order in range(_ORDER):
         gain = (shrunk[order] - (weights[:order] * shrunk[:order][::-1]).sum(axis=0)) / unexplained
         weights[:order] -= gain * weights[:order][::-1]
@@ -101,7 +101,7 @@ def _autoregress(echoes: Array, moves: Array) -> Array:
     return np.cumsum(path[_ORDER:], axis=0).T
 
 
-def _habits(values: Array, moves: dict[int, Array], scale: Array, cycle: int) -> Array:
+def _statistics(values: Array, moves: dict[int, Array], scale: Array, cycle: int) -> Array:
     """(rows, columns): how rough and how lopsided the tag has been, and how well it has kept to its cycle."""
     rows = np.arange(len(values))
     spans = ((1, 8), (1, 32), (1, 200), (2, 200), (3, 200), (6, 32), (6, 200), (12, 200), (24, 200))
@@ -114,6 +114,6 @@ def _habits(values: Array, moves: dict[int, Array], scale: Array, cycle: int) ->
         for span in (48, 400):
             ratio = (series.ewma(missed, span) + scale / 50) / (series.ewma(moved, span) + scale / 50)
             columns.append(2 * np.log(ratio))
-    columns.append(np.log1p(np.minimum(rows - series.last_known_row(values), LONGEST_HOLD)))
+    columns.append(np.log1p(np.minimum(rows - series.last_known_row(values), MAX_FILL_ROWS)))
     columns.append(np.full(len(values), np.log(min(cycle, 144) / 12) / 2))
     return np.column_stack(columns)

@@ -16,30 +16,30 @@ class Simulator:
     def series(self) -> tuple[Array, int]:
         """A series as an instrument would give it, and the rows in its day or week."""
         cycle = int(self._random.choice(_CYCLES))
-        unrest = self._unrest(0.8)
-        values = self._process(unrest)
+        volatility = self._volatility(0.8)
+        values = self._process(volatility)
         if cycle > 1 and self._chance(0.3 if cycle == 7 else 0.75):
-            values += self._wave(cycle, unrest, wanders=False)
+            values += self._wave(cycle, volatility, wanders=False)
         if self._chance(0.3):
-            values += self._wave(self._between(3, 50), unrest, wanders=self._chance(0.6))
+            values += self._wave(self._between(3, 50), volatility, wanders=self._chance(0.6))
         if self._chance(0.15):
             values += self._pulses(cycle if cycle > 3 and self._chance(0.4) else self._between(3, 30)) * _move(values)
-        return self._measured(values, unrest), cycle
+        return self._measured(values, volatility), cycle
 
-    def _process(self, unrest: Array) -> Array:
+    def _process(self, volatility: Array) -> Array:
         """A wandering level with, by chance, trends, passing upsets, hunting, storms and shifts."""
-        values = _decay(self._shocks() * unrest, self._between(4, 1000))
+        values = _decay(self._shocks() * volatility, self._between(4, 1000))
         if self._chance(0.5):
             lag = self._between(0.3, 5)
             values = _smooth(values, lag) * np.sqrt(1 + lag)
         if self._chance(0.25):
             values += np.cumsum(self._drift(self._between(5, 200))) * self._between(0.03, 0.6)
         if self._chance(0.65):
-            upsets = _decay(self._shocks() * self._like(unrest), self._between(0.7, 12))
+            upsets = _decay(self._shocks() * self._like(volatility), self._between(0.7, 12))
             values += _smooth(upsets, self._between(0.1, 2)) * self._between(0.4, 6)
         if self._chance(0.15):
             damping, turn = self._random.uniform(0.6, 0.95), 2 * np.pi / self._between(3, 30)
-            hunting = lfilter([1], [1, -2 * damping * np.cos(turn), damping**2], self._shocks() * unrest)
+            hunting = lfilter([1], [1, -2 * damping * np.cos(turn), damping**2], self._shocks() * volatility)
             values += hunting / hunting.std() * self._between(1, 6)
         if self._chance(0.45):
             values += self._storms()
@@ -54,7 +54,7 @@ class Simulator:
         storms = _decay(rises, fade) + self._random.uniform(0, 0.4) * _decay(rises, 5 * fade)
         return storms * (1 + self._random.uniform(0, 0.3) * self._drift(1))
 
-    def _wave(self, period: float, unrest: Array, wanders: bool) -> Array:
+    def _wave(self, period: float, volatility: Array, wanders: bool) -> Array:
         """A cycle whose size and shape change slowly. A tide's phase also wanders."""
         random = self._random
         phase = 2 * np.pi * np.arange(self._rows) / period
@@ -67,7 +67,7 @@ class Simulator:
             shift = random.uniform(0, 2 * np.pi) + changeable * self._drift(period * self._between(2, 30))
             wave += size * np.sin(harmonic * phase + shift)
         strength = np.exp(random.uniform(0.05, 0.7) * self._drift(period * self._between(0.7, 30)))
-        return wave * strength * self._between(0.3, 10) * np.sqrt(period / 6) * (unrest if self._chance(0.4) else 1)
+        return wave * strength * self._between(0.3, 10) * np.sqrt(period / 6) * (volatility if self._chance(0.4) else 1)
 
     def _pulses(self, period: float) -> Array:
         """Short kicks at regular times, as from a tide or a backwash, which come and go in spells."""
@@ -76,11 +76,11 @@ class Simulator:
         kicks = np.diff(np.floor(turns)) * spells * self._random.lognormal(0, self._between(0.1, 0.6), self._rows)
         return _decay(kicks, self._between(0.3, period / 3)) * self._between(2, 15) * self._random.choice([-1, 1])
 
-    def _measured(self, values: Array, unrest: Array) -> Array:
+    def _measured(self, values: Array, volatility: Array) -> Array:
         """Add, by chance, noise, recalibrations, spikes, skew, rounding and gaps."""
         random = self._random
         if self._chance(0.85):
-            values += self._shocks() * _move(values) * self._between(0.12, 3.5) * self._like(unrest)
+            values += self._shocks() * _move(values) * self._between(0.12, 3.5) * self._like(volatility)
         if self._chance(0.3):
             offsets = self._events(0.002, 0.008) * random.normal(size=self._rows)
             values += np.cumsum(offsets) * _move(values) * self._between(3, 15)
@@ -104,16 +104,16 @@ class Simulator:
         shocks = self._random.standard_t(self._between(2.5, 20), self._rows)
         return shocks + self._chance(0.4) * self._random.uniform(0, 0.5) * (np.abs(shocks) - 0.9)
 
-    def _unrest(self, most: float) -> Array:
+    def _volatility(self, most: float) -> Array:
         """A factor that makes calm and unsettled periods, which may set in at once."""
-        unrest = self._random.uniform(0, most) * self._drift(self._between(5, 300))
+        volatility = self._random.uniform(0, most) * self._drift(self._between(5, 300))
         if self._chance(0.3):
             spell = np.cumsum(self._events(0.003, 0.02))
-            unrest += self._random.normal(0, most, spell[-1] + 1)[spell]
-        return np.exp(unrest)
+            volatility += self._random.normal(0, most, spell[-1] + 1)[spell]
+        return np.exp(volatility)
 
-    def _like(self, unrest: Array) -> Array:
-        return unrest if self._chance(0.55) else self._unrest(0.7)
+    def _like(self, volatility: Array) -> Array:
+        return volatility if self._chance(0.55) else self._volatility(0.7)
 
     def _drift(self, rows: float) -> Array:
         """Noise of unit variance that remembers itself for about `rows` rows."""

@@ -18,11 +18,11 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import CALENDAR, Features, assemble
-from engine.forecasting.features.default import around
+from engine.forecasting.features.default import crop_to_origins
 from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
-BLIND = pd.Timedelta(days=6)
+RESULT_EMBARGO = pd.Timedelta(days=6)
 """No result newer than this is read; last week's always is."""
 
 _DAY = pd.Timedelta(days=1)
@@ -47,7 +47,7 @@ class RobustScale:
 @dataclass(frozen=True)
 class Sensor:
     scaling: RobustScale
-    hold: int
+    max_gap_rows: int
     lag: int
     """The rows by which it leads the target; 0 unless the data shows a lead."""
 
@@ -56,7 +56,7 @@ class Sensor:
 class SoftSensorFeatureBuilder:
     target: str
     scaling: RobustScale
-    blind: int
+    embargo_rows: int
     memory: int
     results_per_row: float
     day: int
@@ -85,7 +85,7 @@ class SoftSensorFeatureBuilder:
         return cls(
             target=grid.target,
             scaling=RobustScale.of(values),
-            blind=-(-max(BLIND, grid.tags[grid.target].delay) // grid.step),
+            embargo_rows=-(-max(RESULT_EMBARGO, grid.tags[grid.target].delay) // grid.step),
             memory=max(min(_LEVEL_MEMORY // grid.step, _MOST_MEMORY_ROWS), 8 * gap),
             results_per_row=1 / gap,
             day=day,
@@ -99,18 +99,18 @@ class SoftSensorFeatureBuilder:
 
     @property
     def rows_needed(self) -> int:
-        reach = max(sensor.hold + sensor.lag for sensor in self.sensors.values())
-        return self.blind + self.memory + 3 * self.day + reach + self.window + 1
+        reach = max(sensor.max_gap_rows + sensor.lag for sensor in self.sensors.values())
+        return self.embargo_rows + self.memory + 3 * self.day + reach + self.window + 1
 
-    def lessons(self, grid: Grid) -> Array:
+    def target_values(self, grid: Grid) -> Array:
         return grid.values[self.target].to_numpy(float)
 
-    def frame(self, grid: Grid, origins: Array) -> Features:
-        grid, origins = around(grid, origins, self.rows_needed)
-        results = (self.lessons(grid) - self.scaling.centre) / self.scaling.spread
+    def build(self, grid: Grid, origins: Array) -> Features:
+        grid, origins = crop_to_origins(grid, origins, self.rows_needed)
+        results = (self.target_values(grid) - self.scaling.centre) / self.scaling.spread
         capped = np.clip(results, -5, 5)
         level = self._at_old_results(capped, results)[origins]
-        last_old = series.at(series.forward_fill(capped, self.memory), origins - self.blind)
+        last_old = series.at(series.forward_fill(capped, self.memory), origins - self.embargo_rows)
         table = [(self.target, last_old - level), (self.target, level), (self.target, np.full(len(origins), 0.5))]
         window = []
         for tag, sensor in self.sensors.items():
@@ -128,7 +128,7 @@ class SoftSensorFeatureBuilder:
 
     def _views(self, grid: Grid, tag: str, sensor: Sensor) -> Iterator[Array]:
         """The tag now, over the last days, and at its lag."""
-        values = series.forward_fill(grid.values[tag].to_numpy(float), sensor.hold)
+        values = series.forward_fill(grid.values[tag].to_numpy(float), sensor.max_gap_rows)
         scaled = 1.5 * np.arcsinh((values - sensor.scaling.centre) / sensor.scaling.spread / 2)
         yield scaled
         yield series.ewma(scaled, 3 * self.day)
@@ -138,7 +138,7 @@ class SoftSensorFeatureBuilder:
     def _at_old_results(self, values: Array, results: Array) -> Array:
         """The fading mean of `values` at the rows of old results. It sinks to 0, the usual, when there are none."""
         mean = series.ewma(np.where(np.isnan(results), np.nan, values), self.memory, 0, self.results_per_row / 20)
-        return np.nan_to_num(series.at(mean, np.arange(len(mean)) - self.blind))
+        return np.nan_to_num(series.at(mean, np.arange(len(mean)) - self.embargo_rows))
 
 
 def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
@@ -155,8 +155,10 @@ def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
 def _most_alike(grid: Grid) -> tuple[str, ...]:
     """The tags whose ranks follow the results' best."""
     results = grid.values[grid.target].dropna()
-    held = {tag: grid.values[tag].ffill(limit=series.patience(grid.values[tag].to_numpy(float))) for tag in grid.values}
-    others = pd.DataFrame(held).drop(columns=grid.target).loc[results.index]
+    forward_filled = {
+        tag: grid.values[tag].ffill(limit=series.max_gap_rows(grid.values[tag].to_numpy(float))) for tag in grid.values
+    }
+    others = pd.DataFrame(forward_filled).drop(columns=grid.target).loc[results.index]
     others = others.loc[:, (others.count() > len(results) / 2) & (others.nunique() > 1)]
     return tuple(others.rank().corrwith(results.rank()).abs().dropna().nlargest(_FEWEST_TAGS).index)
 
@@ -165,6 +167,6 @@ def _sensor(grid: Grid, tag: str, day: int) -> Sensor:
     from engine.selection.lags import find_lag
 
     values = grid.values[tag].to_numpy(float)
-    hold = series.patience(values)
-    lag = find_lag(grid.values[tag].ffill(limit=hold), grid.values[grid.target], 3 * day, day)
-    return Sensor(RobustScale.of(values), hold, lag.steps if lag.beats_shifted_copy else 0)
+    max_gap_rows = series.max_gap_rows(values)
+    lag = find_lag(grid.values[tag].ffill(limit=max_gap_rows), grid.values[grid.target], 3 * day, day)
+    return Sensor(RobustScale.of(values), max_gap_rows, lag.steps if lag.beats_shifted_copy else 0)

@@ -12,7 +12,7 @@ from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.evaluation.scores import Score, Scorecard, score, with_outcomes
 from engine.forecasting.features.recipes import choose_tags
-from engine.forecasting.soft_sensor.estimates import replay_estimates
+from engine.forecasting.soft_sensor.replay import replay_estimates
 from engine.forecasting.studies.plans import TRIALS_IN_ABLATION, Entrant
 from engine.forecasting.training.searches import tune, with_settings
 from engine.models.registry import AUTO, make_model

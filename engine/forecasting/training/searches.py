@@ -11,11 +11,11 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.blending import MEMBERS
-from engine.forecasting.training.fitting import fit_members
-from engine.forecasting.training.forecaster import Lessons, prepare
+from engine.forecasting.blending import member_names
+from engine.forecasting.ensemble import Ensemble
+from engine.forecasting.training.training_set import TrainingSet, make_training_set
 from engine.models.protocol import Array, Examples, Settings
-from engine.models.registry import AUTO, find_model, make_model
+from engine.models.registry import AUTO, find_model
 from engine.tuning.grid_search import Fold, grid_search, time_ordered_folds
 from engine.tuning.optimisers import OPTIMISERS
 from engine.tuning.search import search
@@ -80,24 +80,23 @@ def tune(grid: Grid, task: ForecastTask, optimiser: str, budget: Budget, progres
     choice = task.model
     _check(choice, optimiser)
     progress.report(0, tr("Choosing inputs"))
-    first = prepare(grid, task, progress.part(0, 0))
-    for name in _members(choice):
-        make_model(name, {})  # so that loading its library is not charged to the first trial
+    first = make_training_set(grid, task, progress.part(0, 0))
+    Ensemble.untrained(member_names(choice), {})  # so that loading libraries is not charged to the first trial
     if optimiser == GRID:
         return _search_grid(first.examples, choice, budget, progress)
 
     @lru_cache(maxsize=2)
-    def lessons_for(window: float | None) -> Lessons:
+    def training_set_for(window: float | None) -> TrainingSet:
         if window is None:
             return first
-        resized = replace(task, model=with_settings(choice, {"window": window}), inputs=first.framing.tags)
-        return prepare(grid, resized, Progress())
+        resized = replace(task, model=with_settings(choice, {"window": window}), inputs=first.feature_builder.tags)
+        return make_training_set(grid, resized, Progress())
 
     def loss(settings: Settings, trial: Progress) -> float:
-        lessons = lessons_for(settings.get("window"))
-        judged = lessons.validation
+        training_set = training_set_for(settings.get("window"))
+        judged = training_set.validation
         stopping = judged.take(slice(0)) if choice.name == AUTO else judged
-        return judged.error(_predict(with_settings(choice, settings), lessons.training, stopping, judged, trial))
+        return judged.error(_predict(with_settings(choice, settings), training_set.training, stopping, judged, trial))
 
     # A recipe's window is part of the recipe.
     sized = choice.name != AUTO and find_model(choice.name).window and not choice.recipe
@@ -119,12 +118,8 @@ def _search_grid(examples: Examples, choice: ModelChoice, budget: Budget, progre
 def _predict(
     choice: ModelChoice, training: Examples, stopping: Examples, judged: Examples, progress: Progress
 ) -> Array:
-    models = fit_members(_members(choice), choice.settings, training, stopping, progress)
-    return np.mean([model.predict(judged.inputs) for model in models], axis=0)
-
-
-def _members(choice: ModelChoice) -> tuple[str, ...]:
-    return MEMBERS if choice.name == AUTO else (choice.name,)
+    members = Ensemble.fit(member_names(choice), choice.settings, training, stopping, progress)
+    return members.predict(judged.inputs).mean(axis=0)
 
 
 def _unexplained(examples: Examples, predicted: Array) -> float:

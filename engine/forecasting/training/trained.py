@@ -1,146 +1,141 @@
-"""A fitted forecaster, and its stored form: JSON and plain arrays, so that opening one can run no code."""
+"""What a trained forecaster and a trained estimator have in common: members that read features built from a grid."""
 
-import io
-import json
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Self
-from zipfile import BadZipFile
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from cattrs.preconf.json import make_converter
 
-from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ForecastTask
-from engine.domain.language import tr
-from engine.forecasting import blending
-from engine.forecasting.features import hindsight
-from engine.forecasting.features.builder import FeatureBuilder
-from engine.forecasting.features.seasonality import Seasonality
-from engine.forecasting.pretrained import context
-from engine.forecasting.uncertainty import intervals
-from engine.forecasting.uncertainty.intervals import Calibration
-from engine.forecasting.uncertainty.tails import TAILS
-from engine.models.protocol import Array, Inputs, Model, State
-from engine.models.registry import make_model
+from engine.domain.grid import Grid
+from engine.forecasting.ensemble import Ensemble
+from engine.forecasting.features import series
+from engine.forecasting.features.builder import FeatureBuilder, Features
+from engine.forecasting.features.recipes import RecipeFeatureBuilder
+from engine.models.protocol import Array, Inputs
 
-FORMAT = 5
-"""Raise it whenever inputs or models change, so that stored forecasters are refitted rather than misread."""
+MOST_ROWS = 30_000
+"""Training reads no further back than this. It is a judgement that bounds the time: ten months of 15-minute steps."""
 
-_converter = make_converter()
-_converter.register_unstructure_hook(pd.Timestamp, lambda time: time.isoformat())
-_converter.register_structure_hook(pd.Timestamp, lambda text, _: pd.Timestamp(text))
-_converter.register_unstructure_hook(pd.Timedelta, lambda span: span.isoformat())
-_converter.register_structure_hook(pd.Timedelta, lambda text, _: pd.Timedelta(text))
-
-
-class UnreadableModelError(ClearwellError):
-    """A stored model is damaged or from another version. Models are a cache: train it again."""
+_BACK_FILL = 1.2
+"""A history that has gained a fifth more values in the past is worth a refit. This is a judgement."""
+_LEAST_WIDENING = 1.05
+"""A missing input always widens the interval a little, since a small sample may show no loss by chance."""
+_TRIAL_ORIGINS = 400
+"""The loss without each input is measured on no more origins than this, to keep training quick."""
 
 
 @dataclass(frozen=True)
 class InputTag:
-    patience: int
-    """After this many rows with no value, it counts as missing."""
+    """How a model copes when one of the other tags that it reads goes missing."""
+
+    max_gap_rows: int
+    """After this many rows with no value, the tag counts as missing."""
     widening: tuple[float, ...]
-    """By how much the interval at each step grows while it is missing."""
+    """The factor by which the interval at each step grows while the tag is missing."""
     known_ahead: bool
 
 
 @dataclass(frozen=True)
 class ModelMetadata:
+    """What a model was trained for, and on which data."""
+
     target: str
     step: pd.Timedelta
     task: ForecastTask
-    members: tuple[str, ...]
     inputs: Mapping[str, InputTag]
-    rhythm: Seasonality
     readings: int
     """How many of the target's values it learnt from."""
-    gap: int
-    """The usual rows from one of them to the next."""
     trained_until: pd.Timestamp
     refit_due: pd.Timestamp
-    fell_back: bool = False
-    is_estimate: bool = False
 
 
 @dataclass(frozen=True)
-class TrainedForecaster:
-    facts: ModelMetadata
-    framing: FeatureBuilder
-    members: tuple[Model, ...]
-    usual: Inputs
-    """One origin of average inputs: what SHAP values are measured from, and what stands in for a missing tag."""
-    calibration: Calibration
-    rehearsal: Array
-    """(members, origins, steps): forecasts for the rows just before `trained_until`, by models blind to them."""
-    tails: tuple[Model, ...] = ()
-    """Only `auto` has them."""
+class TrainedModel(ABC):
+    """All that is needed to predict from a grid and to explain the prediction. Subclasses add the interval."""
+
+    default_builder: ClassVar[type[FeatureBuilder]]
+
+    metadata: ModelMetadata
+    feature_builder: FeatureBuilder
+    members: Ensemble
+    baseline: Inputs
+    """The mean training inputs, as one origin. SHAP values are measured from them, and they replace a missing tag."""
+
+    @classmethod
+    def builder_class(cls, task: ForecastTask) -> type[FeatureBuilder]:
+        return RecipeFeatureBuilder if task.model.recipe else cls.default_builder
 
     @property
     def tags(self) -> tuple[str, ...]:
-        """The other tags that it reads."""
-        return self.framing.tags
+        """The other tags that the model reads."""
+        return self.feature_builder.tags
 
     @property
+    @abstractmethod
     def rows_needed(self) -> int:
-        """A grid of this many last rows gives the same forecast as the whole history."""
-        if self.facts.is_estimate:
-            return self.framing.rows_needed + hindsight.ROWS_NEEDED
-        read = max(self.framing.rows_needed, context.rows_needed(self.facts.rhythm.cycle))
-        return read + track_rows(self.facts.task.steps) + hindsight.ROWS_NEEDED
+        """The number of last rows that give the same prediction as the whole history."""
 
-    def to_bytes(self) -> bytes:
-        header = {"format": FORMAT, "facts": self.facts, "framing": self.framing}
-        parts = {
-            "usual": vars(self.usual),
-            "calibration": vars(self.calibration),
-            **{name: member.state() for name, member in zip(self.facts.members, self.members, strict=True)},
-            **{name: tail.state() for name, tail in zip(TAILS, self.tails, strict=False)},
+    def features_at(self, grid: Grid, origins: Array) -> Features:
+        """Build the members' inputs, with the baseline in place of any tag that has gone missing."""
+        return self.feature_builder.build(grid, origins).without(self.missing_inputs(grid, origins), self.baseline)
+
+    def missing_inputs(self, grid: Grid, origins: Array) -> dict[str, Array]:
+        """Tell, for each input tag, at which origins it has been silent or faulty for too long."""
+        return {
+            name: np.isnan(series.forward_fill(grid.values[name].to_numpy(float), tag.max_gap_rows)[origins])
+            for name, tag in self.metadata.inputs.items()
         }
-        arrays = {f"{part}/{name}": array for part, state in parts.items() for name, array in state.items()}
-        text = np.frombuffer(_converter.dumps(header).encode(), np.uint8)
-        buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, header=text, rehearsal=self.rehearsal, **arrays)
-        return buffer.getvalue()
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        try:
-            return cls._from_arrays(dict(np.load(io.BytesIO(data), allow_pickle=False)))
-        except (BadZipFile, EOFError, ExceptionGroup, KeyError, TypeError, ValueError) as error:
-            raise UnreadableModelError(tr("The stored model cannot be read. Train it again.")) from error
+    def missing_now(self, grid: Grid) -> tuple[str, ...]:
+        """Name the input tags that are missing at the grid's last row."""
+        missing = self.missing_inputs(grid, np.array([len(grid.values) - 1]))
+        return tuple(name for name, [is_missing] in missing.items() if is_missing)
 
-    @classmethod
-    def _from_arrays(cls, arrays: State) -> Self:
-        def part(name: str) -> State:
-            return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
+    def widening_for_inputs(self, grid: Grid, origins: Array) -> Array:
+        """Return (origins, steps): the factor by which missing inputs widen the interval."""
+        widening = np.ones((len(origins), self.metadata.task.steps))
+        for name, missing in self.missing_inputs(grid, origins).items():
+            widening[missing] *= self.metadata.inputs[name].widening
+        return widening
 
-        header = json.loads(arrays["header"].tobytes())
-        if header["format"] != FORMAT:
-            raise ValueError(f"format {header['format']}")
-        facts = _converter.structure(header["facts"], ModelMetadata)
-
-        def restored(name: str) -> Model:
-            model = make_model(name, facts.task.model.settings)
-            model.restore(part(name))
-            return model
-
-        members, tails = tuple(map(restored, facts.members)), tuple(map(restored, filter(part, TAILS)))
-        framing = _converter.structure(header["framing"], framing_class(facts.task, facts.is_estimate))
-        calibration = Calibration(**part("calibration"))
-        return cls(facts, framing, members, Inputs(**part("usual")), calibration, arrays["rehearsal"], tails)
+    def needs_refit(self, grid: Grid) -> bool:
+        """Tell whether enough has arrived since training, or the grid is no longer the one that it learnt from."""
+        metadata = self.metadata
+        if (grid.target, grid.step) != (metadata.target, metadata.step) or not set(self.tags) <= set(grid.values):
+            return True
+        if any(tag.known_ahead != (name in grid.ahead) for name, tag in metadata.inputs.items()):
+            return True
+        history = grid.values[grid.target].loc[: metadata.trained_until].iloc[-MOST_ROWS:]
+        back_filled = history.count() > _BACK_FILL * metadata.readings
+        return bool(back_filled) or not metadata.trained_until <= grid.values.index[-1] < metadata.refit_due
 
 
-def framing_class(task: ForecastTask, is_estimate: bool = False) -> type[FeatureBuilder]:
-    own = "soft_sensor.features:SoftSensorFeatureBuilder" if is_estimate else "features.default:DefaultFeatureBuilder"
-    name = "features.recipes:RecipeFeatureBuilder" if task.model.recipe else own
-    return resolve_name(f"engine.forecasting.{name}")
+def measure_inputs(
+    grid: Grid,
+    tags: Sequence[str],
+    members: Ensemble,
+    holdout: Features,
+    truth: Array,
+    baseline: Inputs,
+    weights: Array | None = None,
+) -> dict[str, InputTag]:
+    """Measure how much the error on the holdout grows without each tag. `weights` are the members'."""
+    known = np.flatnonzero(~np.isnan(truth).all(axis=1))
+    origins = known[:: len(known) // _TRIAL_ORIGINS + 1]
+    features = holdout.take(origins)
 
+    def error(trial: Features) -> Array:
+        errors = np.average(members.forecast(trial), 0, weights) - truth[origins]
+        return np.array([series.usual_size(at_step) for at_step in errors.T])
 
-def track_rows(steps: int) -> int:
-    """How many earlier origins a forecast's blend and interval look back on."""
-    return blending.MEMORY + intervals.MEMORY + 2 * steps
+    with_all = error(features)
+
+    def input_tag(tag: str) -> InputTag:
+        widening = np.maximum(error(features.without({tag: True}, baseline)) / with_all, _LEAST_WIDENING)
+        max_gap_rows = series.max_gap_rows(grid.values[tag].to_numpy(float))
+        return InputTag(max_gap_rows, tuple(widening.tolist()), known_ahead=tag in grid.ahead)
+
+    return {tag: input_tag(tag) for tag in tags}

@@ -1,6 +1,5 @@
 """A run of forecasts at consecutive origins, from whose errors blend weights and intervals are learnt."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from engine.domain.grid import Grid
 from engine.forecasting.features import series
-from engine.forecasting.features.builder import Features
 from engine.forecasting.features.default import latest_values
 from engine.forecasting.features.seasonality import Seasonality
-from engine.forecasting.pretrained.network import Prior, prior_of
-from engine.models.protocol import Array, Model
+from engine.forecasting.pretrained.network import PretrainedForecast, pretrained_forecast
+from engine.models.protocol import Array
 
 
 @dataclass(frozen=True)
@@ -23,8 +21,8 @@ class ForecastHistory:
     """(origins,): the target's own value at each origin."""
     latest: Array
     """(origins,): the same, with gaps filled from before."""
-    prior: Prior
-    rhythm: Seasonality
+    pretrained: PretrainedForecast
+    seasonality: Seasonality
 
     @property
     def steps(self) -> int:
@@ -43,14 +41,8 @@ class ForecastHistory:
         return series.mean_of_known(np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan), weights)
 
 
-def track_of(grid: Grid, first: int, forecasts: Array, rhythm: Seasonality) -> ForecastHistory:
+def forecast_history(grid: Grid, first: int, forecasts: Array, seasonality: Seasonality) -> ForecastHistory:
     """The track of `forecasts`, made at each row from `first` to the last."""
     values = grid.values[grid.target].to_numpy(float)
-    prior = prior_of(values, np.arange(first, len(values)), forecasts.shape[2], rhythm)
-    return ForecastHistory(forecasts, values[first:], latest_values(grid)[first:], prior, rhythm)
-
-
-def forecasts_of(members: Iterable[Model], framed: Features) -> Array:
-    """(members, origins, steps), in the target's unit."""
-    predictions = np.stack([member.predict(framed.inputs) for member in members])
-    return framed.anchor[:, None] + framed.scale[:, None] * predictions
+    pretrained = pretrained_forecast(values, np.arange(first, len(values)), forecasts.shape[2], seasonality)
+    return ForecastHistory(forecasts, values[first:], latest_values(grid)[first:], pretrained, seasonality)

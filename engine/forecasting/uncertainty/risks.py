@@ -18,19 +18,17 @@ _SWING_ROWS = 200
 """Swings within a step are drawn from this many recent stretches."""
 
 
-def breach_chances(grid: Grid, outlook: ForecastBatch, calibration: Calibration, threshold: Threshold) -> Array:
+def breach_chances(grid: Grid, batch: ForecastBatch, calibration: Calibration, threshold: Threshold) -> Array:
     """(origins, steps): the probability that the first breach comes at each step. A row's sum is that of any breach."""
-    steps, size = len(calibration.reach), 1 + _BATCH_VALUES // calibration.paths.size
-    widths = outlook.above if threshold.side == Side.ABOVE else outlook.below
-    batches = [slice(start, start + size) for start in range(0, len(outlook.origins), size)]
+    steps, size = len(calibration.half_width), 1 + _BATCH_VALUES // calibration.paths.size
+    widths = batch.above if threshold.side == Side.ABOVE else batch.below
+    parts = [slice(start, start + size) for start in range(0, len(batch.origins), size)]
     chances = []
-    for batch in batches:
-        paths = _error_paths(calibration, widths[batch])
-        means = outlook.median[batch, None] + paths * np.where(
-            paths > 0, outlook.above[batch, None], outlook.below[batch, None]
-        )
-        judged = _judged(grid, outlook.origins[batch], np.clip(means, *grid.possible), threshold)
-        broken = breaches(judged - easing(grid, outlook.origins[batch], threshold)[:, None, None], threshold)
+    for part in parts:
+        paths = _error_paths(calibration, widths[part])
+        means = batch.median[part, None] + paths * np.where(paths > 0, batch.above[part, None], batch.below[part, None])
+        judged = _judged(grid, batch.origins[part], np.clip(means, *grid.possible), threshold)
+        broken = breaches(judged - easing(grid, batch.origins[part], threshold)[:, None, None], threshold)
         chances.append(np.logical_or.accumulate(broken, axis=2).mean(axis=1))
     return np.diff(np.concatenate(chances).reshape(-1, steps), prepend=0)
 
@@ -57,7 +55,7 @@ def _error_paths(calibration: Calibration, widths: Array) -> Array:
 
     Everyday noise that was merely stretched would give each step a fresh chance of a breach.
     """
-    paths, widening = calibration.paths, np.median(widths / calibration.reach, axis=1)
+    paths, widening = calibration.paths, np.median(widths / calibration.half_width, axis=1)
     own = np.maximum(widening, 1)[:, None, None] ** -_STEADYING
     lasting = np.roll(paths[:, paths.shape[1] // 2], 1)[:, None]
     return own * paths + np.sqrt(1 - own**2) * lasting

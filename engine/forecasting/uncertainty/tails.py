@@ -1,42 +1,41 @@
-"""What this plant's history adds to the prior network's doubt, such as that TN may jump after rain."""
+"""Learning from this plant's history when one side of the interval runs wide, as when TN may jump after rain."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.forecasting.pretrained.network import Prior
-from engine.models.protocol import Array, Examples, Inputs, Model
-from engine.models.registry import make_model
-
-TAILS = ("lower-tail", "upper-tail")
+from engine.forecasting.ensemble import Ensemble
+from engine.forecasting.features.builder import Features
+from engine.forecasting.pretrained.network import PretrainedForecast
+from engine.models.protocol import Array, Examples, Inputs
 
 
 def fit_tails(
-    members: Sequence[Model], examples: Examples, scale: Array, prior: Prior, progress: Progress
-) -> tuple[Model, ...]:
-    """`scale` and `prior` are those at the examples' origins."""
-    inputs, expected = _with_opinions(members, examples.inputs, scale, prior)
+    members: Ensemble, examples: Examples, scale: Array, pretrained: PretrainedForecast, progress: Progress
+) -> Ensemble:
+    """Fit one model to the errors below the forecast and one to those above, in the pretrained network's widths."""
+    inputs, expected = _with_predictions(members, examples.inputs, scale, pretrained)
     errors = (examples.outcomes - expected) * scale[:, None]
-    tails = tuple(make_model(name, {}) for name in TAILS)
-    for index, (tail, misses) in enumerate(zip(tails, (-errors / prior.below, errors / prior.above), strict=True)):
-        lesson = Examples(inputs, misses, examples.weights)
-        tail.fit(lesson, lesson.take(slice(0)), progress.share(index, len(tails)))
+    outcomes = {"lower-tail": -errors / pretrained.below, "upper-tail": errors / pretrained.above}
+    tails = Ensemble.untrained(list(outcomes), {})
+    for index, (name, tail) in enumerate(tails.models.items()):
+        training = Examples(inputs, outcomes[name], examples.weights)
+        tail.fit(training, training.take(slice(0)), progress.share(index, len(tails)))
     return tails
 
 
-def tail_factors(
-    tails: Sequence[Model], members: Sequence[Model], inputs: Inputs, scale: Array, prior: Prior
-) -> list[Array]:
-    """(origins, steps): by how much to stretch the interval below, and above."""
-    inputs, _ = _with_opinions(members, inputs, scale, prior)
-    return [tail.predict(inputs) for tail in tails]
+def tail_factors(tails: Ensemble, members: Ensemble, features: Features, pretrained: PretrainedForecast) -> Array:
+    """Return (2, origins, steps): the factors that stretch the interval below the median, and above it."""
+    inputs, _ = _with_predictions(members, features.inputs, features.scale, pretrained)
+    return tails.predict(inputs)
 
 
-def _with_opinions(members: Sequence[Model], inputs: Inputs, scale: Array, prior: Prior) -> tuple[Inputs, Array]:
-    """The inputs beside what the members and the prior network make of them, and the change that is expected."""
-    predictions = np.stack([member.predict(inputs) for member in members])
-    expected, width = np.median(predictions, axis=0), np.sqrt(prior.below * prior.above) / scale[:, None]
-    opinions = np.stack([expected / width, predictions.std(axis=0) / width, width, prior.above / prior.below], axis=-1)
-    return replace(inputs, by_step=np.concatenate([inputs.by_step, opinions], axis=-1, dtype=np.float32)), expected
+def _with_predictions(
+    members: Ensemble, inputs: Inputs, scale: Array, pretrained: PretrainedForecast
+) -> tuple[Inputs, Array]:
+    """Add what the members and the pretrained network predict to the inputs. Also return the members' median."""
+    predictions, below, above = members.predict(inputs), pretrained.below, pretrained.above
+    expected, width = np.median(predictions, axis=0), np.sqrt(below * above) / scale[:, None]
+    added = np.stack([expected / width, predictions.std(axis=0) / width, width, above / below], axis=-1)
+    return replace(inputs, by_step=np.concatenate([inputs.by_step, added], axis=-1, dtype=np.float32)), expected

@@ -29,6 +29,8 @@ from engine.workflows.alarms.shelving import end_expired_shelves
 from engine.workflows.alarms.tag_checks import BOOKMARKS, FIRST_CHECKS, Bookmark, TagCheck
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.data.watches import list_watches
+from engine.workflows.forecasts.estimating import Estimator
+from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.workspace import Workspace
 
@@ -174,7 +176,7 @@ class _Round:
 def _warnings(
     workspace: Workspace, state: TagState, limits: Sequence[Limit], active: Sequence[Alarm]
 ) -> Iterator[Condition]:
-    forecasts = (current_forecast(workspace, state.tag.id, estimate=estimate) for estimate in (False, True))
+    forecasts = (current_forecast(workspace, state.tag.id, kind) for kind in (Forecaster, Estimator))
     for forecast in filter(None, forecasts if limits else ()):
         if not is_current(forecast, workspace.clock.now(), state.interval) or _has_lost_its_readings(forecast, state):
             continue

@@ -18,7 +18,8 @@ from engine.domain.watches import Watch
 from engine.plant.tags import TAGS
 from engine.workflows.data.flagging import Flagger
 from engine.workflows.data.quality import latest_period
-from engine.workflows.forecasts.grids import LONGEST_DAY, MOST_CELLS, load_grid, resolve_timing
+from engine.workflows.forecasts.grids import MOST_CELLS, load_grid, resolve_timing
+from engine.workflows.forecasts.known_ahead import LONGEST_DAY
 from engine.workflows.workspace import Workspace
 
 

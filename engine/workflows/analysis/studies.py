@@ -14,16 +14,16 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.forecasting.evaluation.backtests import default_test_from
+from engine.forecasting.studies import METHODS_VERSION
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan, usual_seconds
 from engine.forecasting.studies.results import Result, evaluate
 from engine.forecasting.studies.scoreboard import scoreboard
-from engine.forecasting.training.forecaster import MOST_ROWS
-from engine.forecasting.training.trained import FORMAT
+from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.encoding import to_json
 from engine.plant.records import Records
 from engine.workflows.analysis.study_records import RESULTS, study_key
 from engine.workflows.forecasts.forecasting import forecast_task
-from engine.workflows.forecasts.grids import load_grid
+from engine.workflows.forecasts.grids import load_estimate_grid, load_grid
 from engine.workflows.workspace import Workspace
 
 _GROWTH_BEFORE_STALE = 1.1
@@ -181,7 +181,7 @@ def _grid_and_task(
 ) -> tuple[Grid, ForecastTask]:
     task = _task(workspace, watch)
     if kind is StudyKind.REDUCED:
-        grid, task = load_grid(workspace, watch, for_estimate=True, progress=progress), replace(task, steps=1)
+        grid, task = load_estimate_grid(workspace, watch, progress=progress), replace(task, steps=1)
     else:
         grid = load_grid(workspace, watch, progress=progress)
     if not grid.observed["mean"].count():
@@ -197,4 +197,4 @@ def _still_holds(period: HoldoutPeriod, grid: Grid, task: ForecastTask) -> bool:
 def _digest(grid: Grid, task: ForecastTask) -> str:
     # The target's alone: a late lab result for some other tag is no reason to throw away hours of rows.
     rows = pd.util.hash_pandas_object(grid.values[grid.target].iloc[-MOST_ROWS:]).to_numpy().tobytes()
-    return hashlib.sha256(rows + to_json([FORMAT, task, *grid.values]).encode()).hexdigest()
+    return hashlib.sha256(rows + to_json([METHODS_VERSION, task, *grid.values]).encode()).hexdigest()

@@ -11,13 +11,13 @@ from engine.domain.flags import DOUBTFUL, flag_title
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.domain.trends import Trend
-from engine.plant.forecasts import issued_points
+from engine.plant.forecasts import FORECASTS
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_marks
 from engine.workflows.alarms.limits import class_scale, limit_lines
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.data.watches import list_tags, list_watches
-from engine.workflows.forecasts.estimating import past_estimates
+from engine.workflows.forecasts.estimating import Estimator, past_estimates
 from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.reports.csv_output import write_csv
 from engine.workflows.workspace import Workspace
@@ -57,9 +57,9 @@ def load_trend(
         bands=scale.bands if scale else (),
         alarms=alarm_marks(workspace, tag.id, start, end),
         forecast=current_forecast(workspace, tag.id) if watch else None,
-        past_forecasts=_earliest_said(issued_points(workspace.plant, tag.id, *span)) if watch else None,
+        past_forecasts=_earliest_said(FORECASTS.points(workspace.plant, tag.id, *span)) if watch else None,
         estimates=_earliest_said(past_estimates(workspace, tag.id, *span)) if estimated else None,
-        estimate=current_forecast(workspace, tag.id, estimate=True) if estimated else None,
+        estimate=current_forecast(workspace, tag.id, Estimator) if estimated else None,
     )
 
 

@@ -14,10 +14,11 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.explanation.wording import source_name
 from engine.forecasting.attribution import Attribution, attribute
-from engine.forecasting.serving import restored
-from engine.forecasting.training.forecaster import MOST_ROWS
+from engine.forecasting.serving import FORECASTER
+from engine.forecasting.training.trained import MOST_ROWS
 from engine.workflows.alarms.limits import limits_of
 from engine.workflows.data.watches import watch_of
+from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.grids import load_grid
 from engine.workflows.forecasts.headlines import cautions, headline
@@ -68,8 +69,8 @@ class Influences:
 def current_explanations(workspace: Workspace, tag_id: int) -> list[Current]:
     """The tag's latest forecast, then its latest estimate, as far as it has them."""
     now, limits = workspace.clock.now(), limits_of(workspace, tag_id)
-    kinds = (False, True) if watch_of(workspace, tag_id).estimate else (False,)
-    issued = filter(None, (current_forecast(workspace, tag_id, estimate=kind) for kind in kinds))
+    kinds = (Forecaster, Estimator) if watch_of(workspace, tag_id).estimate else (Forecaster,)
+    issued = filter(None, (current_forecast(workspace, tag_id, kind) for kind in kinds))
     return [Current(each, headline(each, limits, now).step, cautions(each, now)) for each in issued]
 
 
@@ -108,7 +109,7 @@ def explanation_table(forecast: Forecast) -> pd.DataFrame:
 
 def _influences(model: bytes, grid: Grid, progress: Progress) -> Influences:
     progress.report(0, tr("Explaining past forecasts"))
-    shap = attribute(restored(model), grid, _ORIGINS, progress)
+    shap = attribute(FORECASTER.restore(model), grid, _ORIGINS, progress)
     sources = list(zip(shap.tags, shap.roles, strict=True))
     names = tuple(source_name(tag, role) for tag, role in sources)
     labels = tuple(

@@ -11,11 +11,11 @@ from engine.domain.language import tr
 from engine.domain.limits import Limit, outward
 from engine.domain.numbers import format_number, format_percent, format_value
 from engine.explanation.wording import main_reason
+from engine.forecasting.evaluation.scores import CLEAR_GAIN
 
 _WORTH_A_MENTION = 0.1
 _LIKELY = 0.5
 _SUREST = 0.99
-_CLEAR_LOSS = 0.02
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
 
 def worse_than_simple_rule(gain: float | None) -> list[str]:
     """Return the sentence for a model that was measured to lose to a simple rule, and none for any other."""
-    if gain is None or gain > -_CLEAR_LOSS:
+    if gain is None or gain > -CLEAR_GAIN:
         return []
     return [
         tr(

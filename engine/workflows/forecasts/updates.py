@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Callable
+from typing import Any
 
 from engine.domain.errors import CancelledError, ClearwellError, NotEnoughHistoryError, PlantFileError
 from engine.domain.forecasts import Forecast
-from engine.domain.language import tr
+from engine.domain.language import from_stored_text, to_stored_text, tr
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
-from engine.plant.forecasts import latest_forecast
 from engine.plant.records import Records
 from engine.workflows.data.watches import list_watches
-from engine.workflows.forecasts.estimating import Estimator, for_estimates
+from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.forecasting import Forecaster
+from engine.workflows.forecasts.predictor import Predictor
 from engine.workflows.workspace import Workspace
 
-_OBSTACLES = Records("forecast obstacle", str)
+_OBSTACLES: Records[Any] = Records("forecast obstacle", Any)
+"""Why a tag has no forecast, in the form that `to_stored_text` gives. Earlier releases stored the finished sentence."""
 _FAILURES = Records("forecast failure", int)
 """The tag's id, under a key for each step of its forecasting that failed when it was last tried."""
 
@@ -34,22 +35,21 @@ def any_model_is_due(workspace: Workspace, progress: Progress) -> bool:
 def refit_models(workspace: Workspace, progress: Progress) -> None:
     """Train each model that is missing or due, and forecast with it. Each forecast is reported as a partial."""
 
-    def refit(model: Forecaster, part: Progress) -> bool:
+    def refit(model: Predictor, part: Progress) -> bool:
         part.report(1, partial=model.forecast(part))
         return True
 
     _for_each_model(workspace, "refit", refit, progress)
 
 
-def current_forecast(workspace: Workspace, tag_id: int, *, estimate: bool = False) -> Forecast | None:
-    if forecast_obstacle(workspace, tag_id, estimate=estimate):
-        return None
-    return latest_forecast(workspace.plant, tag_id, estimate=estimate)
+def current_forecast(workspace: Workspace, tag_id: int, kind: type[Predictor] = Forecaster) -> Forecast | None:
+    """Return the tag's latest forecast or estimate, unless something has since stopped the next one."""
+    return None if forecast_obstacle(workspace, tag_id, kind) else kind.log.latest(workspace.plant, tag_id)
 
 
-def forecast_obstacle(workspace: Workspace, tag_id: int, *, estimate: bool = False) -> str:
-    """Why the tag cannot be forecast, such as too little history; empty if it can."""
-    return _OBSTACLES.get(workspace.plant, _key(tag_id, estimate)) or ""
+def forecast_obstacle(workspace: Workspace, tag_id: int, kind: type[Predictor] = Forecaster) -> str:
+    """Say why the tag cannot be forecast or estimated, such as too little history. It is empty if nothing stops it."""
+    return from_stored_text(_OBSTACLES.get(workspace.plant, _key(tag_id, kind)) or "")
 
 
 def forecast_failures(workspace: Workspace) -> set[int]:
@@ -58,28 +58,27 @@ def forecast_failures(workspace: Workspace) -> set[int]:
 
 
 def _for_each_model(
-    workspace: Workspace, step: str, act: Callable[[Forecaster, Progress], bool | None], progress: Progress
+    workspace: Workspace, step: str, act: Callable[[Predictor, Progress], bool | None], progress: Progress
 ) -> None:
     """`act` returns true once it has issued a forecast."""
     plant, watches = workspace.plant, [watch for _, watch in list_watches(workspace)]
-    jobs = [(watch, False) for watch in watches] + [(watch, True) for watch in watches if watch.estimate]
+    jobs = [(watch, Forecaster) for watch in watches] + [(watch, Estimator) for watch in watches if watch.estimate]
     failed_before, failures = _FAILURES.keys(plant), {}
-    for index, (watch, estimate) in enumerate(jobs):
-        key = f"{_key(watch.tag_id, estimate)}/{step}"
+    for index, (watch, kind) in enumerate(jobs):
+        key = f"{_key(watch.tag_id, kind)}/{step}"
         try:
-            model = Estimator(workspace, for_estimates(watch)) if estimate else Forecaster(workspace, watch)
-            if act(model, progress.share(index, len(jobs))):
-                _note_obstacle(workspace, watch, estimate, "")
+            if act(kind(workspace, kind.settings_of(watch)), progress.share(index, len(jobs))):
+                _note_obstacle(workspace, watch.tag_id, kind, "")
         except (CancelledError, PlantFileError):
             raise
         except NotEnoughHistoryError as obstacle:
-            _note_obstacle(workspace, watch, estimate, str(obstacle))
+            _note_obstacle(workspace, watch.tag_id, kind, obstacle)
         except Exception as failure:
             if key not in failed_before:
                 logging.getLogger(__name__).exception("Forecasting failed at %s", key)
             failures[key] = watch.tag_id
-            said = str(failure) if isinstance(failure, ClearwellError) else tr("The forecast failed. The log says why.")
-            _note_obstacle(workspace, watch, estimate, said)
+            said = failure if isinstance(failure, ClearwellError) else tr("The forecast failed. The log says why.")
+            _note_obstacle(workspace, watch.tag_id, kind, said)
     _FAILURES.put_many(plant, {key: tag_id for key, tag_id in failures.items() if key not in failed_before})
     # A refit does all that the other steps do, so its success settles their failures too.
     for key in failed_before - failures.keys():
@@ -87,10 +86,11 @@ def _for_each_model(
             _FAILURES.remove(plant, key)
 
 
-def _note_obstacle(workspace: Workspace, watch: Watch, estimate: bool, obstacle: str) -> None:
-    if obstacle != forecast_obstacle(workspace, watch.tag_id, estimate=estimate):
-        _OBSTACLES.put(workspace.plant, _key(watch.tag_id, estimate), obstacle)
+def _note_obstacle(workspace: Workspace, tag_id: int, kind: type[Predictor], obstacle: object) -> None:
+    key, stored = _key(tag_id, kind), to_stored_text(obstacle)
+    if stored != (_OBSTACLES.get(workspace.plant, key) or ""):
+        _OBSTACLES.put(workspace.plant, key, stored)
 
 
-def _key(tag_id: int, estimate: bool) -> str:
-    return f"{tag_id}/{'estimate' if estimate else 'forecast'}"
+def _key(tag_id: int, kind: type[Predictor]) -> str:
+    return f"{tag_id}/{kind.record_key}"

@@ -13,7 +13,7 @@ from engine.domain.tags import Tag
 from engine.permits.assessment import lead_in
 from engine.permits.figures import PeriodFigure, figure_at, period_figures
 from engine.permits.periods import period_of
-from engine.plant.forecasts import latest_forecast
+from engine.plant.forecasts import FORECASTS
 from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
 from engine.reports.data import ReportData, ReportedForecast, TagReport
@@ -91,7 +91,7 @@ def _reported_forecast(
     workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: ReportPeriod
 ) -> ReportedForecast | None:
     """The forecast that stood when the period ended."""
-    forecast = latest_forecast(workspace.plant, tag.id, origin=period.end)
+    forecast = FORECASTS.latest(workspace.plant, tag.id, origin=period.end)
     if forecast is None or is_past(forecast, period.start):
         return None
     now = workspace.clock.now()

@@ -21,14 +21,14 @@ from engine.domain.tags import Tag
 from engine.domain.trends import Trend
 from engine.domain.watches import Watch
 from engine.forecasting.evaluation.track_record import TrackRecord, track_record
-from engine.plant.forecasts import issued_points
+from engine.plant.forecasts import FORECASTS
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary
 from engine.workflows.alarms.limits import class_scale, limits_of, periods_so_far
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.data.trends import load_trend
 from engine.workflows.data.watches import list_tags, list_watches
-from engine.workflows.forecasts.estimating import estimate_verdict
+from engine.workflows.forecasts.estimating import Estimator, estimate_verdict
 from engine.workflows.forecasts.grids import load_grid
 from engine.workflows.forecasts.headlines import Headline, cautions, describe_estimate, headline
 from engine.workflows.forecasts.updates import current_forecast, forecast_obstacle
@@ -99,7 +99,7 @@ def track_records(workspace: Workspace, progress: Progress) -> dict[int, TrackRe
         if current_forecast(workspace, tag.id):
             with suppress(NotEnoughHistoryError):
                 grid = load_grid(workspace, watch, last_rows=_RECORD_ROWS, inputs=(), progress=progress)
-                issued = issued_points(workspace.plant, tag.id, grid.values.index[0], grid.values.index[-1])
+                issued = FORECASTS.points(workspace.plant, tag.id, grid.values.index[0], grid.values.index[-1])
                 records[tag.id] = track_record(issued, grid)
     return records
 
@@ -163,7 +163,7 @@ def _grade(parameter: str, scale: ClassScale, rank: int) -> str:
 def _estimate_sentence(workspace: Workspace, watch: Watch, trend: Trend) -> str:
     if trend.estimate:
         return f"{describe_estimate(trend.estimate, workspace.clock.now())} {estimate_verdict(workspace, trend.tag)}"
-    return forecast_obstacle(workspace, watch.tag_id, estimate=True) if watch.estimate else ""
+    return forecast_obstacle(workspace, watch.tag_id, Estimator) if watch.estimate else ""
 
 
 def _gravity(alarm: Alarm) -> tuple[int, int]:

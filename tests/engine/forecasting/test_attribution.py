@@ -7,10 +7,9 @@ from engine.domain.forecasts import ForecastTask, InputRole
 from engine.domain.progress import Progress
 from engine.explanation.shapley import coalition_design, interactions
 from engine.forecasting.attribution import attribute
-from engine.forecasting.batches import frame_at, look_ahead
+from engine.forecasting.batches import forecast_batch
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
-from engine.forecasting.uncertainty.history import forecasts_of
 from tests.driven import driven_values, grid_of
 
 
@@ -29,11 +28,11 @@ def test_values_are_the_blends_shapley_values_and_add_up_to_the_forecast(grid, t
     given = {each.tag: each.values for each in forecast.explanation.contributions}
     np.testing.assert_allclose(np.sum([forecast.explanation.base, *given.values()], axis=0), forecast.median, 1e-6)
 
-    framed, weights = frame_at(trained, grid, np.array([399])), look_ahead(trained, grid, 399).weights[:, 0]
+    features, weights = trained.features_at(grid, np.array([399])), forecast_batch(trained, grid, 399).weights[:, 0]
 
     def worth(present):
         absent = {tag: tag not in present for tag in given}
-        return weights @ forecasts_of(trained.members, framed.without(absent, trained.usual))[:, 0]
+        return weights @ trained.members.forecast(features.without(absent, trained.baseline))[:, 0]
 
     orders = list(permutations(given))
     for tag, values in given.items():

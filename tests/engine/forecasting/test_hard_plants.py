@@ -6,7 +6,7 @@ import pytest
 
 from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
-from engine.forecasting.batches import look_ahead
+from engine.forecasting.batches import forecast_batch
 from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.evaluation.scores import Rule, score
 from engine.forecasting.features.seasonality import Seasonality, find_periods
@@ -141,19 +141,19 @@ def test_a_tag_known_in_advance_is_used_and_missed_when_its_table_runs_out():
     values = noisy_level(402, "4h")
     values["flow"] = np.random.default_rng(1).normal(size=402)
     values["TN"] += values["flow"]
-    blind = grid_of(values[:400])
-    told = replace(blind, ahead=values[["flow"]])
-    assert overall(told, TASK, 370).errors.mae < 0.5 * overall(blind, TASK, 370).errors.mae
+    embargo_rows = grid_of(values[:400])
+    told = replace(embargo_rows, ahead=values[["flow"]])
+    assert overall(told, TASK, 370).errors.mae < 0.5 * overall(embargo_rows, TASK, 370).errors.mae
     model = train(told, TASK, Progress())
     assert issue(model, replace(told, ahead=told.ahead[:390]), [], Progress()).missing_inputs == ("flow",)
 
 
 def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
     values, hours = noisy_level(3000, "1h"), np.arange(3000)
-    rhythm = Seasonality.of(grid_of(values))
-    assert find_periods(values["TN"].to_numpy(), rhythm) == ()
+    seasonality = Seasonality.of(grid_of(values))
+    assert find_periods(values["TN"].to_numpy(), seasonality) == ()
     tidal = values["TN"].to_numpy() + np.sin(2 * np.pi * hours / 24) + 0.3 * np.sin(2 * np.pi * hours / 12.42)
-    assert find_periods(tidal, rhythm)[0] == pytest.approx(12.42, abs=0.01)
+    assert find_periods(tidal, seasonality)[0] == pytest.approx(12.42, abs=0.01)
 
 
 def test_the_band_reaches_higher_at_the_hour_when_jumps_have_come():
@@ -163,7 +163,7 @@ def test_the_band_reaches_higher_at_the_hour_when_jumps_have_come():
     model = train(grid_of(values[:1700]), TASK, Progress())
 
     def room_above_at_eight(forecaster):
-        outlook = look_ahead(forecaster, grid_of(values), 1700)
-        return outlook.above[values.index[outlook.origins].hour == 4, 0].mean()
+        batch = forecast_batch(forecaster, grid_of(values), 1700)
+        return batch.above[values.index[batch.origins].hour == 4, 0].mean()
 
     assert room_above_at_eight(model) > 1.1 * room_above_at_eight(replace(model, tails=()))

@@ -10,9 +10,10 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.forecaster import TrainedForecaster
 from engine.forecasting.issuing import issue
-from engine.forecasting.training.forecaster import needs_refit, train
-from engine.forecasting.training.trained import TrainedForecaster, UnreadableModelError
+from engine.forecasting.training.forecaster import train
+from engine.forecasting.training.storage import UnreadableModelError, from_bytes, to_bytes
 from tests.driven import driven_values, grid_of
 
 TASK = ForecastTask(3)
@@ -37,11 +38,11 @@ def trained(values):
 
 
 def test_a_backtest_gives_the_numbers_of_live_use_with_a_stored_model_and_only_the_last_rows(values, replayed, trained):
-    model, refits = TrainedForecaster.from_bytes(trained.to_bytes()), 0
+    model, refits = from_bytes(TrainedForecaster, to_bytes(trained)), 0
     assert model.rows_needed < FIRST
     for row in range(FIRST, len(values)):
         grid = grid_of(values[: row + 1])
-        refitted = needs_refit(model, grid)
+        refitted = model.needs_refit(grid)
         if refitted:
             model, refits = train(grid, TASK, Progress()), refits + 1
         if refitted or row in (FIRST, FIRST + 1, 3503, 3506, len(values) - 1):
@@ -95,17 +96,17 @@ def test_the_simple_models_repeat_the_last_reading_and_the_daily_cycle():
 
 def test_a_refit_is_due_when_the_grid_is_not_the_one_it_learnt_from(values, trained):
     grid = grid_of(values[: FIRST + 5])
-    assert not needs_refit(trained, grid)
-    assert needs_refit(trained, grid.rows(0, FIRST - 5))
-    assert needs_refit(trained, grid_of(values[: FIRST + 5].drop(columns="conductivity")))
-    assert needs_refit(replace(trained, facts=replace(trained.facts, readings=200)), grid)
+    assert not trained.needs_refit(grid)
+    assert trained.needs_refit(grid.rows(0, FIRST - 5))
+    assert trained.needs_refit(grid_of(values[: FIRST + 5].drop(columns="conductivity")))
+    assert replace(trained, metadata=replace(trained.metadata, readings=200)).needs_refit(grid)
 
 
 def test_a_damaged_model_is_refused_plainly(trained):
-    data = trained.to_bytes()
+    data = to_bytes(trained)
     for damaged in (b"", b"not a model", data[: len(data) // 2]):
         with pytest.raises(UnreadableModelError):
-            TrainedForecaster.from_bytes(damaged)
+            from_bytes(TrainedForecaster, damaged)
 
 
 def test_too_little_history_says_how_much_is_needed():

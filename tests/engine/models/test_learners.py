@@ -94,14 +94,31 @@ def test_early_stopping_waits_out_its_patience_and_keeps_the_best():
     assert (stopping.best, seen[-1]) == ("at 2", EpochLoss(7, 1, 2.7))
 
 
-def test_stored_trees_predict_as_scikit_learn_does():
+@pytest.mark.parametrize("growth", [1, 0, 3], ids=["bushy trees", "single leaves", "trees as deep as they may be"])
+def test_stored_trees_predict_as_scikit_learn_does(growth):
     from sklearn.ensemble import RandomForestRegressor
 
     from engine.models.forest import mean_of_trees, nodes_of
 
     columns = np.random.default_rng(0).normal(size=(300, 4)).round(1).astype(np.float32)
-    forest = RandomForestRegressor(7, random_state=0).fit(columns[:200], columns[:200, 0] * columns[:200, 1])
-    np.testing.assert_allclose(mean_of_trees(nodes_of(forest), columns), forest.predict(columns), atol=1e-5)
+    outcomes = growth * columns[:, 0] * columns[:, 1]
+    if growth > 1:
+        columns[:, 0] = np.arange(300) % 70
+        outcomes = float(growth) ** columns[:, 0].astype(float)
+    forest = RandomForestRegressor(7, max_depth=32, random_state=0).fit(columns[:200], outcomes[:200])
+    assert (forest.estimators_[0].get_depth() == 32) is (growth > 1)
+    np.testing.assert_allclose(mean_of_trees(nodes_of(forest), columns), forest.predict(columns), 1e-6, 1e-5)
+
+
+def test_a_stored_perceptron_predicts_as_scikit_learn_does():
+    from sklearn.neural_network import MLPRegressor
+
+    from engine.models.perceptron import layers_of
+
+    data, model = examples(50, 0, windowed=False), make_model("bp", {})
+    regressor = MLPRegressor(hidden_layer_sizes=(8, 4), random_state=0).partial_fit(data.inputs.table, data.outcomes)
+    model.restore(layers_of(regressor))
+    np.testing.assert_allclose(model.predict(data.inputs), regressor.predict(data.inputs.table), atol=1e-6)
 
 
 def test_the_tcn_is_causal_and_its_oldest_row_reaches_the_newest():

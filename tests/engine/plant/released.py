@@ -16,7 +16,7 @@ from engine.domain.forecasts import ModelChoice, Side
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
 from engine.forecasting.studies.plans import StudyKind
-from engine.plant.forecasts import latest_forecast
+from engine.plant.forecasts import FORECASTS
 from engine.plant.schema import MIGRATIONS
 from engine.reports.periods import Shifts
 from engine.selection.ranking import RankingGoal
@@ -47,7 +47,7 @@ def contents(workspace):
     out = workspace.plant.path.with_suffix(".csv")
     export_readings(workspace, out, Progress())
     watched = watches.list_watches(workspace)
-    forecasts = [latest_forecast(workspace.plant, tag.id) for tag, _ in watched]
+    forecasts = [FORECASTS.latest(workspace.plant, tag.id) for tag, _ in watched]
     facts = {
         "readings": hashlib.sha256(out.read_text("utf-8").encode()).hexdigest(),
         "imports": len(list_imports(workspace)),

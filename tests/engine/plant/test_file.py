@@ -11,7 +11,7 @@ from engine.domain.forecasts import Contribution, Explanation, Forecast, InputRo
 from engine.domain.tags import Place, Tag
 from engine.plant import schema
 from engine.plant.file import PlantFile
-from engine.plant.forecasts import add_forecast, issued_points, latest_forecast
+from engine.plant.forecasts import ESTIMATES, FORECASTS, add_forecast
 from engine.plant.records import next_number
 from engine.plant.tags import TAGS, add_tags
 
@@ -140,9 +140,9 @@ def test_forecasts_come_back_as_issued(plant):
     for issued in (first, second, reissued):
         add_forecast(plant, 1, issued, plant.clock.now())
 
-    assert latest_forecast(plant, 1) == reissued
-    assert latest_forecast(plant, 1, origin=second.origin) == second
-    assert latest_forecast(plant, 1, estimate=True) is None
-    points = issued_points(plant, 1, first.origin, second.origin)
+    assert FORECASTS.latest(plant, 1) == reissued
+    assert FORECASTS.latest(plant, 1, origin=second.origin) == second
+    assert ESTIMATES.latest(plant, 1) is None
+    points = FORECASTS.points(plant, 1, first.origin, second.origin)
     assert points["forecast"].tolist() == [4.0, 3.0]
     assert points["time"].tolist() == [first.times[0], second.times[0]]

@@ -10,7 +10,8 @@ from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.features.glitches import Glitch, find_glitches
 from engine.forecasting.features.hindsight import with_hindsight
 from engine.forecasting.issuing import issue
-from engine.forecasting.soft_sensor.estimates import issue_estimate, train_estimator
+from engine.forecasting.soft_sensor.estimator import issue_estimate
+from engine.forecasting.soft_sensor.training import train_estimator
 from engine.forecasting.training.forecaster import train
 from tests.driven import driven_values, grid_of
 

@@ -13,38 +13,41 @@ from engine.forecasting.features.recipes import (
     describe_choice,
     describe_departures,
 )
+from engine.forecasting.forecaster import TrainedForecaster
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
 from engine.forecasting.training.searches import with_settings
-from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.training.storage import from_bytes, to_bytes
 from tests.driven import driven_values, grid_of
 
 
-def framing_of(recipe, values, **settings):
+def builder_for(recipe, values, **settings):
     task = ForecastTask(2, with_settings(choice_named(recipe), settings), inputs=("conductivity",))
     return RecipeFeatureBuilder.learn(grid_of(values), task, Progress())
 
 
-def inputs_at(framing, values, origin):
-    inputs = framing.frame(grid_of(values), np.array([origin])).inputs
-    return inputs.table[0] if framing.flat else inputs.window[0]
+def inputs_at(feature_builder, values, origin):
+    inputs = feature_builder.build(grid_of(values), np.array([origin])).inputs
+    return inputs.table[0] if feature_builder.flat else inputs.window[0]
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_inputs_depend_on_no_later_row_and_on_no_more_rows_than_it_says(recipe):
     values = driven_values(200, "30min")
     values = values.mask(np.random.default_rng(0).random(values.shape) < 0.3)
-    framing = framing_of(recipe, values[:100])
+    feature_builder = builder_for(recipe, values[:100])
     for origin in range(150, 190):
-        known = values[origin + 1 - framing.rows_needed : origin + 1]
-        np.testing.assert_allclose(inputs_at(framing, known, len(known) - 1), inputs_at(framing, values, origin), 1e-5)
+        known = values[origin + 1 - feature_builder.rows_needed : origin + 1]
+        np.testing.assert_allclose(
+            inputs_at(feature_builder, known, len(known) - 1), inputs_at(feature_builder, values, origin), 1e-5
+        )
 
 
 def test_paper_a_reads_three_days_of_other_tags_with_outliers_replaced_by_the_mean():
     values = driven_values()
-    framing = framing_of("paper-a", values)
+    feature_builder = builder_for("paper-a", values)
     values.loc[values.index[-1], "conductivity"] = 9000
-    window, column = inputs_at(framing, values, len(values) - 1), values["conductivity"]
+    window, column = inputs_at(feature_builder, values, len(values) - 1), values["conductivity"]
     low, high = np.percentile(column[:-1], [25, 75])
     kept = column[column.between(low - 1.5 * (high - low), high + 1.5 * (high - low))]
     expected = (np.append(column[-18:-1], kept.mean()) - kept.min()) / (kept.max() - kept.min())
@@ -53,16 +56,16 @@ def test_paper_a_reads_three_days_of_other_tags_with_outliers_replaced_by_the_me
 
 def test_paper_b_holds_an_open_gap_and_joins_it_once_it_has_closed():
     values = driven_values(100, "30min").assign(TN=np.arange(100.0))
-    framing = framing_of("paper-b", values, smoothing=0)
+    feature_builder = builder_for("paper-b", values, smoothing=0)
     values.loc[values.index[50:52], "TN"] = np.nan
-    np.testing.assert_allclose(99 * inputs_at(framing, values, 51)[:, 0], [47, 48, 49, 49, 49], 1e-5)
-    np.testing.assert_allclose(99 * inputs_at(framing, values, 52)[:, 0], [48, 49, 50, 51, 52], 1e-5)
+    np.testing.assert_allclose(99 * inputs_at(feature_builder, values, 51)[:, 0], [47, 48, 49, 49, 49], 1e-5)
+    np.testing.assert_allclose(99 * inputs_at(feature_builder, values, 52)[:, 0], [48, 49, 50, 51, 52], 1e-5)
 
 
 def test_paper_b_s_smoothing_really_smooths():
     values = driven_values(100, "30min")
     values["TN"] = 3 + 0.1 * (-1) ** np.arange(100)
-    assert np.std(framing_of("paper-b", values).lessons(grid_of(values))[10:]) < 0.08
+    assert np.std(builder_for("paper-b", values).target_values(grid_of(values))[10:]) < 0.08
 
 
 @pytest.mark.parametrize("recipe", ["paper-b", "paper-c"])
@@ -71,7 +74,7 @@ def test_a_recipe_finds_the_driver_and_its_stored_forecast_is_explained(recipe):
     choice = with_settings(replace(choice_named(recipe), name="svr"), {"top": 1})
     grid = grid_of(values[:-2])
     trained = train(grid, ForecastTask(2, choice), Progress())
-    forecast = issue(TrainedForecaster.from_bytes(trained.to_bytes()), grid, (), Progress())
+    forecast = issue(from_bytes(TrainedForecaster, to_bytes(trained)), grid, (), Progress())
     assert trained.tags == ("conductivity",)
     assert forecast == issue(trained, grid, (), Progress())
     assert forecast.median[1] == pytest.approx(values["TN"].iloc[-1], abs=0.25)
@@ -82,7 +85,7 @@ def test_a_recipe_finds_the_driver_and_its_stored_forecast_is_explained(recipe):
 def test_a_network_forecasts_the_same_after_storage_and_credits_the_driver():
     grid = grid_of(driven_values())
     trained = train(grid, ForecastTask(2, ModelChoice("cnn-lstm", {"units": 8, "window": 4})), Progress())
-    forecast = issue(TrainedForecaster.from_bytes(trained.to_bytes()), grid, (), Progress())
+    forecast = issue(from_bytes(TrainedForecaster, to_bytes(trained)), grid, (), Progress())
     assert forecast == issue(trained, grid, (), Progress())
     assert any(each.tag == "conductivity" and any(each.values) for each in forecast.explanation.contributions)
 

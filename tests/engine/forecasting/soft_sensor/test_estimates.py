@@ -9,13 +9,10 @@ from engine.domain.forecasts import ForecastTask, ModelChoice, Side, Threshold
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.forecasting.features.recipes import choice_named
-from engine.forecasting.soft_sensor.estimates import (
-    describe_estimates,
-    issue_estimate,
-    replay_estimates,
-    train_estimator,
-)
-from engine.forecasting.training.trained import TrainedForecaster
+from engine.forecasting.soft_sensor.estimator import TrainedEstimator, issue_estimate
+from engine.forecasting.soft_sensor.replay import describe_estimates, replay_estimates
+from engine.forecasting.soft_sensor.training import train_estimator
+from engine.forecasting.training.storage import from_bytes, to_bytes
 from tests.driven import driven_values, grid_of
 
 TASK = ForecastTask(1)
@@ -35,7 +32,7 @@ def plant():
 
 def test_it_estimates_at_the_sensors_newest_time_and_explains_itself(plant):
     values, truth, trained = plant
-    stored = TrainedForecaster.from_bytes(trained.to_bytes())
+    stored = from_bytes(TrainedEstimator, to_bytes(trained))
     limits = [Threshold(truth.iloc[-1] + offset, Side.ABOVE) for offset in (-1, 1)]
     estimate = issue_estimate(stored, grid_of(values[-stored.rows_needed :]), limits, Progress())
     assert (estimate.is_estimate, estimate.times) == (True, (values.index[-1],))

@@ -14,7 +14,7 @@ from engine.domain.watches import Watch
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
 from engine.workflows.data.flagging import EXCLUSIONS, Flagger, flagged_readings, tag_interval
-from engine.workflows.forecasts.grids import load_grid, resolve_timing
+from engine.workflows.forecasts.grids import load_estimate_grid, load_grid, resolve_timing
 from engine.workflows.plants.opening import create_plant
 
 HOUR, DAY = pd.Timedelta("1h"), pd.Timedelta("1D")
@@ -34,8 +34,8 @@ def store(workspace, tag, at, values, **columns):
     return tag
 
 
-def grid_of(workspace, tag, step=None, **options):
-    return load_grid(workspace, Watch(tag.id, step), progress=Progress(), **options)
+def grid_of(workspace, tag, step=None, load=load_grid, **options):
+    return load(workspace, Watch(tag.id, step), progress=Progress(), **options)
 
 
 def test_a_row_is_the_mean_of_its_step_and_the_last_is_complete(workspace):
@@ -120,11 +120,11 @@ def test_a_lab_result_enters_when_it_is_known_but_an_estimate_learns_it_when_sam
     known = grid_of(workspace, sensor).values["lab"].dropna()
     assert list(known.index) == list(times(3, "7D", "2024-01-05"))
 
-    grid = grid_of(workspace, lab, for_estimate=True)
+    grid = grid_of(workspace, lab, load=load_estimate_grid)
     assert grid.step == DAY
     assert list(grid.values["lab"].dropna().index) == list(times(3, "7D", "2024-01-03"))
     assert grid.values.index[-1] == pd.Timestamp("2024-01-30", tz="UTC")
-    waiting = grid_of(workspace, lab, for_estimate=True, until=pd.Timestamp("2024-01-18", tz="UTC"))
+    waiting = grid_of(workspace, lab, load=load_estimate_grid, until=pd.Timestamp("2024-01-18", tz="UTC"))
     assert waiting.values["lab"].dropna().tolist() == [1, 2]
 
 
@@ -188,7 +188,7 @@ def test_a_sum_needs_every_part_and_its_parts_do_not_estimate_it(workspace):
     [tn] = add_tags(workspace.plant, [Tag("TN", "mg/L", delay=DAY, sum_of=(tkn.id, nitrate.id))])
     assert flagged_readings(workspace, tn)["value"].tolist() == [1.5, 3.1]
     assert grid_of(workspace, tn, DAY).values["TN"].dropna().to_dict() == {at[0] + DAY: 1.5, at[2] + DAY: 3.1}
-    assert list(grid_of(workspace, tn, for_estimate=True).values) == ["TN", "flow"]
+    assert list(grid_of(workspace, tn, load=load_estimate_grid).values) == ["TN", "flow"]
 
 
 def test_the_default_step_follows_the_latest_pace(workspace):

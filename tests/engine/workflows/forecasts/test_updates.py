@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import ModelChoice
+from engine.domain.language import set_language
 from engine.domain.progress import Progress
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
+from engine.plant.records import Records
 from engine.plant.tags import add_tags
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.forecasting import Forecaster
@@ -95,3 +98,38 @@ def test_issued_forecasts_are_scored_against_what_came_true(workspace, oxygen):
         deliver(workspace, tag, slice(end))
         update_forecasts(workspace, Progress())
     assert track_records(workspace, Progress())[tag.id].sentence.startswith("Typically within 0.0")
+
+
+@pytest.fixture
+def chinese():
+    set_language("zh_CN")
+    yield
+    set_language("en")
+
+
+def test_an_obstacle_is_worded_in_the_language_of_the_moment_down_to_its_durations(workspace, chinese):
+    tag, watch = watched(workspace, "TN", slice(10))
+    refit_models(workspace, Progress())
+    for language in ("en", "zh_CN"):
+        set_language(language)
+        with pytest.raises(NotEnoughHistoryError) as afresh:
+            Forecaster(workspace, watch).forecast(Progress())
+        assert forecast_obstacle(workspace, tag.id) == str(afresh.value)
+        assert ("2 days" in str(afresh.value)) is (language == "en")
+
+
+def test_an_obstacle_that_an_earlier_release_stored_as_a_sentence_is_shown_until_it_ends(workspace, oxygen):
+    tag, _ = oxygen
+    Records("forecast obstacle", str).put(workspace.plant, f"{tag.id}/forecast", "Too little {history}.")
+    assert forecast_obstacle(workspace, tag.id) == "Too little {history}."
+    assert current_forecast(workspace, tag.id) is None
+    update_forecasts(workspace, Progress())
+    assert current_forecast(workspace, tag.id)
+
+
+def test_the_keys_in_the_plant_file_are_those_of_earlier_releases(workspace):
+    tag, watch = watched(workspace, "DO", slice(600))
+    save_watch(workspace, replace(watch, estimate=True))
+    refit_models(workspace, Progress())
+    assert workspace.plant.rows("SELECT key FROM models") == [(f"{tag.id}/Forecaster/service",)]
+    assert Records("forecast obstacle", str).keys(workspace.plant) == {f"{tag.id}/estimate"}

@@ -13,10 +13,10 @@ from engine.models.protocol import Array
 
 
 @dataclass(frozen=True)
-class OtherTag:
+class CovariateFeatures:
     name: str
     steps: int
-    hold: int
+    max_gap_rows: int
     """A value stands for this many rows."""
     usual_change: float
     """Over half the horizon."""
@@ -26,19 +26,22 @@ class OtherTag:
     @classmethod
     def learn(cls, grid: Grid, name: str, steps: int) -> Self:
         values = grid.values[name].to_numpy(float)
-        hold = series.patience(values)
-        changes = series.change(series.forward_fill(values, hold), max(1, steps // 2))
+        max_gap_rows = series.max_gap_rows(values)
+        changes = series.change(series.forward_fill(values, max_gap_rows), max(1, steps // 2))
         level = float(np.nan_to_num(series.median_of_known(values)))
-        return cls(name, steps, hold, series.usual_size(changes), level, name in grid.ahead)
+        return cls(name, steps, max_gap_rows, series.usual_size(changes), level, name in grid.ahead)
 
-    def columns(self, grid: Grid, origins: Array, rhythm: Seasonality, memory: int, window: int) -> list[Array]:
+    def columns(self, grid: Grid, origins: Array, seasonality: Seasonality, memory: int, window: int) -> list[Array]:
         """Return the tag's movements, its coming values and its window, at these origins in rising order."""
-        reach = memory + self._slowest_level(rhythm) + self.steps + self.hold + window
+        reach = memory + self._slowest_level(seasonality) + self.steps + self.max_gap_rows + window
         parts = []
         for alike, version in self._versions(grid, origins):
             start = max(0, alike.min() - reach)
-            values, at = series.forward_fill(version[start : alike.max() + self.steps + 1], self.hold), alike - start
-            movements = self._movements(values, rhythm, memory)[at]
+            values, at = (
+                series.forward_fill(version[start : alike.max() + self.steps + 1], self.max_gap_rows),
+                alike - start,
+            )
+            movements = self._movements(values, seasonality, memory)[at]
             parts.append((movements, self._coming(values, at), self._window(values, at, window)))
         return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
@@ -61,7 +64,7 @@ class OtherTag:
             values[rows[applied:count]], applied = news[applied:count], count  # of several for a row, the last stays
             yield origins[arrived == count], values
 
-    def _movements(self, values: Array, rhythm: Seasonality, memory: int) -> Array:
+    def _movements(self, values: Array, seasonality: Seasonality, memory: int) -> Array:
         """Return (rows, columns): the tag's latest changes, and its departures from its running levels."""
         half = max(1, self.steps // 2)
         scale = series.running_size(series.change(values, half), memory, self.usual_change)
@@ -69,10 +72,10 @@ class OtherTag:
             series.change(values, 1) * np.sqrt(half),
             series.change(values, max(2, self.steps // 4)),
             values - series.ewma(values, max(6, 2 * self.steps)),
-            (values - series.ewma(values, self._slowest_level(rhythm))) / 2,
+            (values - series.ewma(values, self._slowest_level(seasonality))) / 2,
         ]
-        if rhythm.daily:
-            columns.append(series.change(values, rhythm.cycle))
+        if seasonality.daily:
+            columns.append(series.change(values, seasonality.cycle))
         return 0.6 * np.arcsinh(np.column_stack(columns) / scale[:, None])
 
     def _coming(self, values: Array, origins: Array) -> Array:
@@ -89,13 +92,13 @@ class OtherTag:
         rows = origins[:, None] - np.arange(length)[::-1]
         return 0.6 * np.arcsinh((series.at(values, rows) - values[origins, None]) / self.usual_change)
 
-    def _slowest_level(self, rhythm: Seasonality) -> int:
-        return max(8 * self.steps, 3 * rhythm.cycle)
+    def _slowest_level(self, seasonality: Seasonality) -> int:
+        return max(8 * self.steps, 3 * seasonality.cycle)
 
 
-def known_ahead(grid: Grid, tag: str, origins: Array, steps: int, hold: int) -> Array:
+def known_ahead(grid: Grid, tag: str, origins: Array, steps: int, max_gap_rows: int) -> Array:
     """(origins, steps): the values given in advance for a tag, and NaN where none is."""
     if tag not in grid.ahead:
         return np.full((len(origins), steps), np.nan)
     values = grid.ahead[tag].loc[grid.values.index[0] :].to_numpy(float)
-    return series.ahead_of(series.forward_fill(values, hold), origins, steps)
+    return series.ahead_of(series.forward_fill(values, max_gap_rows), origins, steps)
