@@ -7,13 +7,13 @@ import pandas as pd
 import pyqtgraph as pg
 
 from engine.domain.language import tr
-from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.results import StudyResult
 from engine.forecasting.studies.scoreboard import RULE_TITLES
 from gui.plots.chart import Chart, series_style
 from gui.plots.plot import with_unit
 from gui.theme import colours
 
-NamedResults = Sequence[tuple[str, Result]]
+NamedResults = Sequence[tuple[str, StudyResult]]
 
 _HOUR = pd.Timedelta(hours=1)
 # The correlations that get a spoke, closer together near 1 as is usual in a Taylor diagram.

@@ -9,7 +9,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_number, format_value
 from engine.domain.tags import Tag
-from engine.forecasting.studies.results import Points
+from engine.forecasting.studies.results import PlotPoints
 from gui.plots.chart import Chart
 from gui.plots.plot import with_unit
 from gui.plots.time_axis import TimeAxis, to_axis
@@ -27,7 +27,7 @@ class ReplayPlot(Chart):
         self.setMouseEnabled(x=True)
         self.getViewBox().setAutoVisible(y=True)
 
-    def show_points(self, points: Points, tag: Tag, zone: tzinfo) -> None:
+    def show_points(self, points: PlotPoints, tag: Tag, zone: tzinfo) -> None:
         self.restart("", tag.label)
         if not points.observed:
             return
@@ -50,7 +50,7 @@ class ReplayPlot(Chart):
 class AgreementPlot(Chart):
     """Draws predicted against observed values, with the band that holds 95 % of the residuals."""
 
-    def show_points(self, name: str, points: Points, tag: Tag) -> None:
+    def show_points(self, name: str, points: PlotPoints, tag: Tag) -> None:
         self.restart(with_unit(tr("Observed"), tag.unit), with_unit(tr("Predicted"), tag.unit))
         if not points.observed:
             return
@@ -67,7 +67,7 @@ class ResidualPlot(Chart):
         super().__init__(TimeAxis())
         self.setMouseEnabled(x=True)
 
-    def show_points(self, name: str, points: Points, tag: Tag, zone: tzinfo) -> None:
+    def show_points(self, name: str, points: PlotPoints, tag: Tag, zone: tzinfo) -> None:
         self.restart("", with_unit(tr("Predicted less observed"), tag.unit))
         if not points.observed:
             return
@@ -79,6 +79,6 @@ class ResidualPlot(Chart):
         self.dots([], [], band, _describe_band(points, tag), symbol="s", size=12)
 
 
-def _describe_band(points: Points, tag: Tag) -> str:
+def _describe_band(points: PlotPoints, tag: Tag) -> str:
     low, high = points.residual_band
     return tr("95 % of residuals: {low} to {high}", low=format_number(low), high=format_value(high, tag.unit))

@@ -9,7 +9,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent
 from engine.forecasting.studies.plans import StudyKind
-from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.results import StudyResult
 from engine.models.protocol import EpochLoss
 from engine.workflows.analysis.studies import Study
 from gui.models.error_plots import HorizonPlot, TaylorDiagram
@@ -24,7 +24,7 @@ class StudyView(QSplitter):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self._study: Study | None = None
-        self._results: list[Result | None] = []
+        self._results: list[StudyResult | None] = []
         """For each row of the table; None for a simple rule, or a row that is still to run."""
         self._learning = False
         self.table = TableView()
@@ -45,7 +45,7 @@ class StudyView(QSplitter):
         self.setSizes([370, 630])
 
     @property
-    def chosen(self) -> Result | None:
+    def chosen(self) -> StudyResult | None:
         return self.table.selected_among(self._results)
 
     def show_study(self, study: Study | None) -> None:

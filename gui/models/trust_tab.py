@@ -10,7 +10,7 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.forecasting.evaluation.track_record import describe_scores
 from engine.forecasting.studies.plans import StudyKind
-from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.results import StudyResult
 from engine.forecasting.studies.scoreboard import RULE_TITLES
 from engine.workflows.analysis.studies import Study, open_study, run_study
 from gui.models.error_plots import HorizonPlot
@@ -83,7 +83,7 @@ class TrustTab(CalculatedTab):
         )
 
 
-def _verdict(result: Result) -> tuple[str, bool]:
+def _verdict(result: StudyResult) -> tuple[str, bool]:
     """Return the sentence that sums up the result, and whether it is a warning."""
     if not result.overall.enough:
         return tr("It is too early to say. Import more history, or wait for more readings."), False

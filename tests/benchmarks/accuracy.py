@@ -23,7 +23,7 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.forecasting.batches import ForecastBatch
 from engine.forecasting.evaluation.backtests import batch_table, replay
-from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.features import series
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.forecasting.uncertainty.risks import breach_chances, breaches
@@ -55,7 +55,7 @@ def measure(grid: Grid, steps: int, start: pd.Timestamp, origins: pd.Index | Non
     table = pd.concat([batch_table(grid, batch) for _, _, batch in runs])
     origins = grid.observed["mean"].dropna().index if origins is None else origins
     result = score(table[table["origin"].isin(origins)], grid).overall
-    naive = result.rules[Rule.PERSISTENCE].mae
+    naive = result.rules[SimpleRule.PERSISTENCE].mae
     row = {
         "MAE": result.errors.mae,
         "error": result.errors.mae / naive,

@@ -18,17 +18,17 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.evaluation.scores import Rule, Score
+from engine.forecasting.evaluation.scores import Score, SimpleRule
 from engine.forecasting.features.recipes import choice_named, describe_departures
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan
-from engine.forecasting.studies.results import Result, evaluate
+from engine.forecasting.studies.results import StudyResult, evaluate
 from engine.forecasting.training.searches import optimisers_for, tune, with_settings
 from engine.tuning.trials import Budget
 from tests.benchmarks.accuracy import imported_grid
 
 PAPER_A_NETWORKS = ("lstm", "bilstm", "cnn-lstm", "attention-lstm", "at-cbilstm")
 
-Rows = Iterator[tuple[str, Result]]
+Rows = Iterator[tuple[str, StudyResult]]
 
 
 def study_rows(study: str, grid: Grid, task: ForecastTask, models: Sequence[ModelChoice], start: pd.Timestamp) -> Rows:
@@ -50,14 +50,14 @@ def tuning_rows(grid: Grid, task: ForecastTask, start: pd.Timestamp, trials: int
 
 
 def against_last_reading(score: Score) -> float:
-    return score.errors.mae / score.rules[Rule.PERSISTENCE].mae
+    return score.errors.mae / score.rules[SimpleRule.PERSISTENCE].mae
 
 
-def cells(result: Result) -> list[str]:
+def cells(result: StudyResult) -> list[str]:
     overall = result.overall
     first_step = result.by_horizon[0][1] if result.by_horizon else overall
     ratios = against_last_reading(overall), against_last_reading(first_step)
-    numbers = (*ratios, first_step.errors.r2, first_step.rules[Rule.PERSISTENCE].r2, overall.coverage)
+    numbers = (*ratios, first_step.errors.r2, first_step.rules[SimpleRule.PERSISTENCE].r2, overall.coverage)
     return [*(f"{number:.3f}" for number in numbers), ", ".join(result.inputs), describe_departures(result.choice)]
 
 

@@ -20,14 +20,14 @@ FEWEST_IN_MEDIAN = 7
 _DAY = pd.Timedelta(days=1)
 
 
-class Rule(StrEnum):
+class SimpleRule(StrEnum):
     PERSISTENCE = "persistence"
     YESTERDAY = "yesterday"
     RUNNING_MEDIAN = "running_median"
 
 
 @dataclass(frozen=True)
-class Errors:
+class ErrorMetrics:
     """NaN where a measure is undefined, such as R² of a constant."""
 
     mae: float
@@ -43,8 +43,8 @@ class Errors:
 class Score:
     count: int
     """Of the different readings that the forecasts were compared with."""
-    errors: Errors
-    rules: Mapping[Rule, Errors]
+    errors: ErrorMetrics
+    rules: Mapping[SimpleRule, ErrorMetrics]
     coverage: float
     interval_score: float
     """The interval's width plus a penalty for each miss (Winkler's score); lower is better."""
@@ -54,7 +54,7 @@ class Score:
         return self.count >= ENOUGH_TO_JUDGE
 
     @property
-    def best_rule(self) -> Rule:
+    def best_rule(self) -> SimpleRule:
         return min(self.rules, key=lambda rule: self.rules[rule].mae)
 
     @property
@@ -103,16 +103,16 @@ def score_of(table: pd.DataFrame) -> Score:
     return Score(
         count=int(table["time"].nunique()),
         errors=errors_of(observed, table["forecast"]),
-        rules={rule: errors_of(observed, table[rule.value]) for rule in Rule if rule.value in table},
+        rules={rule: errors_of(observed, table[rule.value]) for rule in SimpleRule if rule.value in table},
         coverage=float((outside == 0).mean()),
         interval_score=float((table["upper"] - table["lower"] + 2 / MISS_RATE * outside).mean()),
     )
 
 
-def errors_of(observed: pd.Series, predicted: pd.Series) -> Errors:
+def errors_of(observed: pd.Series, predicted: pd.Series) -> ErrorMetrics:
     error, size = predicted - observed, observed.abs()
     mse, variance = float((error**2).mean()), float(observed.var(ddof=0)) or np.nan
-    return Errors(
+    return ErrorMetrics(
         mae=float(error.abs().mean()),
         mse=mse,
         rmse=mse**0.5,

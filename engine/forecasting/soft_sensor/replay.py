@@ -10,7 +10,14 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent, format_value
 from engine.domain.progress import Progress
-from engine.forecasting.evaluation.scores import CLEAR_GAIN, ENOUGH_TO_JUDGE, FEWEST_IN_MEDIAN, Rule, Score, score_of
+from engine.forecasting.evaluation.scores import (
+    CLEAR_GAIN,
+    ENOUGH_TO_JUDGE,
+    FEWEST_IN_MEDIAN,
+    Score,
+    SimpleRule,
+    score_of,
+)
 from engine.forecasting.soft_sensor.estimator import estimate_table
 from engine.forecasting.soft_sensor.training import FEWEST_RESULTS, result_rows, results_until_refit, train_estimator
 
@@ -57,8 +64,8 @@ def describe_estimates(score: Score, unit: str) -> str:
         return tr("Not checked yet: there are too few results to test it on. Treat it as a rough guide.")
     values = {
         "error": format_value(score.errors.mae, unit, 2),
-        "last": format_value(score.rules[Rule.PERSISTENCE].mae, unit, 2),
-        "median": format_value(score.rules[Rule.RUNNING_MEDIAN].mae, unit, 2),
+        "last": format_value(score.rules[SimpleRule.PERSISTENCE].mae, unit, 2),
+        "median": format_value(score.rules[SimpleRule.RUNNING_MEDIAN].mae, unit, 2),
         "count": score.count,
     }
     figures = tr(

@@ -22,7 +22,7 @@ _MOST_POINTS = 2000
 
 
 @dataclass(frozen=True)
-class Points:
+class PlotPoints:
     """The latest forecasts made `ahead` of their time, with what came true."""
 
     ahead: pd.Timedelta
@@ -48,7 +48,7 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Result:
+class StudyResult:
     entrant: Entrant
     choice: ModelChoice
     """As it ran: the entrant's, after any tuning."""
@@ -61,14 +61,16 @@ class Result:
     """The forecasts' standard deviation over the readings': with `correlation`, a place on a Taylor diagram."""
     seconds: float
     """To tune, train and forecast, once the libraries are loaded."""
-    points: Points
+    points: PlotPoints
 
     @property
     def card(self) -> Scorecard:
         return Scorecard(self.overall, dict(self.by_horizon))
 
 
-def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Timestamp, progress: Progress) -> Result:
+def evaluate(
+    grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Timestamp, progress: Progress
+) -> StudyResult:
     task, history = replace(task, model=entrant.choice), grid.until(test_from)
     if task.model.name != AUTO:
         make_model(task.model.name, {})
@@ -83,7 +85,7 @@ def evaluate(grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Tim
     seconds = time.perf_counter() - started
 
     spread, forecast_spread = (float(table[name].std(ddof=0)) for name in ("observed", "forecast"))
-    return Result(
+    return StudyResult(
         entrant,
         task.model,
         task.inputs or (),
@@ -110,7 +112,7 @@ def _estimate(
     return Scorecard(replayed.score, {}), replayed.table.assign(origin=replayed.table["time"])
 
 
-def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> Points:
+def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> PlotPoints:
     horizons = sorted(card.by_horizon) or [pd.Timedelta(0)]
     ahead = horizons[(len(horizons) - 1) // 2]
     rows = table[((table["time"] - table["origin"]) / step).round() == ahead / step].tail(_MOST_POINTS)
@@ -118,4 +120,4 @@ def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> Points:
     columns = (
         tuple(float(f"{value:.5g}") for value in rows[name]) for name in ("observed", "forecast", "lower", "upper")
     )
-    return Points(ahead, tuple(seconds.tolist()), *columns)
+    return PlotPoints(ahead, tuple(seconds.tolist()), *columns)

@@ -8,26 +8,28 @@ import pandas as pd
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr, translatable
-from engine.forecasting.evaluation.scores import Errors, Rule
+from engine.forecasting.evaluation.scores import ErrorMetrics, SimpleRule
 from engine.forecasting.features.recipes import describe_departures
 from engine.forecasting.studies.plans import StudyKind, describe_entrant
-from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.results import StudyResult
 
 RULE_TITLES = {
-    Rule.PERSISTENCE: translatable("The last reading"),
-    Rule.YESTERDAY: translatable("The same time yesterday"),
-    Rule.RUNNING_MEDIAN: translatable("The running median"),
+    SimpleRule.PERSISTENCE: translatable("The last reading"),
+    SimpleRule.YESTERDAY: translatable("The same time yesterday"),
+    SimpleRule.RUNNING_MEDIAN: translatable("The running median"),
 }
 
 
-def scoreboard(kind: StudyKind, results: Sequence[Result]) -> pd.DataFrame:
+def scoreboard(kind: StudyKind, results: Sequence[StudyResult]) -> pd.DataFrame:
     """A row for each result, in order, then for each simple rule. Errors are in the tag's unit, MAPE in per cent."""
     if not results:
         return pd.DataFrame()
     first = results[0]
-    persistence = first.overall.rules[Rule.PERSISTENCE].mae or np.nan
+    persistence = first.overall.rules[SimpleRule.PERSISTENCE].mae or np.nan
 
-    def row(name: str, errors: Errors, by_horizon: dict[pd.Timedelta, Errors], **more: object) -> dict[str, object]:
+    def row(
+        name: str, errors: ErrorMetrics, by_horizon: dict[pd.Timedelta, ErrorMetrics], **more: object
+    ) -> dict[str, object]:
         each = {f"mae_{format_duration(ahead)}": scored.mae for ahead, scored in by_horizon.items()}
         relative = errors.mae / persistence
         return {"model": name, "relative_mae": relative, **asdict(errors), "count": first.overall.count, **more, **each}

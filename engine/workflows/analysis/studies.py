@@ -16,7 +16,7 @@ from engine.domain.watches import Watch
 from engine.forecasting.evaluation.backtests import default_test_from
 from engine.forecasting.studies import METHODS_VERSION
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan, usual_seconds
-from engine.forecasting.studies.results import Result, evaluate
+from engine.forecasting.studies.results import StudyResult, evaluate
 from engine.forecasting.studies.scoreboard import scoreboard
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.encoding import to_json
@@ -51,7 +51,7 @@ class Study:
     task: ForecastTask
     period: HoldoutPeriod
     entrants: tuple[Entrant, ...]
-    results: tuple[Result, ...]
+    results: tuple[StudyResult, ...]
     problems: tuple[tuple[Entrant, str], ...] = ()
     """Why a row could not be run. It is tried again when the study resumes."""
 
@@ -152,7 +152,7 @@ def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
     return study
 
 
-def _keep(workspace: Workspace, study: Study, result: Result) -> None:
+def _keep(workspace: Workspace, study: Study, result: StudyResult) -> None:
     plant = workspace.plant
     with plant.transaction():
         if _PERIODS.get(plant, study.key) != study.period:

@@ -5,11 +5,11 @@ import pandas as pd
 from engine.domain.forecasts import ModelChoice
 from engine.forecasting.evaluation.scores import Score
 from engine.forecasting.studies.plans import StudyKind
-from engine.forecasting.studies.results import Result
+from engine.forecasting.studies.results import StudyResult
 from engine.plant.records import Records
 from engine.workflows.workspace import Workspace
 
-RESULTS = Records("study result", Result)
+RESULTS = Records("study result", StudyResult)
 
 
 def study_key(tag_id: int, kind: StudyKind, step: pd.Timedelta, steps: int) -> str:

@@ -29,7 +29,7 @@ _ORIGINS = 200
 
 
 @dataclass(frozen=True)
-class Current:
+class CurrentForecast:
     forecast: Forecast
     step: int
     """The point that the Overview's sentence speaks of."""
@@ -66,12 +66,12 @@ class Influences:
         return np.where(np.eye(len(sizes), dtype=bool), np.nan, sizes + sizes.T)
 
 
-def current_explanations(workspace: Workspace, tag_id: int) -> list[Current]:
+def current_explanations(workspace: Workspace, tag_id: int) -> list[CurrentForecast]:
     """The tag's latest forecast, then its latest estimate, as far as it has them."""
     now, limits = workspace.clock.now(), limits_of(workspace, tag_id)
     kinds = (Forecaster, Estimator) if watch_of(workspace, tag_id).estimate else (Forecaster,)
     issued = filter(None, (current_forecast(workspace, tag_id, kind) for kind in kinds))
-    return [Current(each, headline(each, limits, now).step, cautions(each, now)) for each in issued]
+    return [CurrentForecast(each, headline(each, limits, now).step, cautions(each, now)) for each in issued]
 
 
 def explain_many(workspace: Workspace, watch: Watch, progress: Progress) -> Influences:

@@ -10,7 +10,7 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.forecasting.evaluation.scores import Rule, Score
+from engine.forecasting.evaluation.scores import Score, SimpleRule
 from engine.forecasting.features.recipes import choice_named, choice_names, describe_choice
 from engine.models.registry import MODELS, make_model
 from engine.plant.tags import get_tag
@@ -71,7 +71,7 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
             "On {count} past readings it was typically off by {error}, and repeating the last reading by {last}.",
             count=score.count,
             error=format_value(score.errors.mae, tag.unit, 2),
-            last=format_value(score.rules[Rule.PERSISTENCE].mae, tag.unit, 2),
+            last=format_value(score.rules[SimpleRule.PERSISTENCE].mae, tag.unit, 2),
         )
     )
     if present:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.language import tr
-from engine.workflows.forecasts.explaining import Current, current_explanations
+from engine.workflows.forecasts.explaining import CurrentForecast, current_explanations
 from gui.drivers.explanation.why_panel import WhyPanel
 from gui.session import Change, PlantSession
 from gui.tabs import TagTab
@@ -29,7 +29,7 @@ class WhyTab(TagTab):
         workspace, tag_id = self.session.workspace, self.tag_id
         self.session.load(self, lambda: current_explanations(workspace, tag_id), self._show)
 
-    def _show(self, current: list[Current]) -> None:
+    def _show(self, current: list[CurrentForecast]) -> None:
         if not current:
             self.pages.show_advice(
                 tr("This tag has no forecast yet. Watch it on the Overview, or see there what it is waiting for.")
@@ -41,7 +41,7 @@ class WhyTab(TagTab):
         self.panel.show_forecast(shown.forecast, self._step_to_show(shown))
         self.pages.show_content()
 
-    def _step_to_show(self, shown: Current) -> int:
+    def _step_to_show(self, shown: CurrentForecast) -> int:
         """Return the step of the time that the operator was looking at, if the new forecast still covers it."""
         before, after = self.panel.forecast, shown.forecast
         time = before.times[self.panel.points.currentIndex()] if before and before.tag == after.tag else None

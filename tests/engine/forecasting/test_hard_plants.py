@@ -8,7 +8,7 @@ from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
 from engine.forecasting.batches import forecast_batch
 from engine.forecasting.evaluation.backtests import backtest
-from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.features.seasonality import Seasonality, find_periods
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
@@ -47,7 +47,7 @@ def overall(grid, task, first):
 
 
 def against_persistence(result):
-    return result.errors.mae / result.rules[Rule.PERSISTENCE].mae
+    return result.errors.mae / result.rules[SimpleRule.PERSISTENCE].mae
 
 
 def test_sixty_days_of_daily_results_beat_the_last_reading():

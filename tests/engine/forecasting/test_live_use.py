@@ -9,7 +9,7 @@ from engine.domain.errors import CancelledError, ClearwellError, NotEnoughHistor
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
-from engine.forecasting.evaluation.scores import Rule, score
+from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.forecaster import TrainedForecaster
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
@@ -68,7 +68,7 @@ def test_every_step_is_forecast_gaps_included_and_the_driver_is_put_to_use(value
     assert ((replayed["lower"] < replayed["forecast"]) & (replayed["forecast"] < replayed["upper"])).all()
     card = score(replayed, grid_of(values))
     assert "conductivity" in trained.tags
-    assert card.overall.errors.mae < 0.65 * card.overall.rules[Rule.PERSISTENCE].mae
+    assert card.overall.errors.mae < 0.65 * card.overall.rules[SimpleRule.PERSISTENCE].mae
     assert 0.85 <= card.overall.coverage <= 0.95
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from engine.forecasting.evaluation.scores import Rule, errors_of, score, with_outcomes
+from engine.forecasting.evaluation.scores import SimpleRule, errors_of, score, with_outcomes
 from tests.driven import driven_values, grid_of
 
 
@@ -33,14 +33,14 @@ def test_mape_leaves_out_zeros():
 def test_the_simple_rules_use_only_what_was_known_at_the_origin():
     values, table = ramp_and_forecasts([1, 7])
     near, far = with_outcomes(table, grid_of(values)).iloc[:2].to_dict("records")
-    assert [near[rule] for rule in Rule] == [10, 5, 7]
+    assert [near[rule] for rule in SimpleRule] == [10, 5, 7]
     assert far["yesterday"] == 17 - 12
 
 
 def test_a_scorecard_by_horizon_counts_readings_and_skips_gaps():
     values, table = ramp_and_forecasts([1, 2])
     card = score(table, grid_of(values))
-    assert (card.overall.count, card.overall.best_rule) == (41, Rule.PERSISTENCE)
+    assert (card.overall.count, card.overall.best_rule) == (41, SimpleRule.PERSISTENCE)
     assert card.overall.gain == pytest.approx(1 - 0.5 / 1.5)
     near, far = (card.by_horizon[pd.Timedelta(hours=hours)] for hours in (4, 8))
     assert (near.coverage, near.interval_score, far.coverage, far.interval_score) == (1, 2, 0, 1.25 + 20 * 0.25)
