@@ -1,4 +1,4 @@
-"""Where the grid's rows fall: on the target's own timestamps, through clock changes too."""
+"""Places the grid's rows on the target's own timestamps, through clock changes too."""
 
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -14,7 +14,7 @@ _ROUND_UNITS = (HOUR, 15 * MINUTE, 5 * MINUTE, MINUTE, SECOND)
 
 @dataclass(frozen=True)
 class Axis:
-    """Rows fall `phase` after each whole multiple of `step`, on the wall clock or on a clock that never changes."""
+    """A regular time axis, whose rows fall `phase` after each multiple of `step`. Lengths are in microseconds."""
 
     step: int
     phase: int
@@ -24,10 +24,10 @@ class Axis:
     follows_wall_clock: bool
 
     def rows(self, start: pd.Timestamp, end: pd.Timestamp) -> pd.DatetimeIndex:
-        """Every row from `start` to `end`, both included."""
+        """Return every row from `start` to `end`, both included."""
         first, last = microseconds(pd.DatetimeIndex([start.tz_convert(self.tz), end.tz_convert(self.tz)]))
         margin = 3 * HOUR if self.follows_wall_clock else 0
-        counts = np.arange(self._count(first - margin), self._count(last + margin) + 1)
+        counts = np.arange(self._row_number(first - margin), self._row_number(last + margin) + 1)
         wall = counts * self.step + self.phase
         if self.follows_wall_clock:
             naive = pd.DatetimeIndex(wall.astype("datetime64[us]"))
@@ -41,23 +41,23 @@ class Axis:
         return rows[rows > time][:count]
 
     def reach(self, count: int) -> pd.Timedelta:
-        """A span that is sure to hold this many rows."""
+        """Return a span that is sure to hold this many rows, whatever the clocks do."""
         return pd.Timedelta(microseconds=(count + 1) * self.step + 2 * HOUR * self.follows_wall_clock)
 
     def after_clock_change(self, reading: pd.Timestamp) -> "Axis":
-        """The axis for a source whose first reading after the clocks changed came at this time.
+        """Return the axis for a source whose first reading after the clocks changed came at this time.
 
         People and most SCADA systems keep to the wall clock; a logger keeps its own.
         """
         steady = replace(self, follows_wall_clock=False)
         return steady if len(steady.rows(reading, reading)) > len(self.rows(reading, reading)) else self
 
-    def _count(self, time: int) -> int:
+    def _row_number(self, time: int) -> int:
         return (time + self.offset - self.phase) // self.step
 
 
 def align_axis(known: pd.Series, values: np.ndarray, step: pd.Timedelta) -> Axis:
-    """The axis for a target, from its first readings alone, so that later ones cannot move it."""
+    """Fit an axis to a target's first readings, so that later ones cannot move it."""
     times = microseconds(known)
     offsets = microseconds(known.dt.tz_localize(None)) - times
     count = max(SAMPLE_COUNT, int(np.searchsorted(times, times[0] + SAMPLE_SPAN)))
@@ -72,12 +72,12 @@ def align_axis(known: pd.Series, values: np.ndarray, step: pd.Timedelta) -> Axis
 
 
 def midnight_axis(step: pd.Timedelta, start: pd.Timestamp) -> Axis:
-    """The axis for tags of which none is the target."""
+    """Return an axis counted from midnight, for tags of which none is the target."""
     return Axis(length_of(step), 0, start.tz, length_of(start.utcoffset()), follows_wall_clock=length_of(step) > HOUR)
 
 
 def first_clock_change(start: pd.Timestamp) -> pd.Timestamp | None:
-    """The first hour, within a year of `start`, at which the clocks have changed."""
+    """Find the first hour, within a year of `start`, at which the clocks have changed."""
     hours = pd.date_range(start, periods=366 * DAY // HOUR, freq="h")
     offsets = microseconds(hours.tz_localize(None)) - microseconds(hours)
     changed = hours[offsets != offsets[0]]
@@ -85,11 +85,11 @@ def first_clock_change(start: pd.Timestamp) -> pd.Timestamp | None:
 
 
 def _phase(wall: np.ndarray, interval: int, step: int) -> int:
-    """The phase at which results wait least for their row."""
+    """Choose the phase at which results wait least for their row. The shares that count as regular are judgements."""
     if interval < 0.75 * step:
-        phase, share = _commonest(wall % interval)
+        phase, share = _mode_and_share(wall % interval)
         return phase if share >= 0.75 and step % interval == 0 else 0
-    phase, share = _commonest(wall % step)
+    phase, share = _mode_and_share(wall % step)
     if share >= 0.9:
         return phase
     if interval > 2 * step:
@@ -101,6 +101,6 @@ def _phase(wall: np.ndarray, interval: int, step: int) -> int:
     return (best // unit + 1) * unit % step if (phases % unit).any() else best
 
 
-def _commonest(values: np.ndarray) -> tuple[int, float]:
+def _mode_and_share(values: np.ndarray) -> tuple[int, float]:
     distinct, counts = np.unique(values, return_counts=True)
     return int(distinct[counts.argmax()]), counts.max() / len(values)

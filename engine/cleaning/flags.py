@@ -1,4 +1,4 @@
-"""The flags that one tag's own readings give rise to. Each depends only on that reading and earlier ones."""
+"""Flags one tag's readings by its own history. Each flag depends only on that reading and earlier ones."""
 
 from collections.abc import Iterable
 
@@ -19,18 +19,20 @@ from engine.domain.tags import Tag
 def flag_readings(
     readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclusion] = (), *, warnings: bool = True
 ) -> np.ndarray:
-    """The `Flag` bits of each reading. Without `warnings`, the rules that cannot find a fault are skipped."""
+    """Return the `Flag` bits of each reading. Without `warnings`, the rules that cannot find a fault are skipped."""
     if readings.empty:
         return np.zeros(0, np.uint16)
-    times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
+    times, values, physical = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
     exact = readings["qualifier"].to_numpy() == Qualifier.EXACT
     held, jitter = held_values(times, values)
 
-    flags = flat_lines(times, values, jitter, nature) * exact
+    flags = flat_lines(times, values, jitter, physical) * exact
     if warnings:
         flags |= jumps(times, values, held) | drop_outs(times, find_zero_runs(readings, tag), tag)
-    lowest, highest = nature.possible
-    impossible = (values < lowest - nature.offset) | (values > highest) | ((values == 0) & exact & nature.never_zero)
+    lowest, highest = physical.possible
+    impossible = (
+        (values < lowest - physical.offset) | (values > highest) | ((values == 0) & exact & physical.never_zero)
+    )
     quality = readings["quality"].to_numpy()
     for flag, where in (
         (Flag.HELD, held),
@@ -51,11 +53,12 @@ def exclusion_flags(readings: pd.DataFrame, tag: Tag, exclusions: Iterable[Exclu
 
 
 def usable_values(readings: pd.DataFrame) -> np.ndarray:
-    """The values as models take them: a result below the detection limit counts as half that limit."""
+    """Return the values as models take them: a result below the detection limit counts as half that limit."""
     values = readings["value"].to_numpy()
     below = readings["qualifier"].to_numpy() == Qualifier.BELOW
     return np.where(below, values / 2, values) if below.any() else values
 
 
 def has_flag(flags: np.ndarray | pd.Series, wanted: Flag) -> np.ndarray:
+    """Tell which readings have any of the wanted flags."""
     return (np.asarray(flags) & np.uint16(wanted)) != 0

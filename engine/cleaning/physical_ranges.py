@@ -1,4 +1,4 @@
-"""What each parameter can physically do. A tag whose parameter is unknown gets the benefit of every doubt."""
+"""Says what each parameter can physically do. A tag whose parameter is unknown gets the benefit of every doubt."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -23,8 +23,9 @@ class PhysicalRange:
     never_zero: bool = False
 
 
+# The bounds are generous judgements, since a reading beyond one is a fault. Temperatures fit both °C and °F.
 _CONCENTRATION = PhysicalRange((0, inf), offset=1, analysed=True)
-_NATURES = {
+_RANGES = {
     "TN": replace(_CONCENTRATION, restless=True, near_zero=0.1, never_zero=True),
     "DO": replace(_CONCENTRATION, restless=True, near_zero=0.5),
     "pH": PhysicalRange((0, 14), analysed=True, restless=True, never_zero=True),
@@ -48,11 +49,11 @@ _SIGNED_UNITS = ("°C", "mV")
 
 @cache
 def physical_range(tag: Tag) -> PhysicalRange:
-    nature = _NATURES.get(tag.parameter, _CONCENTRATION if is_never_negative(tag.parameter) else PhysicalRange())
+    physical = _RANGES.get(tag.parameter, _CONCENTRATION if is_never_negative(tag.parameter) else PhysicalRange())
     if (tag.parameter, tag.unit) in {("pH", "mV"), ("temperature", "K"), ("air_temperature", "K")}:
         return PhysicalRange(analysed=True)
-    lowest, highest = nature.possible
-    return replace(nature, possible=(lowest, _HIGHEST.get((tag.parameter, tag.unit), highest)))
+    lowest, highest = physical.possible
+    return replace(physical, possible=(lowest, _HIGHEST.get((tag.parameter, tag.unit), highest)))
 
 
 def presumed_range(tag: Tag) -> tuple[float, float]:

@@ -1,7 +1,7 @@
-"""The papers' preprocessing, made causal: a row's result never depends on a later row.
+"""The papers' preprocessing steps, made causal: a row's result never depends on a later row.
 
-Each takes a column or a table on a regular grid, with gaps as NaN. Where a method needs statistics of the data, it
-takes them from `reference` (the training rows) if given, and otherwise from the rows up to each one.
+Each step takes a column or a table on a regular grid, with gaps as NaN. Where it needs statistics of the data, it takes
+them from `reference` (the training rows) if given, and otherwise from the rows up to each one.
 """
 
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from engine.domain.progress import Progress
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
-_FEWEST_FOR_QUARTILES = 12
-SHORT_GAP = pd.Timedelta(hours=3)
+_FEWEST_FOR_QUARTILES = 12  # a judgement: three values to each quarter
+_SHORT_GAP = pd.Timedelta(hours=3)  # the longest gap that is filled along a line
 
 
 class GapFilling(Enum):
@@ -50,14 +50,14 @@ class Preprocessed:
 
 
 def longest_short_gap(step: pd.Timedelta) -> int:
-    """In steps; one, where a single step is already longer than three hours."""
-    return max(1, SHORT_GAP // step)
+    """Return how many steps of a gap are filled along a line, which is at least one."""
+    return max(1, _SHORT_GAP // step)
 
 
 def preprocess(
     before: pd.Series, step: pd.Timedelta, options: PreprocessingOptions, progress: Progress
 ) -> Preprocessed:
-    """Quartiles, mean and range are those of the whole series, as a model takes them from its training rows."""
+    """Apply the chosen steps in the papers' order, with the quartiles, mean and range of the whole series."""
     kept = drop_iqr_outliers(before, before) if options.iqr_rule else before
     removed, after = before[kept.isna()].dropna(), kept
     if options.short_gaps is GapFilling.EXTEND:
@@ -104,8 +104,8 @@ def fill_short_gaps(values: Table, longest: int) -> Table:
 def interpolate_closed_gaps(values: Table, longest: int) -> Table:
     """Join the readings on both sides of each gap of up to `longest` rows, as of the last row.
 
-    The one exception here: a filled row depends on the reading that closed its gap. So give this only what was known
-    at the origin, such as a model's input window.
+    This step alone is not causal: a filled row depends on the reading that closed its gap. So give it only what was
+    known at the origin, such as a model's input window.
     """
     if isinstance(values, pd.DataFrame):
         return values.apply(interpolate_closed_gaps, longest=longest)
@@ -114,7 +114,7 @@ def interpolate_closed_gaps(values: Table, longest: int) -> Table:
 
 
 def savitzky_golay(values: Table, window: int = 9, order: int = 2) -> Table:
-    """The one-sided filter: each row is the end of a polynomial fitted to the `window` rows up to it.
+    """Smooth with the one-sided filter: each row is the end of a polynomial fitted to the `window` rows up to it.
 
     A row whose window has a gap is left as it is.
     """

@@ -1,4 +1,4 @@
-"""How sound a tag's readings are over a period: where it has data, and what was flagged."""
+"""Assesses a tag's readings over a period: where it has data, and what was flagged."""
 
 from dataclasses import dataclass
 
@@ -8,18 +8,18 @@ import pandas as pd
 from engine.cleaning.cadence import update_interval
 from engine.cleaning.flags import has_flag
 from engine.cleaning.times import length_of, microseconds
+from engine.domain.envelope import GAP_INTERVALS
 from engine.domain.flags import DOUBTFUL, FAULTS, Flag
 from engine.domain.tags import Tag
 
-SLICES = 400
-MOST_FINDINGS = 1000
-_GAP = 2.5
-_SAME_MOMENT = pd.Timedelta(minutes=2)
+SLICES = 400  # parts of the period in a coverage bar, each a pixel or two wide
+MOST_FINDINGS = 1000  # more than anyone reads, and few enough for a table to fill at once
+_SAME_MOMENT = pd.Timedelta(minutes=2)  # faults this close are one outage, as in the rule that flags them
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Consecutive readings whose gravest flag is the same."""
+    """A run of consecutive readings whose gravest flag is the same."""
 
     tags: tuple[Tag, ...]
     flag: Flag
@@ -60,12 +60,12 @@ def assess_quality(readings: pd.DataFrame, tag: Tag, start: pd.Timestamp, end: p
         warnings=int((has_flag(flags, DOUBTFUL) & ~fault).sum()),
         covered=_coverage(times, length_of(interval), edges),
         faulty=np.histogram(times[fault], edges)[0] > 0,
-        findings=_findings(readings, tag),
+        findings=_flagged_runs(readings, tag),
     )
 
 
 def plant_findings(tags: list[DataQuality], wanted: Flag) -> tuple[Finding, ...]:
-    """Every tag's findings, newest first. A communications fault is one finding, however many tags it hit."""
+    """List all tags' findings, newest first. A communications fault is one finding, however many tags it hit."""
     joined: list[Finding] = []
     outage = None
     found = [finding for tag in tags for finding in tag.findings if finding.flag in wanted]
@@ -84,18 +84,18 @@ def plant_findings(tags: list[DataQuality], wanted: Flag) -> tuple[Finding, ...]
 
 
 def _coverage(times: np.ndarray, interval: int, edges: np.ndarray) -> np.ndarray:
-    """A reading stands until the next, unless that is overdue by the tag's pace, now or at that time."""
+    """Return the covered share of each slice. A reading stands until the next, unless that is overdue."""
     if not len(times):
         return np.zeros(len(edges) - 1)
     waits = np.diff(times, append=times[-1] + interval)
     pace = np.maximum(interval, np.minimum(np.roll(waits, 1), np.roll(waits, -1)))
-    stands = np.where(waits <= _GAP * pace, waits, interval)
+    stands = np.where(waits <= GAP_INTERVALS * pace, waits, interval)
     latest = (np.searchsorted(times, edges, "right") - 1).clip(0)
     so_far = (np.cumsum(stands) - stands)[latest] + (edges - times[latest]).clip(0, stands[latest])
     return np.diff(so_far) / np.diff(edges)
 
 
-def _findings(readings: pd.DataFrame, tag: Tag) -> tuple[Finding, ...]:
+def _flagged_runs(readings: pd.DataFrame, tag: Tag) -> tuple[Finding, ...]:
     flags = readings["flags"].to_numpy() & np.uint16(DOUBTFUL)
     gravest = flags & (~flags + np.uint16(1))  # the lowest bit that is set
     bounds = np.flatnonzero(np.diff(gravest, prepend=0, append=0))

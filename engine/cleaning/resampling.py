@@ -1,4 +1,4 @@
-"""From a tag's flagged readings to one value for each row of the grid."""
+"""Turns a tag's flagged readings into one value for each row of the grid."""
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,12 @@ from engine.domain.flags import FAULTS, NOT_MEASURED, Flag
 
 
 def step_means(readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> np.ndarray:
-    """The mean of the sound readings that became known after each edge, up to and at the next."""
+    """Average the sound readings that became known after each edge, up to and at the next."""
     return _means(*_by_row(readings, known, edges, FAULTS), len(edges) - 1)
 
 
 def step_observations(readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> pd.DataFrame:
-    """The mean, lowest and highest of what was measured in each step, doubtful or not."""
+    """Return the mean, lowest and highest of what was measured in each step, doubtful or not."""
     rows, values = _by_row(readings, known, edges, NOT_MEASURED)
     lowest, highest = np.full((2, len(edges) - 1), np.nan)
     np.fmin.at(lowest, rows, values)
@@ -46,7 +46,7 @@ def _row_of(known: pd.Series, edges: pd.DatetimeIndex) -> np.ndarray:
 def _by_row(
     readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex, unwanted: Flag
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The row and value of each reading that counts. Held values count only in a step with no new result."""
+    """Return the row and value of each reading that counts. Held values count only in a step with no new result."""
     rows = _row_of(known, edges)
     counted = (rows >= 0) & (rows < len(edges) - 1) & ~has_flag(readings["flags"], unwanted)
     held = has_flag(readings["flags"], Flag.HELD)

@@ -9,14 +9,14 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 
 _MOST_TESTED = 5000  # beyond this the test's p-value is not reliable
-_BINS = 40
-_MOST_OUTLIERS = 100
-_FEWEST_PAIRS = 10
+_BINS = 40  # the most bars in a histogram; a judgement, like the next two
+_MOST_OUTLIERS = 100  # drawn on each side of a box plot, where more would only overlap
+_FEWEST_PAIRS = 10  # a correlation of fewer is mostly chance
 
 
 @dataclass(frozen=True)
 class BoxSummary:
-    """The whiskers reach the furthest values within 1.5 interquartile ranges of the box."""
+    """The figures of a box plot, whose whiskers reach the furthest values within 1.5 interquartile ranges."""
 
     low_whisker: float
     lower_quartile: float
@@ -70,12 +70,12 @@ def describe(values: np.ndarray, tag: Tag) -> TagStatistics:
         box=box,
         bin_counts=bin_counts,
         bin_edges=bin_edges,
-        sample=_spread_over(values, _MOST_TESTED),
+        sample=_even_sample(values, _MOST_TESTED),
     )
 
 
 def complete_statistics(descriptions: list[TagStatistics], means: pd.DataFrame, progress: Progress) -> PlantStatistics:
-    """The parts that need SciPy, or that would hold up the window's thread."""
+    """Add the Shapiro-Wilk tests and the correlations, which need SciPy or would stall the window."""
     from scipy.stats import shapiro
 
     tested = []
@@ -92,12 +92,12 @@ def _box(ordered: np.ndarray) -> BoxSummary:
     lower, median, upper = map(float, np.quantile(ordered, [0.25, 0.5, 0.75]))
     first = np.searchsorted(ordered, lower - 1.5 * (upper - lower))
     stop = np.searchsorted(ordered, upper + 1.5 * (upper - lower), "right")
-    outliers = np.r_[_spread_over(ordered[:first], _MOST_OUTLIERS), _spread_over(ordered[stop:], _MOST_OUTLIERS)]
+    outliers = np.r_[_even_sample(ordered[:first], _MOST_OUTLIERS), _even_sample(ordered[stop:], _MOST_OUTLIERS)]
     return BoxSummary(float(ordered[first]), lower, median, upper, float(ordered[stop - 1]), outliers)
 
 
 def _histogram(ordered: np.ndarray, box: BoxSummary) -> tuple[np.ndarray, np.ndarray]:
-    """Leaves out values so far away that the rest would share one bar."""
+    """Count the values in bars, leaving out those so far away that the rest would share one bar."""
     reach = 10 * (box.upper_quartile - box.lower_quartile) or np.inf
     low, high = max(ordered[0], box.lower_quartile - reach), min(ordered[-1], box.upper_quartile + reach)
     rises = np.diff(ordered)
@@ -107,5 +107,5 @@ def _histogram(ordered: np.ndarray, box: BoxSummary) -> tuple[np.ndarray, np.nda
     return np.histogram(ordered, low - digit / 2 + width * np.arange((high - low + digit / 2) // width + 2))
 
 
-def _spread_over(values: np.ndarray, most: int) -> np.ndarray:
+def _even_sample(values: np.ndarray, most: int) -> np.ndarray:
     return values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]

@@ -1,4 +1,4 @@
-"""A tag derived as the sum of others, such as TN = TKN + nitrate + nitrite."""
+"""Derives a tag's readings as the sum of others, such as TN = TKN + nitrate + nitrite."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,11 +14,11 @@ from engine.domain.quantities.tag_units import FullUnit, stated_unit, unit_of
 from engine.domain.readings import Qualifier, make_readings
 from engine.domain.tags import Tag
 
-_SAME_SAMPLE = HOUR
+_SAME_SAMPLE = HOUR  # a judgement: parts read closer together than this describe the same water
 
 
 def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.DataFrame:
-    """A flagged reading whenever a part is read and every other part was read within the hour before.
+    """Make a flagged reading whenever a part is read and every other part was read within the hour before.
 
     The sum carries its parts' flags. It is below the detection limit only if all of them are.
     """

@@ -8,6 +8,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
+# These three are judgements: a long weekend, two turns of the weekly routine, and a bound that keeps LOOKBACK short.
 LONGEST_PAUSE = 3 * DAY
 """Readings further apart than this are not compared with each other."""
 MEMORY = 14 * DAY
@@ -26,9 +27,10 @@ def microseconds(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
 
 
 def length_of(duration: pd.Timedelta) -> int:
+    """Return a duration in microseconds."""
     return duration // pd.Timedelta(microseconds=1)
 
 
 def preceding(values: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
-    """A row for each position, of the `count` values just before it."""
+    """Return a row for each position, holding the `count` values just before it."""
     return values[positions[:, None] + np.arange(-count, 0)]

@@ -1,4 +1,4 @@
-"""A forecast's step and horizon: chosen from the tag's update interval when not given, and checked when they are."""
+"""Chooses a forecast's step and horizon from the tag's update interval, and checks those that are given."""
 
 from dataclasses import dataclass
 from math import ceil, log
@@ -10,11 +10,11 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 
 MOST_STEPS = 200
-_USUAL_MOST_STEPS = 48
-_MOST_STEPS_A_RESULT = 200
+_USUAL_MOST_STEPS = 48  # when the program chooses; a judgement that keeps training quick
+_MOST_STEPS_PER_RESULT = 200  # a judgement: with more, nearly every row of the grid would be a gap
 _MINUTE, _HOUR, _DAY = pd.Timedelta(minutes=1), pd.Timedelta(hours=1), pd.Timedelta(days=1)
-_SHORTEST_STEP, _LONGEST_STEP = _MINUTE, 92 * _DAY
-_LONGEST_HORIZON = 731 * _DAY
+_SHORTEST_STEP, _LONGEST_STEP = _MINUTE, 92 * _DAY  # a quarter of a year, the longest usual gap between samples
+_LONGEST_HORIZON = 731 * _DAY  # two years; anything longer is taken for a slip of the keyboard
 _ROUND_STEPS = tuple(map(parse_duration, ("15min", "30min", "1h", "2h", "4h", "6h", "12h", "1d", "7d", "14d", "30d")))
 
 
@@ -29,7 +29,7 @@ class Timing:
 
 
 def choose_timing(interval: pd.Timedelta, step: pd.Timedelta | None, horizon: pd.Timedelta | None) -> Timing:
-    """A horizon that is not a whole number of steps is rounded up."""
+    """Fill in a missing step or horizon, and refuse a pair that cannot work. The horizon is rounded up to steps."""
     if horizon is not None and not _SHORTEST_STEP <= horizon <= _LONGEST_HORIZON:
         raise ClearwellError(
             tr("A horizon of {horizon} cannot be used. Choose from 1min to 731d.", horizon=format_duration(horizon))
@@ -53,7 +53,7 @@ def choose_timing(interval: pd.Timedelta, step: pd.Timedelta | None, horizon: pd
 
 
 def default_step(interval: pd.Timedelta) -> pd.Timedelta:
-    """The update interval if it is a round one, else the nearest that is; never under a quarter of an hour."""
+    """Return the update interval if it is a round one, or else the nearest that is, but at least 15 minutes."""
     whole = interval.round("D" if interval > 0.9 * _DAY else "min")
     if whole and abs(whole - interval) <= 0.05 * whole and (not _DAY % whole or _DAY < whole <= 7 * _DAY):
         return whole * ceil(_ROUND_STEPS[0] / whole)
@@ -61,7 +61,7 @@ def default_step(interval: pd.Timedelta) -> pd.Timedelta:
 
 
 def estimate_step(input_intervals: list[pd.Timedelta], *, date_only: bool) -> pd.Timedelta:
-    """An estimate keeps pace with its inputs, but is no finer than the times of the samples that it learns from."""
+    """Choose a step that keeps pace with an estimate's inputs, and is no finer than its samples' times."""
     steps = sorted(default_step(interval) for interval in input_intervals)
     return max(steps[len(steps) // 4] if steps else _DAY, _DAY if date_only else _HOUR)
 
@@ -96,7 +96,7 @@ def _check_fit(interval: pd.Timedelta, step: pd.Timedelta, horizon: pd.Timedelta
                 step=format_duration(step),
             )
         )
-    if interval / step > _MOST_STEPS_A_RESULT:
+    if interval / step > _MOST_STEPS_PER_RESULT:
         raise ClearwellError(
             tr(
                 "A step of {step} is far too short for a tag with a new value every {interval}. Try {better}.",

@@ -1,1 +1,5 @@
-"""The plant's words as frozen dataclasses, with the errors and the progress object."""
+"""The plant's words as frozen dataclasses, one file for each.
+
+Beside them are the few helpers that every package shares: `clock`, `durations`, `numbers`, `language`, `errors` and
+`progress`.
+"""

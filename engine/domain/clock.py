@@ -37,7 +37,7 @@ class PlantClock:
         return pd.Timestamp(now) + self.ahead
 
     def parse(self, text: str) -> pd.Timestamp:
-        """An ISO date or time that a user typed; the plant's own unless it states an offset."""
+        """Read an ISO date or time that a user typed. It is in the plant's zone unless it states an offset."""
         try:
             time = datetime.fromisoformat(text.strip())
         except ValueError:

@@ -9,7 +9,7 @@ from engine.domain.language import tr
 
 _SECONDS = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
 _DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(d|h|min|s)", re.IGNORECASE)
-_LONGEST_SECONDS = 36_500 * _SECONDS["d"]
+_LONGEST_SECONDS = 36_500 * _SECONDS["d"]  # a century, well within what pandas can add to a time
 
 
 def parse_duration(text: str) -> pd.Timedelta:
@@ -21,13 +21,13 @@ def parse_duration(text: str) -> pd.Timedelta:
 
 
 def format_duration(duration: pd.Timedelta) -> str:
-    """The exact form that `parse_duration` reads."""
+    """Write a duration exactly, in the form that `parse_duration` reads."""
     seconds = round(duration.total_seconds())
     return next(f"{seconds // size}{unit}" for unit, size in _SECONDS.items() if seconds % size == 0)
 
 
 def describe_duration(duration: pd.Timedelta) -> str:
-    """A rounded form for sentences: "40 min", "12 h", "3 days"."""
+    """Round a duration for a sentence: "40 min", "12 h", "3 days"."""
     minutes = duration.total_seconds() / 60
     if minutes < 1:
         return tr("{count} s", count=round(minutes * 60))

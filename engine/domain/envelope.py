@@ -1,13 +1,13 @@
-"""A long series thinned for drawing, with no peak or dip lost."""
+"""Thins a long series for drawing, with no peak or dip lost."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-_GAP_INTERVALS = 2.5
-_GROUP = 8
-_COARSEST = 500
+GAP_INTERVALS = 2.5  # a judgement: one missed reading is no gap, and two are
+_GROUP = 8  # points that become two at the next level, so the coarser levels add only a third to the first
+_COARSEST = 500  # points in the last level, which is fewer than a plot has pixels
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Polyline:
 
 
 class Envelope:
-    """Each level keeps the lowest and the highest of every eight points in the level before it."""
+    """A min-max pyramid: each level keeps the lowest and the highest of every eight points in the one before."""
 
     def __init__(self, times: pd.Series | pd.Index, values: np.ndarray, gap_threshold: pd.Timedelta) -> None:
         index = pd.DatetimeIndex(times).as_unit("us")
@@ -35,7 +35,7 @@ class Envelope:
         return len(self.values)
 
     def between(self, start: float, end: float, most: int) -> Polyline:
-        """About `most` points at most, with one beyond each end so that the line reaches the edges."""
+        """Return at most about `most` points, with one beyond each end so that the line reaches the edges."""
         first, last = np.searchsorted(self.seconds, [start, end]).astype(np.int32)
         for level in self._levels:
             low, high = np.searchsorted(level, np.array([first, last]))
@@ -61,11 +61,11 @@ class Envelope:
 
 
 def wall_seconds(times: pd.DatetimeIndex) -> np.ndarray:
-    """Seconds since 1970 on the plant's wall clock, so that the PC's own zone plays no part in a plot."""
+    """Return seconds since 1970 on the plant's wall clock, so that the PC's own zone plays no part in a plot."""
     return times.tz_localize(None).as_unit("us").asi8 / 1e6
 
 
 def gap_threshold(times: pd.Series, interval: pd.Timedelta) -> pd.Timedelta:
-    """Readings further apart than this have a gap between them. Older readings may be sparser than today's."""
+    """Return how far apart readings lie when there is a gap. Older readings may be sparser than today's."""
     usual = times.diff().iloc[1:].median() if len(times) > 1 else interval
-    return max(usual, interval) * _GAP_INTERVALS
+    return max(usual, interval) * GAP_INTERVALS

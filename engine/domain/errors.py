@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 
 class ClearwellError(Exception):
-    """Its message is plain text for the user: what is wrong, where, and the remedy."""
+    """A failure whose message is plain text for the user: what is wrong, where, and the remedy."""
 
 
 class NotEnoughHistoryError(ClearwellError):
-    """Its message says how much there is and how much is needed."""
+    """There is too little history. The message says how much there is and how much is needed."""
 
 
 class PlantFileError(ClearwellError):

@@ -51,7 +51,7 @@ def from_stored_text(stored: Any) -> Any:
 
 
 def translate(english: str, language: str) -> str:
-    """For text that must stay in one language, whichever is chosen later."""
+    """Translate into a given language, for text that must not change with the user's choice."""
     return _catalogue(language).get(english, english)
 
 

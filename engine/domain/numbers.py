@@ -4,7 +4,7 @@ import math
 
 
 def format_number(value: float, digits: int = 3) -> str:
-    """`digits` significant digits, but never fewer than the whole part has."""
+    """Write `digits` significant digits, but never fewer than the whole part has."""
     if not math.isfinite(value):
         return "–"
     if value == 0:

@@ -39,7 +39,7 @@ class Progress:
         return self._cancelled.is_set()
 
     def part(self, start: float, end: float) -> "Progress":
-        """A progress object for one stage, whose 0 to 1 is `start` to `end` of this one."""
+        """Return the progress object of one stage, whose 0 to 1 is `start` to `end` of this one."""
 
         def relay(update: Update) -> None:
             self._listener(Update(start + (end - start) * update.fraction, update.message, update.partial))
@@ -47,5 +47,5 @@ class Progress:
         return Progress(relay, self._cancelled)
 
     def share(self, index: int, count: int) -> "Progress":
-        """The part for item `index` of `count` equal ones."""
+        """Return the part for item `index` of `count` equal ones."""
         return self.part(index / count, (index + 1) / count)

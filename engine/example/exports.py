@@ -1,4 +1,4 @@
-"""The simulated plant's Excel exports, laid out as a SCADA system and a laboratory would write them.
+"""Writes the simulated plant's Excel exports, laid out as a SCADA system and a laboratory would write them.
 
 Their headings keep the language in which the example was made: a change of language must not rename the tags.
 """

@@ -1,4 +1,4 @@
-"""What the SCADA system and the laboratory make of the water: noise, rounding, gaps and faults."""
+"""Simulates what the SCADA system and the laboratory make of the water: noise, rounding, gaps and faults."""
 
 from dataclasses import dataclass
 
@@ -44,12 +44,12 @@ ANALYSES = (
 )
 
 _SAMPLING_TIME = "08:00"
-_MISSED_SAMPLES = 0.03
-_DAYS_WITH_A_FAULT = 0.14
+_MISSED_SAMPLES = 0.03  # about one a month; invented, like every figure of the example
+_DAYS_WITH_A_FAULT = 0.14  # about one a week, so that the Data screen has something to show
 
 
 def scada_readings(scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp) -> pd.DataFrame:
-    """A column for each of `SENSORS`. A gap is NaN, and a step at which the logger was down has no row."""
+    """Return a column for each of `SENSORS`. A gap is NaN, and a step with the logger down has no row."""
     water = simulate_water(scenario, after.normalize(), until.normalize())
     days = water.index[::STEPS_A_DAY]
     values = _measure(SENSORS, water, scenario.noise(RandomStream.SENSORS, days, len(SENSORS)).T)
@@ -60,12 +60,12 @@ def scada_readings(scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp)
 
 
 def lab_results(scenario: Scenario, after: pd.Timestamp, until: pd.Timestamp) -> pd.DataFrame:
-    """A column for each of `ANALYSES`, and a row for each day that ended in this period and had its sample taken."""
+    """Return a column for each of `ANALYSES`, and a row for each sampled day that ended in this period."""
     samples = simulate_water(scenario, after.normalize(), until.normalize()).at_time(_SAMPLING_TIME)
     days = samples.index.normalize()
-    dice = [scenario.dice(RandomStream.LABORATORY, day) for day in days]
-    values = _measure(ANALYSES, samples, np.array([die.standard_normal(len(ANALYSES)) for die in dice]))
-    taken = np.array([die.random() > _MISSED_SAMPLES for die in dice])
+    rngs = [scenario.rng(RandomStream.LABORATORY, day) for day in days]
+    values = _measure(ANALYSES, samples, np.array([rng.standard_normal(len(ANALYSES)) for rng in rngs]))
+    taken = np.array([rng.random() > _MISSED_SAMPLES for rng in rngs])
     return pd.DataFrame(values, days, [analysis.name for analysis in ANALYSES])[taken & (days < until.normalize())]
 
 
@@ -80,13 +80,13 @@ def _measure(instruments: tuple[Instrument, ...], water: pd.DataFrame, noise: np
 
 def _add_fault(scenario: Scenario, day: pd.Timestamp, values: np.ndarray) -> None:
     """Perhaps spoil some hours of one day's readings, in place."""
-    dice = scenario.dice(RandomStream.FAULTS, day)
-    first = int(dice.integers(STEPS_A_DAY - 8))
-    if dice.random() > _DAYS_WITH_A_FAULT or scenario.is_calm(day + first * STEP):
+    rng = scenario.rng(RandomStream.FAULTS, day)
+    first = int(rng.integers(STEPS_A_DAY - 8))
+    if rng.random() > _DAYS_WITH_A_FAULT or scenario.is_calm(day + first * STEP):
         return
-    spoiled = values[first : first + dice.integers(8, STEPS_A_DAY)]
-    sensor = dice.integers(1, len(SENSORS))  # not the rain gauge, whose faults look like weather
-    match dice.choice(["logger down", "sensor off", "frozen", "spike", "zero"]):
+    spoiled = values[first : first + rng.integers(8, STEPS_A_DAY)]
+    sensor = rng.integers(1, len(SENSORS))  # not the rain gauge, whose faults look like weather
+    match rng.choice(["logger down", "sensor off", "frozen", "spike", "zero"]):
         case "logger down":
             spoiled[:] = np.nan
         case "sensor off":

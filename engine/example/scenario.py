@@ -1,4 +1,4 @@
-"""What decides the simulation: a seed, and the spells in which chance is overruled.
+"""The inputs of the simulation: a seed, the storms that are staged, and the spells that are kept calm.
 
 Chance is drawn for each calendar day from that day's own generator, so any period comes out the same whenever, and
 in however many pieces, it is simulated. The plant has no time zone, so every day has the same number of steps.
@@ -35,7 +35,7 @@ class Storm:
 
 @dataclass(frozen=True)
 class CalmSpell:
-    """No chance storm or fault begins after `start` and up to `end`."""
+    """A period, after `start` and up to `end`, in which no random storm or fault begins."""
 
     start: pd.Timestamp
     end: pd.Timestamp
@@ -56,29 +56,29 @@ class Scenario:
     def is_calm(self, time: pd.Timestamp) -> bool:
         return any(spell.start < time <= spell.end for spell in self.calm)
 
-    def dice(self, stream: RandomStream, day: pd.Timestamp) -> np.random.Generator:
+    def rng(self, stream: RandomStream, day: pd.Timestamp) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, day.toordinal()])
 
     def noise(self, stream: RandomStream, days: pd.DatetimeIndex, series: int) -> np.ndarray:
-        """Standard normal numbers, a row for each of `series` and a column for each step of `days`."""
-        return np.hstack([self.dice(stream, day).standard_normal((series, STEPS_A_DAY)) for day in days])
+        """Draw standard normal numbers, a row for each of `series` and a column for each step of `days`."""
+        return np.hstack([self.rng(stream, day).standard_normal((series, STEPS_A_DAY)) for day in days])
 
     def storms(self, days: pd.DatetimeIndex) -> list[Storm]:
         by_chance = (self._storm_on(day) for day in days)
         return [*(storm for storm in by_chance if storm and not self.is_calm(storm.start)), *self.staged]
 
     def _storm_on(self, day: pd.Timestamp) -> Storm | None:
-        dice = self.dice(RandomStream.STORMS, day)
-        if dice.random() > 0.14 + 0.03 * summer(day.day_of_year):
+        rng = self.rng(RandomStream.STORMS, day)
+        if rng.random() > 0.14 + 0.03 * summer(day.day_of_year):
             return None
         return Storm(
-            start=day + STEP * int(dice.integers(STEPS_A_DAY)),
-            hours=dice.uniform(1, 3),
-            rain_mm=min(dice.lognormal(np.log(13), 0.8), 60),
-            wash_off=dice.lognormal(0, 0.12),
+            start=day + STEP * int(rng.integers(STEPS_A_DAY)),
+            hours=rng.uniform(1, 3),
+            rain_mm=min(rng.lognormal(np.log(13), 0.8), 60),
+            wash_off=rng.lognormal(0, 0.12),
         )
 
 
 def summer(day_of_year: float | np.ndarray) -> np.ndarray:
-    """1 in late July, -1 in late January."""
+    """Return the season as a cosine that is 1 in late July and -1 in late January."""
     return np.cos(2 * np.pi * (day_of_year - 205) / 365.25)

@@ -6,9 +6,9 @@ import pandas as pd
 
 from engine.example.scenario import STEP, Scenario, Storm
 
-# The river takes this long to forget a storm, and a warning means nothing while the limit is already broken.
-_RECOVERY = pd.Timedelta(days=3)
-_CALM_STEPS, _STORM_STEPS = 2, 12
+# These are chosen so that a played storm gives a warning, and then a breach.
+_RECOVERY = pd.Timedelta(days=3)  # until the river forgets a storm; no warning shows while the limit is broken
+_CALM_STEPS, _STORM_STEPS = 2, 12  # exports before the rain, and from then until the peak
 _STAGED_HOURS, _STAGED_RAIN_MM = 1.5, 30.0
 
 
@@ -20,7 +20,7 @@ class Timeline:
 
     @classmethod
     def ending(cls, now: pd.Timestamp) -> "Timeline":
-        """A history that ends now, with the river at its usual."""
+        """Start a timeline whose history ends now, with the river at its usual."""
         end = now.floor(STEP)
         return cls(Scenario().with_calm(end - _RECOVERY, end), end, end)
 
@@ -29,7 +29,7 @@ class Timeline:
         return self.exported_until < self.play_ends
 
     def next_export(self, now: pd.Timestamp) -> "Timeline":
-        """One step further into the storm that is being played; or else at the calm before a new one."""
+        """Move one step further into the storm that is being played, or else to the calm before a new one."""
         present = max(now.floor(STEP), self.exported_until + STEP)
         if present <= self.play_ends:
             return Timeline(self.scenario, present, self.play_ends)

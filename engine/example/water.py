@@ -1,4 +1,4 @@
-"""The true state of the river and the works, before any instrument reads it.
+"""Simulates the true state of the river and the works, before any instrument reads it.
 
 Rain reaches the intake first as flow and silt off the banks, and hours later as nitrogen that drains from the fields.
 That delay is what lets a warning come before the breach.
@@ -15,25 +15,25 @@ _HOURS_SINCE = np.arange(_MEMORY_DAYS * STEPS_A_DAY) * 24 / STEPS_A_DAY
 
 
 def simulate_water(scenario: Scenario, first_day: pd.Timestamp, last_day: pd.Timestamp) -> pd.DataFrame:
-    """A row for each step of these whole days, and a column for each quantity."""
+    """Return a row for each step of these whole days, and a column for each quantity."""
     days = pd.date_range(first_day - pd.Timedelta(days=2 * _MEMORY_DAYS), last_day)
     times = pd.date_range(days[0], periods=len(days) * STEPS_A_DAY, freq=STEP)
     hour = (times.hour + times.minute / 60).to_numpy()
     season = summer(times.day_of_year.to_numpy() + hour / 24)
-    warmth, sunshine, springs, farming, dosing = map(_wander, scenario.noise(RandomStream.WEATHER, days, 5))
+    warmth, sunshine, springs, farming, dosing = map(_drift, scenario.noise(RandomStream.WEATHER, days, 5))
 
     rain, nitrogen_load = _rainfall(scenario.storms(days), times)
-    runoff = _arrival(rain, after=0.5, rise=1.5, fall=20)
-    silt = _arrival(rain, after=0.0, rise=1.0, fall=7)
-    drainage = _arrival(nitrogen_load, after=3.0, rise=2.5, fall=11)
+    runoff = _routed(rain, after=0.5, rise=1.5, fall=20)
+    silt = _routed(rain, after=0.0, rise=1.0, fall=7)
+    drainage = _routed(nitrogen_load, after=3.0, rise=2.5, fall=11)
 
-    temperature = 16 + 9 * season + 0.9 * warmth + 0.7 * _daily(hour, peak=16) - 0.03 * runoff
+    temperature = 16 + 9 * season + 0.9 * warmth + 0.7 * _daily_cycle(hour, peak=16) - 0.03 * runoff
     # Algae make oxygen by day and use it by night: most in summer, and least when silt shades them.
-    algae = (0.07 + 0.035 * season) * (1 + 0.2 * sunshine) * _daily(hour, peak=15) / (1 + 0.1 * runoff)
+    algae = (0.07 + 0.035 * season) * (1 + 0.2 * sunshine) * _daily_cycle(hour, peak=15) / (1 + 0.1 * runoff)
     saturation = _oxygen_saturation(temperature)
     oxygen = saturation * (0.86 - 0.03 * season + 0.015 * sunshine + algae - 0.3 * np.tanh(drainage / 45))
     # The works holds the water for some hours, and its weirs make up part of the deficit.
-    held_oxygen = _arrival(oxygen, after=2.0, rise=0.5, fall=1.5, total=1)
+    held_oxygen = _routed(oxygen, after=2.0, rise=0.5, fall=1.5, total=1)
 
     water = {
         "rain": rain,
@@ -42,7 +42,7 @@ def simulate_water(scenario: Scenario, first_day: pd.Timestamp, last_day: pd.Tim
         "temperature": temperature,
         "ph": 7.75 + 2.2 * algae - 0.3 * np.tanh(runoff / 30),
         "conductivity": (420 - 25 * season - 9 * springs) / (1 + 0.008 * runoff),
-        "tn": 0.77 - 0.04 * season + 0.025 * farming + 0.025 * _daily(hour, peak=10) + 0.03 * drainage,
+        "tn": 0.77 - 0.04 * season + 0.025 * farming + 0.025 * _daily_cycle(hour, peak=10) + 0.03 * drainage,
         "intake_do": oxygen,
         "outlet_do": held_oxygen + 0.35 * (saturation - held_oxygen),
         "chlorine": 0.8 + 0.04 * dosing,
@@ -54,7 +54,7 @@ def simulate_water(scenario: Scenario, first_day: pd.Timestamp, last_day: pd.Tim
 
 
 def _rainfall(storms: list[Storm], times: pd.DatetimeIndex) -> tuple[np.ndarray, np.ndarray]:
-    """Millimetres in each step, and the same weighted by the nitrogen that they wash off."""
+    """Return the millimetres in each step, and the same weighted by the nitrogen that they wash off."""
     rain, load = np.zeros((2, len(times)))
     for storm in storms:
         steps = round(pd.Timedelta(hours=storm.hours) / STEP)
@@ -67,24 +67,24 @@ def _rainfall(storms: list[Storm], times: pd.DatetimeIndex) -> tuple[np.ndarray,
     return rain, load
 
 
-def _arrival(source: np.ndarray, after: float, rise: float, fall: float, total: float | None = None) -> np.ndarray:
-    """`source` as it arrives downstream, with times in hours. A pulse of 1 peaks at 1, or else adds up to `total`."""
+def _routed(source: np.ndarray, after: float, rise: float, fall: float, total: float | None = None) -> np.ndarray:
+    """Delay and spread `source` on its way downstream, in hours. A pulse of 1 peaks at 1, or adds up to `total`."""
     hours = np.maximum(_HOURS_SINCE - after, 0)
     response = (1 - np.exp(-hours / rise)) * np.exp(-hours / fall)
     response *= total / response.sum() if total else 1 / response.max()
     return np.convolve(source, response)[: len(source)]
 
 
-def _wander(noise: np.ndarray) -> np.ndarray:
-    """A smooth drift over days, with a standard deviation of 1."""
+def _drift(noise: np.ndarray) -> np.ndarray:
+    """Smooth white noise into a drift over days, with a standard deviation of 1."""
     weights = np.hanning(len(_HOURS_SINCE))
     return np.convolve(noise, weights / np.linalg.norm(weights))[: len(noise)]
 
 
-def _daily(hour: np.ndarray, peak: float) -> np.ndarray:
+def _daily_cycle(hour: np.ndarray, peak: float) -> np.ndarray:
     return np.cos(2 * np.pi * (hour - peak) / 24)
 
 
 def _oxygen_saturation(celsius: np.ndarray) -> np.ndarray:
-    """In mg/L, for fresh water at sea level."""
+    """Approximate the saturation of fresh water at sea level, in mg/L."""
     return 468 / (31.6 + celsius)

@@ -1,4 +1,4 @@
-"""SHAP values for a few players, each a whole tag with all the columns made from it.
+"""Computes SHAP values for a few players, each a whole tag with all the columns made from it.
 
 A tag that is left out of a coalition takes its usual values. Up to `MOST_EXACT` players every coalition is
 evaluated, so the values are exact; beyond that Kernel SHAP samples them, and they still add up.
@@ -12,12 +12,12 @@ import numpy as np
 
 from engine.models.protocol import SEED, Array
 
-MOST_EXACT = 9
+MOST_EXACT = 9  # a judgement: 512 predictions for each forecast, and every further player doubles them
 
 
 @dataclass(frozen=True)
 class CoalitionDesign:
-    """Kernel SHAP is linear in the coalitions' worths, so one solution serves every origin and step ahead."""
+    """The coalitions to evaluate, and the weights that turn their worths into SHAP values."""
 
     coalitions: Array
     """(coalitions, players) of bool. The first is empty and the second holds everyone."""
@@ -27,6 +27,7 @@ class CoalitionDesign:
 
 @cache
 def coalition_design(players: int) -> CoalitionDesign:
+    """Solve Kernel SHAP once. It is linear in the worths, so this serves every origin and step ahead."""
     import shap
 
     seen: dict[bytes, int] = {}
@@ -41,7 +42,7 @@ def coalition_design(players: int) -> CoalitionDesign:
 
 
 def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Array]:
-    """A game with one output for each coalition, worth 1 to that coalition alone."""
+    """Build a game with one output for each coalition, worth 1 to that coalition alone."""
 
     def worth(members: Array) -> Array:
         return np.eye(outputs)[[seen.setdefault(row.tobytes(), len(seen)) for row in members.astype(bool)]]
@@ -49,20 +50,20 @@ def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Ar
     return worth
 
 
-def interactions(game: CoalitionDesign, worths: Array) -> Array:
-    """(players, players, ...): SHAP interaction values from (coalitions, ...) worths. Row i sums to player i's value.
+def interactions(design: CoalitionDesign, worths: Array) -> Array:
+    """Turn (coalitions, ...) worths into (players, players, ...) interaction values, whose rows sum to SHAP's.
 
     What i gains from j is its value with j always present less its value with j always absent.
     """
-    players = game.coalitions.shape[1]
-    position = {row.tobytes(): index for index, row in enumerate(game.coalitions)}
+    players = design.coalitions.shape[1]
+    position = {row.tobytes(): index for index, row in enumerate(design.coalitions)}
     result = np.zeros((players, players, *worths.shape[1:]))
     for other in range(players):
         present, absent = (
-            [position[row.tobytes()] for row in np.where(np.arange(players) == other, state, game.coalitions)]
+            [position[row.tobytes()] for row in np.where(np.arange(players) == other, state, design.coalitions)]
             for state in (True, False)
         )
-        result[:, other] = np.tensordot(game.shares, worths[present] - worths[absent], 1) / 2
+        result[:, other] = np.tensordot(design.shares, worths[present] - worths[absent], 1) / 2
     own = np.arange(players)
-    result[own, own] = np.tensordot(game.shares, worths, 1) - result.sum(axis=1)
+    result[own, own] = np.tensordot(design.shares, worths, 1) - result.sum(axis=1)
     return result

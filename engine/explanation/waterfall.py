@@ -9,7 +9,7 @@ from engine.domain.forecasts import Forecast, InputRole
 from engine.domain.language import tr
 from engine.explanation.wording import caveat, describe_base, main_reason, noticeable, reason, source_name
 
-_SMALLEST_SHOWN = 1e-4
+_SMALLEST_SHOWN = 1e-4  # holds the figures to five decimals when every bar is near zero
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Waterfall:
-    """`base` plus the bars is `total`, the forecast shown."""
+    """The parts of one forecast point: `base` plus the bars is `total`, the forecast shown."""
 
     tag: str
     unit: str
@@ -40,7 +40,7 @@ class Waterfall:
 
     @property
     def decimals(self) -> int:
-        """The same for every figure, so that they visibly add up: two digits of the largest bar, within reason."""
+        """Give the decimals that all figures share, so that they visibly add up: two digits of the largest bar."""
         return decimals_for(max([abs(self.total) / 100, *(abs(bar.value) for bar in self.bars)]))
 
     def amount(self, value: float, *, signed: bool = False) -> str:
@@ -48,7 +48,7 @@ class Waterfall:
 
     @property
     def summary(self) -> str:
-        """What the target's own past gives, told apart from what other tags add."""
+        """Say what the target's own past gives, apart from what other tags add."""
         sums = {role: [bar.value for bar in self.bars if bar.role is role] for role in InputRole}
         own, others = (self.amount(sum(sums[role]), signed=True) for role in (InputRole.OWN_PAST, InputRole.OTHER_TAG))
         if not sums[InputRole.OTHER_TAG]:
@@ -65,7 +65,7 @@ class Waterfall:
 
 
 def waterfall(forecast: Forecast, step: int) -> Waterfall:
-    """`step` indexes `forecast.times`."""
+    """Take apart the point at `forecast.times[step]`."""
     bars = [
         Bar(source_name(each.tag, each.role), each.role, each.values[step], reason(forecast, each, step))
         for each in forecast.explanation.contributions
@@ -86,5 +86,5 @@ def waterfall(forecast: Forecast, step: int) -> Waterfall:
 
 
 def decimals_for(largest: float) -> int:
-    """Enough to give `largest` two digits."""
+    """Return how many decimals give `largest` two digits."""
     return max(0, 1 - math.floor(math.log10(max(largest, _SMALLEST_SHOWN))))

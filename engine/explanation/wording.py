@@ -1,4 +1,4 @@
-"""A forecast's SHAP values in plain words. They say what went with what in the past, never what causes what."""
+"""Puts a forecast's SHAP values in plain words. They say what went with what in the past, never what causes what."""
 
 import pandas as pd
 
@@ -6,16 +6,15 @@ from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Contribution, Forecast, InputRole
 from engine.domain.language import tr
 
-_HIGH, _LOW = 0.8, 0.2
-_WORTH_NAMING = 0.05
-"""Of the half-width of the forecast's interval."""
-_LITTLE_CHANGE = 4
-"""Times what is worth naming."""
-_CLOSE_SECOND = 0.5
+# These are judgements of what an operator would call high, worth a mention, or no change.
+_HIGH, _LOW = 0.8, 0.2  # the top and the bottom fifth of a tag's recent readings
+_WORTH_NAMING = 0.05  # the least pull that is named, as a share of the interval's half-width
+_LITTLE_CHANGE = 4  # a move of up to this many such pulls is "little change"
+_CLOSE_SECOND = 0.5  # a second reason is named if it pulls this share as hard as the first
 
 
 def main_reason(forecast: Forecast, step: int) -> str:
-    """Such as "Mainly: turbidity up since 06:00." `step` indexes `forecast.times`."""
+    """Explain the point at `forecast.times[step]` in a sentence, such as "Mainly: turbidity up since 06:00"."""
     if forecast.fell_back:
         return tr("Mainly: the last reading, repeated.")
     reasons = [reason(forecast, contribution, step) for contribution in _leading(forecast, step)]
@@ -37,7 +36,7 @@ def describe_base(forecast: Forecast, step: int) -> str:
 
 
 def noticeable(forecast: Forecast, step: int) -> float:
-    """A pull smaller than this is lost in the forecast's own uncertainty."""
+    """Return the smallest pull that is not lost in the forecast's own uncertainty."""
     return _WORTH_NAMING * (forecast.upper[step] - forecast.lower[step]) / 2
 
 
@@ -48,7 +47,7 @@ def source_name(tag: str, role: InputRole) -> str:
 
 
 def reason(forecast: Forecast, contribution: Contribution, step: int) -> str:
-    """What the model saw in one tag."""
+    """Say what the model saw in one tag."""
     tag = contribution.tag
     if contribution.role is InputRole.CALENDAR:
         return tr("the usual pattern for this time")
@@ -63,7 +62,7 @@ def reason(forecast: Forecast, contribution: Contribution, step: int) -> str:
 
 
 def _leading(forecast: Forecast, step: int) -> list[Contribution]:
-    """The one or two that pull hardest the way the forecast went. One that pulls against it explains nothing."""
+    """Pick the one or two that pull hardest the way the forecast went. One that pulls against it explains nothing."""
     contributions = forecast.explanation.contributions
     direction = 1 if sum(contribution.values[step] for contribution in contributions) >= 0 else -1
     pulls = sorted(((direction * each.values[step], each) for each in contributions), key=lambda pull: -pull[0])[:2]
@@ -71,7 +70,7 @@ def _leading(forecast: Forecast, step: int) -> list[Contribution]:
 
 
 def _without_a_leader(forecast: Forecast, step: int) -> str:
-    """The reason for a warning can simply be where the tag already is."""
+    """Explain a forecast that no tag pulls on. The reason for a warning can be where the tag already is."""
     if not _near_last_reading(forecast, step, forecast.median[step]):
         return tr("No tag stands out.")
     standing = next(
@@ -111,7 +110,7 @@ def _level(contribution: Contribution) -> str:
 
 
 def _movement(contribution: Contribution, since: pd.Timestamp, origin: pd.Timestamp) -> str:
-    """A time of day alone is clear only within the same day."""
+    """Say which way a tag has moved, and since when. A time of day alone is clear only within the same day."""
     tag, up = contribution.tag, contribution.change > 0
     if since.date() == origin.date():
         time = since.strftime("%H:%M")

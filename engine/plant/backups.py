@@ -12,12 +12,12 @@ from engine.plant.connection import backup_folder, connect, explained_failures
 from engine.plant.file import PlantFile, remove_database, write_ahead_log
 from engine.plant.locking import lock_plant
 
-BACKUPS_KEPT = 7
+BACKUPS_KEPT = 7  # a week of daily backups
 _STAMP = "%Y-%m-%d %H.%M.%S"
 
 
 def list_backups(plant_path: Path) -> list[Backup]:
-    """Newest first."""
+    """List the backups of a plant, newest first."""
     backups = []
     for path in backup_folder(plant_path).glob("*.clearwell"):
         number, _, stamp = path.stem.partition(" ")
@@ -29,7 +29,7 @@ def list_backups(plant_path: Path) -> list[Backup]:
 
 
 def back_up(plant: PlantFile) -> Backup:
-    """Copying reads every block, so a damaged plant fails here, before any older backup is removed."""
+    """Copy the plant, and drop the oldest backups. A damaged plant fails while it is copied, before any is dropped."""
     earlier = list_backups(plant.path)
     number, made = earlier[0].number + 1 if earlier else 1, datetime.now().replace(microsecond=0)
     folder = backup_folder(plant.path.absolute())
@@ -38,10 +38,10 @@ def back_up(plant: PlantFile) -> Backup:
         folder.mkdir(exist_ok=True)
         remove_database(draft)
         [(source,)] = cursor.execute("SELECT current_database()").fetchall()
-        copy = _name(f"{source} backup")
-        cursor.execute(f"ATTACH {_literal(draft)} AS {copy}")
+        copy = _quoted_name(f"{source} backup")
+        cursor.execute(f"ATTACH {_quoted_path(draft)} AS {copy}")
         try:
-            cursor.execute(f"COPY FROM DATABASE {_name(source)} TO {copy}")
+            cursor.execute(f"COPY FROM DATABASE {_quoted_name(source)} TO {copy}")
         finally:
             cursor.execute(f"DETACH {copy}")
         draft.replace(backup.path)
@@ -82,10 +82,10 @@ def _require_sound(copy: Path, backup: Backup) -> None:
         raise ClearwellError(tr("The backup {file} is damaged too. Choose an older one.", file=backup.path)) from None
 
 
-def _name(text: str) -> str:
+def _quoted_name(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def _literal(path: Path) -> str:
-    """ATTACH takes no parameters."""
+def _quoted_path(path: Path) -> str:
+    """Quote a path for SQL, since ATTACH takes no parameters."""
     return "'" + str(path).replace("'", "''") + "'"

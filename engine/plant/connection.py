@@ -1,4 +1,4 @@
-"""Opening a DuckDB file safely, and saying in plain words why it could not be opened, read or written."""
+"""Opens a DuckDB file safely, and says in plain words why it could not be opened, read or written."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +10,8 @@ from engine.domain.errors import DamagedPlantError, PlantFileError
 from engine.domain.language import tr
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
-    "storage_compatibility_version": "v1.4.0",
-    "memory_limit": "768MB",
+    "storage_compatibility_version": "v1.4.0",  # so that a newer DuckDB writes files that this one can read
+    "memory_limit": "768MB",  # a judgement that leaves the rest of a 2 GB budget to the work itself
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -23,7 +23,7 @@ def backup_folder(plant_path: Path) -> Path:
 
 
 def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    """Files travel between people, so nothing in one may reach any other file but its own backups."""
+    """Open a database that can reach no other file but its own backups, since plant files travel between people."""
     with explained_failures(path):
         connection = duckdb.connect(path.absolute(), read_only=read_only, config=_SETTINGS)
         connection.execute("SET GLOBAL TimeZone = 'UTC'")
@@ -34,6 +34,7 @@ def connect(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection
 
 @contextmanager
 def explained_failures(path: Path) -> Iterator[None]:
+    """Turn a failure of the database or the disk into a `PlantFileError` that names the remedy."""
     try:
         yield
     except (duckdb.ProgrammingError, duckdb.DataError):

@@ -1,4 +1,4 @@
-"""Dataclasses, times and marks in the forms that the plant file keeps: JSON text, naive UTC and bits."""
+"""Converts dataclasses, times and marks to and from the forms that the plant file keeps: JSON, naive UTC and bits."""
 
 import json
 from datetime import datetime
@@ -20,7 +20,7 @@ def to_json(record: object) -> str:
 
 
 def from_json(text: str, kind: type[T], tz: ZoneInfo) -> T:
-    """Fields that the text lacks take their defaults, so a new field with a default needs no migration."""
+    """Rebuild a record. Missing fields take their defaults, so a new field with a default needs no migration."""
     return _converter(tz).structure(json.loads(text), kind)
 
 
@@ -33,7 +33,7 @@ def from_stored_times(times: np.ndarray, tz: ZoneInfo) -> pd.DatetimeIndex:
 
 
 def to_marks(readings: pd.DataFrame) -> np.ndarray:
-    """The sum of: 1 for above a limit or 3 for below; 4 for uncertain or 8 for bad; 16 for a date with no time."""
+    """Pack marks into bits: 1 above a limit or 3 below, 4 uncertain or 8 bad, and 16 for a date with no time."""
     qualifier, quality, date_only = (readings[name].to_numpy(np.int8) for name in _MARKS)
     return (qualifier & 3) + 4 * quality + 16 * date_only
 

@@ -22,7 +22,7 @@ Cursor = duckdb.DuckDBPyConnection
 
 
 class PlantFile:
-    """Any thread may read at any time; one writes at a time."""
+    """An open plant file, which any thread may read at any time, and one may write at a time."""
 
     def __init__(self, path: Path, connection: Cursor, clock: PlantClock, resources: ExitStack) -> None:
         self.path = path
@@ -66,7 +66,7 @@ class PlantFile:
 
     @contextmanager
     def cursor(self) -> Iterator[Cursor]:
-        """For reading. Inside a transaction it sees that transaction's writes."""
+        """Give a cursor for reading. Inside a transaction it sees that transaction's writes."""
         with explained_failures(self.path):
             if writing := self._open_transaction():
                 yield writing
@@ -80,7 +80,7 @@ class PlantFile:
 
     @contextmanager
     def transaction(self) -> Iterator[Cursor]:
-        """All that this thread writes inside is kept, or none of it. Inner transactions join the outer one."""
+        """Keep all that this thread writes inside, or none of it. Inner transactions join the outer one."""
         if outer := self._open_transaction():
             yield outer
             return
@@ -125,7 +125,7 @@ def write_ahead_log(path: Path) -> Path:
 
 
 def _format_version(path: Path) -> int:
-    """Read-only, so that a file which is refused stays untouched."""
+    """Read the file's format version without writing, so that a file which is refused stays untouched."""
     try:
         with connect(path, read_only=True) as connection, explained_failures(path):
             [(version,)] = connection.execute("SELECT format_version FROM plant").fetchall()

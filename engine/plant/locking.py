@@ -1,4 +1,4 @@
-"""Keeping other programs out of a plant that this one has open.
+"""Keeps other programs out of a plant that this one has open.
 
 DuckDB's own lock is not enough: on Linux it is dropped when any descriptor of the file closes, as in a file dialog.
 """

@@ -1,4 +1,4 @@
-"""Questions about many readings that the database answers without handing the readings over."""
+"""Queries about many readings that the database answers without handing the readings over."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,9 @@ from engine.domain.tags import Tag
 from engine.plant.encoding import from_stored_times, to_stored_time
 from engine.plant.file import PlantFile
 
-_MOST_COMPARED = 120_000
-_SPARSE = 500
-_JITTER = 0.02
+_MOST_COMPARED = 120_000  # readings sampled in the search for copies; a judgement that keeps it quick on a large plant
+_SPARSE = 500  # a tag with no more readings than this is compared whole, since a sample would miss lab results
+_JITTER = 0.02  # a judgement of how far a dead instrument's signal still wobbles, as a share of its level
 
 
 def nth_reading_time(
@@ -23,32 +23,28 @@ def nth_reading_time(
     *,
     backwards: bool = False,
 ) -> pd.Timestamp | None:
-    """The time of these tags' `count`th reading in the range, or of the furthest if there are fewer."""
-    ids = ", ".join(str(int(number)) for tag in tags for number in (tag.id, *tag.absorbed))
-    if not ids:
+    """Find the time of these tags' `count`th reading in the range, or of the furthest if there are fewer."""
+    if not tags:
         return None
     within, bounds = _within(start, end)
     order = "DESC" if backwards else "ASC"
-    query = f"SELECT time FROM readings WHERE tag_id IN ({ids}) AND {within} ORDER BY time {order} LIMIT {int(count)}"
-    rows = plant.rows(query, bounds)
+    rows = plant.rows(f"SELECT time {_readings_of(tags)} AND {within} ORDER BY time {order} LIMIT {int(count)}", bounds)
     return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
 
 
 def still_since(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp | None:
     """Find when a tag came to rest, if from `start` to `end` it moved by no more than an instrument's jitter."""
-    ids = ", ".join(str(int(number)) for number in (tag.id, *tag.absorbed))
-    own, (within, bounds) = f"FROM readings WHERE tag_id IN ({ids})", _within(start, end)
+    own, (within, bounds) = _readings_of([tag]), _within(start, end)
     [(lowest, highest)] = plant.rows(f"SELECT min(value), max(value) {own} AND {within}", bounds)
     if lowest is None or highest - lowest > _JITTER * abs(highest):
         return None
     query = f"SELECT coalesce(max(time) FILTER (value NOT BETWEEN ? AND ?), min(time)) {own} AND time <= ?"
-    return from_stored_times(np.array(plant.rows(query, [lowest, highest, bounds[1]])[0], "datetime64[us]"), start.tz)[
-        0
-    ]
+    [row] = plant.rows(query, [lowest, highest, bounds[1]])
+    return from_stored_times(np.array(row, "datetime64[us]"), start.tz)[0]
 
 
 def count_readings(plant: PlantFile) -> int:
-    """Of all tags, corrected values included."""
+    """Count the readings of all tags, corrected values included."""
     return plant.rows("SELECT count(*) FROM readings")[0][0]
 
 
@@ -60,7 +56,7 @@ def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timesta
 
 
 def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[tuple[int, int]]:
-    """Pairs, both ways round, that share four changing values in a row at a sample of times: perhaps copies."""
+    """Find pairs, both ways round, that may be copies: in a sample they share four changing values in a row."""
     within, bounds = _within(start, end)
     counts = dict(plant.rows(f"SELECT tag_id, count(*) FROM readings WHERE {within} GROUP BY ALL", bounds))
     query = f"""
@@ -75,9 +71,14 @@ def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestam
         SELECT DISTINCT one.tag_id, other.tag_id FROM marks AS one JOIN marks AS other USING (mark)
         WHERE one.tag_id <> other.tag_id
     """
-    sparse = [number for number, count in counts.items() if count <= _SPARSE]  # a sample would miss lab results
+    sparse = [number for number, count in counts.items() if count <= _SPARSE]
     samples = (sum(counts.values()) // _MOST_COMPARED + 1, list(counts)), (1, sparse)
     return {pair for one_in, ids in samples if len(ids) > 1 for pair in plant.rows(query, [*bounds, one_in, ids])}
+
+
+def _readings_of(tags: Sequence[Tag]) -> str:
+    ids = ", ".join(str(int(number)) for tag in tags for number in (tag.id, *tag.absorbed))
+    return f"FROM readings WHERE tag_id IN ({ids})"
 
 
 def _within(start: pd.Timestamp | None, end: pd.Timestamp | None) -> tuple[str, list[object]]:

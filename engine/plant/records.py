@@ -12,13 +12,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Records(Generic[T]):
-    """`kind` and the dataclass's field names are part of the file format."""
+    """A typed key-value store in the plant file. `kind` and the dataclass's field names are part of the format."""
 
     kind: str
     record_type: type[T]
 
     def all(self, plant: PlantFile, key_prefix: str = "") -> list[T]:
-        """In order of key; whole numbers sort as numbers."""
+        """Return the records whose keys have this prefix, in order of key. Whole numbers sort as numbers."""
         rows = plant.rows(
             "SELECT body FROM records WHERE kind = ? AND starts_with(key, ?) ORDER BY try_cast(key AS BIGINT), key",
             [self.kind, key_prefix],
@@ -49,7 +49,7 @@ class Records(Generic[T]):
 
 
 def next_number(plant: PlantFile, counter: str, count: int = 1) -> int:
-    """The first of `count` numbers, from 1 up, that the counter has never given before."""
+    """Reserve `count` numbers that the counter has never given, from 1 up, and return the first."""
     counters = Records("counter", int)
     with plant.transaction():
         last = counters.get(plant, counter) or 0

@@ -12,7 +12,7 @@ import platformdirs
 
 HOME_VARIABLE = "CLEARWELL_HOME"
 
-_LOG_BYTES = 1_000_000
+_LOG_BYTES = 1_000_000  # with the older logs, small enough to send by e-mail
 _OLD_LOGS = 3
 
 

@@ -1,4 +1,4 @@
-"""Where the manual's pages are."""
+"""Finds the manual's pages, in a checkout or an installed program."""
 
 from importlib.resources import files
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What each of the program's processes needs before anything else runs, above all once it is installed."""
+"""Prepares each of the program's processes before anything else runs, above all once it is installed."""
 
 import io
 import os
@@ -17,11 +17,11 @@ def prepare_process() -> None:
         if isinstance(stream, io.TextIOWrapper):  # redirected, Windows would use a code page that lacks most signs
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if getattr(sys, "frozen", False):
-        _keep_compiled_code_with_the_user()
+        _set_numba_cache()
 
 
-def _keep_compiled_code_with_the_user() -> None:
-    """numba discards what another executable compiled, so the windowed and the console program each have a folder."""
+def _set_numba_cache() -> None:
+    """Give each executable its own numba cache, since numba discards what another compiled."""
     from platformdirs import user_cache_path
 
     folder = user_cache_path("Clearwell", appauthor=False) / Path(sys.executable).stem

@@ -1,4 +1,4 @@
-"""Where computation happens: in this process, or in a long-lived child that keeps the window free and alive."""
+"""Runs computations: in this process, or in a long-lived child that keeps the window free and alive."""
 
 import contextlib
 import logging
@@ -21,8 +21,8 @@ from engine.domain.progress import Progress, Update
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.05
-_CANCEL_GRACE_SECONDS = 0.8
+_POLL_SECONDS = 0.05  # how soon a waiting thread notices Cancel, which is too soon for a person to feel
+_CANCEL_GRACE_SECONDS = 0.8  # then the child is killed, so that Cancel takes under a second
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class ChildRunner:
     """Runs one function at a time in a child process, which starts when first needed and again after a crash."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._child: tuple[BaseProcess, Connection] | None = None
 
     @property
@@ -54,13 +54,13 @@ class ChildRunner:
         return self._child[0].pid if self._child else None
 
     def run(self, function: Callable[..., T], *args: object, progress: Progress) -> T:
-        while not self._turn.acquire(timeout=_POLL_SECONDS):
+        while not self._lock.acquire(timeout=_POLL_SECONDS):
             progress.check()
         try:
             progress.check()
             outcome = self._call((function, args, current_language()), progress)
         finally:
-            self._turn.release()
+            self._lock.release()
         if isinstance(outcome, BaseException):
             raise outcome
         return outcome
@@ -99,7 +99,7 @@ class ChildRunner:
 
 
 def _await_outcome(pipe: Connection, progress: Progress) -> Any:
-    """Cancelling asks first, since a new child takes seconds to load its libraries."""
+    """Relay the child's progress until it answers. Cancel asks first, as a new child takes seconds to start."""
     deadline = None
     while deadline is None or time.monotonic() < deadline:
         if progress.cancelled and deadline is None:
@@ -115,6 +115,7 @@ def _await_outcome(pipe: Connection, progress: Progress) -> Any:
 
 
 def _serve(pipe: Connection) -> None:
+    """Run in the child: answer one call at a time, while a thread listens for further calls and for Cancel."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the parent to act on
     calls: queue.SimpleQueue[tuple[Any, Progress]] = queue.SimpleQueue()
     sending = threading.Lock()

@@ -1,4 +1,4 @@
-"""Flags that come from setting one tag beside another. They only warn, since either tag may be the wrong one."""
+"""Flags readings by comparing one tag with another. These only warn, since either tag may be the wrong one."""
 
 import numpy as np
 import pandas as pd
@@ -17,12 +17,12 @@ _PARTS = {
     "TP": {"PO4P"},
     "COD": {"BOD"},
 }
-_METHOD_ERROR = 1.1
-_COPIED_CHANGES = 12
+_METHOD_ERROR = 1.1  # a judgement: two sound analyses of one sample may differ by a tenth
+_COPIED_CHANGES = 12  # a judgement: two real instruments do not agree digit for digit for so long
 
 
 def is_part_of(part: Tag, whole: Tag) -> bool:
-    """Whether the one is included in the other, in the same water."""
+    """Tell whether the one is included in the other, in the same water, as ammonia is in TN."""
     return (
         parameter_of(part) in _PARTS.get(parameter_of(whole), ())
         and (part.site, part.place) == (whole.site, whole.place)

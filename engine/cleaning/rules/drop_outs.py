@@ -1,4 +1,4 @@
-"""Falls to exactly zero, which is what many systems log when they lose a signal."""
+"""Flags falls to exactly zero, which is what many systems log when they lose a signal."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,9 +11,10 @@ from engine.cleaning.times import LONGEST_EPISODE, MEMORY, MINUTE, microseconds,
 from engine.domain.flags import Flag
 from engine.domain.tags import Tag
 
-_COMPARED = 6
-_TOGETHER = 2 * MINUTE
-_HABIT = 4
+# These three are judgements.
+_READINGS_COMPARED = 6  # a fall is abrupt if these readings before it were all far from zero
+_SAME_MOMENT = 2 * MINUTE  # a logger polls its tags in turn, so one outage reaches them a little apart
+_HABITUAL_RUNS = 4  # so many stops in a fortnight are a machine's routine
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -38,7 +39,8 @@ NO_ZERO_RUNS = ZeroRuns(*np.zeros((3, 0), np.int64))
 
 
 def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
-    times, values, nature = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
+    """Find the runs of zeros that began with a fall of over three times the tag's usual change."""
+    times, values, physical = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
     zero = values == 0
     if not zero.any():
         return NO_ZERO_RUNS
@@ -48,52 +50,53 @@ def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
     abrupt = np.zeros(len(starts), bool)
     live = np.flatnonzero(~zero)
     known = np.searchsorted(live, starts)
-    judged = known >= _COMPARED
-    before = preceding(live, known[judged], _COMPARED)
+    judged = known >= _READINGS_COMPARED
+    before = preceding(live, known[judged], _READINGS_COMPARED)
     level, change = np.abs(values[before]).min(axis=1), np.median(np.abs(np.diff(values[before])), axis=1)
     recent = first[judged] - times[before[:, 0]] <= MEMORY
-    abrupt[judged] = recent & ((level > np.maximum(3 * change, nature.near_zero)) | nature.never_zero)
+    abrupt[judged] = recent & ((level > np.maximum(3 * change, physical.near_zero)) | physical.never_zero)
     return ZeroRuns(first[abrupt], np.minimum(last, first + LONGEST_EPISODE)[abrupt], precedents[abrupt])
 
 
-def drop_outs(times: np.ndarray, falls: ZeroRuns, tag: Tag) -> np.ndarray:
-    """A fall is worth a warning unless it is a machine's habit."""
-    odd = (falls.precedents == 0) | physical_range(tag).analysed
-    return _mark(times, falls.first[odd], falls.last[odd], Flag.DROP_OUT)
+def drop_outs(times: np.ndarray, runs: ZeroRuns, tag: Tag) -> np.ndarray:
+    """Flag each fall to zero, unless it is a machine that has lately stopped before."""
+    odd = (runs.precedents == 0) | physical_range(tag).analysed
+    return _mark(times, runs.first[odd], runs.last[odd], Flag.DROP_OUT)
 
 
 def communications_faults(
-    times: np.ndarray, tag: Tag, falls: ZeroRuns, neighbours: Sequence[Tag], falls_of: Callable[[Tag], ZeroRuns]
+    times: np.ndarray, tag: Tag, runs: ZeroRuns, neighbours: Sequence[Tag], runs_of: Callable[[Tag], ZeroRuns]
 ) -> np.ndarray:
     """Flag a fall from the moment that others have joined it which no real event would explain.
 
     A pump trip stops flow, speed and pressure together, so company alone is not enough. It takes a parameter that is
     never zero, or two different properties of the water, or most of the site's tags doing what they seldom do.
     """
-    proven = np.full(len(falls), _NEVER)
+    proven = np.full(len(runs), _NEVER)
     for witness in (other for other in neighbours if _is_witness(tag, other)):
-        if (proven > falls.first).any():
-            proven = np.minimum(proven, _joined(falls, falls_of(witness)))
-    unexplained = (proven > falls.first) & (falls.precedents < _HABIT)
+        if (proven > runs.first).any():
+            proven = np.minimum(proven, _joined_at(runs, runs_of(witness)))
+    unexplained = (proven > runs.first) & (runs.precedents < _HABITUAL_RUNS)
     others_needed = max(2, (len(neighbours) + 1) // 2)
     if unexplained.any() and len(neighbours) >= others_needed:
-        company = np.sort([_joined(falls, falls_of(other), _HABIT) for other in neighbours], axis=0)
+        company = np.sort([_joined_at(runs, runs_of(other), _HABITUAL_RUNS) for other in neighbours], axis=0)
         proven = np.minimum(proven, np.where(unexplained, company[others_needed - 1], _NEVER))
-    shown = proven <= falls.last
-    return _mark(times, np.maximum(proven, falls.first)[shown], falls.last[shown], Flag.COMMUNICATIONS)
+    shown = proven <= runs.last
+    return _mark(times, np.maximum(proven, runs.first)[shown], runs.last[shown], Flag.COMMUNICATIONS)
 
 
 def _is_witness(tag: Tag, other: Tag) -> bool:
+    """Tell whether the two tags falling to zero together can only be a lost signal."""
     ours, theirs = physical_range(tag), physical_range(other)
     same_property = tag.parameter == other.parameter or {tag.parameter, other.parameter} == {"DO", "DOsat"}
     return ours.never_zero or theirs.never_zero or (ours.analysed and theirs.analysed and not same_property)
 
 
-def _joined(falls: ZeroRuns, theirs: ZeroRuns, habit: int = _NEVER) -> np.ndarray:
-    """When the other tag fell, for each of these falls that it shared."""
+def _joined_at(runs: ZeroRuns, theirs: ZeroRuns, habit: int = _NEVER) -> np.ndarray:
+    """Return when the other tag fell, for each of these runs that it shared."""
     began = np.append(theirs.first[theirs.precedents < habit], _NEVER)
-    nearest = began[np.searchsorted(began, falls.first - _TOGETHER)]
-    return np.where(nearest <= falls.first + _TOGETHER, nearest, _NEVER)
+    nearest = began[np.searchsorted(began, runs.first - _SAME_MOMENT)]
+    return np.where(nearest <= runs.first + _SAME_MOMENT, nearest, _NEVER)
 
 
 def _mark(times: np.ndarray, first: np.ndarray, last: np.ndarray, flag: Flag) -> np.ndarray:

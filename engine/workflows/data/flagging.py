@@ -80,7 +80,7 @@ class Flagger:
         self._evidence = (None if start is None else start - LOOKBACK, end)
         self._tags = tags or {tag.id: tag for tag in TAGS.all(self._plant)}
         self._exclusions = EXCLUSIONS.all(self._plant)
-        self._falls: dict[int, ZeroRuns] = {}
+        self._zero_runs: dict[int, ZeroRuns] = {}
 
     def readings(self, tag: Tag, *, warnings: bool = True, comparisons: bool = False) -> pd.DataFrame:
         """`warnings` and `comparisons` (copies, parts above their whole) cost time and never find a fault."""
@@ -97,13 +97,13 @@ class Flagger:
     def _stored(self, tag: Tag, warnings: bool) -> pd.DataFrame:
         readings = self._load(tag)
         flags = flag_readings(readings, tag, self._exclusions, warnings=warnings)
-        falls = self._falls[tag.id] = find_zero_runs(readings, tag)
+        runs = self._zero_runs[tag.id] = find_zero_runs(readings, tag)
         if self._start is not None:
-            falls = falls.since(self._start.value // 1000)
-        if len(falls) and not tag.delay:
+            runs = runs.since(self._start.value // 1000)
+        if len(runs) and not tag.delay:
             site = [other for other in self._tags.values() if on_site_of(tag, other) and other.id != tag.id]
             logged = [other for other in site if not other.sum_of and not other.delay]
-            flags |= communications_faults(microseconds(readings["time"]), tag, falls, logged, self._falls_of)
+            flags |= communications_faults(microseconds(readings["time"]), tag, runs, logged, self._runs_of)
         return readings.assign(flags=flags)
 
     def _derived(self, tag: Tag, warnings: bool) -> pd.DataFrame:
@@ -127,11 +127,11 @@ class Flagger:
         kind = (tag.parameter, tag.site, tag.place)
         return sum((other.parameter, other.site, other.place) == kind for other in self._tags.values()) == 1
 
-    def _falls_of(self, tag: Tag) -> ZeroRuns:
-        if tag.id not in self._falls:
+    def _runs_of(self, tag: Tag) -> ZeroRuns:
+        if tag.id not in self._zero_runs:
             has_zeros = not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
-            self._falls[tag.id] = find_zero_runs(self._load(tag), tag) if has_zeros else NO_ZERO_RUNS
-        return self._falls[tag.id]
+            self._zero_runs[tag.id] = find_zero_runs(self._load(tag), tag) if has_zeros else NO_ZERO_RUNS
+        return self._zero_runs[tag.id]
 
     def _load(self, tag: Tag) -> pd.DataFrame:
         return load_readings(self._plant, tag, *self._evidence)
