@@ -28,7 +28,7 @@ _SELDOM_INSTALLED = re.compile(r"libxcb-(cursor|icccm|image|keysyms|render-util|
 
 
 def own_modules() -> list[str]:
-    """Commands, screens and models are imported by name, which PyInstaller cannot follow."""
+    """List all our modules. Commands, screens and models are imported by name, which PyInstaller cannot follow."""
     paths = (path for package in ("engine", "gui", "resources") for path in sorted((ROOT / package).rglob("*.py")))
     return [".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for path in paths]
 

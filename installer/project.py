@@ -1,4 +1,4 @@
-"""The project's facts, and where a build puts things."""
+"""The project's version and description, and where a build puts things."""
 
 import tomllib
 from pathlib import Path
@@ -14,7 +14,7 @@ DESCRIPTION: str = _PROJECT["description"]
 
 
 def build_folder(system: str) -> Path:
-    """`system` is as `sys.platform` names it."""
+    """Return the working folder of a build for `system`, as `sys.platform` names it."""
     return ROOT / "build" / system
 
 

@@ -1,1 +1,1 @@
-"""The command line, one file for each command."""
+"""The command line: `app.py` runs it, `shared/` holds what commands share, and every other file is one command."""

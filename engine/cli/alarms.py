@@ -1,4 +1,4 @@
-"""clearwell alarms: list, acknowledge, shelve, and look back."""
+"""The `clearwell alarms` commands: list, acknowledge, shelve, and look back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

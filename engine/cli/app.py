@@ -1,4 +1,4 @@
-"""The commands, each loaded only when it is asked for."""
+"""Runs the command line, loading each command only when it is asked for."""
 
 import sys
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""clearwell backtest"""
+"""The `clearwell backtest` command."""
 
 from engine.cli.shared.options import (
     HorizonOption,

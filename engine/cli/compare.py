@@ -1,4 +1,4 @@
-"""clearwell compare"""
+"""The `clearwell compare` command."""
 
 from typing import Annotated, Literal
 

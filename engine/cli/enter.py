@@ -1,4 +1,4 @@
-"""clearwell enter"""
+"""The `clearwell enter` command."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""clearwell estimate"""
+"""The `clearwell estimate` command."""
 
 from typing import Annotated
 

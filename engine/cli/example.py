@@ -1,4 +1,4 @@
-"""`clearwell example`"""
+"""The `clearwell example` command."""
 
 from engine.cli.shared.options import PlantArgument
 from engine.cli.shared.output import progress_bar

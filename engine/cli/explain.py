@@ -1,4 +1,4 @@
-"""clearwell explain"""
+"""The `clearwell explain` command."""
 
 from typing import Annotated
 

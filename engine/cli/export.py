@@ -1,4 +1,4 @@
-"""clearwell export"""
+"""The `clearwell export` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""clearwell forecast"""
+"""The `clearwell forecast` command."""
 
 from engine.cli.shared.options import HorizonOption, ModelOption, OutOption, PlantArgument, StepOption, TargetOption
 from engine.cli.shared.output import note, output_csv, progress_bar

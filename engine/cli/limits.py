@@ -1,4 +1,4 @@
-"""clearwell limits: list, set and remove limits."""
+"""The `clearwell limits` commands: list, set and remove limits."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -74,9 +74,7 @@ def set_limit(
     on_delay: Annotated[str, _duration("How long a breach must last to alarm.")] = "0s",
     off_delay: Annotated[str | None, _duration("How long a return must last to end it.")] = None,
     priority: Annotated[str, typer.Option(metavar="LEVEL", help="low, medium, high or urgent.")] = "high",
-    warn_at: Annotated[int, typer.Option(metavar="PERCENT", help="Warn when a breach is this likely.")] = round(
-        100 * WARN_PROBABILITY
-    ),
+    warn_at: Annotated[int, typer.Option(metavar="PERCENT", help="Warn when a breach is this likely.")] = _WARN_AT,
     note: Annotated[str, typer.Option(metavar="TEXT", help="What to do when it alarms.")] = "",
     replaces: Annotated[int, typer.Option(metavar="NUMBER", help="The limit that this one takes the place of.")] = 0,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show how often history would have alarmed.")] = False,

@@ -1,4 +1,4 @@
-"""clearwell rank"""
+"""The `clearwell rank` command."""
 
 from engine.cli.shared.options import OutOption, PlantArgument, StepOption, TargetOption
 from engine.cli.shared.output import note, output_csv, progress_bar

@@ -1,4 +1,4 @@
-"""clearwell selftest"""
+"""The `clearwell selftest` command."""
 
 from contextvars import ContextVar
 
@@ -15,10 +15,10 @@ WINDOW_CHECK: ContextVar[WindowCheck] = ContextVar("window_check")
 def command() -> None:
     """Check that this installation works, on a simulated plant. Exits 1 if a step fails, and says which."""
     start_logging()
-    outcomes = []
-    for outcome in self_test(WINDOW_CHECK.get(), Progress()):
-        print(outcome.describe(), flush=True)
-        outcomes.append(outcome)
-    print(verdict(outcomes))
-    if any(outcome.failure for outcome in outcomes):
+    results = []
+    for result in self_test(WINDOW_CHECK.get(), Progress()):
+        print(result.describe(), flush=True)
+        results.append(result)
+    print(verdict(results))
+    if any(result.failure for result in results):
         raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""clearwell tags: list, describe, merge and add up tags, and set their readings aside."""
+"""The `clearwell tags` commands: list, describe, merge and add up tags, and set their readings aside."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -114,9 +114,9 @@ def merge(
     """Make one tag of two names for the same measurement."""
     with changing_plant(plant) as workspace:
         ids = find_tag(workspace, into).id, find_tag(workspace, tag).id
-        consequences = merges.describe_merge(workspace, *ids)
+        description = merges.describe_merge(workspace, *ids)
         merges.merge_tags(workspace, *ids, by, comment)
-        print(consequences)
+        print(description)
 
 
 @command.command()
@@ -124,9 +124,9 @@ def separate(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment:
     """Take back the merges into a tag."""
     with changing_plant(plant) as workspace:
         tag_id = find_tag(workspace, tag).id
-        consequences = merges.describe_separation(workspace, tag_id)
+        description = merges.describe_separation(workspace, tag_id)
         merges.separate_tags(workspace, tag_id, by, comment)
-        print(consequences)
+        print(description)
 
 
 @command.command()
@@ -150,9 +150,9 @@ def remove(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: C
     """Remove a sum, with its limits. Its parts stay."""
     with changing_plant(plant) as workspace:
         tag_id = find_tag(workspace, tag).id
-        consequences = tags.describe_sum_removal(workspace, tag_id)
+        description = tags.describe_sum_removal(workspace, tag_id)
         tags.remove_sum(workspace, tag_id, by, comment)
-        print(consequences)
+        print(description)
 
 
 @command.command()

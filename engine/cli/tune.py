@@ -1,4 +1,4 @@
-"""clearwell tune"""
+"""The `clearwell tune` command."""
 
 import signal
 from typing import Annotated
@@ -64,7 +64,7 @@ def command(
 
 
 def _trials(tuning: TuningRun) -> pd.DataFrame:
-    """The first row has the starting settings, and so no values of its own."""
+    """Tabulate the trials. The first has the starting settings, and so no values of its own."""
     rows = zip(tuning.search.trials, tuning.errors, strict=True)
     return pd.DataFrame(
         {"trial": number, "seconds": trial.seconds, "relative_error": error, **trial.settings}

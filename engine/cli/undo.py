@@ -1,4 +1,4 @@
-"""clearwell undo"""
+"""The `clearwell undo` command."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from engine.domain.language import tr
 from engine.workflows.ingest.history import describe_undo, import_name, last_import, list_imports, undo_import
 from engine.workflows.plants.opening import open_plant
 
-_LARGEST_NUMBER = 2**31 - 1
+_LARGEST_NUMBER = 2**31 - 1  # the most that the plant file's integers hold
 
 
 def command(

@@ -1,4 +1,4 @@
-"""clearwell waiting"""
+"""The `clearwell waiting` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -10,44 +10,44 @@ from engine.reports.data import ReportData
 from engine.reports.document import Block, Cell, ReportColumn, ReportTable, Section, Text
 
 
-def alarm_tally(facts: ReportData) -> str:
-    if not facts.alarms:
-        return _no_alarms(facts)
-    kinds = Counter(alarm.kind for alarm in facts.alarms)
+def alarm_tally(data: ReportData) -> str:
+    if not data.alarms:
+        return _no_alarms(data)
+    kinds = Counter(alarm.kind for alarm in data.alarms)
     return tr(
         "Measured breaches: {measured}. Forecast warnings: {forecast}. Data faults: {faults}. "
         "Still standing: {standing}. Not yet acknowledged: {waiting}.",
         measured=kinds[AlarmKind.MEASURED],
         forecast=kinds[AlarmKind.FORECAST],
         faults=kinds[AlarmKind.FAULT],
-        standing=sum(alarm.active for alarm in facts.alarms),
-        waiting=sum(alarm.needs_acknowledging for alarm in facts.alarms),
+        standing=sum(alarm.active for alarm in data.alarms),
+        waiting=sum(alarm.needs_acknowledging for alarm in data.alarms),
     )
 
 
-def status_table(facts: ReportData) -> ReportTable:
+def status_table(data: ReportData) -> ReportTable:
     columns = (
         ReportColumn(tr("Tag"), 16),
         ReportColumn(tr("Limit"), 28),
         ReportColumn(tr("Status"), 11),
         ReportColumn(tr("Reason"), 45),
     )
-    rows = ((each.tag.name, describe_limit(each.limit), name_of(each.status), each.reason) for each in facts.statuses)
-    return ReportTable(tr("How each limit stands at {time}", time=format_time(facts.made)), columns, tuple(rows))
+    rows = ((each.tag.name, describe_limit(each.limit), name_of(each.status), each.reason) for each in data.statuses)
+    return ReportTable(tr("How each limit stands at {time}", time=format_time(data.made)), columns, tuple(rows))
 
 
-def alarm_section(facts: ReportData) -> Section:
+def alarm_section(data: ReportData) -> Section:
     entries: dict[int, list[JournalEntry]] = defaultdict(list)
-    for entry in facts.journal:
+    for entry in data.journal:
         entries[entry.alarm_id].append(entry)
-    blocks: list[Block] = [_alarm_table(facts.alarms, entries) if facts.alarms else Text(_no_alarms(facts))]
+    blocks: list[Block] = [_alarm_table(data.alarms, entries) if data.alarms else Text(_no_alarms(data))]
     if about_no_alarm := entries[0]:
         blocks.append(_change_table(about_no_alarm))
     return Section(tr("Alarms"), tuple(blocks))
 
 
-def _no_alarms(facts: ReportData) -> str:
-    if any(tag.limits and tag.figures.count for tag in facts.tags):
+def _no_alarms(data: ReportData) -> str:
+    if any(tag.limits and tag.summary.count for tag in data.tags):
         return tr("There were no alarms in this period.")
     return tr("There were no alarms, but no tag in this report had both a limit and readings to check.")
 

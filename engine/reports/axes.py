@@ -1,4 +1,4 @@
-"""Round numbers and times for a chart's axes."""
+"""Chooses round numbers and times for a chart's axes."""
 
 import math
 
@@ -7,12 +7,12 @@ import pandas as pd
 
 from engine.reports.document import ReportChart
 
-_MOST_TICKS = 8
+_MOST_TICKS = 8  # as many dates as fit across an A4 page
 _HOURS_BETWEEN_TICKS = (0.25, 0.5, 1, 2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24)
 
 
 def value_ticks(chart: ReportChart) -> list[float]:
-    """They take in every value and the nearest limit; further limits would flatten the trend."""
+    """Return ticks that take in every value and the nearest limit. Further limits would flatten the trend."""
     values = np.concatenate([chart.readings.dropna(), chart.forecast.to_numpy().ravel()])
     low, high = float(values.min()), float(values.max())
     if chart.limits:
@@ -26,7 +26,7 @@ def value_ticks(chart: ReportChart) -> list[float]:
 
 
 def time_ticks(chart: ReportChart) -> tuple[pd.DatetimeIndex, pd.Timedelta]:
-    """Round times, and the time between them."""
+    """Return round times, and the time between them."""
     least = (chart.end - chart.start) / pd.Timedelta(hours=_MOST_TICKS)
     hours = next((hours for hours in _HOURS_BETWEEN_TICKS if hours >= least), 24 * math.ceil(least / 24))
     step = pd.Timedelta(hours=hours)

@@ -1,4 +1,4 @@
-"""From a period's facts to the document: what the next shift needs first, then each tag in turn."""
+"""Composes a period's data into the document: what the next shift needs first, then each tag in turn."""
 
 import pandas as pd
 
@@ -10,26 +10,26 @@ from engine.reports.document import Block, Document, ReportColumn, ReportTable, 
 from engine.reports.tag_section import tag_section
 
 _HOUR = pd.Timedelta(hours=1)
-_MOST_GAPS = 100
-_MOST_NAMES = 8
+_MOST_GAPS = 100  # a judgement, like the next, that keeps the list of gaps to a few pages
+_MOST_NAMES = 8  # tags named for one gap
 
 
-def compose(facts: ReportData) -> Document:
-    start, end = format_time(facts.period.start), format_time(facts.period.end)
-    title = tr("{plant}: shift report") if facts.period.is_shift else tr("{plant}: period report")
+def compose(data: ReportData) -> Document:
+    start, end = format_time(data.period.start), format_time(data.period.end)
+    title = tr("{plant}: shift report") if data.period.is_shift else tr("{plant}: period report")
     subtitle = (
-        tr("{start} to {end}, {zone} time. Made on {made}.") if facts.zone else tr("{start} to {end}. Made on {made}.")
+        tr("{start} to {end}, {zone} time. Made on {made}.") if data.zone else tr("{start} to {end}. Made on {made}.")
     )
-    tags = (tag_section(tag, facts.period) for tag in facts.tags)
+    tags = (tag_section(tag, data.period) for tag in data.tags)
     return Document(
-        title.format(plant=facts.plant),
-        subtitle.format(start=start, end=end, zone=facts.zone, made=format_time(facts.made)),
-        tr("Simulated data: these are not measurements of any real plant.") if facts.simulated else "",
-        (_summary(facts), alarm_section(facts), _gaps(facts), *tags),
+        title.format(plant=data.plant),
+        subtitle.format(start=start, end=end, zone=data.zone, made=format_time(data.made)),
+        tr("Simulated data: these are not measurements of any real plant.") if data.simulated else "",
+        (_summary(data), alarm_section(data), _gaps(data), *tags),
     )
 
 
-def _summary(facts: ReportData) -> Section:
+def _summary(data: ReportData) -> Section:
     columns = (
         ReportColumn(tr("Tag"), 22),
         ReportColumn(tr("Unit"), 8),
@@ -38,27 +38,27 @@ def _summary(facts: ReportData) -> Section:
     )
 
     def row(each: TagReport) -> tuple[str | float | None, ...]:
-        figures = each.figures
-        covered = int(100 * (figures.covered / (facts.period.end - facts.period.start)))
-        values = (figures.lowest, figures.mean, figures.highest, figures.last)
-        return each.tag.name, each.tag.unit, *values, figures.count, figures.doubtful, covered
+        summary = each.summary
+        covered = int(100 * (summary.covered / (data.period.end - data.period.start)))
+        values = (summary.lowest, summary.mean, summary.highest, summary.last)
+        return each.tag.name, each.tag.unit, *values, summary.count, summary.doubtful, covered
 
-    blocks: list[Block] = [Text(alarm_tally(facts))]
-    blocks += [status_table(facts)] if facts.statuses else []
-    blocks += [_outlook(each.outlook) for each in facts.tags if each.outlook]
-    return Section(tr("Summary"), (*blocks, ReportTable("", columns, tuple(map(row, facts.tags)))))
-
-
-def _outlook(outlook: ReportedForecast) -> Text:
-    origin = format_time(outlook.forecast.origin)
-    return Text(tr("Forecast from {time}: {outlook}", time=origin, outlook=" ".join(outlook.sentences)))
+    blocks: list[Block] = [Text(alarm_tally(data))]
+    blocks += [status_table(data)] if data.statuses else []
+    blocks += [_forecast_text(each.latest_forecast) for each in data.tags if each.latest_forecast]
+    return Section(tr("Summary"), (*blocks, ReportTable("", columns, tuple(map(row, data.tags)))))
 
 
-def _gaps(facts: ReportData) -> Section:
+def _forecast_text(reported: ReportedForecast) -> Text:
+    origin = format_time(reported.forecast.origin)
+    return Text(tr("Forecast from {time}: {outlook}", time=origin, outlook=" ".join(reported.sentences)))
+
+
+def _gaps(data: ReportData) -> Section:
     title = tr("Data gaps")
-    if not facts.gaps:
+    if not data.gaps:
         return Section(title, (Text(tr("No tag had a gap in this period.")),))
-    longest = sorted(facts.gaps, key=lambda gap: gap.start - gap.end)[:_MOST_GAPS]
+    longest = sorted(data.gaps, key=lambda gap: gap.start - gap.end)[:_MOST_GAPS]
     columns = (
         ReportColumn(tr("From"), 15),
         ReportColumn(tr("To"), 15),
@@ -66,19 +66,17 @@ def _gaps(facts: ReportData) -> Section:
         ReportColumn(tr("Tags"), 52),
     )
     rows = tuple(
-        (gap.start, gap.end, (gap.end - gap.start) / _HOUR, _names(facts.gaps[gap]))
+        (gap.start, gap.end, (gap.end - gap.start) / _HOUR, _names(data.gaps[gap]))
         for gap in sorted(longest, key=lambda gap: gap.start)
     )
     blocks: list[Block] = [ReportTable("", columns, rows)]
-    if len(longest) < len(facts.gaps):
+    if len(longest) < len(data.gaps):
         blocks.append(
-            Text(tr("These are the {shown} longest of {count} gaps.", shown=_MOST_GAPS, count=len(facts.gaps)))
+            Text(tr("These are the {shown} longest of {count} gaps.", shown=_MOST_GAPS, count=len(data.gaps)))
         )
     return Section(title, tuple(blocks))
 
 
 def _names(tags: list[str]) -> str:
-    shown = ", ".join(tags[:_MOST_NAMES])
-    return (
-        tr("{tags} and {count} more", tags=shown, count=len(tags) - _MOST_NAMES) if len(tags) > _MOST_NAMES else shown
-    )
+    shown, more = ", ".join(tags[:_MOST_NAMES]), len(tags) - _MOST_NAMES
+    return tr("{tags} and {count} more", tags=shown, count=more) if more > 0 else shown

@@ -27,13 +27,13 @@ class ReportedForecast:
 @dataclass(frozen=True)
 class TagReport:
     tag: Tag
-    figures: PeriodSummary
+    summary: PeriodSummary
     trend: pd.Series
     """The readings to draw, by the time on the plant's clocks, with a NaN in each gap."""
     limits: tuple[Limit, ...]
     means: tuple[PeriodFigure, ...]
     """For each averaged limit, each of its periods."""
-    outlook: ReportedForecast | None
+    latest_forecast: ReportedForecast | None
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,13 @@ class ReportTable:
 
     @property
     def numeric(self) -> list[bool]:
-        """Which columns hold numbers, and so are aligned on the right."""
+        """Tell which columns hold numbers, and so are aligned on the right."""
         return [any(isinstance(row[at], int | float) for row in self.rows) for at in range(len(self.columns))]
 
 
 @dataclass(frozen=True)
 class ReportChart:
-    """Its times are naive, as the plant's clocks show them. It has readings, a forecast or both."""
+    """A trend of readings, a forecast or both. Its times are naive, as the plant's clocks show them."""
 
     title: str
     unit: str

@@ -1,4 +1,4 @@
-"""A document as a workbook: a sheet for each section, with real dates and numbers, and Excel's own charts."""
+"""Writes a document as a workbook: a sheet for each section, with real dates and numbers, and Excel's own charts."""
 
 import math
 import re
@@ -24,9 +24,9 @@ from engine.reports.axes import time_ticks, value_ticks
 from engine.reports.document import Cell, Document, ReportChart, ReportColumn, ReportTable, Text
 
 _TIME_FORMAT = "yyyy-mm-dd hh:mm"
-_CHART_ROWS = 19
+_CHART_ROWS = 19  # the rows that a chart of 9 cm covers
 _COLUMN_PADDING = 5
-_LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409
+_LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409  # Excel's usual and greatest heights of a row
 _LONGEST_SHEET_NAME = 31
 _NOT_IN_SHEET_NAMES = re.compile(r"[\\/*?:\[\]'\x00-\x1f]")
 _EMU_A_POINT = 12_700
@@ -76,7 +76,7 @@ class _Page:
         self.row += 1
 
     def add_table(self, table: ReportTable) -> range:
-        """Returns the rows that it takes, from the headings on."""
+        """Write a table, and return the rows that it takes from the headings on."""
         if table.title:
             self.add_line(table.title, _bold())
         first = self.row
@@ -176,7 +176,7 @@ def _bold(size: int = 11, ink: str = colours.INK) -> Font:
 
 
 def _lines(value: Cell, column: ReportColumn) -> int:
-    """About how many lines it wraps to. A Chinese character is twice as wide as a letter."""
+    """Estimate how many lines a cell wraps to. A Chinese character is twice as wide as a letter."""
     if not isinstance(value, str):
         return 1
     widened = "".join(character if character.isascii() else "xx" for character in value)
@@ -184,7 +184,7 @@ def _lines(value: Cell, column: ReportColumn) -> int:
 
 
 def _legal(text: str) -> str:
-    """A workbook cannot hold control characters."""
+    """Replace the control characters, which a workbook cannot hold."""
     return ILLEGAL_CHARACTERS_RE.sub(" ", text)
 
 

@@ -1,4 +1,4 @@
-"""A document as an A4 PDF. Its font is embedded and covers Chinese, so it reads the same on any PC."""
+"""Writes a document as an A4 PDF. Its font is embedded and covers Chinese, so it reads the same on any PC."""
 
 import unicodedata
 from dataclasses import replace
@@ -29,8 +29,7 @@ _MARGIN = 40
 _FRAME_PADDING = 6  # ReportLab's own, inside the margins
 _WIDTH = A4[0] - 2 * (_MARGIN + _FRAME_PADDING)
 _POINTS_A_CHARACTER = 5.6
-# ReportLab measures all of a table's remaining rows again on each page.
-_ROWS_A_TABLE = 200
+_ROWS_A_TABLE = 200  # longer tables are split, since ReportLab measures all remaining rows again on each page
 
 
 def _style(size: float, ink: str = colours.INK, **more: object) -> ParagraphStyle:
@@ -122,7 +121,7 @@ def _cell_text(cell: Cell, column: ReportColumn) -> str:
 
 
 def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
-    """ReportLab reads a paragraph as markup, so all text passes through here."""
+    """Make a paragraph of plain text, which ReportLab would otherwise read as markup."""
     text = text.replace("⁻", "¯")  # as in mg·L⁻¹; the font has no superscript minus
     text = text.replace("Ⅴ", "V")  # as in Ⅴ类; the font draws that numeral blank
     if any(unicodedata.east_asian_width(character) == "W" for character in text):

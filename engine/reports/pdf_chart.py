@@ -1,4 +1,4 @@
-"""A trend with its limits and forecast, as vector shapes."""
+"""Draws a trend with its limits and forecast as vector shapes. Sizes are in points, and chosen by eye."""
 
 import numpy as np
 import pandas as pd
@@ -71,7 +71,7 @@ class TrendDrawing(Drawing):
             self._label(x, _BOTTOM - 11, time.strftime(pattern), "middle")
 
     def _draw_limits(self) -> None:
-        """Named beside the plot, where they hide no reading. Names that would collide move up."""
+        """Draw the limits, named beside the plot where they hide no reading. Names that would collide move up."""
         ink, label_y = colour(colours.LIMIT), 0.0
         for line in sorted(self._limits, key=lambda line: line.value):
             y = float(self._y(line.value))

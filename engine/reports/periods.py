@@ -11,7 +11,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 
 _DAY = pd.Timedelta(days=1)
-_LONGEST = 3_660 * _DAY
+_LONGEST = 3_660 * _DAY  # ten years; anything longer is taken for a mistyped date
 
 
 class NamedPeriod(StrEnum):
@@ -25,7 +25,7 @@ class NamedPeriod(StrEnum):
 
 @dataclass(frozen=True)
 class ReportPeriod:
-    """From `start` up to, but not including, `end`."""
+    """The time from `start` up to, but not including, `end`."""
 
     start: pd.Timestamp
     end: pd.Timestamp
@@ -52,13 +52,13 @@ class Shifts:
 
 
 def resolve_period(
-    span: NamedPeriod, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None
+    name: NamedPeriod, now: pd.Timestamp, shifts: Shifts, newest_reading: pd.Timestamp | None
 ) -> ReportPeriod:
-    match span:
+    match name:
         case NamedPeriod.THIS_SHIFT:
-            return ReportPeriod(_handovers(now, shifts)[-1], now, is_shift=True)
+            return ReportPeriod(_shift_changes(now, shifts)[-1], now, is_shift=True)
         case NamedPeriod.LAST_SHIFT:
-            *_, start, end = _handovers(now, shifts)
+            *_, start, end = _shift_changes(now, shifts)
             return ReportPeriod(start, end, is_shift=True)
         case NamedPeriod.DAY:
             return ReportPeriod(now - _DAY, now)
@@ -71,12 +71,12 @@ def resolve_period(
 
 
 def localize_wall_time(wall: pd.Timestamp, zone: tzinfo) -> pd.Timestamp:
-    """The first moment at which the plant's clocks show this time, or a later one if they skip it."""
+    """Return the first moment at which the plant's clocks show this time, or a later one if they skip it."""
     return wall.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
 
 
-def _handovers(now: pd.Timestamp, shifts: Shifts) -> list[pd.Timestamp]:
-    """Those of the last few days, earliest first."""
+def _shift_changes(now: pd.Timestamp, shifts: Shifts) -> list[pd.Timestamp]:
+    """List the times at which the shift changed in the last few days, earliest first."""
     first = now.tz_localize(None).normalize() - 3 * _DAY + shifts.first_starts
     times = {localize_wall_time(wall, now.tz) for wall in pd.date_range(first, first + 4 * _DAY, freq=shifts.length)}
     return sorted(time for time in times if time < now)

@@ -1,4 +1,4 @@
-"""One tag's period in numbers: its range, the time that it spent in each class, and its gaps."""
+"""Sums up one tag's period: its range, the time that it spent in each class, and its gaps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,13 +15,13 @@ from engine.permits.evidence import Evidence
 from engine.permits.weighting import mean_between
 from engine.reports.periods import ReportPeriod
 
-_MOST_POINTS_DRAWN = 3_000
+_MOST_POINTS_DRAWN = 3_000  # finer than a printer resolves across the page
 _MICROSECOND = pd.Timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
 class PeriodSummary:
-    """A value is None where the period has no reading to give it."""
+    """A tag's figures for a period. A value is None where the period has no reading to give it."""
 
     count: int
     doubtful: int
@@ -52,7 +52,7 @@ def summarise_period(
     values, weights = readings["value"].to_numpy(), _time_standing(readings, period) * counts
     inside = _within(readings[counts | ~has_flag(readings["doubt"], ~JUMPS)], period)["value"]
     lowest, highest, last = map(float, (inside.min(), inside.max(), inside.iloc[-1])) if len(inside) else [None] * 3
-    ranks = scale.ranks(values) if scale else None
+    bands, ranks = (scale.bands, scale.ranks(values)) if scale else ((), None)
     return PeriodSummary(
         count=len(logged),
         doubtful=int((logged["doubt"] != 0).sum()),
@@ -61,14 +61,12 @@ def summarise_period(
         last=last,
         mean=mean_between(readings, counts, pd.DatetimeIndex([period.start, period.end])),
         covered=weights.sum() * _MICROSECOND,
-        in_class=tuple((band, weights[ranks == band.rank].sum() * _MICROSECOND) for band in scale.bands)
-        if scale
-        else (),
+        in_class=tuple((band, weights[ranks == band.rank].sum() * _MICROSECOND) for band in bands),
     )
 
 
 def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: ReportPeriod) -> pd.Series:
-    """Raw readings, thinned where they are too many to draw but with every peak and dip kept."""
+    """Return the raw readings, thinned where they are too many to draw but with every peak and dip kept."""
     readings = _within(readings, period)
     if readings.empty:
         return pd.Series([], pd.DatetimeIndex([]), float)
@@ -80,7 +78,7 @@ def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: ReportPerio
 
 
 def gaps_in(times: pd.Series, interval: pd.Timedelta, period: ReportPeriod) -> list[Gap]:
-    """`times` begin with the last reading before the period, if there is one. The last gap is cut at its end."""
+    """Find the gaps up to the period's end. `times` begin with the last reading before the period, if any."""
     opening = [] if len(times) and times.iloc[0] <= period.start else [period.start]
     edges = pd.DatetimeIndex(opening, tz=period.end.tz).append(
         [pd.DatetimeIndex(times), pd.DatetimeIndex([period.end])]

@@ -17,63 +17,63 @@ from engine.reports.document import Block, Cell, ReportChart, ReportColumn, Repo
 from engine.reports.periods import ReportPeriod
 
 _HOUR = pd.Timedelta(hours=1)
-_FORECAST_ROWS = 6
+_FORECAST_ROWS = 6  # points spread over the horizon; the chart shows them all
 
 
-def tag_section(facts: TagReport, period: ReportPeriod) -> Section:
-    return Section(facts.tag.name, tuple(_blocks(facts, period)))
+def tag_section(report: TagReport, period: ReportPeriod) -> Section:
+    return Section(report.tag.name, tuple(_blocks(report, period)))
 
 
-def _blocks(facts: TagReport, period: ReportPeriod) -> Iterator[Block]:
-    if len(facts.trend) or facts.outlook:
-        yield _chart(facts, period)
-    if not facts.figures.count:
+def _blocks(report: TagReport, period: ReportPeriod) -> Iterator[Block]:
+    if len(report.trend) or report.latest_forecast:
+        yield _chart(report, period)
+    if not report.summary.count:
         yield Text(tr("There are no readings in this period."))
-    yield from (Text(describe_limit(limit)) for limit in facts.limits)
-    if facts.figures.in_class and facts.figures.covered:
-        yield _class_table(facts, period)
-    if facts.means:
-        yield _mean_table(facts.tag, facts.means)
-    if facts.outlook:
-        yield _forecast_table(facts.tag, facts.outlook)
-        yield from _drivers(facts.tag, facts.outlook)
+    yield from (Text(describe_limit(limit)) for limit in report.limits)
+    if report.summary.in_class and report.summary.covered:
+        yield _class_table(report, period)
+    if report.means:
+        yield _mean_table(report.tag, report.means)
+    if report.latest_forecast:
+        yield _forecast_table(report.tag, report.latest_forecast)
+        yield from _drivers(report.tag, report.latest_forecast)
     else:
         yield Text(tr("No forecast was issued for this period."))
 
 
-def _chart(facts: TagReport, period: ReportPeriod) -> ReportChart:
+def _chart(report: TagReport, period: ReportPeriod) -> ReportChart:
     start, end = period.start.tz_localize(None), period.end.tz_localize(None)
     band = pd.DataFrame({"median": [], "lower": [], "upper": []})
-    if facts.outlook:
-        forecast = facts.outlook.forecast
+    if report.latest_forecast:
+        forecast = report.latest_forecast.forecast
         points = [[forecast.last_value] * 3, *zip(forecast.median, forecast.lower, forecast.upper, strict=True)]
         times = pd.DatetimeIndex([forecast.origin, *forecast.times]).tz_localize(None)
         band = pd.DataFrame(points, times, band.columns)
         start, end = min(start, times[0]), max(end, times[-1])
     lines = tuple(
         LimitLine(level.value, limit.side, limit.title(index)) if index else limit.line
-        for limit in facts.limits
+        for limit in report.limits
         if limit.basis is not Basis.UNUSUAL
         for index, level in enumerate(limit.levels)
     )
     # In the hour that repeats in autumn, a later time can read earlier.
     return ReportChart(
-        facts.tag.name, facts.tag.unit, start, end if end > start else start + _HOUR, facts.trend, band, lines
+        report.tag.name, report.tag.unit, start, end if end > start else start + _HOUR, report.trend, band, lines
     )
 
 
-def _class_table(facts: TagReport, period: ReportPeriod) -> ReportTable:
+def _class_table(report: TagReport, period: ReportPeriod) -> ReportTable:
     length = period.end - period.start
     columns = (
         ReportColumn(tr("Class"), 20),
-        ReportColumn(_in_unit(tr("Range"), facts.tag), 14),
+        ReportColumn(_in_unit(tr("Range"), report.tag), 14),
         ReportColumn(tr("Hours"), 14, decimals=1),
         ReportColumn(tr("Share (%)"), 14, decimals=1),
     )
-    spent = [(band.label, _range(band), time) for band, time in facts.figures.in_class]
-    spent.append((tr("No reading"), "", length - facts.figures.covered))
+    spent = [(band.label, _range(band), time) for band, time in report.summary.in_class]
+    spent.append((tr("No reading"), "", length - report.summary.covered))
     rows = tuple((name, values, time / _HOUR, 100 * (time / length)) for name, values, time in spent)
-    parameter = tr(facts.tag.parameter) or facts.tag.name
+    parameter = tr(report.tag.parameter) or report.tag.name
     return ReportTable(tr("Time in each {parameter} class", parameter=parameter), columns, rows)
 
 
@@ -99,18 +99,18 @@ def _mean_table(tag: Tag, means: tuple[PeriodFigure, ...]) -> ReportTable:
     return ReportTable(tr("Means against averaged limits"), columns, tuple(rows))
 
 
-def _forecast_table(tag: Tag, outlook: ReportedForecast) -> ReportTable:
-    forecast = outlook.forecast
+def _forecast_table(tag: Tag, reported: ReportedForecast) -> ReportTable:
+    forecast = reported.forecast
     headings = (tr("Forecast"), tr("90 % from"), tr("90 % to"))
     columns = (ReportColumn(tr("Time"), 20), *(ReportColumn(_in_unit(heading, tag), 14) for heading in headings))
     points = list(zip(forecast.times, forecast.median, forecast.lower, forecast.upper, strict=True))
-    shown = {outlook.step, *range(len(points) - 1, -1, -math.ceil(len(points) / _FORECAST_ROWS))}
+    shown = {reported.step, *range(len(points) - 1, -1, -math.ceil(len(points) / _FORECAST_ROWS))}
     title = tr("Forecast as of {time}", time=format_time(forecast.origin))
     return ReportTable(title, columns, tuple(points[step] for step in sorted(shown)))
 
 
-def _drivers(tag: Tag, outlook: ReportedForecast) -> Iterator[Block]:
-    parts = waterfall(outlook.forecast, outlook.step)
+def _drivers(tag: Tag, reported: ReportedForecast) -> Iterator[Block]:
+    parts = waterfall(reported.forecast, reported.step)
     columns = (
         ReportColumn(tr("Driver"), 24),
         ReportColumn(_in_unit(tr("Adds"), tag), 14, parts.decimals),

@@ -13,18 +13,18 @@ from engine.selection.lags import Lag
 from engine.selection.measures import impurity, mutual_information, shap_values
 from engine.selection.measures.permutation import PermutationLoss, shuffle_losses
 
-_SHORTLIST = 12
-_LEAST_SHAP_SHARE = 0.05
-"""Of the leading tag's."""
+# These and the thresholds in `_confirms` are judgements.
+_SHORTLIST = 12  # more tags than a model is likely to use, and few enough to shuffle within every fit
+_LEAST_SHAP_SHARE = 0.05  # a tag with less than this share of the leader's importance is negligible
 
 
-def select(evidence: Dataset, progress: Progress) -> tuple[str, ...]:
-    """The tags that pass all three stages, the most important first."""
-    if not evidence.tags or len(evidence.outcome) < FEWEST_ROWS:
+def select(dataset: Dataset, progress: Progress) -> tuple[str, ...]:
+    """Return the tags that pass all three stages, the most important first."""
+    if not dataset.tags or len(dataset.outcome) < FEWEST_ROWS:
         return ()
-    shortlist = evidence.only(screen(evidence, _SHORTLIST, progress.part(0, 0.5)))
+    shortlist = dataset.only(screen(dataset, _SHORTLIST, progress.part(0, 0.5)))
     losses = shuffle_losses(shortlist, progress.part(0.5, 1))
-    confirmed = [tag for tag in shortlist.tags if _confirms(losses[tag], evidence.lags[tag])]
+    confirmed = [tag for tag in shortlist.tags if _confirms(losses[tag], dataset.lags[tag])]
     if not confirmed:
         return ()
     shap = shap_values.score(shortlist, progress)
@@ -32,17 +32,17 @@ def select(evidence: Dataset, progress: Progress) -> tuple[str, ...]:
     return tuple(sorted((tag for tag in confirmed if shap[tag] >= least), key=lambda tag: -shap[tag]))
 
 
-def screen(evidence: Dataset, count: int, progress: Progress) -> tuple[str, ...]:
-    """The `count` tags that either measure places highest. Neither may veto: each is blind to what the other sees."""
-    if len(evidence.tags) <= count:
-        return evidence.tags
-    scores = {"mi": mutual_information.score(evidence, progress), "mdi": impurity.score(evidence, progress)}
+def screen(dataset: Dataset, count: int, progress: Progress) -> tuple[str, ...]:
+    """Return the `count` tags that either measure places highest. Each is blind to what the other sees."""
+    if len(dataset.tags) <= count:
+        return dataset.tags
+    scores = {"mi": mutual_information.score(dataset, progress), "mdi": impurity.score(dataset, progress)}
     places = pd.DataFrame(scores).rank(ascending=False)
     order = places.assign(best=places.min(axis=1)).sort_values(["best", "mdi"], kind="stable")
     return tuple(order.index[:count])
 
 
 def _confirms(loss: PermutationLoss, lag: Lag) -> bool:
-    """A tag that does no better than a shifted copy of itself may match by chance, so it must show more."""
-    least_relative, least_steadiness = (0.002, 1.5) if lag.beats_shifted_copy else (0.02, 2.5)
-    return loss.relative >= least_relative and loss.steadiness >= least_steadiness
+    # A tag that does no better than a shifted copy of itself may match by chance, so it must show more.
+    least_relative, least_t = (0.002, 1.5) if lag.beats_shifted_copy else (0.02, 2.5)
+    return loss.relative >= least_relative and loss.t_statistic >= least_t

@@ -10,19 +10,19 @@ from engine.domain.progress import Progress
 from engine.selection.lags import Lag
 from engine.selection.trees import FittedFold, fit_folds
 
-FEWEST_ROWS = 30
+FEWEST_ROWS = 30  # the same count under which any score is too thin to judge
 
 PairMeasure = Callable[[np.ndarray, np.ndarray], float]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Rows in time order. Features may have gaps; the outcome has none."""
+    """An outcome and the candidates' features, in time order. Features may have gaps; the outcome has none."""
 
     outcome: np.ndarray
     features: Mapping[str, np.ndarray]
     """For each candidate tag, a column or more that describe it. The first is the one to compare tags by."""
-    given: np.ndarray
+    covariates: np.ndarray
     """Columns that a model has whichever tags are chosen, so a tag counts only for what it adds to them."""
     lags: Mapping[str, Lag]
     overlap: int = 0
@@ -34,11 +34,11 @@ class Dataset:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        return np.column_stack([*self.features.values(), self.given]).astype(np.float32)
+        return np.column_stack([*self.features.values(), self.covariates]).astype(np.float32)
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
-        """Where each tag's features lie in `matrix`."""
+        """Map each tag to its columns in `matrix`."""
         widths = [block.shape[1] for block in self.features.values()]
         return dict(zip(self.tags, np.split(np.arange(sum(widths)), np.cumsum(widths)[:-1]), strict=True))
 
@@ -52,7 +52,7 @@ class Dataset:
         return replace(self, features={tag: block for tag, block in self.features.items() if tag in tags})
 
     def score_pairs(self, measure: PairMeasure, progress: Progress) -> dict[str, float]:
-        """A tag scores as its most telling feature does."""
+        """Score each tag by its most telling feature."""
         scores = {}
         for done, (tag, features) in enumerate(self.features.items()):
             progress.report(done / len(self.features))
@@ -64,6 +64,6 @@ class Dataset:
 
 
 def score_pair(measure: PairMeasure, x: np.ndarray, y: np.ndarray) -> float:
-    """On the rows where both are known. A handful of points always looks related, so too few score 0."""
+    """Score the rows where both are known. A handful of points always looks related, so too few score 0."""
     known = np.isfinite(x) & np.isfinite(y)
     return measure(x[known], y[known]) if known.sum() >= FEWEST_ROWS else 0.0

@@ -1,4 +1,4 @@
-"""The two things that can be asked of a grid, each turned into evidence.
+"""Builds the dataset for each of the two questions that can be asked of a grid.
 
 Level: which tags go with the target's value now? This is the papers' question, and the one behind an estimate.
 Change: which tags help forecast where the target goes next, beyond what its own past tells?
@@ -12,25 +12,25 @@ from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 from engine.selection.lags import Lag, find_lag
 
-LATEST_STEPS = 20_000
-_MOST_ROWS = 4_000
-_FEWEST_READINGS = 10
-_HELD_INTERVALS = 3
-_LAG_DAYS = 3
-_LAG_STEPS = (30, 360)
-"""Lags are searched over three days, but over no fewer and no more steps than these."""
+# These are judgements. The first two bound the time that selection adds to every fit.
+LATEST_STEPS = 20_000  # of history that are looked at
+_MOST_ROWS = 4_000  # sampled from those
+_FEWEST_READINGS = 10  # a tag with fewer is no candidate
+_FILLED_INTERVALS = 3  # a reading stands for this many of its tag's usual intervals
+_LAG_DAYS = 3  # lags are searched this far back, which is longer than water stays in most works
+_LAG_STEPS = (30, 360)  # but over no fewer and no more steps than these
 _DAY = pd.Timedelta(days=1)
 
 
 def unlagged_dataset(values: pd.DataFrame, target: str) -> Dataset:
-    """Each tag as it stands beside the target, with no lag and nothing held, as papers A and B compare them."""
+    """Put each tag beside the target with no lag and no filling, as papers A and B compare them."""
     rows = _sample_rows(values[target])
     features = {tag: _table([series], rows) for tag, series in values.items() if tag != target}
     return Dataset(values[target].to_numpy()[rows], features, np.empty((len(rows), 0)), dict.fromkeys(features, Lag()))
 
 
 def level_dataset(grid: Grid, progress: Progress) -> Dataset:
-    """Each tag is read at the lag where it tells most."""
+    """Put each tag beside the target's level, at the lag where it tells most."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, 0, progress)
     rows = _sample_rows(target)
@@ -39,7 +39,7 @@ def level_dataset(grid: Grid, progress: Progress) -> Dataset:
 
 
 def change_dataset(grid: Grid, steps: int, progress: Progress) -> Dataset:
-    """The outcome is the target's mean over the next `steps`, less its last reading."""
+    """Put each tag's movements beside the target's mean over the next `steps`, less its last reading."""
     target, candidates = _recent_series(grid)
     lags = _find_lags(candidates, target, grid.step, steps, progress)
     change = _mean_ahead(target, steps) - target
@@ -57,7 +57,7 @@ def change_dataset(grid: Grid, steps: int, progress: Progress) -> Dataset:
 
 
 def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:
-    """The target, and each other tag that has readings and varies."""
+    """Return the target, and each other tag that has readings and varies."""
     values = grid.values.iloc[-LATEST_STEPS:]
     candidates = {
         tag: _forward_fill(series)
@@ -68,9 +68,9 @@ def _recent_series(grid: Grid) -> tuple[pd.Series, dict[str, pd.Series]]:
 
 
 def _forward_fill(series: pd.Series) -> pd.Series:
-    """A lab result stands until the next is due, and a while longer; a dead sensor's last reading does not."""
+    """Carry each reading forward a few intervals: enough for a lab result, but not for a dead sensor."""
     interval = int(np.median(np.diff(np.flatnonzero(series.notna()))))
-    return series.ffill(limit=_HELD_INTERVALS * interval)
+    return series.ffill(limit=_FILLED_INTERVALS * interval)
 
 
 def _find_lags(
@@ -86,7 +86,7 @@ def _find_lags(
 
 
 def _sample_rows(outcome: pd.Series) -> np.ndarray:
-    """At random rather than by stride, which could land on the same hour of every day."""
+    """Sample rows at random, since a stride could land on the same hour of every day."""
     known = np.flatnonzero(outcome.notna())
     return np.sort(np.random.default_rng(0).permutation(known)[:_MOST_ROWS])
 
@@ -109,10 +109,10 @@ def _movements(series: pd.Series, steps: int, lag: Lag) -> list[pd.Series]:
 
 
 def _own_past(target: pd.Series, change: pd.Series, steps: int, step: pd.Timedelta) -> list[pd.Series]:
-    held = target.ffill()
-    columns = [held.shift(back) - target for back in sorted({1, 2, 3, steps, 2 * steps})]
+    filled = target.ffill()
+    columns = [filled.shift(back) - target for back in sorted({1, 2, 3, steps, 2 * steps})]
     columns += [target.rolling(span, min_periods=1).median() - target for span in (5, 4 * steps + 4, 16 * steps + 16)]
-    columns.append(held.diff().abs().ewm(span=4 * steps + 4).mean())
+    columns.append(filled.diff().abs().ewm(span=4 * steps + 4).mean())
     columns.append(pd.Series(target.index.hour + target.index.minute / 60))
     if day := _DAY // step:
         known_after = day * -(-steps // day)

@@ -1,4 +1,4 @@
-"""The inputs of a model: the pinned tags, then those that the consensus finds. The target is never among them."""
+"""Chooses a model's inputs: the pinned tags, then those that the consensus finds. The target is never among them."""
 
 from collections.abc import Sequence
 
@@ -10,28 +10,29 @@ from engine.selection.consensus import screen, select
 from engine.selection.dataset import FEWEST_ROWS, Dataset
 from engine.selection.features import change_dataset, level_dataset
 
+# Judgements: tags that are each too weak to be confirmed still help together.
 _FEWEST_FORECAST_INPUTS = 4
 _FEWEST_ESTIMATE_INPUTS = 3
 
 
 def choose_inputs(grid: Grid, steps: int, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
-    """Tags that help forecast the target's change over the next `steps`."""
-    evidence = change_dataset(grid, steps, progress.part(0, 0.4))
-    return _after_pinned(grid, pinned, _at_least(_FEWEST_FORECAST_INPUTS, evidence, progress.part(0.4, 1)))
+    """Choose the tags that help forecast the target's change over the next `steps`."""
+    dataset = change_dataset(grid, steps, progress.part(0, 0.4))
+    return _after_pinned(grid, pinned, _at_least(_FEWEST_FORECAST_INPUTS, dataset, progress.part(0.4, 1)))
 
 
 def choose_estimate_inputs(grid: Grid, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
-    """Tags that tell the target's level now."""
-    evidence = level_dataset(grid, progress.part(0, 0.4))
-    return _after_pinned(grid, pinned, _at_least(_FEWEST_ESTIMATE_INPUTS, evidence, progress.part(0.4, 1)))
+    """Choose the tags that tell the target's level now."""
+    dataset = level_dataset(grid, progress.part(0, 0.4))
+    return _after_pinned(grid, pinned, _at_least(_FEWEST_ESTIMATE_INPUTS, dataset, progress.part(0.4, 1)))
 
 
-def _at_least(count: int, evidence: Dataset, progress: Progress) -> Sequence[str]:
-    """The screen tops up too few: tags that are each too weak to be confirmed still help together."""
-    chosen = select(evidence, progress)
-    if len(chosen) >= count or len(evidence.outcome) < FEWEST_ROWS or not np.ptp(evidence.outcome):
+def _at_least(count: int, dataset: Dataset, progress: Progress) -> Sequence[str]:
+    """Select by consensus, and top up to `count` tags from the screen."""
+    chosen = select(dataset, progress)
+    if len(chosen) >= count or len(dataset.outcome) < FEWEST_ROWS or not np.ptp(dataset.outcome):
         return chosen
-    return list(dict.fromkeys([*chosen, *screen(evidence, count, progress.part(1, 1))]))[:count]
+    return list(dict.fromkeys([*chosen, *screen(dataset, count, progress.part(1, 1))]))[:count]
 
 
 def _after_pinned(grid: Grid, pinned: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The lag at which a tag tells most about the target, and whether that is more than a shifted copy of it tells.
+"""Finds the lag at which a tag tells most about the target, and whether a shifted copy of it tells as much.
 
 Slowly varying series resemble each other by chance, so no fixed cut-off can say what is relevant. A copy of the tag
 moved far in time keeps its smoothness and cycles but none of its bearing on the target, which makes it the yardstick.
@@ -12,15 +12,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-_POLYNOMIAL_DEGREE = 3
-_FEWEST_PAIRS = 20
-_FEWEST_DAYS = 7
-_ROWS_PER_LAG = 12
-"""Search no more lags than leaves room for many shifted copies."""
-_AS_STRONG = 0.9
-_COPIES_TO_BEAT = 0.95
-_BEYOND_NOISE = 60
-"""Strength times readings is near chi-squared with 9 degrees of freedom for unrelated series."""
+# The last two are significance levels, and the rest are judgements.
+_POLYNOMIAL_DEGREE = 3  # enough for a bend or a U-shape
+_FEWEST_PAIRS = 20  # overlapping readings, below which a shift is not compared
+_FEWEST_DAYS = 7  # of history, before a usual daily course is removed
+_ROWS_PER_LAG = 12  # bounds the lags searched, to leave room for many shifted copies
+_AS_STRONG = 0.9  # an earlier peak with this share of the highest is preferred
+_COPIES_TO_BEAT = 0.95  # the usual 5 % level
+_BEYOND_NOISE = 60  # far in the tail of chi-squared with 9 degrees of freedom, which strength times readings follows
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Lag:
 
 
 def find_lag(tag: pd.Series, target: pd.Series, longest: int, day: int = 1) -> Lag:
-    """Both series lie on the same regular axis, of `day` steps a day, and may have gaps."""
+    """Find the lag of up to `longest` steps. Both series are on one axis of `day` steps a day, and may have gaps."""
     rows = len(target)
     if min(tag.count(), target.count()) < _FEWEST_PAIRS:
         return Lag()
@@ -49,16 +48,16 @@ def find_lag(tag: pd.Series, target: pd.Series, longest: int, day: int = 1) -> L
 
 
 def _first_peak(strength: np.ndarray) -> int:
-    """A tide peaks again every period; the earliest is the one meant."""
+    """Find the earliest strong peak, since a tide peaks again every period."""
     falls_next = strength >= np.append(strength[1:], 0)
     return int(np.argmax(falls_next & (strength >= _AS_STRONG * strength.max())))
 
 
 def _strength_by_shift(tag: pd.Series, target: pd.Series, day: int) -> tuple[np.ndarray, np.ndarray]:
-    """Dependence of the target on the tag `shift` rows earlier; 0 where too few readings overlap to compare."""
+    """Return each shift, and the target's dependence on the tag that many rows earlier (0 if too few overlap)."""
     rows = len(target)
     tag_terms, target_terms = _rank_polynomials(tag, day), _rank_polynomials(target, day)
-    memory = _memory(target_terms[0])
+    autocorrelation = _autocorrelation(target_terms[0])
     shifts = np.arange(-(rows // 2), rows // 2 + 1)
     size = 1 << (rows + rows // 2).bit_length()  # enough padding that no shift wraps around
 
@@ -67,30 +66,31 @@ def _strength_by_shift(tag: pd.Series, target: pd.Series, day: int) -> tuple[np.
         return np.fft.irfft(spectra, size)[..., shifts].reshape(-1, len(shifts))
 
     pairs = products(tag.notna().to_numpy(float)[None], target.notna().to_numpy(float)[None])[0].round()
-    correlations = products(_news(tag_terms, memory), _news(target_terms, memory)) / np.maximum(pairs, 1)
+    sums = products(_innovations(tag_terms, autocorrelation), _innovations(target_terms, autocorrelation))
+    correlations = sums / np.maximum(pairs, 1)
     comparable = pairs >= max(_FEWEST_PAIRS, pairs.max() / 2)
     return shifts, np.where(comparable, (correlations**2).sum(axis=0), 0.0)
 
 
 def _rank_polynomials(series: pd.Series, day: int) -> np.ndarray:
-    """Less their usual daily course: any two daily cycles line up at some lag, which says nothing."""
+    """Return polynomials of the ranks, less their daily course: any two daily cycles line up at some lag."""
     centred = 2 * ((series.rank() - 0.5) / series.count()).to_numpy() - 1
     terms = pd.DataFrame(np.polynomial.legendre.legvander(centred, _POLYNOMIAL_DEGREE)[:, 1:])
     return (terms - terms.groupby(np.arange(len(terms)) % day).transform("mean")).to_numpy().T
 
 
-def _memory(term: np.ndarray) -> float:
-    """The correlation of each reading with the one before."""
+def _autocorrelation(term: np.ndarray) -> float:
+    """Return the correlation of each reading with the one before."""
     known = term[~np.isnan(term)]
     return max(0.0, float(known[1:] @ known[:-1]) / max(float(known @ known), 1e-12))
 
 
-def _news(terms: np.ndarray, memory: float) -> np.ndarray:
-    """What the reading before did not foretell, standardised, and 0 in gaps. It turns a broad hump into a peak."""
+def _innovations(terms: np.ndarray, autocorrelation: float) -> np.ndarray:
+    """Prewhiten the terms, with 0 in gaps. This turns a broad hump of correlation into a peak."""
     known = ~np.isnan(terms[0])
     readings = terms[:, known]
-    fresh = readings - memory * np.column_stack([readings[:, 0], readings[:, :-1]])
+    fresh = readings - autocorrelation * np.column_stack([readings[:, 0], readings[:, :-1]])
     spread = fresh.std(axis=1, keepdims=True)
-    news = np.zeros_like(terms)
-    news[:, known] = (fresh - fresh.mean(axis=1, keepdims=True)) / np.where(spread > 1e-9, spread, np.inf)
-    return news
+    innovations = np.zeros_like(terms)
+    innovations[:, known] = (fresh - fresh.mean(axis=1, keepdims=True)) / np.where(spread > 1e-9, spread, np.inf)
+    return innovations

@@ -1,4 +1,4 @@
-"""Every candidate tag under every measure, with the consensus."""
+"""Ranks every candidate tag under every measure, and by the consensus."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -46,64 +46,62 @@ class Ranking:
 
     @property
     def scores(self) -> pd.DataFrame:
-        """A row for each tag, and a column for each measure that has been scored."""
+        """Tabulate the scores, with a row for each tag and a column for each measure that has been scored."""
         table = pd.DataFrame([tag.scores for tag in self.tags], index=[tag.name for tag in self.tags])
         return table[[name for name in MEASURES if name in table]]
 
     @property
     def places(self) -> pd.DataFrame:
-        """Each tag's place, from 1, under each of paper C's measures. Equal scores share the lower place."""
+        """Give each tag's place, from 1, under each of paper C's measures. Equal scores share the lower place."""
         scores = self.scores
         return scores[[name for name in scores if MEASURES[name].votes]].rank(ascending=False, method="max").astype(int)
 
 
-def rank(grid: Grid, question: RankingGoal, steps: int, progress: Progress) -> Ranking:
-    """Reports the ranking so far after each measure. `steps` is the horizon, which only the change depends on."""
+def rank(grid: Grid, goal: RankingGoal, steps: int, progress: Progress) -> Ranking:
+    """Rank the tags, reporting the ranking so far after each measure. `steps` is the horizon of a change."""
     progress.report(0, tr("Finding each tag's lag"))
-    gathering = progress.part(0, 0.1)
-    evidence = (
-        level_dataset(grid, gathering) if question is RankingGoal.LEVEL else change_dataset(grid, steps, gathering)
-    )
-    require_enough(grid, evidence)
-    ranking = _unscored(grid, question, evidence, select(evidence, progress.part(0.1, 0.2)))
+    preparing = progress.part(0, 0.1)
+    dataset = level_dataset(grid, preparing) if goal is RankingGoal.LEVEL else change_dataset(grid, steps, preparing)
+    require_enough(grid, dataset)
+    ranking = _unscored(grid, goal, dataset, select(dataset, progress.part(0.1, 0.2)))
     names = sorted(MEASURES, key=lambda name: MEASURES[name].slowness)
     for done, name in enumerate(names):
         scoring = progress.part(0.2, 1).share(done, len(names))
         scoring.report(0, tr("Scoring tags: {measure}", measure=tr(MEASURES[name].title)), ranking)
-        ranking = _with_scores(ranking, name, MEASURES[name].score(evidence, scoring))
+        ranking = _with_scores(ranking, name, MEASURES[name].score(dataset, scoring))
     return ranking
 
 
 def rank_by(measure: str, values: pd.DataFrame, target: str, progress: Progress) -> pd.Series:
-    """The other columns' scores under one measure, with no lags, best first."""
+    """Score the other columns under one measure, with no lags, best first."""
     scores = MEASURES[measure].score(unlagged_dataset(values, target), progress)
     return pd.Series(scores, dtype=float).sort_values(ascending=False, kind="stable")
 
 
-def require_enough(grid: Grid, evidence: Dataset) -> None:
-    if len(evidence.outcome) < FEWEST_ROWS:
+def require_enough(grid: Grid, dataset: Dataset) -> None:
+    if len(dataset.outcome) < FEWEST_ROWS:
         raise NotEnoughHistoryError(
             tr(
                 "Ranking needs {needed} steps with a reading of {tag}, and there are {count}. Import more history.",
                 needed=FEWEST_ROWS,
                 tag=grid.target,
-                count=len(evidence.outcome),
+                count=len(dataset.outcome),
             )
         )
-    if not evidence.tags:
+    if not dataset.tags:
         raise ClearwellError(
             tr("No other tag at the site of {tag} varies over the same period. Import more tags.", tag=grid.target)
         )
 
 
-def _unscored(grid: Grid, question: RankingGoal, evidence: Dataset, selected: tuple[str, ...]) -> Ranking:
-    lags = {name: evidence.lags.get(name, Lag()) for name in grid.values if name != grid.target}
+def _unscored(grid: Grid, goal: RankingGoal, dataset: Dataset, selected: tuple[str, ...]) -> Ranking:
+    lags = {name: dataset.lags.get(name, Lag()) for name in grid.values if name != grid.target}
     tags = tuple(
-        RankedTag(name, {}, lag.steps * grid.step, lag.beats_shifted_copy, name in selected, name in evidence.features)
+        RankedTag(name, {}, lag.steps * grid.step, lag.beats_shifted_copy, name in selected, name in dataset.features)
         for name, lag in lags.items()
     )
     unit = grid.tags[grid.target].unit
-    return Ranking(grid.target, unit, question, grid.step, grid.values.index[-1], len(evidence.outcome), tags)
+    return Ranking(grid.target, unit, goal, grid.step, grid.values.index[-1], len(dataset.outcome), tags)
 
 
 def _with_scores(ranking: Ranking, measure: str, scores: Mapping[str, float]) -> Ranking:

@@ -16,12 +16,12 @@ from engine.selection.measures.distance_correlation import distance_correlation
 from engine.selection.measures.maximal_information import mic
 from engine.selection.ranking import rank_by, require_enough
 
-_MOST_TAGS = 11
+_MOST_TAGS = 11  # with the target, as large a heat map as fits on a small screen
 
 
 @dataclass(frozen=True)
 class Relations:
-    """All at the same time, with no lag. The target comes first."""
+    """The scores between each pair of tags, with no lag. The target comes first."""
 
     sample: pd.DataFrame
     units: Mapping[str, str]
@@ -30,12 +30,12 @@ class Relations:
 
 
 def relate(grid: Grid, progress: Progress) -> Relations:
-    """For the target and the tags that share most information with it; more would not fit on a screen."""
+    """Score each pair among the target and the tags that share most information with it."""
     progress.report(0, tr("Comparing each pair of tags"))
-    evidence = unlagged_dataset(grid.values, grid.target)
-    require_enough(grid, evidence)
+    dataset = unlagged_dataset(grid.values, grid.target)
+    require_enough(grid, dataset)
     tags = rank_by("mi", grid.values, grid.target, progress.part(0, 0)).index[:_MOST_TAGS]
-    sample = pd.DataFrame({grid.target: evidence.outcome} | {tag: evidence.features[tag][:, 0] for tag in tags})
+    sample = pd.DataFrame({grid.target: dataset.outcome} | {tag: dataset.features[tag][:, 0] for tag in tags})
     return Relations(
         sample,
         {tag: grid.tags[tag].unit for tag in sample},

@@ -1,4 +1,4 @@
-"""The boosted trees that impurity, permutation and SHAP all question, each fitted on the past of its test rows."""
+"""Fits the boosted trees behind impurity, permutation and SHAP, each fold on the past of its test rows."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,8 +9,8 @@ import numpy as np
 if TYPE_CHECKING:
     from xgboost import Booster
 
-_FOLD_EDGES = (0.5, 0.75, 1.0)
-_TREES = 60
+_FOLD_EDGES = (0.5, 0.75, 1.0)  # the third and the last quarter are tested, each after training on all before it
+_TREES = 60  # a judgement, like the settings below: enough to rank tags, and quick enough for every fit
 # Shallow trees keep TreeSHAP cheap: its cost grows with the leaves times the square of the depth.
 _SETTINGS = {"max_depth": 4, "eta": 0.12, "max_bin": 48, "colsample_bynode": 0.6, "nthread": 1, "seed": 0}
 

@@ -20,7 +20,7 @@ class Fold:
 
 
 def time_ordered_folds(rows: int, count: int = 5, gap: int = 0) -> list[Fold]:
-    """The last `count` equal blocks of rows, each judged by a model trained on all that came before it.
+    """Validate on each of the last `count` equal blocks of rows, after training on all that came before it.
 
     `gap` rows are left out before each block. Make it the horizon, or the last training targets lie inside the block.
     """

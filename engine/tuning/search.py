@@ -1,4 +1,4 @@
-"""Any of the optimisers, over a space of settings."""
+"""Runs any of the optimisers over a space of settings."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,10 @@ from engine.tuning.optimisers.swarm import Problem, Swarm
 from engine.tuning.space import Dimension, Settings, settings_at
 from engine.tuning.trials import Budget, Objective, SearchResult, Trials
 
-# The swarms do arithmetic on losses, so a failed trial needs a finite one.
-_FAILED_LOSS = 1e12
-_ITERATIONS_IN_A_TIME_BUDGET = 20
-_IDLE_ITERATIONS_BEFORE_RESTART = 3
-_IDLE_SWARMS_BEFORE_GIVING_UP = 50
+_FAILED_LOSS = 1e12  # the swarms do arithmetic on losses, so a failed trial needs a finite one
+_ITERATIONS_IN_A_TIME_BUDGET = 20  # paces the sparrows when no count of trials is given; a judgement, like the next two
+_IDLE_ITERATIONS_BEFORE_RESTART = 3  # in a row with no new trial
+_IDLE_SWARMS_BEFORE_GIVING_UP = 50  # idling costs no training, so this can be generous
 
 
 def search(
@@ -61,7 +60,7 @@ def search(
 
 
 def _move_until_settled(swarm: Swarm, trials: Trials) -> None:
-    """A swarm that proposes only what was already tried has settled, and a fresh one uses the budget better."""
+    """Advance a swarm until it proposes only what was tried, when a fresh one uses the budget better."""
     idle = 0
     while idle < _IDLE_ITERATIONS_BEFORE_RESTART:
         before = len(trials)

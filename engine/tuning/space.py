@@ -8,8 +8,7 @@ import numpy as np
 
 Settings = Mapping[str, float]
 
-# Learning rates of 0.01003 and 0.01004 are one trial, not two.
-_SIGNIFICANT_DIGITS = 3
+_SIGNIFICANT_DIGITS = 3  # so that learning rates of 0.01003 and 0.01004 are one trial, not two
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Dimension:
             raise ValueError(f"{self.name} cannot be searched from {self.low} to {self.high}")
 
     def value_at(self, share: float) -> float:
-        """The value that lies `share` of the way, 0 to 1, through the range."""
+        """Return the value that lies `share` of the way, 0 to 1, through the range."""
         # Half a unit either side gives the first and last integers as much room as the others.
         margin = 0.5 if self.integer else 0.0
         low, high = self.low - margin, self.high + margin
@@ -39,7 +38,7 @@ class Dimension:
 
 
 def settings_at(space: Sequence[Dimension], position: np.ndarray) -> Settings:
-    """The settings at a position from -1 to 1 on each axis.
+    """Return the settings at a position from -1 to 1 on each axis.
 
     Several optimisers pull towards zero, so zero is the middle of every range rather than a corner.
     """

@@ -17,7 +17,7 @@ Objective = Callable[[Settings, Progress], float]
 
 @dataclass(frozen=True)
 class Budget:
-    """The search ends at whichever comes first. The first trial always runs."""
+    """What a search may spend. It ends at whichever comes first, but the first trial always runs."""
 
     trials: int | None = None
     seconds: float | None = None
@@ -39,12 +39,12 @@ class SearchResult:
 
     @property
     def best(self) -> Trial:
-        """Of equals the earliest, so the starting settings stay unless they are beaten."""
+        """Return the best trial: of equals the earliest, so that the starting settings stay unless they are beaten."""
         return min(self.trials, key=lambda trial: trial.loss)
 
     @property
     def convergence(self) -> tuple[float, ...]:
-        """The lowest loss so far, after each trial."""
+        """Return the lowest loss so far, after each trial."""
         return tuple(accumulate((trial.loss for trial in self.trials), min))
 
 
@@ -91,7 +91,7 @@ class Trials:
         return self._done[key].loss
 
     def spent(self, more: int = 0) -> float:
-        """The share of the budget that is gone, or would be after `more` trials of the usual length."""
+        """Return the share of the budget that is gone, or would be after `more` trials of the usual length."""
         count = len(self) + more
         by_trials = count / self._budget.trials if self._budget.trials else 0.0
         seconds = self._elapsed() * count / max(len(self), 1)

@@ -1,4 +1,4 @@
-"""Whatever changes the watch takes a name and goes in the journal."""
+"""Signs the changes that affect the monitoring: each takes a name and goes in the journal."""
 
 from engine.domain.alarms import Event, JournalEntry
 from engine.domain.errors import ClearwellError

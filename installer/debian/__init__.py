@@ -57,7 +57,7 @@ def lay_out(frozen: Path, tree: Path, architecture: str) -> None:
 
 
 def dependencies(files: list[Path]) -> list[str]:
-    """The packages of the libraries that these files link to and do not include."""
+    """List the packages of the libraries that these files link to and do not include."""
     linked = [path for path in files if ".so" in path.suffixes or path.name == "clearwell"]
     needed = set(re.findall(r"\(NEEDED\).*\[(.+)\]", _output("readelf", "--dynamic", *linked)))
     packages = {owner_of(library) for library in needed - {path.name for path in files}}

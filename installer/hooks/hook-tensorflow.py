@@ -1,4 +1,4 @@
-"""In place of the usual hook, which takes every module and tool of TensorFlow whether anything imports it or not."""
+"""Collects TensorFlow in place of the usual hook, which takes every module and tool whether it is imported or not."""
 
 from pathlib import Path
 

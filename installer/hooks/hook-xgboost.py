@@ -1,4 +1,4 @@
-"""XGBoost opens its library and its version file by their paths."""
+"""Collects XGBoost's library and version file, which it opens by their paths."""
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 

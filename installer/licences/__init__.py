@@ -24,7 +24,7 @@ _NOT_IN_THE_WHEEL = {
 
 
 def texts(sources: Iterable[Path], scratch: Path) -> dict[str, Path]:
-    """From each place in the program's folder to the text that goes there, given the files that were frozen."""
+    """Map each licence's place in the program's folder to its text, given the files that were frozen."""
     frozen = set(sources)
     libraries = {
         f"{library.name} {library.version}": _texts_of(library)

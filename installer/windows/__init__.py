@@ -9,7 +9,10 @@ ICON_FILE = build_folder("win32") / "clearwell.ico"
 
 
 def package(*, quick: bool, target: str = "x86-unicode") -> Path:
-    """`target` is that of the setup program alone. NSIS for Windows has no 64-bit one; 64-bit Wine runs no other."""
+    """Pack the frozen folder into a setup program.
+
+    `target` is that of the setup program alone. NSIS for Windows has no 64-bit one, and 64-bit Wine runs no other.
+    """
     PACKAGES.mkdir(exist_ok=True)
     out = PACKAGES / f"clearwell-{VERSION}-setup.exe"
     settings = {

@@ -63,9 +63,9 @@ def _ten_years_of_days() -> Grid:
 
 
 def _our_scores(grid: Grid) -> pd.DataFrame:
-    evidence = level_dataset(grid, Progress())
-    select(evidence, Progress())
-    return pd.DataFrame({name: each.score(evidence, Progress()) for name, each in MEASURES.items() if each.votes})
+    dataset = level_dataset(grid, Progress())
+    select(dataset, Progress())
+    return pd.DataFrame({name: each.score(dataset, Progress()) for name, each in MEASURES.items() if each.votes})
 
 
 def _plain_scores(grid: Grid) -> pd.DataFrame:

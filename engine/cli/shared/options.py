@@ -1,4 +1,4 @@
-"""Options and output that several commands share."""
+"""The arguments and options that several commands take."""
 
 import getpass
 from pathlib import Path

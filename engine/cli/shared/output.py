@@ -20,7 +20,7 @@ _PIPED_WIDTH = 1000  # a row stays on one line, for grep and the like
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Shown on standard error, and only in a terminal."""
+    """Show progress on standard error, but only in a terminal."""
     console = Console(stderr=True)
     columns = rich.progress.TextColumn("{task.description}", markup=False), rich.progress.BarColumn()
     with rich.progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -40,7 +40,7 @@ def output_csv(workspace: Workspace, table: pd.DataFrame, out: Path | None) -> N
 
 
 def note(text: str) -> None:
-    """On standard error, which keeps standard output a clean table."""
+    """Print a remark on standard error, which keeps standard output a clean table."""
     print(text, file=sys.stderr)
 
 

@@ -19,7 +19,7 @@ def chosen_watch(
 
 
 def with_options(watch: Watch, step: str | None = None, horizon: str | None = None, model: str | None = None) -> Watch:
-    """A saved watch, with whatever the options override."""
+    """Return the watch with whatever the command's options override."""
     return replace(
         watch,
         step=watch.step if step is None else parse_duration(step),

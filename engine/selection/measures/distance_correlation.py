@@ -16,8 +16,8 @@ _BANDS = (
 )
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
-    return evidence.score_pairs(distance_correlation, progress)
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
+    return dataset.score_pairs(distance_correlation, progress)
 
 
 def distance_correlation(x: np.ndarray, y: np.ndarray) -> float:
@@ -31,5 +31,5 @@ def distance_correlation(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def describe_band(dcc: float) -> str:
-    """Judged at two decimals, as the table is written and the score is shown."""
+    """Name a score's band. It is judged at two decimals, as the table is written and the score is shown."""
     return tr(next(name for lowest, name in _BANDS if round(dcc, 2) >= lowest))

@@ -6,7 +6,7 @@ from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
-    by_name = evidence.folds[-1].trees.get_score(importance_type="total_gain")
-    gains = np.array([by_name.get(f"f{column}", 0.0) for column in range(evidence.matrix.shape[1])])
-    return {tag: float(share) for tag, share in evidence.sum_by_tag(gains / (gains.sum() or 1)).items()}
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
+    by_name = dataset.folds[-1].trees.get_score(importance_type="total_gain")
+    gains = np.array([by_name.get(f"f{column}", 0.0) for column in range(dataset.matrix.shape[1])])
+    return {tag: float(share) for tag, share in dataset.sum_by_tag(gains / (gains.sum() or 1)).items()}

@@ -9,21 +9,21 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 
-_ALPHA = 0.6
-_CLUMPS_PER_COLUMN = 15
-_MOST_POINTS = 200_000
-_FEWEST_SAMPLED = 1_000
+_ALPHA = 0.6  # the exponent of the grid's size: Reshef et al.'s default
+_CLUMPS_PER_COLUMN = 15  # their c, also the default
+_MOST_POINTS = 200_000  # shared among all tags; a judgement that keeps a wide ranking inside a minute
+_FEWEST_SAMPLED = 1_000  # rows for each tag, however many tags there are
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
-    """The work grows nearly as the square of the rows, so among very many tags each is scored on fewer."""
-    rows = max(_FEWEST_SAMPLED, _MOST_POINTS // max(1, evidence.matrix.shape[1]))
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
+    """Score each tag by MIC. The work grows nearly as the square of the rows, so very many tags get fewer each."""
+    rows = max(_FEWEST_SAMPLED, _MOST_POINTS // max(1, dataset.matrix.shape[1]))
 
     def sampled_mic(x: np.ndarray, y: np.ndarray) -> float:
         sample = np.random.default_rng(0).permutation(len(x))[:rows]
         return mic(x[sample], y[sample])
 
-    return evidence.score_pairs(sampled_mic, progress)
+    return dataset.score_pairs(sampled_mic, progress)
 
 
 def mic(x: np.ndarray, y: np.ndarray) -> float:
@@ -32,7 +32,7 @@ def mic(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def _best_grid(x: np.ndarray, y: np.ndarray, cells: float) -> float:
-    """The best score of any grid whose rows share `y` out equally."""
+    """Return the best score of any grid whose rows share `y` out equally."""
     from engine.selection.measures.partitions import equal_parts, least_entropy
 
     order = np.argsort(x)
@@ -51,14 +51,14 @@ def _best_grid(x: np.ndarray, y: np.ndarray, cells: float) -> float:
         clump = np.arange(len(sizes))
         if len(sizes) > _CLUMPS_PER_COLUMN * columns:
             clump = equal_parts(sizes, _CLUMPS_PER_COLUMN * columns)
-        disorder = least_entropy(_running_counts(np.repeat(clump, sizes), row), columns, count_log_count)
-        information = (disorder[0] - disorder[1:]) / len(x)
+        entropy = least_entropy(_running_counts(np.repeat(clump, sizes), row), columns, count_log_count)
+        information = (entropy[0] - entropy[1:]) / len(x)
         best = max(best, float((information / np.log(np.minimum(np.arange(2, columns + 1), rows))).max()))
     return best
 
 
 def _clump_sizes(row: np.ndarray, x_starts: np.ndarray) -> np.ndarray:
-    """Runs of points, in order of x, that no best cut would part: those in one row, and those with the same x."""
+    """Measure the runs of points, in order of x, that no best cut would part: those in one row or at one x."""
     lowest, highest = np.minimum.reduceat(row, x_starts), np.maximum.reduceat(row, x_starts)
     one_row = lowest == highest
     continues = one_row[1:] & one_row[:-1] & (lowest[1:] == lowest[:-1])
@@ -66,6 +66,6 @@ def _clump_sizes(row: np.ndarray, x_starts: np.ndarray) -> np.ndarray:
 
 
 def _running_counts(clump: np.ndarray, row: np.ndarray) -> np.ndarray:
-    """At [r, k], how many points of row r lie in the first k clumps."""
+    """Count, at [r, k], the points of row r that lie in the first k clumps."""
     shape = (row.max() + 1, clump[-1] + 2)
     return np.bincount(row * shape[1] + clump + 1, minlength=shape[0] * shape[1]).reshape(shape).cumsum(axis=1)

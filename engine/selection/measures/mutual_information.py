@@ -5,16 +5,16 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 
-_MOST_BINS = 16
-_ROWS_PER_CELL = 10
+_MOST_BINS = 16  # on each axis; a judgement, since finer bins add more noise than detail
+_ROWS_PER_CELL = 10  # on average; twice the five that is usually asked of a contingency table
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
-    return evidence.score_pairs(mutual_information, progress)
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
+    return dataset.score_pairs(mutual_information, progress)
 
 
 def mutual_information(x: np.ndarray, y: np.ndarray) -> float:
-    """Less what chance alone would put in that many cells (Miller and Madow), so sparse tags are not flattered."""
+    """Estimate it less what chance would give (Miller and Madow), so that sparse tags are not flattered."""
     bins = int(np.clip(np.sqrt(len(x) / _ROWS_PER_CELL), 2, _MOST_BINS))
     x_bin, y_bin = _bin(x, bins), _bin(y, bins)
     information = _entropy(x_bin) + _entropy(y_bin) - _entropy(x_bin * 2 * bins + y_bin)
@@ -23,7 +23,7 @@ def mutual_information(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def _bin(values: np.ndarray, bins: int) -> np.ndarray:
-    """Numbers below `2 * bins`. A value that fills a bin by itself, such as a pump's 0, is kept apart from the rest."""
+    """Number each value's bin, below `2 * bins`. A value that fills a bin by itself, like a pump's 0, is kept apart."""
     edges = np.quantile(values, np.arange(bins + 1) / bins)
     first, last = np.searchsorted(edges, values, "left"), np.searchsorted(edges, values, "right")
     return np.where(last - first > 1, bins + first, np.clip(first - 1, 0, bins - 1))

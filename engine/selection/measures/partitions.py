@@ -6,7 +6,7 @@ from numba import njit
 
 @njit(cache=True)
 def equal_parts(sizes: np.ndarray, parts: int) -> np.ndarray:
-    """The part that each run goes to, when runs are dealt in order and unbroken into parts of near equal size."""
+    """Deal runs, in order and unbroken, into parts of near equal size, and return the part of each."""
     part_of = np.empty(len(sizes), np.int64)
     left = sizes.sum()
     part, filled, wanted = 0, 0, left / parts
@@ -22,9 +22,9 @@ def equal_parts(sizes: np.ndarray, parts: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def least_entropy(running: np.ndarray, columns: int, count_log_count: np.ndarray) -> np.ndarray:
-    """At [c], the least n * H(row | column) that any cut of the clumps into at most c + 1 columns leaves.
+    """Find, at [c], the least n * H(row | column) of any cut of the clumps into at most c + 1 columns.
 
-    Disorder adds up over columns, so the best cut that ends at an edge extends the best cut to some earlier edge.
+    Entropy adds up over columns, so the best cut that ends at an edge extends the best cut to some earlier edge.
     Each last column is costed once for all numbers of cuts, from a table of logarithms.
     """
     rows, edges = running.shape

@@ -11,59 +11,58 @@ import pandas as pd
 from engine.domain.progress import Progress
 from engine.selection.dataset import FEWEST_ROWS, Dataset
 
-_NEAR_DUPLICATE = 0.95
-_SHUFFLES = 3
-_STRETCHES = 10
+_NEAR_DUPLICATE = 0.95  # the rank correlation from which tags are shuffled together; a judgement, like the next two
+_SHUFFLES = 3  # averaged for each tag; few, since this runs within every fit
+_STRETCHES = 10  # blocks of time, long enough to be nearly independent, that give the standard error
 
 
 @dataclass(frozen=True)
 class PermutationLoss:
-    """What shuffling cost."""
+    """How much shuffling raised the MAE: in the target's unit, and as a share of the intact MAE."""
 
     increase: float
-    """Of the MAE, in the target's unit."""
     relative: float
-    steadiness: float
+    t_statistic: float
     """The increase over its standard error between stretches of time; neighbouring rows are not independent."""
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
-    return {tag: loss.increase for tag, loss in shuffle_losses(evidence, progress).items()}
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
+    return {tag: loss.increase for tag, loss in shuffle_losses(dataset, progress).items()}
 
 
-def shuffle_losses(evidence: Dataset, progress: Progress) -> dict[str, PermutationLoss]:
-    matrix = evidence.matrix.copy()
-    later = np.arange(evidence.folds[0].later.start, len(matrix))
+def shuffle_losses(dataset: Dataset, progress: Progress) -> dict[str, PermutationLoss]:
+    matrix = dataset.matrix.copy()
+    later = np.arange(dataset.folds[0].later.start, len(matrix))
     random = np.random.default_rng(0)
     orders = [random.permutation(later) for _ in range(_SHUFFLES)]
-    intact = _later_errors(evidence, matrix)
-    groups = near_duplicates(evidence)
+    intact = _later_errors(dataset, matrix)
+    groups = near_duplicates(dataset)
     losses: dict[str, PermutationLoss] = {}
     for done, group in enumerate(groups):
         progress.report(done / len(groups))
-        columns = np.concatenate([evidence.columns[tag] for tag in group])
+        columns = np.concatenate([dataset.columns[tag] for tag in group])
         added = []
         for order in orders:
-            matrix[np.ix_(later, columns)] = evidence.matrix[np.ix_(order, columns)]
-            added.append(_later_errors(evidence, matrix) - intact)
-        matrix[:, columns] = evidence.matrix[:, columns]
+            matrix[np.ix_(later, columns)] = dataset.matrix[np.ix_(order, columns)]
+            added.append(_later_errors(dataset, matrix) - intact)
+        matrix[:, columns] = dataset.matrix[:, columns]
         losses |= dict.fromkeys(group, _loss(np.mean(added, axis=0), float(intact.mean())))
     return losses
 
 
-def near_duplicates(evidence: Dataset) -> list[tuple[str, ...]]:
-    """Every tag in one group, with those whose rank correlation with the group's first is 0.95 or more."""
-    ranks = pd.DataFrame({tag: features[:, 0] for tag, features in evidence.features.items()}).rank()
+def near_duplicates(dataset: Dataset) -> list[tuple[str, ...]]:
+    """Put each tag in one group, with those whose ranks correlate closely with the group's first."""
+    ranks = pd.DataFrame({tag: features[:, 0] for tag, features in dataset.features.items()}).rank()
     alike = ranks.corr(min_periods=FEWEST_ROWS).abs() >= _NEAR_DUPLICATE
     groups: dict[str, list[str]] = {}
-    for tag in evidence.tags:
+    for tag in dataset.tags:
         first = next((other for other in groups if alike.at[tag, other]), tag)
         groups.setdefault(first, []).append(tag)
     return [tuple(group) for group in groups.values()]
 
 
-def _later_errors(evidence: Dataset, matrix: np.ndarray) -> np.ndarray:
-    errors = [fold.trees.inplace_predict(matrix[fold.later]) - evidence.outcome[fold.later] for fold in evidence.folds]
+def _later_errors(dataset: Dataset, matrix: np.ndarray) -> np.ndarray:
+    errors = [fold.trees.inplace_predict(matrix[fold.later]) - dataset.outcome[fold.later] for fold in dataset.folds]
     return np.abs(np.concatenate(errors))
 
 

@@ -5,12 +5,12 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 
-_MOST_ROWS = 300
+_MOST_ROWS = 300  # a judgement: the mean of this many is steady enough to order tags by
 
 
-def score(evidence: Dataset, progress: Progress) -> dict[str, float]:
+def score(dataset: Dataset, progress: Progress) -> dict[str, float]:
     import xgboost
 
-    rows = xgboost.DMatrix(np.random.default_rng(0).permutation(evidence.matrix)[:_MOST_ROWS], nthread=1)
-    values = evidence.folds[-1].trees.predict(rows, pred_contribs=True)
-    return {tag: float(np.abs(summed).mean()) for tag, summed in evidence.sum_by_tag(values).items()}
+    rows = xgboost.DMatrix(np.random.default_rng(0).permutation(dataset.matrix)[:_MOST_ROWS], nthread=1)
+    values = dataset.folds[-1].trees.predict(rows, pred_contribs=True)
+    return {tag: float(np.abs(summed).mean()) for tag, summed in dataset.sum_by_tag(values).items()}

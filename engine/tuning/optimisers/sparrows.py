@@ -9,9 +9,9 @@ import numpy as np
 from engine.tuning.optimisers.butterflies import fly_towards
 from engine.tuning.optimisers.swarm import Swarm
 
-_PRODUCERS = 0.2
+_PRODUCERS = 0.2  # a share of the population; these three are the algorithm's usual values
 _SCOUTS = 0.1
-_SAFETY_THRESHOLD = 0.8
+_SAFETY_THRESHOLD = 0.8  # the probability that no alarm is raised, so that producers forage
 _EPSILON = 1e-50
 _LARGEST_EXPONENT = 50.0  # far out of bounds already, and short of overflow
 
@@ -26,17 +26,17 @@ class SparrowSearch(Swarm):
         self._scout(self._count(_SCOUTS))
 
     def forage(self, count: int) -> np.ndarray:
-        """Where the first `count` sparrows go while no alarm is raised."""
+        """Return where the first `count` sparrows go while no alarm is raised."""
         rank = np.arange(1, count + 1)[:, None]
-        return self.position[:, :count] * np.exp(-rank / ((1 - self.chance(count)) * self.problem.iterations))
+        return self.position[:, :count] * np.exp(-rank / ((1 - self.uniform(count)) * self.problem.iterations))
 
     def _produce(self, count: int) -> None:
-        """Equation 6."""
-        safe = self.chance(1) < _SAFETY_THRESHOLD
+        """Move the producers (equation 6)."""
+        safe = self.uniform(1) < _SAFETY_THRESHOLD
         self.visit(np.where(safe, self.forage(count), self.position[:, :count] + self._normal(count)), slice(count))
 
     def _join(self, producers: int) -> None:
-        """Equation 7. For a row A of ±1, multiplying by A⁺·L takes the signed mean and adds it on every axis."""
+        """Move the joiners (equation 7). For a row A of ±1, A⁺·L takes the signed mean and adds it on every axis."""
         joiners = self.position[:, producers:]
         rank = np.arange(producers + 1, self.problem.population + 1)[:, None]
         exponent = np.minimum((self._worst - joiners) / rank**2, _LARGEST_EXPONENT)
@@ -47,11 +47,11 @@ class SparrowSearch(Swarm):
         self.visit(np.where(rank > self.problem.population / 2, starving, following), slice(producers, None))
 
     def _scout(self, count: int) -> None:
-        """Equation 8: a scout flies to the best sparrow, unless it is the best, which steps aside."""
+        """Move the scouts (equation 8): each flies to the best sparrow, unless it is the best, which steps aside."""
         scouts, loss, best = self.position[:, :count], self.loss[:, :count, None], self.best
         lowest, highest = self.loss.min(axis=1)[:, None, None], self.loss.max(axis=1)[:, None, None]
         to_best = best + self.rng.standard_normal(scouts.shape) * np.abs(scouts - best)
-        aside = scouts + (2 * self.chance(count) - 1) * (scouts - self._worst) / (loss - highest - _EPSILON)
+        aside = scouts + (2 * self.uniform(count) - 1) * (scouts - self._worst) / (loss - highest - _EPSILON)
         self.visit(np.where(loss > lowest, to_best, aside), slice(count))
 
     @property
@@ -66,25 +66,25 @@ class SparrowSearch(Swarm):
 
 
 class ImprovedSparrowSearch(SparrowSearch):
-    """A chaotic start, the butterfly's step for producers, and a mutation that narrows as the search goes on."""
+    """Adds a chaotic start, the butterfly's step for producers, and a mutation that narrows over time."""
 
     def scatter(self) -> np.ndarray:
-        """Equation 5."""
+        """Place the sparrows by the tent map (equation 5)."""
         problem = self.problem
         return problem.bound * (2 * tent_map(self.rng, problem.runs, problem.population, problem.axes) - 1)
 
     def forage(self, count: int) -> np.ndarray:
-        """Equation 6, reading its f as the butterfly's fragrance: the bare loss would make steps depend on its unit."""
-        return fly_towards(self.best, self.position[:, :count], self.loss[:, :count], self.chance(count))
+        """Take the butterfly's step (equation 6), with f as its fragrance: a bare loss would bring in its unit."""
+        return fly_towards(self.best, self.position[:, :count], self.loss[:, :count], self.uniform(count))
 
     def move(self, spent: float) -> None:
-        """Equation 9: Student's t has Cauchy's long tails at the first iteration, and tends to the normal."""
+        """Move, then mutate (equation 9) by Student's t, which starts with Cauchy's tails and tends to the normal."""
         super().move(spent)
         self.visit(self.position + self.position * self.rng.standard_t(self.iteration, (*self.loss.shape, 1)))
 
 
 def tent_map(rng: np.random.Generator, runs: int, length: int, axes: int) -> np.ndarray:
-    """Equation 4, wrapped into 0 to 1. Without its random term, doubling runs out of bits and sticks at zero."""
+    """Iterate equation 4, wrapped into 0 to 1. Without its random term, doubling runs out of bits and sticks at 0."""
     sequence = np.empty((runs, length, axes))
     x = rng.random((runs, axes))
     for member in range(length):

@@ -36,7 +36,7 @@ class Swarm(ABC):
         self.loss = problem.losses(self.position)
 
     def advance(self, spent: float) -> None:
-        """One iteration, with the share `spent` of the whole search gone."""
+        """Run one iteration, with the share `spent` of the whole search gone."""
         self.iteration += 1
         self.move(spent)
 
@@ -52,22 +52,22 @@ class Swarm(ABC):
         return self.members(self.loss.argmin(axis=1, keepdims=True))
 
     def members(self, index: np.ndarray) -> np.ndarray:
-        """The positions of the members that `index` (run, any number) names."""
+        """Return the positions of the members that `index` (run, any number) names."""
         return pick(self.position, index)
 
-    def chance(self, members: int | None = None) -> np.ndarray:
-        """A number from 0 to 1 for each member, the same along its axes."""
+    def uniform(self, members: int | None = None) -> np.ndarray:
+        """Draw a number from 0 to 1 for each member, the same along its axes."""
         return self.rng.random((self.problem.runs, members or self.problem.population, 1))
 
-    def strangers(self) -> np.ndarray:
-        """For each member, the index of one drawn at random."""
+    def random_members(self) -> np.ndarray:
+        """Draw for each member the index of any member."""
         return self.rng.integers(self.problem.population, size=self.loss.shape)
 
     def reorder(self, index: np.ndarray) -> None:
         self.position, self.loss = self.members(index), pick(self.loss, index)
 
     def visit(self, proposed: np.ndarray, who: slice = _EVERYONE) -> np.ndarray:
-        """Try a position for each of `who`, who keep it if it is better. Returns the positions, held in bounds."""
+        """Try a position for each of `who`, who keep it if it is better, and return the positions held in bounds."""
         visited = np.clip(proposed, -self.problem.bound, self.problem.bound)
         loss = self.problem.losses(visited)
         better = loss < self.loss[:, who]
@@ -77,5 +77,5 @@ class Swarm(ABC):
 
 
 def pick(values: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """From each run's members, those that the same run's row of `index` names."""
+    """Take from each run's members those that the same run's row of `index` names."""
     return values[np.arange(len(values))[:, None], index]

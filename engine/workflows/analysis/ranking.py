@@ -29,17 +29,17 @@ class InputOverride(StrEnum):
     BARRED = "barred"
 
 
-def rank_tags(workspace: Workspace, watch: Watch, question: RankingGoal, progress: Progress) -> Ranking:
+def rank_tags(workspace: Workspace, watch: Watch, goal: RankingGoal, progress: Progress) -> Ranking:
     """Rank the candidates, and keep the result in place of the last."""
     grid = load_grid(workspace, watch, last_rows=LATEST_STEPS, progress=progress.part(0, 0.1))
     steps = resolve_timing(workspace, watch).steps
-    ranking = workspace.heavy.run(rank, grid, question, steps, progress=progress.part(0.1, 1))
-    _RANKINGS.put(workspace.plant, f"{watch.tag_id}/{question}", ranking)
+    ranking = workspace.heavy.run(rank, grid, goal, steps, progress=progress.part(0.1, 1))
+    _RANKINGS.put(workspace.plant, f"{watch.tag_id}/{goal}", ranking)
     return ranking
 
 
-def last_ranking(workspace: Workspace, tag_id: int, question: RankingGoal) -> Ranking | None:
-    return _RANKINGS.get(workspace.plant, f"{tag_id}/{question}")
+def last_ranking(workspace: Workspace, tag_id: int, goal: RankingGoal) -> Ranking | None:
+    return _RANKINGS.get(workspace.plant, f"{tag_id}/{goal}")
 
 
 def ranking_table(ranking: Ranking) -> pd.DataFrame:
@@ -58,13 +58,13 @@ def input_override(watch: Watch, tag_id: int) -> InputOverride:
     return InputOverride.PINNED if tag_id in watch.pinned else InputOverride.AUTOMATIC
 
 
-def set_input_override(workspace: Workspace, target_id: int, tag_id: int, use: InputOverride) -> None:
+def set_input_override(workspace: Workspace, target_id: int, tag_id: int, override: InputOverride) -> None:
     with workspace.plant.transaction():
         watch = WATCHES.get(workspace.plant, target_id)
         if watch is None:
             raise ClearwellError(tr("Watch this tag before you pin or bar its inputs."))
         ids = {InputOverride.PINNED: set(watch.pinned) - {tag_id}, InputOverride.BARRED: set(watch.barred) - {tag_id}}
-        if use in ids:
-            ids[use].add(tag_id)
+        if override in ids:
+            ids[override].add(tag_id)
         pinned, barred = tuple(sorted(ids[InputOverride.PINNED])), tuple(sorted(ids[InputOverride.BARRED]))
         save_watch(workspace, replace(watch, pinned=pinned, barred=barred))

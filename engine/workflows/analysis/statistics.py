@@ -37,7 +37,7 @@ class PreprocessingPreview:
 def plant_statistics(
     workspace: Workspace, length: pd.Timedelta | None, step: pd.Timedelta, progress: Progress
 ) -> PlantStatistics:
-    """Of each tag's readings, less faults and held repeats. Pearson's r is of their means over each `step`."""
+    """Describe each tag's readings, less faults and held repeats, and correlate their means over each `step`."""
     period, tags = latest_period(workspace, length), TAGS.all(workspace.plant)
     flagger = Flagger(workspace, period.start, period.end)
     axis = midnight_axis(step, period.start)
@@ -56,7 +56,7 @@ def plant_statistics(
 def preview_preprocessing(
     workspace: Workspace, tag_id: int, length: pd.Timedelta | None, options: PreprocessingOptions, progress: Progress
 ) -> PreprocessingPreview:
-    """Nothing is stored: the plant's readings stay as they are."""
+    """Show what the papers' preprocessing would do to a tag. Nothing is stored."""
     watch, period = Watch(tag_id), latest_period(workspace, length)
     rows = None if length is None else length // resolve_timing(workspace, watch).step + 1
     grid = load_grid(workspace, watch, last_rows=rows, inputs=(), progress=progress)

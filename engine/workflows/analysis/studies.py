@@ -26,7 +26,7 @@ from engine.workflows.forecasts.forecasting import forecast_task
 from engine.workflows.forecasts.grids import load_estimate_grid, load_grid
 from engine.workflows.workspace import Workspace
 
-_GROWTH_BEFORE_STALE = 1.1
+_GROWTH_BEFORE_STALE = 1.1  # a judgement: with a tenth more history, the rows are worth running again
 _OF_ANY_MODEL = (StudyKind.SERVICE, StudyKind.LEADERBOARD)
 
 
@@ -66,7 +66,7 @@ class Study:
 
     @property
     def expected_duration(self) -> pd.Timedelta:
-        """Of the rows still waiting."""
+        """Estimate how long the rows still waiting will take."""
         readings = int(self.grid.values[self.grid.target].count())
         # Until there are rows to go by, the first guess stands as if it had been proved over this long.
         guessed = taken = 20.0
@@ -92,14 +92,14 @@ def open_study(
     test_from: pd.Timestamp | None = None,
     fresh: bool = False,
 ) -> Study:
-    """The study as far as it has got; nothing is run or changed.
+    """Load a study as far as it has got, without running or changing anything.
 
     It starts anew if the target's readings were changed, or the history has since grown by a tenth.
     """
     grid, task = _grid_and_task(workspace, watch, kind, progress)
     key = _key(watch, kind, grid, task)
     period = None if fresh else _PERIODS.get(workspace.plant, key)
-    if period and test_from in (None, period.test_from) and _still_holds(period, grid, task):
+    if period and test_from in (None, period.test_from) and _is_current(period, grid, task):
         kept = RESULTS.all(workspace.plant, key)
     else:
         start = default_test_from(grid) if test_from is None else test_from
@@ -117,15 +117,15 @@ def open_study(
 
 
 def reserved_from(workspace: Workspace, watch: Watch, grid: Grid) -> pd.Timestamp:
-    """Where the readings begin that a tuned model would be tested on. A kept study's period may start earlier."""
+    """Find where the readings begin that a tuned model would be tested on, which a kept study may have fixed."""
     task = _task(workspace, watch)
     periods = (_PERIODS.get(workspace.plant, _key(watch, kind, grid, task)) for kind in _OF_ANY_MODEL)
-    starts = (period.test_from for period in periods if period and _still_holds(period, grid, task))
+    starts = (period.test_from for period in periods if period and _is_current(period, grid, task))
     return min([default_test_from(grid), *starts])
 
 
 def studied_models(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
-    """Those that have a row on one of the tag's leaderboards."""
+    """List the models that have a row on one of the tag's leaderboards."""
     return [result.choice for result in RESULTS.all(workspace.plant, f"{tag_id}/{StudyKind.LEADERBOARD}/")]
 
 
@@ -144,7 +144,7 @@ def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
         except ClearwellError as problem:
             study = replace(study, problems=(*study.problems, (entrant, str(problem))))
         else:
-            _keep(workspace, study, result)
+            _store(workspace, study, result)
             study = replace(study, results=(*study.results, result))
         stage.report(1, partial=study)
     if study.problems and not study.results:
@@ -152,7 +152,7 @@ def run_study(workspace: Workspace, study: Study, progress: Progress) -> Study:
     return study
 
 
-def _keep(workspace: Workspace, study: Study, result: StudyResult) -> None:
+def _store(workspace: Workspace, study: Study, result: StudyResult) -> None:
     plant = workspace.plant
     with plant.transaction():
         if _PERIODS.get(plant, study.key) != study.period:
@@ -189,7 +189,7 @@ def _grid_and_task(
     return grid, task
 
 
-def _still_holds(period: HoldoutPeriod, grid: Grid, task: ForecastTask) -> bool:
+def _is_current(period: HoldoutPeriod, grid: Grid, task: ForecastTask) -> bool:
     then = grid.until(period.until)
     return len(grid.values) <= _GROWTH_BEFORE_STALE * len(then.values) and _digest(then, task) == period.digest
 

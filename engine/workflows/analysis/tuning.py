@@ -34,7 +34,7 @@ class TuningRun:
 
     @property
     def errors(self) -> list[float]:
-        """Each trial's validation error, as a share of the starting settings'."""
+        """Give each trial's validation error, as a share of the starting settings'."""
         first = self.search.trials[0].loss
         return [trial.loss / first if first else 1.0 for trial in self.search.trials]
 
@@ -57,12 +57,12 @@ def tune(
     grid = load_grid(workspace, watch, progress=progress.part(0, 0))
     history = grid.until(reserved_from(workspace, watch, grid) if test_from is None else test_from)
     method = optimiser or next(iter(optimisers_for(watch.model)), "")
-    keeper = _SavingProgress(workspace, watch, method, progress)
+    saving = _SavingProgress(workspace, watch, method, progress)
     with suppress(CancelledError):
-        workspace.heavy.run(searches.tune, history, forecast_task(workspace, watch), method, budget, progress=keeper)
-    if keeper.latest is None:
+        workspace.heavy.run(searches.tune, history, forecast_task(workspace, watch), method, budget, progress=saving)
+    if saving.latest is None:
         raise CancelledError
-    return keeper.latest
+    return saving.latest
 
 
 class _SavingProgress(Progress):
@@ -86,7 +86,7 @@ class _SavingProgress(Progress):
 
 
 def past_tunings(workspace: Workspace, tag_id: int) -> list[TuningRun]:
-    """The latest search for each model."""
+    """Return the latest search for each model."""
     return _TUNINGS.all(workspace.plant, f"{tag_id}/")
 
 

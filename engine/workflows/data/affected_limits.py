@@ -1,4 +1,4 @@
-"""Which limits a change to some tags' readings touches, so that whoever signs for it is told."""
+"""Finds the limits that a change to some tags' readings touches, so that whoever signs for it is told."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from engine.plant.tags import TAGS
 from engine.workflows.alarms.limits import all_limits, limits_of
 from engine.workflows.workspace import Workspace
 
-_LIMITS_NAMED = 6
+_LIMITS_NAMED = 6  # as many as a confirmation has room for
 
 
 def limits_depending_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tuple[Tag, Limit]]:
@@ -29,9 +29,8 @@ def limits_depending_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tu
 def describe_rejudging(workspace: Workspace, tag_ids: Iterable[int]) -> str:
     """Say which limits are judged again when these tags' readings change."""
     if limits := limits_depending_on(workspace, tag_ids):
-        return format_limits(
-            workspace, tr("These limits are judged again, which may raise or withdraw alarms:"), limits
-        )
+        heading = tr("These limits are judged again, which may raise or withdraw alarms:")
+        return format_limits(workspace, heading, limits)
     return tr("No limit depends on these readings.")
 
 

@@ -1,4 +1,4 @@
-"""All the plant's readings as one CSV file, as they were imported."""
+"""Exports all the plant's readings as one CSV file, as they were imported."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,11 +14,11 @@ from engine.plant.tags import TAGS
 from engine.workflows.reports.csv_output import write_csv
 from engine.workflows.workspace import Workspace
 
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 100_000  # bounds the memory, and the wait for Cancel
 
 
 def export_readings(workspace: Workspace, out: Path, progress: Progress) -> None:
-    """Tag by tag, so that memory does not grow with the number of tags."""
+    """Write the readings tag by tag, so that memory does not grow with the number of tags."""
     write_csv(workspace, _parts(workspace, progress), out)
 
 

@@ -1,4 +1,4 @@
-"""A tag's raw readings with their flags, and its update interval. Derived tags are summed here."""
+"""Loads a tag's raw readings with their flags, and finds its update interval. Derived tags are summed here."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -26,26 +26,24 @@ EXCLUSIONS = Records("exclusion", Exclusion)
 def flagged_readings(
     workspace: Workspace, tag: Tag, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
 ) -> pd.DataFrame:
-    """The readings from `start` to `end`, both included, with a column `flags` of `Flag` bits."""
+    """Load the readings from `start` to `end`, both included, with a column `flags` of `Flag` bits."""
     return Flagger(workspace, start, end).readings(tag)
 
 
 def tag_interval(workspace: Workspace, tag: Tag, until: pd.Timestamp | None = None) -> pd.Timedelta:
-    """The time between the tag's new results, as it was at `until` or is now."""
+    """Return the time between the tag's new results, as it was at `until` or is now."""
     return update_interval(recent_readings(workspace, tag, until or workspace.clock.now()))
 
 
 def recent_readings(workspace: Workspace, tag: Tag, until: pd.Timestamp) -> pd.DataFrame:
-    """Enough of the last readings up to `until` to tell how often the tag is updated."""
+    """Load enough of the last readings up to `until` to tell how often the tag is updated."""
     tags = {tag.id: tag for tag in TAGS.all(workspace.plant)} if tag.sum_of else {}
-    sources = stored_sources(tag, tags)
-    starts = [
-        nth_reading_time(workspace.plant, [source], SAMPLE_COUNT, end=until, backwards=True) for source in sources
-    ]
+    plant, sources = workspace.plant, stored_sources(tag, tags)
+    starts = [nth_reading_time(plant, [source], SAMPLE_COUNT, end=until, backwards=True) for source in sources]
     start = min(until if start is None else start for start in starts) - LOOKBACK / 2
     if tag.sum_of:
         return Flagger(workspace, start, until).readings(tag, warnings=False)
-    return load_readings(workspace.plant, tag, start, until)
+    return load_readings(plant, tag, start, until)
 
 
 def recent_part(readings: pd.DataFrame, until: pd.Timestamp) -> pd.DataFrame:
@@ -56,12 +54,12 @@ def recent_part(readings: pd.DataFrame, until: pd.Timestamp) -> pd.DataFrame:
 
 
 def stored_sources(tag: Tag, tags: Mapping[int, Tag]) -> list[Tag]:
-    """The tags whose stored readings make up this one."""
+    """List the tags whose stored readings make up this one."""
     return [source for part in tag.sum_of for source in stored_sources(tags[part], tags)] or [tag]
 
 
 def on_site_of(tag: Tag, other: Tag) -> bool:
-    """A file that names no site may be about any."""
+    """Tell whether two tags may be at one site. A tag with no site may be at any."""
     return tag.site == other.site or not tag.site or not other.site
 
 
@@ -77,13 +75,13 @@ class Flagger:
     ) -> None:
         self._plant = workspace.plant
         self._start = start
-        self._evidence = (None if start is None else start - LOOKBACK, end)
+        self._loaded_range = (None if start is None else start - LOOKBACK, end)
         self._tags = tags or {tag.id: tag for tag in TAGS.all(self._plant)}
         self._exclusions = EXCLUSIONS.all(self._plant)
         self._zero_runs: dict[int, ZeroRuns] = {}
 
     def readings(self, tag: Tag, *, warnings: bool = True, comparisons: bool = False) -> pd.DataFrame:
-        """`warnings` and `comparisons` (copies, parts above their whole) cost time and never find a fault."""
+        """Load and flag a tag. `warnings` and `comparisons` with other tags cost time and never find a fault."""
         readings = self.with_lookback(tag, warnings=warnings)
         if comparisons and not tag.sum_of:
             readings["flags"] |= self._compared(tag, readings)
@@ -134,16 +132,16 @@ class Flagger:
         return self._zero_runs[tag.id]
 
     def _load(self, tag: Tag) -> pd.DataFrame:
-        return load_readings(self._plant, tag, *self._evidence)
+        return load_readings(self._plant, tag, *self._loaded_range)
 
     @cached_property
     def _ids_with_zeros(self) -> set[int]:
-        return ids_with_zeros(self._plant, *self._evidence)
+        return ids_with_zeros(self._plant, *self._loaded_range)
 
     @cached_property
     def _lookalikes(self) -> set[tuple[int, int]]:
         owner = {number: tag.id for tag in self._tags.values() for number in (tag.id, *tag.absorbed)}
-        pairs = lookalike_ids(self._plant, self._start, self._evidence[1])
+        pairs = lookalike_ids(self._plant, self._start, self._loaded_range[1])
         return {
             (owner[one], owner[other])
             for one, other in pairs

@@ -39,11 +39,11 @@ def transfer_on_merge(workspace: Workspace, kept: Tag, absorbed: Tag, by: str, c
         end_suppression(workspace, suppression.target, by, comment)
     for tag in (kept, absorbed):
         sides = tuple(dict.fromkeys(limit.side for limit in limits_of(workspace, tag.id)))
-        brought = StateBeforeMerge(tag.id, sides, tuple(_suppressions_of(workspace, tag)))
-        _BEFORE_MERGE.put(plant, f"{kept.id}/{absorbed.id}/{tag.id}", brought)
+        before = StateBeforeMerge(tag.id, sides, tuple(_suppressions_of(workspace, tag)))
+        _BEFORE_MERGE.put(plant, f"{kept.id}/{absorbed.id}/{tag.id}", before)
     for suppression in _suppressions_of(workspace, absorbed):
         SUPPRESSIONS.remove(plant, suppression.target)
-        if SUPPRESSIONS.get(plant, target := _target_on(kept, suppression)) is None:
+        if SUPPRESSIONS.get(plant, target := _retargeted(kept, suppression)) is None:
             SUPPRESSIONS.put(plant, target, replace(suppression, target=target, subject=kept.name))
     _redirect(workspace, absorbed.id, kept.id)
 
@@ -56,18 +56,18 @@ def restore_on_separation(
     `shared` are the limits that they had as one. These stand in for any that was changed or removed meanwhile.
     """
     plant, key = workspace.plant, f"{kept.id}/{former.id}/"
-    brought = {each.tag_id: each for each in _BEFORE_MERGE.all(plant, key)}
-    if not brought:  # merged by an earlier release
+    before = {each.tag_id: each for each in _BEFORE_MERGE.all(plant, key)}
+    if not before:  # merged by an earlier release
         return
     for tag in (kept, former):
         _BEFORE_MERGE.remove(plant, f"{key}{tag.id}")
-        lacking = set(brought[tag.id].limited_sides) - {limit.side for limit in limits_of(workspace, tag.id)}
+        lacking = set(before[tag.id].limited_sides) - {limit.side for limit in limits_of(workspace, tag.id)}
         for limit in shared:
             if limit.side in lacking:
                 set_limit(workspace, replace(limit, tag_id=tag.id, id=0), by, comment)
-    for suppression in brought[former.id].suppressions:
-        standing = SUPPRESSIONS.get(plant, _target_on(kept, suppression))
-        if standing in brought[kept.id].suppressions:
+    for suppression in before[former.id].suppressions:
+        standing = SUPPRESSIONS.get(plant, _retargeted(kept, suppression))
+        if standing in before[kept.id].suppressions:
             SUPPRESSIONS.put(plant, suppression.target, suppression)
         elif standing and standing.since == suppression.since:
             SUPPRESSIONS.remove(plant, standing.target)
@@ -115,7 +115,7 @@ def _suppressions_of(workspace: Workspace, tag: Tag) -> list[Suppression]:
     return [each for each in list_suppressions(workspace) if f"/{each.target}".endswith(f"/{tag_equipment(tag.id)}")]
 
 
-def _target_on(tag: Tag, suppression: Suppression) -> str:
+def _retargeted(tag: Tag, suppression: Suppression) -> str:
     return f"{suppression.target.rpartition('/')[0]}/{tag.id}"
 
 
@@ -132,6 +132,5 @@ def _redirect(workspace: Workspace, old_id: int, new_id: int) -> None:
         WATCHES.put(plant, new_id, replace(watch, tag_id=new_id))
     WATCHES.remove(plant, old_id)
     for watch in WATCHES.all(plant):
-        WATCHES.put(
-            plant, watch.tag_id, replace(watch, pinned=renumbered(watch.pinned), barred=renumbered(watch.barred))
-        )
+        updated = replace(watch, pinned=renumbered(watch.pinned), barred=renumbered(watch.barred))
+        WATCHES.put(plant, watch.tag_id, updated)

@@ -27,7 +27,7 @@ from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
 
 _MERGED = Records("merged tag", Tag)
-_ROUNDING = 0.01
+_ROUNDING = 0.01  # values converted between species agree to a hundredth, since laboratories round the factor
 
 
 def describe_merge(workspace: Workspace, kept_id: int, absorbed_id: int) -> str:
@@ -93,7 +93,7 @@ def describe_separation(workspace: Workspace, tag_id: int) -> str:
     tag = get_tag(workspace.plant, tag_id)
     what = tr(
         "{former} gets its readings, limits and later exports back. Readings imported meanwhile stay with {tag}.",
-        former=", ".join(former.name for former in _formers(workspace, tag)),
+        former=", ".join(former.name for former in _absorbed_tags(workspace, tag)),
         tag=tag.name,
     )
     return f"{what}\n{describe_rejudging(workspace, [tag_id])}"
@@ -104,13 +104,11 @@ def separate_tags(workspace: Workspace, tag_id: int, by: str, comment: str = "")
     plant = workspace.plant
     with plant.transaction():
         tag = get_tag(plant, tag_id)
-        formers, shared = _formers(workspace, tag), limits_of(workspace, tag_id)
+        formers, shared = _absorbed_tags(workspace, tag), limits_of(workspace, tag_id)
         if tag.converted:
             shared = [with_species_stated(tag, limit) for limit in shared]
-        names = [former.name for former in formers]
-        journal_change(
-            workspace, Event.TAG_CHANGED, tag.name, by, comment, f"{tag.name} → {' + '.join([tag.name, *names])}"
-        )
+        detail = f"{tag.name} → {' + '.join(each.name for each in (tag, *formers))}"
+        journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, detail)
         theirs = {name for former in formers for name in former.imported_as}
         own = tuple(name for name in tag.imported_as if name not in theirs) or tag.imported_as[:1]
         TAGS.put(plant, tag.id, replace(tag, imported_as=own, absorbed=(), converted=()))
@@ -120,7 +118,7 @@ def separate_tags(workspace: Workspace, tag_id: int, by: str, comment: str = "")
             restore_on_separation(workspace, tag, former, shared, by, comment)
 
 
-def _formers(workspace: Workspace, tag: Tag) -> list[Tag]:
+def _absorbed_tags(workspace: Workspace, tag: Tag) -> list[Tag]:
     if formers := _MERGED.all(workspace.plant, f"{tag.id}/"):
         return formers
     raise ClearwellError(tr("No other tag has been merged into {tag}.", tag=tag.name))

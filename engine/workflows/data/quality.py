@@ -1,4 +1,4 @@
-"""Reviewing the data over a period: coverage, flags, and the periods that the operator excludes."""
+"""Reviews the quality of the data over a period: coverage and flags."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from engine.plant.tags import TAGS, get_tag
 from engine.workflows.data.flagging import EXCLUSIONS, Flagger
 from engine.workflows.workspace import Workspace
 
-_REVIEWED_WHOLE = 3_000_000
+_REVIEWED_WHOLE = 3_000_000  # readings; a judgement of how many can be flagged while a person waits
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class TagReview:
 
 
 def is_large(workspace: Workspace) -> bool:
-    """Whether reviewing the whole history takes more than a moment."""
+    """Tell whether reviewing the whole history takes more than a moment."""
     return count_readings(workspace.plant) > _REVIEWED_WHOLE
 
 
 def latest_period(workspace: Workspace, length: pd.Timedelta | None) -> ReviewPeriod:
-    """So much of the plant's history, or all of it, up to its newest reading that is not dated in the future."""
+    """Return the last `length` of history, or all of it, up to the newest reading that is not in the future."""
     tags, now = TAGS.all(workspace.plant), workspace.clock.now()
     end = nth_reading_time(workspace.plant, tags, 1, end=now, backwards=True) or now
     start = nth_reading_time(workspace.plant, tags, 1, None if length is None else end - length, end) or end
@@ -56,7 +56,7 @@ def latest_period(workspace: Workspace, length: pd.Timedelta | None) -> ReviewPe
 
 
 def review_plant(workspace: Workspace, length: pd.Timedelta | None, progress: Progress) -> PlantReview:
-    """The review so far is reported as a partial after each tag but the last, which the whole review follows."""
+    """Review every tag, reporting the review so far after each but the last."""
     period, tags = latest_period(workspace, length), TAGS.all(workspace.plant)
     flagger = Flagger(workspace, period.start, period.end)
     done: list[DataQuality] = []

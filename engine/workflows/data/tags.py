@@ -24,7 +24,7 @@ from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
 
-_LONGEST_NAME = 200
+_LONGEST_NAME = 200  # far beyond any real name; like the next, it only catches a slip
 _LONGEST_DELAY = pd.Timedelta(days=90)
 
 
@@ -195,7 +195,7 @@ def _particulars(tag: Tag) -> dict[str, str]:
 
 
 def _species_after(stored: Tag, edited: Tag) -> str:
-    """A new unit or name may state the species. A new name that does not leaves the numbers meaning what they did."""
+    """Return an edited tag's species. A new name that states none leaves the numbers meaning what they did."""
     in_unit = FullUnit.read(tidy_unit(edited.unit)).species if edited.unit != stored.unit else ""
     in_name, in_old_name = species_in_name(edited.name), species_in_name(stored.name)
     if in_unit or (in_name and in_name != in_old_name):

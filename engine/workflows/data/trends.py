@@ -28,7 +28,7 @@ _LONG_AGO, _FAR_AHEAD = pd.Timestamp("1900-01-01", tz="UTC"), pd.Timestamp("2200
 def load_trends(
     workspace: Workspace, tag_ids: Sequence[int], reach: pd.Timedelta | None, progress: Progress
 ) -> list[Trend]:
-    """Each tag from `reach` before its last reading; all of it for None."""
+    """Load each tag from `reach` before its last reading, or all of it for None."""
     tags = {tag.id: tag for tag in list_tags(workspace)}
     trends = []
     for tag in (tags[tag_id] for tag_id in tag_ids if tag_id in tags):
@@ -57,8 +57,8 @@ def load_trend(
         bands=scale.bands if scale else (),
         alarms=alarm_marks(workspace, tag.id, start, end),
         forecast=current_forecast(workspace, tag.id) if watch else None,
-        past_forecasts=_earliest_said(FORECASTS.points(workspace.plant, tag.id, *span)) if watch else None,
-        estimates=_earliest_said(past_estimates(workspace, tag.id, *span)) if estimated else None,
+        past_forecasts=_first_forecasts(FORECASTS.points(workspace.plant, tag.id, *span)) if watch else None,
+        estimates=_first_forecasts(past_estimates(workspace, tag.id, *span)) if estimated else None,
         estimate=current_forecast(workspace, tag.id, Estimator) if estimated else None,
     )
 
@@ -66,7 +66,7 @@ def load_trend(
 def export_trends(
     workspace: Workspace, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp, out: Path, progress: Progress
 ) -> None:
-    """The raw readings between two wall-clock times, with their flags."""
+    """Write the raw readings between two wall-clock times, with their flags."""
     span = [workspace.clock.parse(time.isoformat()) for time in (start, end)]
 
     def tables() -> Iterator[pd.DataFrame]:
@@ -81,7 +81,7 @@ def export_trends(
     write_csv(workspace, tables(), out)
 
 
-def _earliest_said(points: pd.DataFrame) -> Envelope:
-    """For each time, the first forecast that reached it: the hardest test, and the one that gave most notice."""
+def _first_forecasts(points: pd.DataFrame) -> Envelope:
+    """Keep for each time the first forecast that reached it: the hardest test, and the most notice."""
     first = points.drop_duplicates("time").sort_values("time")
     return Envelope(first["time"], first["forecast"].to_numpy(), gap_threshold(first["time"], pd.Timedelta(0)))

@@ -9,7 +9,7 @@ from engine.plant.tags import TAGS, get_tag
 from engine.plant.watches import WATCHES
 from engine.workflows.workspace import Workspace
 
-_NAMES_SHOWN = 12
+_NAMES_SHOWN = 12  # as many as fit in a message
 
 
 def list_tags(workspace: Workspace) -> list[Tag]:
@@ -17,7 +17,7 @@ def list_tags(workspace: Workspace) -> list[Tag]:
 
 
 def find_tag(workspace: Workspace, wanted: str) -> Tag:
-    """By name, with or without its unit, or else by a parameter such as TN that only one tag has."""
+    """Find a tag by name, with or without its unit, or else by a parameter such as TN that only one tag has."""
     tags = list_tags(workspace)
     folded = wanted.strip().casefold()
     matches = (
@@ -46,7 +46,7 @@ def list_watches(workspace: Workspace) -> list[tuple[Tag, Watch]]:
 
 
 def watch_of(workspace: Workspace, tag_id: int) -> Watch:
-    """The tag's saved watch, or the defaults if it has none."""
+    """Return the tag's saved watch, or the defaults if it has none."""
     return WATCHES.get(workspace.plant, tag_id) or Watch(tag_id)
 
 

@@ -24,6 +24,7 @@ from engine.workflows.alarms.limits import watch_with_limits
 from engine.workflows.data.watches import find_tag
 from engine.workflows.ingest.importing import ImportOptions, import_files
 from engine.workflows.plants.opening import PlantDetails, create_plant, save_plant_details
+from engine.workflows.reports.csv_output import writing_to
 from engine.workflows.workspace import Workspace
 
 _CLASS_TO_MEET = "III"
@@ -42,13 +43,9 @@ _EXAMPLE = Records("example", Example)
 
 
 def create_example(path: Path, progress: Progress, days: int = 365) -> Path:
-    """Returns the folder of exports. The plant appears at `path` only once it is whole, and is left closed."""
+    """Write the example plant, which appears at `path` only once it is whole, and return its exports' folder."""
     check_new_path(path)
-    with (
-        _explained_failures(path),
-        _new_exports_folder(path) as exports,
-        TemporaryDirectory(dir=path.parent) as scratch,
-    ):
+    with writing_to(path), _new_exports_folder(path) as exports, TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch) / path.name
         with create_plant(draft) as workspace:
             _fill(workspace, exports, pd.Timedelta(days=days), progress)
@@ -59,9 +56,9 @@ def create_example(path: Path, progress: Progress, days: int = 365) -> Path:
 
 
 def play_folder(workspace: Workspace) -> Path:
-    """Where `play_example` writes, for the folder watcher to find."""
+    """Return the folder that `play_example` writes to, for the folder watcher to find."""
     folder = workspace.plant.path.with_name(_example(workspace).exports) / "live"
-    with _explained_failures(folder):
+    with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -75,7 +72,7 @@ def play_example(workspace: Workspace) -> bool:
     timeline = example.timeline.next_export(workspace.clock.now())
     # Before the file appears, or its readings would be dated in the future.
     workspace.plant.advance_clock(timeline.exported_until)
-    with _explained_failures(folder):
+    with writing_to(folder):
         _export(timeline, example.timeline.exported_until, folder, example.language, Progress())
     _EXAMPLE.put(workspace.plant, "", replace(example, timeline=timeline))
     return timeline.is_playing
@@ -113,7 +110,7 @@ def _example(workspace: Workspace) -> Example:
 
 @contextmanager
 def _new_exports_folder(plant: Path) -> Iterator[Path]:
-    """Under a name that is not yet taken. It is removed again if the work inside fails."""
+    """Make a folder under a name that is not yet taken, and remove it again if the work inside fails."""
     names = (f"{plant.stem} exports" + (f" {number}" if number > 1 else "") for number in count(1))
     folder = next(plant.with_name(name) for name in names if not plant.with_name(name).exists())
     folder.mkdir()
@@ -122,11 +119,3 @@ def _new_exports_folder(plant: Path) -> Iterator[Path]:
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-@contextmanager
-def _explained_failures(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as failure:
-        raise ClearwellError(tr("{file} could not be written: {reason}", file=path, reason=failure.strerror)) from None

@@ -1,6 +1,7 @@
 """Where plants go when the user has not said: the example, and the plant that a first drop starts."""
 
 import os
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -17,11 +18,8 @@ def example_path() -> Path:
 
 
 def make_example(progress: Progress) -> Path:
-    runner = ChildRunner()
-    try:
+    with closing(ChildRunner()) as runner:
         runner.run(_write_example, example_path(), progress=progress)
-    finally:
-        runner.close()
     return example_path()
 
 

@@ -34,7 +34,7 @@ def create_plant(path: Path, zone: str | None = None, make_runner: Callable[[], 
 
 @contextmanager
 def open_or_create_plant(path: Path, zone: str | None = None) -> Iterator[Workspace]:
-    """A plant that was created here is removed again if the work inside fails and has stored nothing."""
+    """Open a plant, or create one that is removed again if the work inside fails and has stored nothing."""
     is_new = not path.exists()
     workspace = create_plant(path, zone) if is_new else open_plant(path)
     is_unwanted = False

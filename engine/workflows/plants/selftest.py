@@ -39,7 +39,7 @@ from engine.workflows.workspace import Workspace
 WindowCheck = Callable[[Path, Progress], None]
 """Opens a plant in the window, and raises if that fails. A module-level function, as it runs in a child process."""
 
-_DAYS = 30
+_DAYS = 30  # enough history for every model to train on, and little enough to be quick
 _NETWORK = ModelChoice("at-cbilstm", {"epochs": 2})
 _OTHER_MODELS = ("svr", "bp", "random-forest")
 
@@ -78,25 +78,25 @@ class _Step:
 
 
 def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[StepResult]:
-    """A step that fails stops no other, except the first, whose plant they all need."""
+    """Yield the result of each step. A failure stops no other step, except that they all need the first's plant."""
     with TemporaryDirectory(prefix="clearwell-", ignore_cleanup_errors=True) as folder, closing(ChildRunner()) as child:
-        trial = _SelfTest(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
-        steps = trial.steps(check_window)
+        test = _SelfTest(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
+        steps = test.steps(check_window)
         for index, step in enumerate(steps):
-            outcome = step.attempt(progress.share(index, len(steps)))
-            yield outcome
-            if outcome.failure and index == 0:
+            result = step.attempt(progress.share(index, len(steps)))
+            yield result
+            if result.failure and index == 0:
                 return
 
 
-def verdict(outcomes: list[StepResult]) -> str:
-    if failed := [outcome.step for outcome in outcomes if outcome.failure]:
+def verdict(results: list[StepResult]) -> str:
+    if failed := [result.step for result in results if result.failure]:
         return tr("Steps that failed: {steps}. The details are in {file}.", steps="; ".join(failed), file=log_file())
     return tr("Every step passed. This installation works.")
 
 
 class _SelfTest:
-    """All the computing is done in a child process, as it is under the window."""
+    """The steps of the self-test. They compute in a child process, as the window does."""
 
     def __init__(self, path: Path, child: ChildRunner) -> None:
         self._path = path
@@ -104,7 +104,7 @@ class _SelfTest:
 
     def steps(self, check_window: WindowCheck | None) -> list[_Step]:
         steps = [
-            _Step(translatable("Import a workbook"), self._import),
+            self._in_child(translatable("Import a workbook"), _make_plant),
             self._on_plant(translatable("Rank tags with every measure"), _rank),
             self._on_plant(translatable("Train a tree model"), _train_trees),
             self._on_plant(translatable("Train a neural network"), _train_network),
@@ -114,17 +114,10 @@ class _SelfTest:
             self._on_plant(translatable("Write an Excel report"), _write_workbook),
             self._on_plant(translatable("Write a PDF report"), _write_pdf),
         ]
-        if check_window:
-            steps.append(
-                _Step(
-                    translatable("Open the window"),
-                    lambda progress: self._child.run(check_window, self._path, progress=progress),
-                )
-            )
-        return steps
+        return [*steps, self._in_child(translatable("Open the window"), check_window)] if check_window else steps
 
-    def _import(self, progress: Progress) -> None:
-        self._child.run(_make_plant, self._path, progress=progress)
+    def _in_child(self, title: str, work: Callable[[Path, Progress], None]) -> _Step:
+        return _Step(title, lambda progress: self._child.run(work, self._path, progress=progress))
 
     def _on_plant(self, title: str, check: Callable[[Workspace, Watch, Progress], object]) -> _Step:
         def run(progress: Progress) -> None:

@@ -23,7 +23,7 @@ def csv_text(table: pd.DataFrame, clock: PlantClock, *, header: bool = True) -> 
 
 
 def write_csv(workspace: Workspace, parts: Iterable[pd.DataFrame], out: Path) -> None:
-    """`parts` are consecutive pieces of one table."""
+    """Write consecutive pieces of one table to a file."""
     with atomic_write(workspace, out) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         for index, part in enumerate(parts):
             file.write(csv_text(part, workspace.clock, header=index == 0))
@@ -31,16 +31,23 @@ def write_csv(workspace: Workspace, parts: Iterable[pd.DataFrame], out: Path) ->
 
 @contextmanager
 def atomic_write(workspace: Workspace, out: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `out` only once it is whole."""
+    """Give a path to write to, which takes the place of `out` only once it is whole."""
     if out.suffix.lower() == PLANT_SUFFIX or out.resolve() == workspace.plant.path.resolve():
         raise ClearwellError(tr("{file} is the name of a plant file. Choose another name to write to.", file=out))
     draft = out.parent / f"{out.name}.part"
-    try:
+    with writing_to(out):
         try:
             yield draft
             draft.replace(out)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(out: Path) -> Iterator[None]:
+    """Turn a failure of the disk into a plain message that names the file."""
+    try:
+        yield
     except OSError as failure:
         raise ClearwellError(tr("{file} could not be written: {reason}", file=out, reason=failure.strerror)) from None
 

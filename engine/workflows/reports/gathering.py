@@ -32,7 +32,7 @@ from engine.workflows.workspace import Workspace
 def gather_report_data(
     workspace: Workspace, period: ReportPeriod, tags: Sequence[Tag], progress: Progress
 ) -> ReportData:
-    """Alarms and gaps are the whole plant's, whichever tags are shown."""
+    """Read a report's data. Alarms and gaps are the whole plant's, whichever tags are shown."""
     tags = list(dict.fromkeys(tags)) or usual_tags(workspace)
     if not tags:
         raise ClearwellError(tr("{file} has no readings yet. Import some first.", file=workspace.plant.path))
@@ -79,10 +79,8 @@ def _tag_report(workspace: Workspace, tag: Tag, period: ReportPeriod) -> TagRepo
 
 def _means(workspace: Workspace, evidence: TagEvidence, limit: Limit, period: ReportPeriod) -> Iterator[PeriodFigure]:
     """Judge every averaging period that overlaps the report's, each of them whole."""
-    bounds, now = (
-        period_of(limit).bounds(period.start, period.end - pd.Timedelta(microseconds=1)),
-        workspace.clock.now(),
-    )
+    bounds = period_of(limit).bounds(period.start, period.end - pd.Timedelta(microseconds=1))
+    now = workspace.clock.now()
     figures = period_figures(evidence.for_limit(limit, bounds[0] - lead_in(limit, evidence.interval)), limit, now)
     return (figure_at(figures, limit, start, now) for start in bounds[:-1])
 
@@ -90,13 +88,13 @@ def _means(workspace: Workspace, evidence: TagEvidence, limit: Limit, period: Re
 def _reported_forecast(
     workspace: Workspace, tag: Tag, limits: Sequence[Limit], period: ReportPeriod
 ) -> ReportedForecast | None:
-    """The forecast that stood when the period ended."""
+    """Return the forecast that stood when the period ended."""
     forecast = FORECASTS.latest(workspace.plant, tag.id, origin=period.end)
     if forecast is None or is_past(forecast, period.start):
         return None
     now = workspace.clock.now()
-    said = headline(forecast, limits, now)
-    return ReportedForecast(forecast, (said.text, *cautions(forecast, period.end)), said.step)
+    summary = headline(forecast, limits, now)
+    return ReportedForecast(forecast, (summary.text, *cautions(forecast, period.end)), summary.step)
 
 
 def _gaps(workspace: Workspace, period: ReportPeriod, progress: Progress) -> dict[Gap, list[str]]:

@@ -34,10 +34,10 @@ from engine.workflows.forecasts.headlines import Headline, cautions, describe_es
 from engine.workflows.forecasts.updates import current_forecast, forecast_obstacle
 from engine.workflows.workspace import Workspace
 
-_HORIZONS_SHOWN = 4
-_READINGS_SHOWN = 40
-_SCREENS_LOADED = 8
-_RECORD_ROWS = 2000
+_HORIZONS_SHOWN = 4  # of history on a tile, so that the forecast takes about a fifth; a judgement, like the rest
+_READINGS_SHOWN = 40  # at least, so that a slow tag still shows a trend
+_SCREENS_LOADED = 8  # so that the plot can be panned back
+_RECORD_ROWS = 2000  # the latest steps over which issued forecasts are scored
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,14 @@ class WatchStatus:
         alarm = f"{name_of(self.alarm.kind)} · {name_of(self.alarm.state)}" if self.alarm else ""
         if self.status is None:
             return alarm or tr("No limit is set")
-        said = name_of(self.status.status)
+        status = name_of(self.status.status)
         if self.status.status is Status.UNKNOWN:
-            said = tr("{status}: {reason}", status=said, reason=self.status.reason)
-        return f"{said}\n{alarm}".strip()
+            status = tr("{status}: {reason}", status=status, reason=self.status.reason)
+        return f"{status}\n{alarm}".strip()
 
     @property
     def concern(self) -> AlarmKind | None:
-        """The kind of alarm whose colour it takes. An unknown limit takes a data fault's before one has sounded."""
+        """Return the kind of alarm whose colour it takes. An unknown limit takes a data fault's before one sounds."""
         if self.alarm:
             return self.alarm.kind
         return self.status.status.kind if self.status else None
@@ -86,14 +86,14 @@ class Overview:
 
 
 def load_overview(workspace: Workspace) -> Overview:
-    """Only reads what is stored, so it needs no model and none of their libraries."""
+    """Load each watched tag's state from what is stored, which needs no model and none of their libraries."""
     summary = alarm_summary(workspace)
     watched = tuple(_status(workspace, tag, watch, summary) for tag, watch in list_watches(workspace))
     return Overview(workspace.clock.now(), bool(watched or list_tags(workspace)), watched)
 
 
 def track_records(workspace: Workspace, progress: Progress) -> dict[int, TrackRecord]:
-    """How each watched tag's issued forecasts have fared lately, by tag id."""
+    """Score how each watched tag's issued forecasts have fared lately, by tag id."""
     records = {}
     for tag, watch in list_watches(workspace):
         if current_forecast(workspace, tag.id):
@@ -142,19 +142,19 @@ def _last_reading(workspace: Workspace, tag: Tag, last: pd.Timestamp) -> dict[st
         if age >= pd.Timedelta(0)
         else tr("{time}, after this PC's clock", time=time)
     )
-    said = {
+    texts = {
         "value": Qualifier(reading["qualifier"]).mark + format_value(reading["value"], tag.unit),
         "age": f"{when} · {flag_title(doubts)}" if doubts else when,
     }
     if scale:
         band = scale.band_of(reading["value"])
-        said["grade"] = _grade(tr(tag.parameter) or tag.name, scale, band.rank)
-        said["designated_use"] = band.use
-    return said
+        texts["grade"] = _grade(tr(tag.parameter) or tag.name, scale, band.rank)
+        texts["designated_use"] = band.use
+    return texts
 
 
 def _grade(parameter: str, scale: ClassScale, rank: int) -> str:
-    """Named after its parameter, since a river's official grade leaves TN out."""
+    """Name a class after its parameter, since a river's official grade leaves TN out."""
     if rank < len(scale.levels):
         return tr("{parameter} class {grade}", parameter=parameter, grade=tr(scale.levels[rank].grade))
     return tr("{parameter} class: worse than {grade}", parameter=parameter, grade=tr(scale.levels[-1].grade))

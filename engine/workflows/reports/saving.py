@@ -43,7 +43,7 @@ def check_report_path(out: Path) -> None:
 def save_report(
     workspace: Workspace, period: ReportPeriod, outs: Sequence[Path], progress: Progress, tags: Sequence[Tag] = ()
 ) -> None:
-    """Each path's ending says what kind of file it is. With no `tags`, those that are watched or have limits."""
+    """Save a report to each path, in the format that its ending names. With no `tags`, the watched ones are shown."""
     for out in outs:
         check_report_path(out)
     # Time that has not yet passed is not a gap.
