@@ -9,6 +9,8 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class ModelChoice:
+    """A model by name, with its settings."""
+
     name: str = "auto"
     settings: Mapping[str, float] = field(default_factory=dict)
     """Departures from the model's defaults, as tuning found them."""
@@ -22,7 +24,7 @@ class ModelChoice:
 
 @dataclass(frozen=True)
 class ForecastTask:
-    """How to forecast a grid's target."""
+    """Says how to forecast a grid's target: how many steps ahead, with which model and from which tags."""
 
     steps: int
     model: ModelChoice = field(default_factory=ModelChoice)
@@ -41,10 +43,12 @@ class Side(StrEnum):
 
 @dataclass(frozen=True)
 class Threshold:
+    """One value of a limit, whose chance of being passed is wanted."""
+
     value: float
     side: Side
     averaging: pd.Timedelta | None = None
-    """None for single readings, else the period whose mean is judged."""
+    """The period whose mean is judged, or None for single readings."""
     day_starts: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
     """The time of day from which averaging periods are counted."""
 
@@ -53,7 +57,7 @@ class Threshold:
 class BreachRisk:
     threshold: Threshold
     probability: float
-    """Of being on the wrong side at some time within the horizon."""
+    """The chance of being on the wrong side at some time within the horizon."""
     likely_time: pd.Timestamp | None
 
 
@@ -87,7 +91,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Forecast:
-    """The median and the central 90 % interval at each of `times`."""
+    """The median and the central 90 % interval at each of `times`. An estimate is one whose only time is its origin."""
 
     tag: str
     unit: str
@@ -102,8 +106,8 @@ class Forecast:
     risks: tuple[BreachRisk, ...] = ()
     missing_inputs: tuple[str, ...] = ()
     fell_back: bool = False
-    """No model beat the last reading, so this repeats it."""
+    """Whether no model beat the last reading, so that this repeats it."""
     is_estimate: bool = False
-    """The tag's value now, from other tags: `times` holds only the origin."""
+    """Whether this is the tag's present value, told from other tags."""
     measured_gain: float | None = None
     """Its model's gain over the best simple rule, where a study has measured a model other than the default."""

@@ -52,10 +52,10 @@ class Grid:
     They are in order of arrival. Only a tag that was revised has an entry.
     """
     counted: Mapping[Threshold, Counted] = field(default_factory=dict)
-    """For each threshold whose risk is wanted, if it is averaged or eases in cold water."""
+    """What has been measured so far against each threshold that is averaged or eases in cold water."""
 
     def until(self, time: pd.Timestamp) -> "Grid":
-        """The grid as it stood at `time`."""
+        """Return the grid as it stood at `time`."""
         return replace(self, values=self.values.loc[:time], observed=self.observed.loc[:time])
 
     def with_latest_revisions(self) -> "Grid":
@@ -70,5 +70,5 @@ class Grid:
         return replace(self, values=values, revisions=revisions)
 
     def rows(self, start: int, end: int | None) -> "Grid":
-        """Only these rows, by position."""
+        """Return the grid with only these rows, by position."""
         return replace(self, values=self.values.iloc[start:end], observed=self.observed.iloc[start:end])

@@ -17,6 +17,7 @@ from engine.forecasting.training.trained import TrainedModel
 from engine.models.protocol import Array
 
 _BATCH_ROWS = 2048
+"""This many rows are predicted at once, which bounds the memory and the wait for Cancel."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class Attribution:
     origins: pd.DatetimeIndex
     tags: tuple[str, ...]
     roles: tuple[InputRole, ...]
-    """For each tag. The calendar's name is empty."""
+    """What each tag is to the forecast. The calendar's name in `tags` is empty."""
     base: Array
-    """(origins, steps)."""
+    """(origins, steps): the forecast from the baseline inputs."""
     values: Array
-    """(origins, steps, tags)."""
+    """(origins, steps, tags): each tag's SHAP value."""
     interactions: Array | None
     """(origins, steps, tags, tags), summing to `values` over the last axis; None with too many tags to be exact."""
     levels: Array
@@ -66,7 +67,7 @@ def explain(trained: TrainedModel, grid: Grid, weights: Array, progress: Progres
 def _coalition_forecasts(
     trained: TrainedModel, grid: Grid, origins: Array, weights: Array, progress: Progress
 ) -> tuple[tuple[str, ...], CoalitionDesign, Array]:
-    """The players, their game, and the (coalitions, origins, steps) forecasts that each coalition alone would give."""
+    """Return the tags, their coalitions, and the (coalitions, origins, steps) forecasts that each alone gives."""
     features = trained.features_at(grid, origins)
     sources = features.sources
     tags = tuple(dict.fromkeys((*sources.table, *sources.by_step, *sources.window)))
@@ -87,7 +88,7 @@ def _role(grid: Grid, tag: str) -> InputRole:
 
 
 def _contribution(grid: Grid, tag: str, values: Array, rows_back: int) -> Contribution:
-    """With where the tag stands, and how far it has moved over the last `rows_back` rows."""
+    """Describe a tag's SHAP values, with where it stands and how far it has moved in the last `rows_back` rows."""
     contribution = Contribution(tag, _role(grid, tag), tuple(values.tolist()))
     if tag == CALENDAR or not grid.values[tag].count():
         return contribution

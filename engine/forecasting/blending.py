@@ -1,4 +1,4 @@
-"""The share that each member has in a forecast follows its recent errors."""
+"""Blending the members' forecasts, with weights that follow their recent errors."""
 
 import numpy as np
 
@@ -10,9 +10,12 @@ from engine.models.registry import AUTO
 
 _AUTO_MEMBERS = ("pretrained", "linear", "boosted-correction", "dense-correction")
 MEMORY = 500
+"""The weights follow the errors of this many origins. It is a judgement: long enough that one event does not decide."""
 
 _SHARPNESS = 10
-"""A member with 7 % more error than another gets half its weight."""
+"""A member's weight is its error to minus this power. By this judgement, 7 % more error halves the weight."""
+_HEAD_START = 0.03
+"""Every member starts level, as if it had made errors of the usual size for this share of the memory."""
 
 
 def member_names(choice: ModelChoice) -> tuple[str, ...]:
@@ -20,10 +23,9 @@ def member_names(choice: ModelChoice) -> tuple[str, ...]:
 
 
 def blend(history: ForecastHistory) -> tuple[Array, Array]:
-    """The (members, origins) weights, and the (origins, steps) forecasts that they give."""
-    # Every member starts level, as if each had made a few errors of the usual size.
+    """Return the (members, origins) weights, and the (origins, steps) forecasts that they give."""
     errors = [history.arrived(np.abs(history.outcomes - forecasts)) for forecasts in history.forecasts]
-    recent = np.array([series.ewma(each, MEMORY, history.seasonality.usual_move, 0.03) for each in errors])
+    recent = np.array([series.ewma(each, MEMORY, history.seasonality.usual_move, _HEAD_START) for each in errors])
     weights = (recent / recent.min(axis=0)) ** -_SHARPNESS
     weights /= weights.sum(axis=0)
     return weights, np.einsum("mo,mos->os", weights, history.forecasts)

@@ -1,4 +1,4 @@
-"""One forecast, with its explanation and its risks."""
+"""Issuing one forecast, with its explanation and its risks."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from engine.forecasting.uncertainty.risks import breach_chances, likely_step
 
 
 def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold], progress: Progress) -> Forecast:
-    """The forecast from the grid's last row. The last `trained.rows_needed` rows are enough."""
+    """Forecast from the grid's last row. The last `trained.rows_needed` rows are enough."""
     if not grid.observed["mean"].count():
         raise NotEnoughHistoryError(tr("{tag} has no recent reading to forecast from.", tag=grid.target))
     grid = with_hindsight(grid.with_latest_revisions(), trained.tags)

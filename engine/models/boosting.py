@@ -8,14 +8,18 @@ from engine.models.layouts import all_pairs, known_pairs, long
 from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Settings, State
 
 _MOST_ROWS = 40_000
+"""The trees learn from at most this many outcomes. It is a judgement that keeps a fit to seconds."""
 _PATIENCE = 20
-_SMALL_ERROR = 0.2
+"""Training stops after this many trees with no gain. It is a judgement: a sixth of the default number."""
+_HUBER_DELTA = 0.2
+"""Scaled errors below this count squared, and larger ones by their size, as in the linear model."""
 
 
 class Boosting:
     def __init__(self, settings: Settings) -> None:
         self._trees = int(settings.get("trees", 120))
         self._squared = bool(settings.get("squared_loss"))
+        # The defaults are judgements, regularised heavily because neighbouring origins say much the same.
         self._parameters = {
             "max_depth": int(settings.get("depth", 5)),
             "eta": settings.get("learning_rate", 0.1),
@@ -37,7 +41,7 @@ class Boosting:
         errors = fitted.errors(booster)
         for tree in range(self._trees):
             # Reweighted least squares: each leaf takes a safe step towards its weighted median.
-            curvature = fitted.weights / (1 if self._squared else np.maximum(np.abs(errors), _SMALL_ERROR))
+            curvature = fitted.weights / (1 if self._squared else np.maximum(np.abs(errors), _HUBER_DELTA))
             booster.boost(fitted.matrix, tree, grad=errors * curvature, hess=curvature)
             errors = fitted.errors(booster)
             loss = None
@@ -60,7 +64,7 @@ class Boosting:
 
 
 class _LongExamples:
-    """Known outcomes, one to a row."""
+    """The known outcomes, one to a row, as XGBoost reads them."""
 
     def __init__(self, examples: Examples) -> None:
         origins, steps = known_pairs(examples, _MOST_ROWS)

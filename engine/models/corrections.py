@@ -1,4 +1,4 @@
-"""Members of `auto` that start from the prior network's forecast, and stay near it when there is little to learn."""
+"""Members of `auto` that start from the pretrained network's forecast, and stay near it with little to learn from."""
 
 from dataclasses import replace
 
@@ -10,11 +10,15 @@ from engine.models.protocol import PRETRAINED, Array, Examples, Inputs, Model, S
 
 
 class Pretrained(Persistence):
+    """Predicts what the pretrained network does."""
+
     def predict(self, inputs: Inputs) -> Array:
         return inputs.by_step[:, :, PRETRAINED]
 
 
 class _Correction:
+    """Adds a model of the pretrained network's errors to that network's forecast."""
+
     _model: Model
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:

@@ -1,6 +1,10 @@
-"""A small dense network in NumPy, which fits in less time than TensorFlow takes to load.
+"""A small dense network in NumPy, which is one of the members of `auto`.
 
 Beside a linear part, it puts out a change for each step and a gate on each of the simple forecasts in `by_step`.
+
+It is not written in Keras because loading that takes 4 to 13 s, and a first forecast already uses up to 12 s of its 15.
+scikit-learn's perceptron has no gates, no Huber loss and no way to leave out an unknown outcome. The tests check the
+predictions and the gradients against the same layers in Keras.
 """
 
 from collections.abc import Iterator
@@ -10,6 +14,8 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
 
+# These are judgements. The sizes keep a fit to seconds, and the strong decay keeps the correction near zero on a short
+# history. The count of updates follows from the epochs, within the bounds given.
 _UNITS = 96
 _BATCH = 128
 _EPOCHS = 10
@@ -18,9 +24,9 @@ _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.5
 _DROPOUT = 0.1
 _GATE_GAIN = 0.3
-_SMALL_ERROR = 0.1
+_HUBER_DELTA = 0.1
 _NETWORKS = 2
-"""Their mean is steadier than one network trained for twice as long."""
+"""This many networks are trained. Their mean is steadier than one network that is trained for twice as long."""
 
 
 class Dense:
@@ -43,27 +49,30 @@ class Dense:
 
 
 def _columns(inputs: Inputs) -> Array:
+    """Return the first layer's inputs: the table, and the columns of three steps spread over the horizon."""
     steps = sorted({inputs.steps // 4, inputs.steps // 2, inputs.steps - 1})
     return np.arcsinh(np.hstack([inputs.table, *(inputs.by_step[:, step] for step in steps)]))
 
 
-def _forward(weights: State, columns: Array, inputs: Inputs, kept: Array | float) -> tuple[Array, Array, Array, Array]:
-    """The first layer, the second, what the output layer reads, and the prediction."""
+def _forward(
+    weights: State, columns: Array, inputs: Inputs, dropout_mask: Array | float
+) -> tuple[Array, Array, Array, Array]:
+    """Return the first layer's output, the second's, what the output layer reads, and the prediction."""
     first = np.maximum(columns @ weights["first"] + weights["first_bias"], 0)
     second = np.maximum(first @ weights["second"] + weights["second_bias"], 0)
-    hidden = (first + second) * kept
+    hidden = (first + second) * dropout_mask
     changes, gates = np.split(hidden @ weights["output"], [inputs.steps], axis=1)
     linear = inputs.table @ weights["table"] + np.einsum("osc,sc->os", inputs.by_step, weights["by_step"])
     return first, second, hidden, changes + linear + _GATE_GAIN * (inputs.by_step @ gates[:, :, None])[..., 0]
 
 
-def _gradients(weights: State, columns: Array, batch: Examples, kept: Array | float) -> State:
-    """Of the batch's weighted Huber loss, summed over steps and averaged over origins."""
+def _gradients(weights: State, columns: Array, batch: Examples, dropout_mask: Array | float) -> State:
+    """Return the gradients of the batch's weighted Huber loss, summed over steps and averaged over origins."""
     inputs = batch.inputs
-    first, second, hidden, predicted = _forward(weights, columns, inputs, kept)
-    error = np.clip((predicted - batch.outcomes) / _SMALL_ERROR, -1, 1) * batch.weights / len(batch)
+    first, second, hidden, predicted = _forward(weights, columns, inputs, dropout_mask)
+    error = np.clip((predicted - batch.outcomes) / _HUBER_DELTA, -1, 1) * batch.weights / len(batch)
     at_output = np.hstack([error, _GATE_GAIN * (error[:, None] @ inputs.by_step)[:, 0]])
-    at_hidden = at_output @ weights["output"].T * kept
+    at_hidden = at_output @ weights["output"].T * dropout_mask
     at_second = at_hidden * (second > 0)
     at_first = (at_hidden + at_second @ weights["second"].T) * (first > 0)
     return {
@@ -78,7 +87,7 @@ def _gradients(weights: State, columns: Array, batch: Examples, kept: Array | fl
 
 
 def _initial(width: int, inputs: Inputs, random: np.random.Generator) -> State:
-    """It starts out predicting zero."""
+    """Return starting weights, with which the network predicts zero."""
     steps, base_forecasts = inputs.by_step.shape[1:]
     weights = {
         "first": random.normal(size=(width, _UNITS)) / np.sqrt(width),
@@ -93,17 +102,17 @@ def _initial(width: int, inputs: Inputs, random: np.random.Generator) -> State:
 
 
 def _train(examples: Examples, random: np.random.Generator, progress: Progress) -> State:
-    """AdamW, with a learning rate that falls to zero."""
+    """Train one network by AdamW, with a learning rate that warms up and then falls to zero."""
     columns = _columns(examples.inputs)
     weights = _initial(columns.shape[1], examples.inputs, random)
     means, squares = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
     updates = int(np.clip(_EPOCHS * len(examples) / _BATCH, *_UPDATES))
-    for done, (rows, kept) in enumerate(_batches(len(examples), updates, random)):
+    for done, (rows, dropout_mask) in enumerate(_batches(len(examples), updates, random)):
         if done % 100 == 0:
             progress.report(done / updates)
         rate = _LEARNING_RATE * min((done + 1) / 20, 1) * (1 - done / updates)
         unbiased = rate * (1 - 0.99 ** (done + 1)) ** 0.5
-        for name, gradient in _gradients(weights, columns[rows], examples.take(rows), kept).items():
+        for name, gradient in _gradients(weights, columns[rows], examples.take(rows), dropout_mask).items():
             means[name] += 0.1 * (gradient - means[name])
             squares[name] += 0.01 * (gradient**2 - squares[name])
             weights[name] *= 1 - rate * _WEIGHT_DECAY
@@ -112,7 +121,7 @@ def _train(examples: Examples, random: np.random.Generator, progress: Progress) 
 
 
 def _batches(count: int, updates: int, random: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    """Rows, and the units that dropout keeps for them."""
+    """Yield the rows of each batch, and its dropout mask. Masks are cut from one pool, which is quicker to draw."""
     masks = ((random.random((4096, _UNITS)) > _DROPOUT) / (1 - _DROPOUT)).astype(np.float32)
     for start in random.integers(len(masks) - _BATCH, size=updates):
         yield random.integers(count, size=_BATCH), masks[start : start + _BATCH]

@@ -1,4 +1,9 @@
-"""One random forest for all steps ahead, with the step as an input. Its trees are kept as plain arrays."""
+"""One random forest for all steps ahead, with the step as an input.
+
+scikit-learn grows the trees, but they are stored and walked as plain arrays. That library restores a tree only through
+pickle's interface, and its C code then follows the nodes' indices unchecked, which is unsafe for a plant file from
+elsewhere. The tests check the walk against its predictions.
+"""
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
@@ -7,10 +12,11 @@ from engine.domain.progress import Progress
 from engine.models.layouts import all_pairs, known_pairs, long
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
 
-_MOST_ROWS = 40_000
-_MOST_ROWS_IN_A_TREE = 8_000
+_MOST_ROWS, _MOST_ROWS_IN_A_TREE = 40_000, 8_000
+"""The forest, and each tree, learn from at most this many outcomes. These judgements keep a fit to seconds."""
 _TREES_BETWEEN_REPORTS = 5
 _DEEPEST = 32
+"""No tree grows deeper than this, so that walking a damaged one ends."""
 
 
 class Forest:
@@ -49,7 +55,7 @@ class Forest:
 
 
 def nodes_of(forest: RandomForestRegressor) -> State:
-    """All trees' nodes, end to end. A leaf is its own child, so a row that has arrived stays."""
+    """Lay all the trees' nodes end to end. A leaf is its own child, so a row that has arrived stays."""
     trees = [estimator.tree_ for estimator in forest.estimators_]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
     children = []
@@ -66,6 +72,7 @@ def nodes_of(forest: RandomForestRegressor) -> State:
 
 
 def mean_of_trees(nodes: State, columns: Array) -> Array:
+    """Walk each row down every tree, and return the mean of the leaves that it reaches."""
     rows, total = np.arange(len(columns)), np.zeros(len(columns))
     for root in nodes["roots"]:
         at = np.full(len(columns), root)

@@ -6,8 +6,9 @@ from engine.domain.progress import Progress
 from engine.models.protocol import Array, Examples, Inputs, Settings, State
 
 _ROUNDS = 5
-_SMALL_ERROR = 0.2
-"""Errors below this count squared, and larger ones by their size (Huber's loss)."""
+"""The least squares are reweighted this many times. It is a judgement, since later rounds change little."""
+_HUBER_DELTA = 0.2
+"""Errors below this count squared, and larger ones by their size. It is small, by judgement, so as to fit a median."""
 
 
 class Linear:
@@ -35,11 +36,11 @@ class Linear:
 
 
 def _robust_ridge(columns: Array, outcomes: Array, weights: Array, penalty: float) -> Array:
-    """Coefficients by iteratively reweighted least squares, starting from "no change"."""
+    """Fit the coefficients by iteratively reweighted least squares, starting from "no change"."""
     coefficients = np.zeros(columns.shape[1], np.float32)
     ridge = np.eye(columns.shape[1]) * penalty
     for _ in range(_ROUNDS):
-        root = np.sqrt(weights / np.maximum(np.abs(outcomes - columns @ coefficients), _SMALL_ERROR))
+        root = np.sqrt(weights / np.maximum(np.abs(outcomes - columns @ coefficients), _HUBER_DELTA))
         weighted = columns * root[:, None]
         coefficients = np.linalg.solve(weighted.T @ weighted + ridge, weighted.T @ (outcomes * root)).astype(np.float32)
     return coefficients

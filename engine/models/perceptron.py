@@ -8,9 +8,10 @@ from engine.models.layouts import wide
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
 from engine.models.stopping import EarlyStopping
 
-_EPOCHS = 200
-_PATIENCE = 15
-_LARGEST_PULL = 0.3
+_EPOCHS, _PATIENCE = 200, 15
+"""The most epochs, which is scikit-learn's default, and the number without a gain that is judged enough to stop."""
+_HUBER_DELTA = 0.3
+"""A scaled error counts as no more than this, by judgement, so that spikes do not dominate."""
 
 
 class Perceptron:
@@ -30,8 +31,8 @@ class Perceptron:
         while not stopping.finished:
             # The library knows only squared error with every outcome given. Aiming at the present prediction plus
             # a capped, weighted error makes that Huber's loss, on which an unknown outcome has no pull.
-            aims = predicted + training.weights * np.clip(training.outcomes - predicted, -_LARGEST_PULL, _LARGEST_PULL)
-            regressor.partial_fit(columns, aims if aims.shape[1] > 1 else aims[:, 0])
+            targets = predicted + training.weights * np.clip(training.outcomes - predicted, -_HUBER_DELTA, _HUBER_DELTA)
+            regressor.partial_fit(columns, targets if targets.shape[1] > 1 else targets[:, 0])
             self._layers = layers_of(regressor)
             predicted = self._forward(columns)
             stopping.record(self._layers, training.error(predicted), judged.error(self.predict(judged.inputs)))
@@ -56,6 +57,6 @@ class Perceptron:
 
 
 def layers_of(regressor: MLPRegressor) -> State:
-    """Each layer's weights, with its biases as the last row."""
+    """Return each layer's weights, with its biases as the last row. The library's object would need pickle."""
     layers = zip(("first", "second", "output"), regressor.coefs_, regressor.intercepts_, strict=True)
     return {name: np.vstack([weights, biases]) for name, weights, biases in layers}

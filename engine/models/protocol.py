@@ -45,7 +45,7 @@ class Inputs:
         return Inputs(*(part.mean(axis=0, keepdims=True) for part in vars(self).values()))
 
     def at_step(self, step: int) -> Array:
-        """(origins, columns): the table beside one step's own columns. The first step ahead is 0."""
+        """Return (origins, columns): the table beside one step's own columns. The first step ahead is 0."""
         return np.hstack([self.table, self.by_step[:, step]])
 
 
@@ -66,7 +66,7 @@ class Examples:
         return Examples(self.inputs.take(origins), self.outcomes[origins], self.weights[origins])
 
     def error(self, predicted: Array) -> float:
-        """The weighted mean absolute error."""
+        """Return the weighted mean absolute error of a prediction."""
         return float(np.average(np.abs(predicted - self.outcomes), weights=self.weights))
 
 
@@ -83,13 +83,13 @@ class Model(Protocol):
     """Predicts all steps ahead at once. The same examples and settings always give the same model."""
 
     def __init__(self, settings: Settings) -> None:
-        """`settings` holds departures from the model's defaults; it ignores names that it does not know."""
+        """Take `settings` as departures from the model's defaults, and ignore names that it does not know."""
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         """Learn from `training`. `validation` is later in time, and only for deciding when to stop."""
 
     def predict(self, inputs: Inputs) -> Array:
-        """(origins, steps). Each origin's answer depends on that origin alone."""
+        """Return (origins, steps) predictions. Each origin's answer depends on that origin alone."""
 
     def state(self) -> State: ...
 

@@ -14,13 +14,14 @@ AUTO = "auto"
 @dataclass(frozen=True)
 class ModelEntry:
     path: str
-    """`module:Class`, within this package."""
+    """Where the class is, as `module:Class` within this package."""
     window: int = 0
     """For a model that reads `Inputs.window`, its usual number of rows; the setting "window" overrides it."""
     costly: bool = False
-    """Slow to fit, so it is refitted less often."""
+    """Whether it is slow to fit, and so is refitted less often."""
 
 
+# The windows are judgements. They are short because each network is also given the table of longer-range inputs.
 MODELS: dict[str, ModelEntry] = {
     "persistence": ModelEntry("persistence:Persistence"),
     "seasonal": ModelEntry("seasonal:Seasonal"),
@@ -69,11 +70,14 @@ def is_costly(choice: ModelChoice) -> bool:
 
 
 def refit_growth(choice: ModelChoice, usual: float) -> float:
-    """Return the share by which history must grow before a refit: half for a costly model, and otherwise `usual`."""
+    """Return the share by which history must grow before a refit.
+
+    For a costly model it is a half, so that a backtest of the last quarter fits it once.
+    """
     return 0.5 if is_costly(choice) else usual
 
 
 def window_rows(choice: ModelChoice) -> int:
-    """How many rows of `Inputs.window` the chosen model reads."""
+    """Return the number of rows of `Inputs.window` that the chosen model reads."""
     usual = 0 if choice.name == AUTO else find_model(choice.name).window
     return max(1, int(choice.settings.get("window", usual))) if usual else 0

@@ -9,7 +9,7 @@ from engine.models.layouts import wide
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
 
 _MOST_ORIGINS = 2500
-"""Time and memory grow with the square of this."""
+"""It learns from at most this many origins, by judgement, since time and memory grow with their square."""
 _ORIGINS_AT_ONCE = 2048
 
 

@@ -9,11 +9,13 @@ from engine.models.layouts import known_pairs, long
 from engine.models.protocol import Array, Examples, Inputs, Settings
 
 _TAIL_SHARE = 0.05
+"""The share of errors that lie beyond each end of the 90 % interval."""
 _MOST_ROWS = 30_000
+"""The trees learn from at most this many errors. It is a judgement that keeps a fit to seconds."""
 _CURVATURE = 0.1
-"""About that of the smoothed quantile loss, near its least."""
+"""The second derivative that the trees are given. It is about that of the smoothed quantile loss near its least."""
 _SHRINKAGE = 0.5
-"""One error in twenty is little to learn from, so only this share of the lesson is applied."""
+"""Only this share of what is learnt is applied, by judgement, since one error in twenty is little to learn from."""
 
 
 class Tail(Boosting):

@@ -10,5 +10,6 @@ def save_model(plant: PlantFile, key: str, fingerprint: str, state: bytes) -> No
 
 
 def load_model(plant: PlantFile, key: str, fingerprint: str) -> bytes | None:
+    """Return the stored model, or None if there is none or it was trained under another fingerprint."""
     rows = plant.rows("SELECT state FROM models WHERE key = ? AND fingerprint = ?", [key, fingerprint])
     return rows[0][0] if rows else None

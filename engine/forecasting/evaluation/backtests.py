@@ -20,7 +20,7 @@ from engine.forecasting.uncertainty.risks import breach_chances
 
 
 def default_test_from(grid: Grid) -> pd.Timestamp:
-    """Where the last quarter of the target's values begins. In a long history, that of what training reads."""
+    """Return the time at which the last quarter of the target's latest `MOST_ROWS` values begins."""
     times = grid.observed["mean"].dropna().index[-MOST_ROWS:]
     if times.empty:
         raise NotEnoughHistoryError(tr("{tag} has no sound readings to test on. Import some first.", tag=grid.target))
@@ -28,7 +28,7 @@ def default_test_from(grid: Grid) -> pd.Timestamp:
 
 
 def backtest(grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress) -> pd.DataFrame:
-    """`origin, time, forecast, lower, upper` for every step ahead of every row from `test_from` on."""
+    """Return `origin, time, forecast, lower, upper` for every step ahead of every row from `test_from` on."""
     tables = [batch_table(grid, batch) for _, _, batch in replay(grid, task, test_from, progress)]
     return pd.concat(tables, ignore_index=True)
 
@@ -48,7 +48,7 @@ def batch_table(grid: Grid, batch: ForecastBatch) -> pd.DataFrame:
 def replay_risks(
     grid: Grid, task: ForecastTask, thresholds: Sequence[Threshold], test_from: pd.Timestamp, progress: Progress
 ) -> pd.DataFrame:
-    """The probability of a breach as it would have been issued: a row for each origin, and column i for threshold i."""
+    """Return the chance of a breach as it would have been issued, by origin. Column i is for threshold i."""
     tables = []
     for trained, seen, batch in replay(grid, task, test_from, progress):
         chances = {}

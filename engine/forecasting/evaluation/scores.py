@@ -21,6 +21,8 @@ _DAY = pd.Timedelta(days=1)
 
 
 class SimpleRule(StrEnum):
+    """A forecast that needs no model, beside which every score is shown."""
+
     PERSISTENCE = "persistence"
     YESTERDAY = "yesterday"
     RUNNING_MEDIAN = "running_median"
@@ -28,7 +30,7 @@ class SimpleRule(StrEnum):
 
 @dataclass(frozen=True)
 class ErrorMetrics:
-    """NaN where a measure is undefined, such as R² of a constant."""
+    """The usual measures of error. One that is undefined, such as R² of a constant, is NaN."""
 
     mae: float
     mse: float
@@ -41,11 +43,14 @@ class ErrorMetrics:
 
 @dataclass(frozen=True)
 class Score:
+    """How a set of forecasts fared, beside the simple rules."""
+
     count: int
-    """Of the different readings that the forecasts were compared with."""
+    """The number of different readings that the forecasts were compared with."""
     errors: ErrorMetrics
     rules: Mapping[SimpleRule, ErrorMetrics]
     coverage: float
+    """The share of readings that lay within the interval."""
     interval_score: float
     """The interval's width plus a penalty for each miss (Winkler's score); lower is better."""
 
@@ -73,7 +78,7 @@ class Scorecard:
 
 
 def with_outcomes(forecasts: pd.DataFrame, grid: Grid) -> pd.DataFrame:
-    """The forecasts that have come true, with `observed` and a column for each `Rule`."""
+    """Return the forecasts whose time has a reading, with `observed` and a column for each `SimpleRule`."""
     readings = grid.observed["mean"].dropna()
     origin, time = (pd.DatetimeIndex(forecasts[name]) for name in ("origin", "time"))
     last = readings.reindex(origin, method="ffill").to_numpy()

@@ -32,7 +32,7 @@ class TrackRecord:
 
 
 def track_record(issued: pd.DataFrame, grid: Grid) -> TrackRecord:
-    """How issued forecasts fared against what came true."""
+    """Say how issued forecasts fared against what came true, and whether the latest quarter has been worse."""
     sentence = describe_scores(score(issued, grid), grid.tags[grid.target].unit)
     table = with_outcomes(issued, grid)
     times = table["time"].drop_duplicates().sort_values()
@@ -43,6 +43,7 @@ def track_record(issued: pd.DataFrame, grid: Grid) -> TrackRecord:
 
 
 def describe_scores(card: Scorecard, unit: str) -> str:
+    """Word the typical error at the middle of the horizon, and the gain over the best simple rule."""
     overall = card.overall
     if not overall.enough:
         return tr(
@@ -69,5 +70,4 @@ def describe_scores(card: Scorecard, unit: str) -> str:
 
 
 def _has_worsened(earlier: Score, recent: Score) -> bool:
-    """Errors have grown by half, or a model that beat the simple rules has fallen clearly behind them."""
     return recent.errors.mae > _WORSE_BY * earlier.errors.mae or (earlier.gain > 0 and recent.gain < -_FALLEN_BEHIND)

@@ -26,7 +26,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class Features:
-    """For each origin, the forecast is `anchor + scale * prediction`."""
+    """A model's inputs, with what turns its answer into a forecast: `anchor + scale * prediction`."""
 
     inputs: Inputs
     sources: Sources
@@ -46,7 +46,7 @@ class Features:
         return Examples(self.inputs, np.nan_to_num(outcomes).astype(np.float32), weights.astype(np.float32))
 
     def without(self, absent: Mapping[str, Array | bool], baseline: Inputs) -> "Features":
-        """With a tag's columns at their usual values, at the origins for which `absent[tag]` is true."""
+        """Put a tag's columns at their baseline values, at the origins for which `absent[tag]` is true."""
 
         def swap(part: Array, tags: tuple[str, ...], stand_in: Array) -> Array:
             gone = np.zeros((len(part), part.shape[-1]), bool)
@@ -62,7 +62,7 @@ class Features:
 
 
 class FeatureBuilder(Protocol):
-    """A frozen dataclass of plain values, which is stored as JSON with the models that it fed."""
+    """Builds features from a grid. It is a frozen dataclass of plain values, stored with the models that it fed."""
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
@@ -77,10 +77,10 @@ class FeatureBuilder(Protocol):
         """How many rows, up to and including an origin, its inputs there depend on."""
 
     def build(self, grid: Grid, origins: Array) -> Features:
-        """The inputs at these row numbers, each from its own row and earlier ones only."""
+        """Build the inputs at these row numbers, each from its own row and earlier ones only."""
 
     def target_values(self, grid: Grid) -> Array:
-        """The target as models should learn it, for each row; NaN where there is nothing to learn."""
+        """Return the target at each row as models should learn it, with NaN where there is nothing to learn."""
 
 
 Column = tuple[str, Array]
@@ -90,7 +90,7 @@ Column = tuple[str, Array]
 def assemble(
     table: Sequence[Column], by_step: Sequence[Column], window: Sequence[Column], anchor: Array, scale: Array
 ) -> Features:
-    """What is unknown becomes 0, which every column is built to read as "nothing unusual"."""
+    """Stack the columns into features. An unknown value becomes 0, which in every column means "nothing unusual"."""
     parts = (table, by_step, window)
     arrays = (np.nan_to_num(np.stack([values for _, values in part], axis=-1, dtype=np.float32)) for part in parts)
     return Features(Inputs(*arrays), Sources(*(tuple(tag for tag, _ in part) for part in parts)), anchor, scale)

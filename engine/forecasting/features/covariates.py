@@ -14,12 +14,14 @@ from engine.models.protocol import Array
 
 @dataclass(frozen=True)
 class CovariateFeatures:
+    """Builds the input columns of one tag other than the target."""
+
     name: str
     steps: int
     max_gap_rows: int
-    """A value stands for this many rows."""
+    """A value is carried forward for at most this many rows."""
     usual_change: float
-    """Over half the horizon."""
+    """The usual size of the tag's change over half the horizon."""
     usual_level: float
     known_ahead: bool
 
@@ -32,7 +34,7 @@ class CovariateFeatures:
         return cls(name, steps, max_gap_rows, series.usual_size(changes), level, name in grid.ahead)
 
     def columns(self, grid: Grid, origins: Array, seasonality: Seasonality, memory: int, window: int) -> list[Array]:
-        """Return the tag's movements, its coming values and its window, at these origins in rising order."""
+        """Return the tag's movements, coming values and window at these origins, which must be in order."""
         reach = memory + self._slowest_level(seasonality) + self.steps + self.max_gap_rows + window
         parts = []
         for alike, version in self._versions(grid, origins):
@@ -97,7 +99,7 @@ class CovariateFeatures:
 
 
 def known_ahead(grid: Grid, tag: str, origins: Array, steps: int, max_gap_rows: int) -> Array:
-    """(origins, steps): the values given in advance for a tag, and NaN where none is."""
+    """Return (origins, steps): the values that were given in advance for a tag, and NaN where none was."""
     if tag not in grid.ahead:
         return np.full((len(origins), steps), np.nan)
     values = grid.ahead[tag].loc[grid.values.index[0] :].to_numpy(float)

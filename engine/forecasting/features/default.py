@@ -19,9 +19,11 @@ from engine.forecasting.pretrained.network import pretrained_forecast
 from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
+# How far back the inputs look, in rows and cycles. These are judgements: enough repeats for a steady mean, and few
+# enough that a live forecast needs only a short history.
 _LAGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48)
-_DAYS = 14
-_REPEATS = 8
+_DAYS_BACK = 14
+_PERIODS_BACK = 8
 _LONGEST_FOLLOWED_PERIOD = 400
 
 
@@ -32,9 +34,10 @@ class DefaultFeatureBuilder:
     window: int
     seasonality: Seasonality
     usual_change: float
-    """Over the spans that `_changes` takes."""
+    """The usual size of the target's changes, as `_changes` measures them."""
     periods: tuple[float, ...]
-    others: Mapping[str, CovariateFeatures]
+    """The target's cycles other than the day, in rows."""
+    covariates: Mapping[str, CovariateFeatures]
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
@@ -49,17 +52,19 @@ class DefaultFeatureBuilder:
             seasonality=seasonality,
             usual_change=series.usual_size(_changes(values, task.steps)),
             periods=find_periods(values, seasonality),
-            others={tag: CovariateFeatures.learn(grid, tag, task.steps) for tag in tags},
+            covariates={tag: CovariateFeatures.learn(grid, tag, task.steps) for tag in tags},
         )
 
     @property
     def tags(self) -> tuple[str, ...]:
-        return tuple(self.others)
+        return tuple(self.covariates)
 
     @property
     def rows_needed(self) -> int:
-        cycles = max([_DAYS * self.seasonality.cycle, *(round(_REPEATS * period) for period in self._followed_periods)])
-        longest_gap = max((other.max_gap_rows for other in self.others.values()), default=0)
+        cycles = max(
+            [_DAYS_BACK * self.seasonality.cycle, *(round(_PERIODS_BACK * period) for period in self._followed_periods)]
+        )
+        longest_gap = max((covariate.max_gap_rows for covariate in self.covariates.values()), default=0)
         return max(cycles, context.rows_needed(self.seasonality.cycle)) + 9 * self.steps + self.window + longest_gap + 1
 
     def target_values(self, grid: Grid) -> Array:
@@ -79,15 +84,15 @@ class DefaultFeatureBuilder:
         table += self._calendar(grid, origins)
         by_step = [(self.target, column / scale[:, None]) for column in self._expected_changes(values, origins)]
         window = [(self.target, np.arcsinh((series.at(level, rows) - level[origins, None]) / scale[:, None]))]
-        for tag, other in self.others.items():
-            movements, coming, recent = other.columns(grid, origins, self.seasonality, memory, self.window)
+        for tag, covariate in self.covariates.items():
+            movements, coming, recent = covariate.columns(grid, origins, self.seasonality, memory, self.window)
             table += [(tag, column) for column in movements.T]
             by_step += [(tag, column) for column in np.moveaxis(coming, -1, 0)]
             window.append((tag, recent))
         return assemble(table, by_step, window, anchor, scale)
 
     def _own_past(self, values: Array, level: Array) -> Iterator[Array]:
-        """For every row, in the target's unit: where earlier levels lie from this one, and the cycle's recent moves."""
+        """Yield, for every row, how far earlier levels lie from the present one, and the cycle's recent moves."""
         yield from (-series.change(level, lag) for lag in _LAGS if lag <= max(6, 2 * self.steps))
         yield from (series.running_median(values, rows) - level for rows in (3, 6, 12, 24, 48, 96, 288))
         yield from (series.ewma(values, rows) - level for rows in (6, 18, 54))
@@ -100,18 +105,20 @@ class DefaultFeatureBuilder:
                 yield series.median_of_known(series.at(series.change(values, lag), earlier_days))
 
     def _volatility(self, values: Array, origins: Array, scale: Array) -> Iterator[Array]:
-        """How unsettled the target is: against its history, from row to row, and in the last few rows."""
+        """Yield how volatile the target is against its history, from row to row and lately, and then an intercept."""
         moves, usual = np.abs(series.change(values, 1)), self.seasonality.usual_move
-        lately = series.running_size(moves, 96, usual)[origins]
+        recent = series.running_size(moves, 96, usual)[origins]
         yield np.log(scale / self.usual_change)
-        yield np.log(lately / usual * self.usual_change / scale)
-        yield np.log(series.ewma(moves, 8, usual, 0.1)[origins] / lately) / 2
+        yield np.log(recent / usual * self.usual_change / scale)
+        yield np.log(series.ewma(moves, 8, usual, 0.1)[origins] / recent) / 2
         yield np.full(len(origins), 0.5)
 
     def _expected_changes(self, values: Array, origins: Array) -> Iterator[Array]:
-        """Simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRETRAINED`."""
+        """Yield simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRETRAINED`."""
         daily = self.seasonality.daily
-        cycles = series.cycle_changes(values, origins, self.steps, self.seasonality.cycle, _DAYS if daily else _REPEATS)
+        cycles = series.cycle_changes(
+            values, origins, self.steps, self.seasonality.cycle, _DAYS_BACK if daily else _PERIODS_BACK
+        )
         age = np.arange(cycles.shape[2], dtype=np.float32)
         yield series.median_of_known(cycles[..., :7])
         yield pretrained_forecast(values, origins, self.steps, self.seasonality).change
@@ -119,11 +126,11 @@ class DefaultFeatureBuilder:
         if daily:
             yield from (series.mean_of_known(cycles, 0.6**age), cycles[..., 0], cycles[..., 1])
         for period in self._followed_periods:
-            repeats = series.cycle_changes(values, origins, self.steps, period, _REPEATS)
-            yield from (series.mean_of_known(repeats, 0.8 ** age[:_REPEATS]), repeats[..., 0])
+            repeats = series.cycle_changes(values, origins, self.steps, period, _PERIODS_BACK)
+            yield from (series.mean_of_known(repeats, 0.8 ** age[:_PERIODS_BACK]), repeats[..., 0])
 
     def _calendar(self, grid: Grid, origins: Array) -> list[Column]:
-        """Where each origin falls in the day and the week, by the wall clock, and in each period that was found."""
+        """Encode where each origin falls in the day and the week, by the wall clock, and in each other period."""
         times = grid.values.index[origins].as_unit("s")
         days = times.tz_localize(None).asi8 / 86_400
         turns = [days * count for count in (1, 2, 3) if self.seasonality.daily and 2 * count <= self.seasonality.cycle]
@@ -138,19 +145,19 @@ class DefaultFeatureBuilder:
 
 
 def latest_values(grid: Grid) -> Array:
-    """For each row, the target's last sound value; after a long run of faults, its last reading of any kind."""
+    """Return the target's last sound value at each row or, after a long run of faults, its last of any kind."""
     sound = series.forward_fill(grid.values[grid.target].to_numpy(float), context.MAX_FILL_ROWS)
     return np.where(np.isnan(sound), grid.observed["mean"].ffill(), sound)
 
 
 def crop_to_origins(grid: Grid, origins: Array, rows_needed: int) -> tuple[Grid, Array]:
-    """Only the rows that these origins depend on, and the origins' places among them."""
+    """Keep only the rows that these origins depend on, and return the origins' new row numbers too."""
     start = max(0, origins.min() + 1 - rows_needed)
     return grid.rows(start, origins.max() + 1), origins - start
 
 
 def _changes(values: Array, steps: int) -> Array:
-    """The size of the change into each row: the mean over one step, half the horizon and all of it."""
+    """Return the size of the change into each row, as the mean over one step, half the horizon and all of it."""
     level, rows = series.forward_fill(values, context.MAX_FILL_ROWS), np.arange(len(values))
     spans = np.array([1, max(1, steps // 2), steps])
     return series.mean_of_known(np.abs(values[:, None] - series.at(level, rows[:, None] - spans)))

@@ -14,18 +14,23 @@ from engine.models.protocol import Array
 MEMORY = 1500
 """The verdict on a value rests on no more than this many rows before the one that exposes it."""
 
+# The rest are judgements, made cautious because a real event that is taken for a glitch costs more than the reverse.
 _COMPARED, _FEWEST_COMPARED = 192, 8
+"""A value is compared with this many values before it, and is not judged with fewer than the second number."""
 _OPENING = 24
+"""This many values at the start of a series are enough to judge its very first ones by."""
 _MOST_RESULTS = 2
+"""A run of more different results than this is an event."""
 _MOST_VALUES = 16
-"""An analyser may hold a wild result over several rows."""
+"""An analyser may hold one wild result over several rows, but a glitch covers no more than this many."""
 _TAIL = 0.03
 """The usual range leaves out this share at each end, so that one glitch does not hide the next."""
 _USUAL_MOVES = 6
+"""A glitch lies at least this many large moves outside the usual range."""
 _LEAST_MARGIN = 0.05
-"""As a share of the tag's level, for one that hardly moves."""
+"""It also lies outside by at least this share of the tag's level, which matters for a tag that hardly moves."""
 _BACK_WITHIN = 0.5
-"""The share of the margin within which the tag must be back."""
+"""The next value must be back within this share of the margin."""
 
 
 @dataclass(frozen=True)
@@ -43,27 +48,27 @@ def find_glitches(values: Array) -> list[Glitch]:
     Far is the width of that range, or six large moves if that is more. A tag that rests at zero, like rain, has none.
     """
     rows = np.flatnonzero(~np.isnan(values))
-    glitches = [Glitch(start, stop, stop) for start, stop in _wild_runs(values)]
+    glitches = [Glitch(start, stop, stop) for start, stop in _outlying_runs(values)]
     if len(rows) >= _OPENING:
         # The first values have too little before them, so they are judged against those that follow.
         end = int(rows[_OPENING - 1]) + 1
-        runs = ((end - stop, end - start) for start, stop in _wild_runs(_come_back(values[:end][::-1])))
+        runs = ((end - stop, end - start) for start, stop in _outlying_runs(_with_ordinary_value(values[:end][::-1])))
         glitches += [Glitch(start, stop, end - 1) for start, stop in runs if stop <= rows[_FEWEST_COMPARED]]
     return glitches
 
 
 def first_suspect(values: Array) -> int:
     """Return the row from which the last values would be a glitch if the next were ordinary, or else the length."""
-    runs = _wild_runs(_come_back(values))
+    runs = _outlying_runs(_with_ordinary_value(values))
     return min((start for start, stop in runs if stop == len(values)), default=len(values))
 
 
-def _come_back(values: Array) -> Array:
-    """Append an ordinary value."""
+def _with_ordinary_value(values: Array) -> Array:
+    """Append the median of the latest values."""
     return np.append(values, series.median_of_known(np.append(np.nan, values[~np.isnan(values)][-_OPENING:])))
 
 
-def _wild_runs(values: Array) -> list[tuple[int, int]]:
+def _outlying_runs(values: Array) -> list[tuple[int, int]]:
     """Return the first row of each wild run, and that of the ordinary value after it."""
     rows = np.flatnonzero(~np.isnan(values))
     known = values[rows]

@@ -14,11 +14,13 @@ from engine.domain.grid import Grid
 from engine.forecasting.features.glitches import MEMORY, Glitch, find_glitches, first_suspect
 from engine.models.protocol import Array
 
-_STRAYS = 2
+# These are judgements, made so that an odd fault or a small zero error does not lift a bound.
+_MOST_STRAYS = 2
 """This many rows beyond a presumed bound may be faults; one more disproves it."""
 _OFFSET = 0.1
 """A sound instrument may read below its floor by this share of its highest recent reading."""
 _OFFSET_ROWS = 200
+"""A reading is recent for this many rows."""
 ROWS_NEEDED = MEMORY + _OFFSET_ROWS
 """Hindsight about a row rests on no more than this many before it."""
 
@@ -80,8 +82,8 @@ def _ranges(grid: Grid) -> Array:
     lowest, highest = grid.observed["lowest"], grid.observed["highest"]
     floor, ceiling = grid.presumed
     offset = _OFFSET * highest.abs().rolling(_OFFSET_ROWS, min_periods=1).max()
-    floors = np.where(recent_count(lowest < floor - offset) > _STRAYS, -np.inf, floor)
-    ceilings = np.where(recent_count(highest > ceiling) > _STRAYS, np.inf, ceiling)
+    floors = np.where(recent_count(lowest < floor - offset) > _MOST_STRAYS, -np.inf, floor)
+    ceilings = np.where(recent_count(highest > ceiling) > _MOST_STRAYS, np.inf, ceiling)
     is_switch = recent_count(highest.notna() & ~(lowest.isin((0, 1)) & highest.isin((0, 1)))) == 0
     is_switch &= recent_count(highest.notna()) > 0
     return np.where(is_switch[:, None], (0, 1), np.column_stack([floors, ceilings])).clip(*grid.possible)

@@ -1,6 +1,6 @@
 """Each paper's method as published, made causal: its cleaning, its choice of inputs, its window and its model.
 
-A recipe predicts the target's scaled level, where the product's own framing predicts its change.
+A recipe predicts the target's scaled level, where the product's own features predict its change.
 """
 
 from collections.abc import Mapping
@@ -22,25 +22,28 @@ from engine.models.protocol import Array, Inputs, Settings
 from engine.models.registry import AUTO, MODELS, find_model, window_rows
 
 LONGEST_WINDOW = 72
+"""A window has at most this many rows, which is paper A's three days when hourly. More would train too slowly."""
 _PERCENTILES = np.linspace(0, 1, 401)
 _SHORT_GAP = pd.Timedelta(hours=3)
+"""Paper B joins up gaps that are shorter than this."""
 _SMOOTHING_ORDER = 2
-"""Paper B's order 4, on its window of 5, passes through every point and so changes nothing."""
+"""The Savitzky-Golay order. Paper B's 4, on its window of 5, passes through every point and changes nothing."""
 
 
 @dataclass(frozen=True)
 class Recipe:
     model: str
     settings: Settings
-    """The model's, and `top` (how many tags; 0 for all), `window` in rows or `window_days`, and `smoothing` in rows."""
+    """The model's settings, with `top` (how many tags; 0 for all), `window` or `window_days`, and `smoothing`."""
     measure: str
-    """What ranks the other tags for `top`. With no `top`, paper C's consensus chooses among them."""
+    """The measure that ranks the other tags for `top`. With no `top`, paper C's consensus chooses among them."""
     own_past: bool = False
     drops_outliers: bool = False
     joins_gaps: bool = False
     z_scores: bool = False
 
 
+# The papers' own settings, but for the departures that docs/methods.md lists.
 _PLAIN_ADAM = {"squared_loss": 1, "averaging": 0}
 _AT_CBILSTM = {"learning_rate": 0.001, "batch": 256, "epochs": 256, "patience": 40, **_PLAIN_ADAM}
 _TCN_BILSTM = {"kernel": 4, "units": 32, "learning_rate": 0.01, "epochs": 100, "patience": 10, **_PLAIN_ADAM}
@@ -59,7 +62,7 @@ def choice_names() -> tuple[str, ...]:
 
 
 def choice_named(name: str) -> ModelChoice:
-    """What `--model NAME` means."""
+    """Return the model or recipe that `--model NAME` means."""
     if name in RECIPES:
         return ModelChoice(RECIPES[name].model, RECIPES[name].settings, recipe=name)
     if name not in choice_names():
@@ -74,7 +77,7 @@ def describe_choice(choice: ModelChoice) -> str:
 
 
 def describe_departures(choice: ModelChoice) -> str:
-    """How it differs from what its name gives."""
+    """List how a choice differs from what its name alone gives."""
     usual = choice_named(choice.label)
     departures = [choice.name] if choice.name != usual.name else []
     departures += [f"{key} {value:g}" for key, value in choice.settings.items() if value != usual.settings.get(key)]
@@ -89,11 +92,11 @@ class RecipeFeatureBuilder:
     tags: tuple[str, ...]
     window: int
     flat: bool
-    """The model reads no window, so its rows are laid side by side in the table."""
+    """Whether the model reads no window, so that the window's rows are laid side by side in the table."""
     smoothing: int
     short_gap: int
     percentiles: Mapping[str, tuple[float, ...]]
-    """They stand in for each tag's training rows, wherever cleaning or scaling needs statistics."""
+    """Each tag's percentiles, which stand in for its training rows wherever cleaning or scaling needs them."""
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
@@ -141,7 +144,7 @@ class RecipeFeatureBuilder:
         return Features(inputs, sources, np.full(count, -zero / (one - zero)), np.full(count, 1 / (one - zero)))
 
     def _window_of(self, grid: Grid, tag: str, origins: Array) -> Array:
-        """(origins, rows), scaled. Whatever is still missing takes the training mean."""
+        """Return the tag's scaled (origins, rows) windows. Whatever is still missing takes the training mean."""
         values = self._cleaned(grid, tag)
         rows = origins[:, None] - np.arange(self.window)[::-1]
         window = series.at(values.to_numpy(float), rows)
@@ -172,7 +175,7 @@ class RecipeFeatureBuilder:
 
 
 def choose_tags(grid: Grid, task: ForecastTask, progress: Progress) -> tuple[str, ...]:
-    """The pinned tags, then the recipe's own choice, best first."""
+    """Return the pinned tags and then the recipe's own choice, best first."""
     from engine.selection.inputs import choose_estimate_inputs
     from engine.selection.ranking import rank_by
 

@@ -12,19 +12,22 @@ from engine.models.protocol import Array
 
 _DAY = pd.Timedelta(days=1)
 _FINEST_DAILY_STEP = pd.Timedelta(minutes=1)
+"""At shorter steps a day is too many rows to look back over, so the cycle is taken to be an hour."""
 _MOST_PERIODS = 3
+"""At most this many periods are kept. It is a judgement that leaves room for a tide and two more."""
 _FEWEST_REPEATS = 6
-_LINE_HEIGHT = 25
-"""A spectral line must stand this many times above its surroundings; chance gives about 15."""
+"""A period must fit into the history this many times. It is a judgement, so that a trend is not taken for one."""
+_PEAK_HEIGHT = 25
+"""A peak of the spectrum must stand this many times above its surroundings, where chance gives about 15."""
 
 
 @dataclass(frozen=True)
 class Seasonality:
     cycle: int
-    """The rows in a day; in a week for steps of a day or more, and in an hour for steps under a minute."""
+    """The number of rows in a day. It is a week for steps of a day or more, and an hour for steps under a minute."""
     daily: bool
     usual_move: float
-    """From one value to the next."""
+    """The usual size of the change from one value to the next."""
 
     @classmethod
     def of(cls, grid: Grid) -> Self:
@@ -35,21 +38,24 @@ class Seasonality:
 
 
 def find_periods(values: Array, seasonality: Seasonality) -> tuple[float, ...]:
-    """The periods, in rows, of sharp lines in the spectrum of a tag's moves, strongest first. A day's are left out."""
+    """Find the periods, in rows, of sharp peaks in the spectrum of a tag's moves, strongest first.
+
+    The day and its harmonics are left out, since they are inputs already.
+    """
     moves = series.change(values, 1)
-    evened = np.nan_to_num(np.clip(moves / series.ewma(np.abs(moves), 200, seasonality.usual_move, 0.1), -3, 3))
-    rows, padding = len(evened), 16
-    power = np.abs(np.fft.rfft(evened - evened.mean(), rows * padding)) ** 2
+    standardised = np.nan_to_num(np.clip(moves / series.ewma(np.abs(moves), 200, seasonality.usual_move, 0.1), -3, 3))
+    rows, padding = len(standardised), 16
+    power = np.abs(np.fft.rfft(standardised - standardised.mean(), rows * padding)) ** 2
     frequency = np.fft.rfftfreq(rows * padding)
     surroundings = pd.Series(power[::padding]).rolling(101, center=True, min_periods=1).median().to_numpy()
-    is_line = (power > _LINE_HEIGHT * surroundings.repeat(padding)[: len(power)]) & (frequency > _FEWEST_REPEATS / rows)
+    is_peak = (power > _PEAK_HEIGHT * surroundings.repeat(padding)[: len(power)]) & (frequency > _FEWEST_REPEATS / rows)
     if seasonality.daily:
         per_day = frequency * seasonality.cycle
         is_harmonic = np.abs(per_day - np.maximum(per_day.round(), 1)) < max(0.02, 2 * seasonality.cycle / rows)
-        is_line &= ~is_harmonic & (np.abs(per_day - 1) > 0.2)
+        is_peak &= ~is_harmonic & (np.abs(per_day - 1) > 0.2)
     periods: list[float] = []
-    while is_line.any() and len(periods) < _MOST_PERIODS:
-        line = frequency[np.argmax(power * is_line)]
-        periods.append(float(1 / line))
-        is_line &= np.abs(frequency - line) > max(3 / rows, 0.01 * line)
+    while is_peak.any() and len(periods) < _MOST_PERIODS:
+        peak = frequency[np.argmax(power * is_peak)]
+        periods.append(float(1 / peak))
+        is_peak &= np.abs(frequency - peak) > max(3 / rows, 0.01 * peak)
     return tuple(periods)

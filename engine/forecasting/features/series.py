@@ -7,22 +7,22 @@ from engine.models.protocol import Array
 
 
 def at(values: Array, rows: Array) -> Array:
-    """`values[rows]`, with NaN for rows before the first or after the last."""
+    """Return `values[rows]`, with NaN for rows before the first or after the last."""
     return np.append(values, np.nan)[np.where((rows < 0) | (rows >= len(values)), -1, rows)]
 
 
 def ahead_of(values: Array, origins: Array, steps: int) -> Array:
-    """(origins, steps): what followed each origin."""
+    """Return (origins, steps): the values that followed each origin."""
     return at(values, origins[:, None] + np.arange(1, steps + 1))
 
 
 def last_known_row(values: Array) -> Array:
-    """For each row, the latest row that has a value; -1 before the first."""
+    """Return, for each row, the latest row that has a value, or -1 before the first."""
     return np.maximum.accumulate(np.where(np.isnan(values), -1, np.arange(len(values))))
 
 
 def forward_fill(values: Array, longest: int) -> Array:
-    """Each gap takes the value before it, for at most `longest` rows."""
+    """Fill each gap with the value before it, for at most `longest` rows."""
     last = last_known_row(values)
     return np.where(np.arange(len(values)) - last <= longest, at(values, last), np.nan)
 
@@ -32,9 +32,10 @@ def change(values: Array, rows: int) -> Array:
 
 
 def ewma(values: Array, rows: int, default: float = np.nan, default_weight: float = 0.0) -> Array:
-    """The mean of the last `rows` rows, the newest weighing 20 times the oldest, passing over gaps.
+    """Return the exponentially weighted mean of the last `rows` rows, passing over gaps.
 
-    `default` joins in with that share of a full window's weight, and so takes over where there is little data.
+    The newest row weighs 20 times the oldest. `default` joins in with `default_weight` times a full window's weight,
+    and so takes over where there is little data.
     """
     weights = np.exp(-3 * np.arange(rows) / rows)
     known = ~np.isnan(values)
@@ -51,13 +52,13 @@ def running_median(values: Array, rows: int) -> Array:
 
 
 def mean_of_known(values: Array, weights: Array | float = 1.0) -> Array:
-    """The weighted mean along the last axis, passing over NaN; NaN where there is nothing else."""
+    """Return the weighted mean along the last axis, passing over NaN. It is NaN where there is nothing else."""
     weight = np.where(np.isnan(values), 0, weights).sum(axis=-1)
     return np.nansum(values * weights, axis=-1) / np.where(weight > 0, weight, np.nan)
 
 
 def median_of_known(values: Array) -> Array:
-    """The median along the last axis, passing over NaN; for short axes, many times faster than `np.nanmedian`."""
+    """Return the median along the last axis, passing over NaN. On short axes it is far faster than `np.nanmedian`."""
     ordered = np.sort(values, axis=-1)
     count = (~np.isnan(values)).sum(axis=-1, keepdims=True)
     middle = np.take_along_axis(ordered, (count - 1) // 2, -1) + np.take_along_axis(ordered, count // 2, -1)
@@ -65,13 +66,13 @@ def median_of_known(values: Array) -> Array:
 
 
 def usual_gap(values: Array) -> int:
-    """The usual number of rows from one value to the next."""
+    """Return the median number of rows from one value to the next."""
     rows = np.flatnonzero(~np.isnan(values))
     return int(np.median(np.diff(rows))) if len(rows) > 1 else 1
 
 
 def usual_size(values: Array) -> float:
-    """The mean absolute value, with the largest twentieth capped. Never zero, so it can divide."""
+    """Return the mean absolute value, with the largest twentieth capped. It is never zero, so it can divide."""
     sizes = np.abs(values[~np.isnan(values)])
     if not sizes.any():
         return 1e-6
@@ -79,7 +80,7 @@ def usual_size(values: Array) -> float:
 
 
 def cycle_changes(values: Array, origins: Array, steps: int, period: float, count: int) -> Array:
-    """(origins, steps, cycles): the change over each step ahead, as it was in each of the last cycles, newest first."""
+    """Return (origins, steps, cycles): the change over each step ahead in each of the last cycles, newest first."""
     ahead = np.arange(1, steps + 1)[:, None]
     back = np.ceil(period * (np.ceil(ahead / period) + np.arange(count)) - 0.5).astype(int)
     then = origins[:, None, None] - back
@@ -89,10 +90,10 @@ def cycle_changes(values: Array, origins: Array, steps: int, period: float, coun
 
 
 def running_size(changes: Array, rows: int, usual: float) -> Array:
-    """The recent size of `changes`, with spikes capped and drawn towards `usual`, so that it never nears zero."""
+    """Return the recent size of `changes`, with spikes capped, drawn towards `usual` so that it never nears zero."""
     return ewma(np.minimum(np.abs(changes), 8 * usual), rows, usual, 0.3)
 
 
 def max_gap_rows(values: Array) -> int:
-    """The rows without a value after which a tag counts as missing."""
+    """Return the rows without a value after which a tag counts as missing. Two lost values are judged harmless."""
     return 3 * usual_gap(values)

@@ -1,4 +1,4 @@
-"""What the prior network reads: one tag's recent past, free of unit and level."""
+"""What the pretrained network reads: one tag's recent past, free of unit and level."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,13 @@ import pandas as pd
 from engine.forecasting.features import series
 from engine.models.protocol import Array
 
+# The shipped weights were trained on exactly these inputs, so a change to any number in this file needs a new
+# pretraining. The numbers are judgements that span from a few rows to several cycles.
 STEPS = 24
+"""The network's horizon."""
 BASE_FORECASTS = 7
 MAX_FILL_ROWS = 256
-"""A gap takes the value before it for this many rows."""
+"""A gap is filled with the value before it for at most this many rows."""
 
 _LAGS = 52
 _ORDER = 26
@@ -22,9 +25,9 @@ _AUTOCORRELATION_ROWS = 256
 @dataclass(frozen=True)
 class ContextWindow:
     columns: Array
-    """(origins, columns)."""
+    """(origins, columns): the inputs of the first layer."""
     base_forecasts: Array
-    """(origins, STEPS, GUIDES): simple forecasts of the change, which the network weighs."""
+    """(origins, STEPS, BASE_FORECASTS): simple forecasts of the change, which the network weighs."""
     scale: Array
     """(origins,): the unit of changes, in the tag's unit."""
 
@@ -34,7 +37,10 @@ def rows_needed(cycle: int) -> int:
 
 
 def context_window(values: Array, origins: Array, cycle: int, usual_move: float) -> ContextWindow:
-    """`cycle` is the rows in a day or week; `usual_move` stands in for the size of a move where none is recent."""
+    """Build the network's inputs at each origin.
+
+    `cycle` is the number of rows in a day or week. `usual_move` stands in for the size of a move where none is recent.
+    """
     level = series.forward_fill(values, MAX_FILL_ROWS)
     moves = {rows: series.change(values, rows) for rows in (1, 2, 3, 6, 12, 24)}
     scale = (_running_size(moves[1], usual_move) + _running_size(moves[6], usual_move)) / 2
@@ -58,13 +64,13 @@ def context_window(values: Array, origins: Array, cycle: int, usual_move: float)
 
 
 def _running_size(moves: Array, usual: float) -> Array:
-    """The recent size of moves, with spikes capped."""
+    """Return the recent size of moves, with spikes capped."""
     sizes = np.abs(moves)
     return series.ewma(np.minimum(sizes, 4 * series.ewma(sizes, 192)), 96, usual, 0.03)
 
 
 def _levels(values: Array, origins: Array, cycle: int) -> Array:
-    """Levels that the tag may go back to. The last is its mean at this point of earlier cycles."""
+    """Return levels that the tag may go back to. The last is its mean at this point of earlier cycles."""
     column = pd.Series(values)
     running = [
         *(series.running_median(values, rows) for rows in (3, 5, 9, 17, 33, 65, 129, 256)),
@@ -77,17 +83,17 @@ def _levels(values: Array, origins: Array, cycle: int) -> Array:
 
 
 def _autocorrelations(moves: Array, origins: Array, usual: float) -> Array:
-    """(origins, lags): how recent moves have echoed earlier ones."""
-    evened = np.clip(moves / series.ewma(np.abs(moves), 48, usual, 0.03), -3, 3)
+    """Return (origins, lags): the autocorrelation of the recent moves."""
+    standardised = np.clip(moves / series.ewma(np.abs(moves), 48, usual, 0.03), -3, 3)
     back = np.arange(_AUTOCORRELATION_ROWS)
-    window = np.nan_to_num(series.at(evened, origins[:, None] - back)) * np.exp(-back / 160)
+    window = np.nan_to_num(series.at(standardised, origins[:, None] - back)) * np.exp(-back / 160)
     spectrum = np.fft.rfft(window, 320)
     products = np.fft.irfft(spectrum.real**2 + spectrum.imag**2)
     return products[:, 1 : _LAGS + 1] / (products[:, :1] + 1)
 
 
 def _autoregress(correlations: Array, moves: Array) -> Array:
-    """(origins, STEPS): the change foreseen by an autoregression fitted afresh at each origin (Levinson-Durbin)."""
+    """Return (origins, STEPS): the change that an autoregression foresees, fitted at each origin (Levinson-Durbin)."""
     shrunk = np.ascontiguousarray(correlations.T) / 1.05
     weights, unexplained = np.zeros_like(shrunk), np.ones(len(correlations))
     for order in range(_ORDER):
@@ -102,7 +108,7 @@ def _autoregress(correlations: Array, moves: Array) -> Array:
 
 
 def _statistics(values: Array, moves: dict[int, Array], scale: Array, cycle: int) -> Array:
-    """(rows, columns): how rough and how lopsided the tag has been, and how well it has kept to its cycle."""
+    """Return (rows, columns): how rough and how skewed the tag has been, and how well it has kept to its cycle."""
     rows = np.arange(len(values))
     spans = ((1, 8), (1, 32), (1, 200), (2, 200), (3, 200), (6, 32), (6, 200), (12, 200), (24, 200))
     columns = [np.log(series.ewma(np.abs(moves[lag]), span) / scale + 0.02) for lag, span in spans]

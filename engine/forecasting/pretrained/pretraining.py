@@ -1,4 +1,4 @@
-"""Make the prior network's weights from simulated series alone.
+"""Make the pretrained network's weights from simulated series alone.
 
 python -m engine.forecasting.pretrained.pretraining resources/pretrained.npz
 """
@@ -34,6 +34,7 @@ Sample = tuple[Array, Array, Array]
 
 
 def simulate(count: int) -> Sample:
+    """Simulate `count` series, and take examples from each at random origins."""
     simulator, random = Simulator(SEED, _ROWS), np.random.default_rng(SEED)
     parts = []
     for _ in range(count):
@@ -50,6 +51,7 @@ def simulate(count: int) -> Sample:
 
 
 def pretrain(sample: Sample, updates: int) -> list[Array]:
+    """Train the network on the pinball loss of its three quantiles, and return its weights."""
     keras.utils.set_random_seed(SEED)
     network = QuantileNetwork(sample[0].shape[1])
     rate = keras.optimizers.schedules.CosineDecay(1e-4, updates, warmup_target=1.5e-3, warmup_steps=updates // 50)

@@ -1,4 +1,4 @@
-"""Random series with the habits of water measurements. Nothing here is fitted to a real one."""
+"""Random series that behave like water measurements. Every range is a judgement, and none is fitted to real data."""
 
 import numpy as np
 from scipy.signal import lfilter
@@ -6,6 +6,7 @@ from scipy.signal import lfilter
 from engine.models.protocol import Array
 
 _CYCLES = (1, 2, 3, 4, 6, 6, 6, 7, 7, 7, 7, 8, 12, 24, 24, 24, 24, 48, 48, 96, 96, 144)
+"""The rows in a day or week at common steps. The commoner ones are listed more than once."""
 
 
 class Simulator:
@@ -14,7 +15,7 @@ class Simulator:
         self._rows = rows
 
     def series(self) -> tuple[Array, int]:
-        """A series as an instrument would give it, and the rows in its day or week."""
+        """Draw a series as an instrument would give it. Also return the number of rows in its day or week."""
         cycle = int(self._random.choice(_CYCLES))
         volatility = self._volatility(0.8)
         values = self._process(volatility)
@@ -27,7 +28,7 @@ class Simulator:
         return self._measured(values, volatility), cycle
 
     def _process(self, volatility: Array) -> Array:
-        """A wandering level with, by chance, trends, passing upsets, hunting, storms and shifts."""
+        """Draw a wandering level with, by chance, trends, passing upsets, a hunting controller, storms and shifts."""
         values = _decay(self._shocks() * volatility, self._between(4, 1000))
         if self._chance(0.5):
             lag = self._between(0.3, 5)
@@ -55,7 +56,7 @@ class Simulator:
         return storms * (1 + self._random.uniform(0, 0.3) * self._drift(1))
 
     def _wave(self, period: float, volatility: Array, wanders: bool) -> Array:
-        """A cycle whose size and shape change slowly. A tide's phase also wanders."""
+        """Draw a cycle whose size and shape change slowly. A tide's phase also wanders."""
         random = self._random
         phase = 2 * np.pi * np.arange(self._rows) / period
         if wanders:
@@ -70,7 +71,7 @@ class Simulator:
         return wave * strength * self._between(0.3, 10) * np.sqrt(period / 6) * (volatility if self._chance(0.4) else 1)
 
     def _pulses(self, period: float) -> Array:
-        """Short kicks at regular times, as from a tide or a backwash, which come and go in spells."""
+        """Draw short kicks at regular times, as from a tide or a backwash, which come and go in spells."""
         turns = np.arange(self._rows + 1) / period + self._random.random()
         spells = np.maximum(self._drift(period * self._between(3, 30)) + self._random.uniform(0, 1.5), 0)
         kicks = np.diff(np.floor(turns)) * spells * self._random.lognormal(0, self._between(0.1, 0.6), self._rows)
@@ -105,7 +106,7 @@ class Simulator:
         return shocks + self._chance(0.4) * self._random.uniform(0, 0.5) * (np.abs(shocks) - 0.9)
 
     def _volatility(self, most: float) -> Array:
-        """A factor that makes calm and unsettled periods, which may set in at once."""
+        """Draw a factor that makes calm and volatile periods, which may set in at once."""
         volatility = self._random.uniform(0, most) * self._drift(self._between(5, 300))
         if self._chance(0.3):
             spell = np.cumsum(self._events(0.003, 0.02))
@@ -113,10 +114,11 @@ class Simulator:
         return np.exp(volatility)
 
     def _like(self, volatility: Array) -> Array:
+        """Return the same volatility or, by chance, an unrelated one."""
         return volatility if self._chance(0.55) else self._volatility(0.7)
 
     def _drift(self, rows: float) -> Array:
-        """Noise of unit variance that remembers itself for about `rows` rows."""
+        """Draw noise of unit variance that stays correlated for about `rows` rows."""
         noise = self._random.normal(size=self._rows) * np.sqrt(1 - np.exp(-2 / rows))
         noise[0] = self._random.normal()
         return _decay(noise, rows)
@@ -125,7 +127,7 @@ class Simulator:
         return self._random.random(self._rows) < self._between(rarest, commonest)
 
     def _between(self, low: float, high: float) -> float:
-        """Evenly on a log scale."""
+        """Draw a number evenly on a log scale."""
         return float(np.exp(self._random.uniform(np.log(low), np.log(high))))
 
     def _chance(self, probability: float) -> bool:

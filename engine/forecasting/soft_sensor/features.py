@@ -23,18 +23,21 @@ from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
 RESULT_EMBARGO = pd.Timedelta(days=6)
-"""No result newer than this is read; last week's always is."""
+"""No result newer than this is read. It is just under a week, so that a weekly sample's last result always is."""
 
 _DAY = pd.Timedelta(days=1)
-_LEVEL_MEMORY = 56 * _DAY
-_MOST_MEMORY_ROWS = 5000
+_LEVEL_MEMORY, _MOST_MEMORY_ROWS = 56 * _DAY, 5000
+"""The level follows the results of this long, within this many rows. It is a judgement: eight weekly samples."""
 _LEAST_SHARE_BETWEEN = 0.5
+"""A tag is judged to be a sensor if at least this share of its values lies between the target's results."""
 _FEWEST_TAGS = 6
-"""Selection is strict, and says little from few results. An estimate has nothing else to go on, so it is topped up."""
+"""The inputs are topped up to this many, by judgement, because selection finds too little in few results."""
 
 
 @dataclass(frozen=True)
 class RobustScale:
+    """A tag's median, and its usual distance from it."""
+
     centre: float
     spread: float
 
@@ -46,10 +49,12 @@ class RobustScale:
 
 @dataclass(frozen=True)
 class Sensor:
+    """How an estimate reads one other tag."""
+
     scaling: RobustScale
     max_gap_rows: int
     lag: int
-    """The rows by which it leads the target; 0 unless the data shows a lead."""
+    """The number of rows by which it leads the target. It is 0 unless the data shows a lead."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ class SoftSensorFeatureBuilder:
         if tags is None:
             between = _known_between_results(grid, task.pinned)
             chosen = choose_estimate_inputs(between, task.pinned, progress)
-            tags = tuple(dict.fromkeys([*chosen, *_most_alike(between)]))[: max(len(chosen), _FEWEST_TAGS)]
+            tags = tuple(dict.fromkeys([*chosen, *_most_correlated(between)]))[: max(len(chosen), _FEWEST_TAGS)]
         if not tags:
             raise NotEnoughHistoryError(
                 tr(
@@ -114,7 +119,7 @@ class SoftSensorFeatureBuilder:
         table = [(self.target, last_old - level), (self.target, level), (self.target, np.full(len(origins), 0.5))]
         window = []
         for tag, sensor in self.sensors.items():
-            now, *earlier = self._views(grid, tag, sensor)
+            now, *earlier = self._scaled_series(grid, tag, sensor)
             table.append((tag, now[origins] / 2))
             table += [(tag, (view - self._at_old_results(view, results))[origins]) for view in (now, *earlier)]
             window.append((tag, series.at(now, origins[:, None] - np.arange(self.window)[::-1])))
@@ -126,8 +131,8 @@ class SoftSensorFeatureBuilder:
         anchor = self.scaling.centre + self.scaling.spread * level
         return assemble(table, by_step, window, anchor, np.full(len(origins), self.scaling.spread))
 
-    def _views(self, grid: Grid, tag: str, sensor: Sensor) -> Iterator[Array]:
-        """The tag now, over the last days, and at its lag."""
+    def _scaled_series(self, grid: Grid, tag: str, sensor: Sensor) -> Iterator[Array]:
+        """Yield the tag as it is now, as it was over the last days, and as it was at its lag."""
         values = series.forward_fill(grid.values[tag].to_numpy(float), sensor.max_gap_rows)
         scaled = 1.5 * np.arcsinh((values - sensor.scaling.centre) / sensor.scaling.spread / 2)
         yield scaled
@@ -136,13 +141,13 @@ class SoftSensorFeatureBuilder:
             yield series.at(scaled, np.arange(len(scaled)) - sensor.lag)
 
     def _at_old_results(self, values: Array, results: Array) -> Array:
-        """The fading mean of `values` at the rows of old results. It sinks to 0, the usual, when there are none."""
+        """Return the running mean of `values` at the rows of old results. With none, it sinks to 0, the usual."""
         mean = series.ewma(np.where(np.isnan(results), np.nan, values), self.memory, 0, self.results_per_row / 20)
         return np.nan_to_num(series.at(mean, np.arange(len(mean)) - self.embargo_rows))
 
 
 def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
-    """Without the lab's other analyses of the same samples. They flatter a score, and are not there when needed."""
+    """Drop the lab's other analyses of the same samples, which flatter a score and are not there when needed."""
     known = grid.values.notna()
     is_result = known[grid.target]
     shares = known[~is_result].sum() / known.sum()
@@ -152,8 +157,8 @@ def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
     return replace(grid, values=grid.values.loc[:, grid.values.columns.isin([grid.target, *sensors, *pinned])])
 
 
-def _most_alike(grid: Grid) -> tuple[str, ...]:
-    """The tags whose ranks follow the results' best."""
+def _most_correlated(grid: Grid) -> tuple[str, ...]:
+    """Find the tags with the strongest rank correlation with the results."""
     results = grid.values[grid.target].dropna()
     forward_filled = {
         tag: grid.values[tag].ffill(limit=series.max_gap_rows(grid.values[tag].to_numpy(float))) for tag in grid.values

@@ -25,7 +25,7 @@ from engine.forecasting.soft_sensor.training import FEWEST_RESULTS, result_rows,
 @dataclass(frozen=True)
 class EstimateReplay:
     table: pd.DataFrame
-    """`time, forecast, lower, upper, observed`, with the last known result as `persistence`, and `running_median`."""
+    """Holds `time, forecast, lower, upper, observed`, and the simple rules `persistence` and `running_median`."""
     score: Score
 
 
@@ -59,7 +59,7 @@ def replay_estimates(
 
 
 def describe_estimates(score: Score, unit: str) -> str:
-    """The verdict on a replay, which claims nothing from few results."""
+    """Word the verdict on a replay, claiming nothing from few results."""
     if not score.count:
         return tr("Not checked yet: there are too few results to test it on. Treat it as a rough guide.")
     values = {

@@ -15,9 +15,11 @@ from engine.forecasting.training.searches import with_settings
 from engine.models.registry import AUTO, find_model
 
 TRIALS_IN_ABLATION = 12
+"""Each search in the ablation has this many trials. It is few, by judgement, since each trains a network."""
 _MOST_INPUTS = 8
-_WINDOW_DAYS = range(1, 7)
-_WINDOW_ROWS = range(3, 10)
+"""A sweep of input sets stops at this many tags, by judgement, since each set takes a backtest."""
+_WINDOW_DAYS, _WINDOW_ROWS = range(1, 7), range(3, 10)
+"""The windows of a sweep lie on both sides of the papers' best: three days in paper A, and five rows in paper B."""
 
 
 class StudyKind(StrEnum):
@@ -40,27 +42,29 @@ STUDY_TITLES = {
 
 @dataclass(frozen=True)
 class Entrant:
+    """One row of a study, before it is run."""
+
     choice: ModelChoice
     optimiser: str = ""
-    """Tunes it first, on the history before the test period."""
+    """The optimiser, if any, that first tunes it on the history before the test period."""
     estimates: bool = False
-    """It tells the target's present value from the other tags', as paper C does, instead of forecasting."""
+    """Whether it tells the target's present value from other tags, as paper C does, instead of forecasting."""
 
 
 def plan(kind: StudyKind, grid: Grid, models: Sequence[ModelChoice]) -> tuple[Entrant, ...]:
-    """`models` are a leaderboard's rows. In a sweep they take the place of the paper's own."""
+    """List a study's rows. `models` are those of a leaderboard, and in a sweep they replace the paper's own."""
     match kind:
         case StudyKind.SERVICE | StudyKind.LEADERBOARD:
             choices = list(models)
         case StudyKind.SCHEMES:
             # The paper compares its schemes with the plain LSTM, on one day's window.
-            bases = [with_settings(base, {"window_days": 1}) for base in _under("paper-a", models, "lstm")]
+            bases = [with_settings(base, {"window_days": 1}) for base in _recipe_with_models("paper-a", models, "lstm")]
             choices = [with_settings(base, {"top": top}) for base in bases for top in _input_counts(grid)]
         case StudyKind.WINDOWS:
             bases = list(models) or [choice_named("paper-a"), choice_named("paper-b")]
             choices = [choice for base in bases for choice in _windows(base, grid.step)]
         case StudyKind.REDUCED:
-            bases = _under("paper-c", models, "xgboost", "random-forest")
+            bases = _recipe_with_models("paper-c", models, "xgboost", "random-forest")
             sets = (with_settings(base, {"top": top}) for base in bases for top in reversed(_input_counts(grid)))
             return tuple(Entrant(choice, estimates=True) for choice in sets)
         case StudyKind.ABLATION:
@@ -83,7 +87,7 @@ def describe_entrant(kind: StudyKind, entrant: Entrant) -> str:
 
 
 def usual_seconds(entrant: Entrant, readings: int) -> float:
-    """A first guess, from one core of an office PC. A study corrects it by the rows that it has finished."""
+    """Guess a row's time on one core of an office PC. A study corrects it by the rows that it has finished."""
     choice, size = entrant.choice, min(readings, 8000) / 8000
     if choice.name != AUTO and find_model(choice.name).window:
         seconds = 3 + 20 * size if choice.recipe else 4 + 6 * size
@@ -94,7 +98,7 @@ def usual_seconds(entrant: Entrant, readings: int) -> float:
     return seconds * (1 + TRIALS_IN_ABLATION * bool(entrant.optimiser))
 
 
-def _under(recipe: str, models: Sequence[ModelChoice], *usual: str) -> list[ModelChoice]:
+def _recipe_with_models(recipe: str, models: Sequence[ModelChoice], *usual: str) -> list[ModelChoice]:
     names = list(dict.fromkeys(model.name for model in models)) or usual
     if AUTO in names:
         raise ClearwellError(tr("auto chooses its own inputs, so it cannot take part in this study. Name one model."))
@@ -120,7 +124,7 @@ def _windows(base: ModelChoice, step: pd.Timedelta) -> list[ModelChoice]:
 
 
 def _ablation() -> tuple[Entrant, ...]:
-    """Each row adds one part of paper B. Random search shows what as many trials give with no cleverness."""
+    """Add the parts of paper B one row at a time. Random search shows what as many trials give by chance alone."""
     selected = with_settings(choice_named("paper-b"), {"kernel": 7, "learning_rate": 0.001, "epochs": 50})
     smoothed = with_settings(selected, {"top": 0})
     plain = with_settings(smoothed, {"smoothing": 0})

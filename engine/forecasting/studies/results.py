@@ -19,6 +19,7 @@ from engine.models.registry import AUTO, make_model
 from engine.tuning.trials import Budget
 
 _MOST_POINTS = 2000
+"""A result keeps this many forecasts for its plots. It is a judgement: about one for each pixel of a wide screen."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class PlotPoints:
 
     @property
     def residual_band(self) -> tuple[float, float]:
-        """What holds the central 95 % of the residuals."""
+        """The range that holds the central 95 % of the residuals."""
         low, high = np.quantile(self.residuals, [0.025, 0.975])
         return float(low), float(high)
 
@@ -51,7 +52,7 @@ class PlotPoints:
 class StudyResult:
     entrant: Entrant
     choice: ModelChoice
-    """As it ran: the entrant's, after any tuning."""
+    """The entrant's model as it ran, after any tuning."""
     inputs: tuple[str, ...]
     """The other tags that a recipe chose."""
     overall: Score
@@ -60,7 +61,7 @@ class StudyResult:
     spread_ratio: float
     """The forecasts' standard deviation over the readings': with `correlation`, a place on a Taylor diagram."""
     seconds: float
-    """To tune, train and forecast, once the libraries are loaded."""
+    """The time to tune, train and forecast, once the libraries are loaded."""
     points: PlotPoints
 
     @property
@@ -71,6 +72,7 @@ class StudyResult:
 def evaluate(
     grid: Grid, task: ForecastTask, entrant: Entrant, test_from: pd.Timestamp, progress: Progress
 ) -> StudyResult:
+    """Tune the entrant if it asks for that, replay it from `test_from`, and score it."""
     task, history = replace(task, model=entrant.choice), grid.until(test_from)
     if task.model.name != AUTO:
         make_model(task.model.name, {})
@@ -113,6 +115,7 @@ def _estimate(
 
 
 def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> PlotPoints:
+    """Take the latest forecasts for the middle of the horizon, rounded so that they are small to store."""
     horizons = sorted(card.by_horizon) or [pd.Timedelta(0)]
     ahead = horizons[(len(horizons) - 1) // 2]
     rows = table[((table["time"] - table["origin"]) / step).round() == ahead / step].tail(_MOST_POINTS)

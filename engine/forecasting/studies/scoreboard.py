@@ -21,7 +21,7 @@ RULE_TITLES = {
 
 
 def scoreboard(kind: StudyKind, results: Sequence[StudyResult]) -> pd.DataFrame:
-    """A row for each result, in order, then for each simple rule. Errors are in the tag's unit, MAPE in per cent."""
+    """Tabulate the results in order, and then the simple rules. Errors are in the tag's unit, and MAPE in per cent."""
     if not results:
         return pd.DataFrame()
     first = results[0]

@@ -1,1 +1,1 @@
-"""Fitting a forecaster, tuning it and storing it."""
+"""Fitting a forecaster and tuning it, and what every trained model holds and how it is stored."""

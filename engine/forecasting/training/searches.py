@@ -24,6 +24,7 @@ from engine.tuning.trials import Budget, SearchResult
 
 GRID = "grid"
 
+# The ranges are judgements that reach well to each side of every default. The papers' own were not available.
 _PENALTY = Dimension("penalty", 1, 3000, log=True)
 _TREE_DEPTH = Dimension("depth", 2, 8, integer=True)
 _LEAF_WEIGHT = Dimension("min_child_weight", 5, 300, integer=True, log=True)
@@ -65,7 +66,7 @@ GRIDS: Mapping[str, Mapping[str, Sequence[float]]] = {
 
 
 def optimisers_for(choice: ModelChoice) -> tuple[str, ...]:
-    """The usual one first. There are none for a model with no settings."""
+    """Name the optimisers that can tune this model, the usual one first. A model with no settings has none."""
     if choice.name not in SPACES:
         return ()
     return (GRID, *OPTIMISERS) if choice.name in GRIDS else tuple(OPTIMISERS)
@@ -94,9 +95,11 @@ def tune(grid: Grid, task: ForecastTask, optimiser: str, budget: Budget, progres
 
     def loss(settings: Settings, trial: Progress) -> float:
         training_set = training_set_for(settings.get("window"))
-        judged = training_set.validation
-        stopping = judged.take(slice(0)) if choice.name == AUTO else judged
-        return judged.error(_predict(with_settings(choice, settings), training_set.training, stopping, judged, trial))
+        validation = training_set.validation
+        stopping = validation.take(slice(0)) if choice.name == AUTO else validation
+        return validation.error(
+            _predict(with_settings(choice, settings), training_set.training, stopping, validation, trial)
+        )
 
     # A recipe's window is part of the recipe.
     sized = choice.name != AUTO and find_model(choice.name).window and not choice.recipe
@@ -106,24 +109,28 @@ def tune(grid: Grid, task: ForecastTask, optimiser: str, budget: Budget, progres
 
 def _search_grid(examples: Examples, choice: ModelChoice, budget: Budget, progress: Progress) -> SearchResult:
     def loss(settings: Settings, fold: Fold) -> float:
-        judged, nothing = examples.take(fold.validation), examples.take(slice(0))
-        training, quietly = examples.take(fold.train), Progress(lambda _: progress.check())
-        predicted = _predict(with_settings(choice, settings), training, nothing, judged, quietly)
-        return _unexplained(judged, predicted) if choice.settings.get("squared_loss") else judged.error(predicted)
+        validation, nothing = examples.take(fold.validation), examples.take(slice(0))
+        training, silent = examples.take(fold.train), Progress(lambda _: progress.check())
+        predicted = _predict(with_settings(choice, settings), training, nothing, validation, silent)
+        return (
+            _unexplained_variance(validation, predicted)
+            if choice.settings.get("squared_loss")
+            else validation.error(predicted)
+        )
 
     folds = time_ordered_folds(len(examples), gap=examples.inputs.steps)
     return grid_search(loss, GRIDS[choice.name], folds, budget, progress, start={})
 
 
 def _predict(
-    choice: ModelChoice, training: Examples, stopping: Examples, judged: Examples, progress: Progress
+    choice: ModelChoice, training: Examples, stopping: Examples, validation: Examples, progress: Progress
 ) -> Array:
     members = Ensemble.fit(member_names(choice), choice.settings, training, stopping, progress)
-    return members.predict(judged.inputs).mean(axis=0)
+    return members.predict(validation.inputs).mean(axis=0)
 
 
-def _unexplained(examples: Examples, predicted: Array) -> float:
-    """1 - R², paper C's criterion."""
+def _unexplained_variance(examples: Examples, predicted: Array) -> float:
+    """Return 1 - R², which is paper C's criterion."""
     known = examples.weights > 0
     outcomes = examples.outcomes[known]
     return float(np.mean((predicted[known] - outcomes) ** 2) / (outcomes.var() or 1))

@@ -35,14 +35,14 @@ class ForecastHistory:
         return np.where(np.isnan(self.values)[:, None], np.nan, outcomes)
 
     def arrived(self, by_origin: Array, weights: Array | float = 1.0) -> Array:
-        """(origins,): the mean of the (origin, step) entries whose outcome became known at each row."""
+        """Return, for each row, the mean of the (origin, step) entries whose outcome became known at it."""
         ahead = np.arange(1, self.steps + 1)
         rows = np.arange(len(self.values))[:, None] - ahead
         return series.mean_of_known(np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan), weights)
 
 
 def forecast_history(grid: Grid, first: int, forecasts: Array, seasonality: Seasonality) -> ForecastHistory:
-    """The track of `forecasts`, made at each row from `first` to the last."""
+    """Put `forecasts`, which were made at each row from `first` to the last, beside what the target did."""
     values = grid.values[grid.target].to_numpy(float)
     pretrained = pretrained_forecast(values, np.arange(first, len(values)), forecasts.shape[2], seasonality)
     return ForecastHistory(forecasts, values[first:], latest_values(grid)[first:], pretrained, seasonality)

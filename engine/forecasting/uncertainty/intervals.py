@@ -1,7 +1,9 @@
-"""How wrong a forecast may be.
+"""Sizing a forecast's 90 % interval.
 
-The shape comes from the moment: the prior network's own doubt, and how far the members disagree. The size comes from
-errors on data that the models had not seen, and keeps following the latest ones (adaptive conformal calibration).
+The shape comes from the moment: the width of the pretrained network's own interval, and how far the members disagree.
+The size comes from errors on data that the models had not seen, and keeps following the latest ones (adaptive conformal
+calibration). The powers in the formulas are judgements. They are below 1 because each sign of a wider error is noisy,
+and is believed only in part.
 """
 
 from dataclasses import dataclass
@@ -14,33 +16,46 @@ from engine.forecasting.uncertainty.history import ForecastHistory
 from engine.models.protocol import SEED, Array
 
 MISS_RATE = 0.10
+"""The share of readings that should fall outside the interval."""
 MEMORY = 500
+"""The interval follows the errors of this many origins. It is a judgement: about fifty misses, for a steady rate."""
 
 _PATHS = 500
+"""A chance is counted over this many paths of errors, which gives it to about two points in a hundred."""
 _USUAL_ERROR = 0.44
-"""The mean error, as a share of the half-width that holds nine in ten."""
+"""The mean error as a share of the half-width. A normal distribution has 0.49, and Laplace's has 0.43."""
 _LARGEST_ERROR = 5
-"""In usual misses. A spike must not widen the band for days."""
+"""An error counts as at most this many usual ones, by judgement, so that a spike does not widen the band for days."""
 _TOO_MANY_MISSES = 0.25
-"""A run with more than this share outside the band is no chance, and is answered at once."""
+"""A run with more than this share outside the band is judged to be no chance, and widens it at once."""
 _ORIGINS_FOR_A_TAIL, _ORIGINS_FOR_A_STEP = 600, 100
-"""With this many origins, what was measured counts as much as what was assumed."""
+"""With this many origins, the measured size and the measured growth by step count as much as the assumed ones.
+
+Both are judgements. The size needs more, since it rests on the largest tenth of the errors.
+"""
 _DAYS = 14
+"""The errors at each time of day are taken from at most this many days, as the inputs' daily cycle is."""
 _TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """What the holdout showed about the size and shape of a forecaster's errors."""
+
     usual_spreads: Array
-    """(2, steps): the usual size of each of `_spreads`."""
+    """(2, steps): the usual size of each of the two `_spreads`."""
     half_width: Array
     """(steps,): the interval's half-width at a usual moment, in the target's unit."""
     paths: Array
-    """(paths, steps): ways in which a forecast goes wrong, with the interval's ends at -1 and 1."""
+    """(paths, steps): sampled runs of errors, with the interval's ends at -1 and 1."""
 
 
 def calibrate(history: ForecastHistory, median: Array) -> Calibration:
-    """Few errors say little about their tail, but they do say how the forecast compares with the prior network's."""
+    """Size the interval from the errors on the holdout.
+
+    Few errors say little about their tail, so the size is drawn towards the pretrained network's, scaled by how the
+    forecast's errors compare with that network's.
+    """
     usual_spreads = np.array([[series.usual_size(column) for column in spread.T] for spread in _spreads(history)])
     widths = _shaped_widths(history, usual_spreads, usual_spreads[0])
     errors = _in_widths(history.outcomes - median, *widths)
@@ -57,21 +72,24 @@ def calibrate(history: ForecastHistory, median: Array) -> Calibration:
 def half_widths(
     history: ForecastHistory, median: Array, calibration: Calibration, widening: Array
 ) -> tuple[Array, Array]:
-    """(origins, steps): from the median down to the interval's lower end, and up to its upper end."""
+    """Return the (origins, steps) distances from the median down to the interval's lower end and up to its upper."""
     below, above = _shaped_widths(history, calibration.usual_spreads, calibration.half_width * widening)
     factor = _adaptation(history, _in_widths(history.outcomes - median, below, above))
     return below * factor, above * factor
 
 
 def conformal_bound(errors: Array) -> float:
-    """The size that a further error stays within nine times in ten. With under nine errors, well past the largest."""
+    """Return the size that a further error stays within nine times in ten.
+
+    With under nine errors there is no such bound, so half as much again as the largest is taken.
+    """
     sizes = np.sort(np.abs(errors[~np.isnan(errors)]))
     rank = int(np.ceil((len(sizes) + 1) * (1 - MISS_RATE)))
     return max(float(sizes[rank - 1] if rank <= len(sizes) else 1.5 * sizes.max(initial=0)), _TINY)
 
 
 def sample_paths(errors: Array) -> Array:
-    """Whole runs of past errors, since a forecast that is wrong at one step tends to stay wrong at the next."""
+    """Sample whole runs of past errors, since a forecast that is wrong at one step tends to stay wrong at the next."""
     random = np.random.default_rng(SEED)
     runs = pd.DataFrame(errors).dropna(how="all").ffill(axis=1).bfill(axis=1).to_numpy()
     drawn = runs[np.resize(random.permutation(len(runs)), _PATHS // 2)] * random.lognormal(0, 0.25, (_PATHS // 2, 1))
@@ -80,13 +98,14 @@ def sample_paths(errors: Array) -> Array:
 
 
 def _spreads(history: ForecastHistory) -> Array:
+    """Return (2, origins, steps): the pretrained network's half-width, and how far the members disagree."""
     pretrained = history.pretrained
-    opinions = np.concatenate([history.forecasts, [history.latest[:, None] + pretrained.change]])
-    return np.array([np.sqrt(pretrained.below * pretrained.above), np.nan_to_num(opinions.std(axis=0))])
+    forecasts = np.concatenate([history.forecasts, [history.latest[:, None] + pretrained.change]])
+    return np.array([np.sqrt(pretrained.below * pretrained.above), np.nan_to_num(forecasts.std(axis=0))])
 
 
 def _shaped_widths(history: ForecastHistory, usual_spreads: Array, half_width: Array) -> tuple[Array, Array]:
-    """The half-widths below and above, before recent errors are heard."""
+    """Return the half-widths below and above, before they adapt to recent errors."""
     (width, disagreement), (usual_width, usual_disagreement) = _spreads(history), usual_spreads
     volatility = (width / usual_width) ** 0.8 * (1.5 + disagreement / width) / (1.5 + usual_disagreement / usual_width)
     skew = (history.pretrained.above / history.pretrained.below) ** 0.45
@@ -94,11 +113,12 @@ def _shaped_widths(history: ForecastHistory, usual_spreads: Array, half_width: A
 
 
 def _adaptation(history: ForecastHistory, errors: Array) -> Array:
-    """(origins, steps): the factor by which the errors known at each origin stretch its interval."""
+    """Return (origins, steps): the factor by which the errors known at each origin stretch its interval."""
     sizes = np.minimum(np.abs(errors) / _USUAL_ERROR, _LARGEST_ERROR)
     size = history.arrived(sizes)
     outside = history.arrived(np.where(np.isnan(errors), np.nan, np.abs(errors) > 1))
     newest = history.arrived(sizes, 1 / np.arange(1, history.steps + 1))
+    # The terms follow the long-run size of errors, the long-run share of misses, a run of misses and the latest errors.
     factor = (
         series.ewma(size, MEMORY, 1, 0.1) ** 0.35
         * np.exp(series.ewma(outside, MEMORY, MISS_RATE, 0.07) - MISS_RATE)
@@ -109,7 +129,7 @@ def _adaptation(history: ForecastHistory, errors: Array) -> Array:
 
 
 def _time_of_day(history: ForecastHistory, size: Array) -> Array:
-    """(origins, steps): how errors at the time of day of each step have compared with the whole day's."""
+    """Return (origins, steps): how errors at each step's time of day have compared with the whole day's."""
     day, rows = history.seasonality.cycle, np.arange(len(size))[:, None]
     days = min(_DAYS, MEMORY // day - 1)
     if not history.seasonality.daily or days < 1:
@@ -125,5 +145,5 @@ def _in_widths(errors: Array, below: Array, above: Array) -> Array:
 
 
 def _shrink(measured: Array | float, assumed: float, odds: float) -> Array:
-    """Between the two, on a log scale. `odds` is how many times more the measurement counts."""
+    """Draw a measured value towards an assumed one, on a log scale. It counts `odds` times as much as that one."""
     return assumed * (np.asarray(measured) / assumed) ** (odds / (odds + 1))

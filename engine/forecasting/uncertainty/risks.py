@@ -12,14 +12,18 @@ from engine.models.protocol import Array
 from engine.permits.periods import period_of
 
 _BATCH_VALUES = 2_000_000
+"""About this many values of paths are held at once, which bounds the memory of a long replay."""
 _STEADYING = 1 / 3
-"""A band that is n times its usual width keeps n to minus this power of each step's own error."""
+"""A band that is n times its usual width keeps n to minus this power of each step's own error.
+
+It is a judgement. Without it, the chance of a breach was overstated when the band was unusually wide.
+"""
 _SWING_ROWS = 200
-"""Swings within a step are drawn from this many recent stretches."""
+"""Swings within a step are drawn from this many recent rows. It is a judgement, so that they follow the season."""
 
 
 def breach_chances(grid: Grid, batch: ForecastBatch, calibration: Calibration, threshold: Threshold) -> Array:
-    """(origins, steps): the probability that the first breach comes at each step. A row's sum is that of any breach."""
+    """Return (origins, steps): the chance that the first breach comes at each step. A row's sum is that of any."""
     steps, size = len(calibration.half_width), 1 + _BATCH_VALUES // calibration.paths.size
     widths = batch.above if threshold.side == Side.ABOVE else batch.below
     parts = [slice(start, start + size) for start in range(0, len(batch.origins), size)]
@@ -27,7 +31,7 @@ def breach_chances(grid: Grid, batch: ForecastBatch, calibration: Calibration, t
     for part in parts:
         paths = _error_paths(calibration, widths[part])
         means = batch.median[part, None] + paths * np.where(paths > 0, batch.above[part, None], batch.below[part, None])
-        judged = _judged(grid, batch.origins[part], np.clip(means, *grid.possible), threshold)
+        judged = _judged_values(grid, batch.origins[part], np.clip(means, *grid.possible), threshold)
         broken = breaches(judged - easing(grid, batch.origins[part], threshold)[:, None, None], threshold)
         chances.append(np.logical_or.accumulate(broken, axis=2).mean(axis=1))
     return np.diff(np.concatenate(chances).reshape(-1, steps), prepend=0)
@@ -46,14 +50,15 @@ def easing(grid: Grid, origins: Array, threshold: Threshold) -> Array:
 
 
 def likely_step(chances: Array) -> int | None:
-    """The step by which half of all breaches have begun."""
+    """Return the step by which half of all breaches have begun, or None if there are none."""
     return int(np.searchsorted(np.cumsum(chances), chances.sum() / 2)) if chances.any() else None
 
 
 def _error_paths(calibration: Calibration, widths: Array) -> Array:
-    """(origins, paths, steps). What widens a band is doubt about a whole event, so the added part holds for all steps.
+    """Return (origins, paths, steps) errors, of which the part that a wide band adds holds for all steps.
 
-    Everyday noise that was merely stretched would give each step a fresh chance of a breach.
+    What widens a band is doubt about a whole event. Everyday noise that was merely stretched would give each step a
+    fresh chance of a breach.
     """
     paths, widening = calibration.paths, np.median(widths / calibration.half_width, axis=1)
     own = np.maximum(widening, 1)[:, None, None] ** -_STEADYING
@@ -61,8 +66,8 @@ def _error_paths(calibration: Calibration, widths: Array) -> Array:
     return own * paths + np.sqrt(1 - own**2) * lasting
 
 
-def _judged(grid: Grid, origins: Array, means: Array, threshold: Threshold) -> Array:
-    """(origins, paths, steps): the quantity that the threshold is set on; NaN at a step where none is judged."""
+def _judged_values(grid: Grid, origins: Array, means: Array, threshold: Threshold) -> Array:
+    """Return (origins, paths, steps): the quantity that the threshold is set on, or NaN where none is judged."""
     if threshold.averaging is None:
         return np.clip(means + _swings(grid, origins, means.shape[1:], threshold.side), *grid.possible)
     rows = round(threshold.averaging / grid.step)
@@ -70,7 +75,7 @@ def _judged(grid: Grid, origins: Array, means: Array, threshold: Threshold) -> A
 
 
 def _swings(grid: Grid, origins: Array, shape: tuple[int, ...], side: Side) -> Array:
-    """How far single readings went beyond their step's mean, in recent stretches as long as the horizon."""
+    """Return how far single readings went beyond their step's mean, in recent stretches as long as the horizon."""
     paths, steps = shape
     extreme = grid.observed["highest" if side == Side.ABOVE else "lowest"]
     swings = (extreme - grid.observed["mean"]).to_numpy(float)

@@ -8,8 +8,12 @@ Tensor = Any
 layers = keras.layers
 
 TCN_DILATIONS = (1, 2, 4, 8, 16)
+"""The dilations of paper B's five residual blocks."""
 _MOST_UNROLLED = 12
-"""Unrolled, a recurrent layer runs in two thirds of the time, but each row adds to the wait before it starts."""
+"""A recurrent layer of up to this many rows is unrolled.
+
+It then runs in two thirds of the time, but each row adds to the wait before it starts.
+"""
 
 
 def lstm(sequence: Tensor, units: float, *, both_ways: bool = False, keep_rows: bool = False) -> Tensor:
@@ -22,13 +26,13 @@ def gru(sequence: Tensor, units: float) -> Tensor:
 
 
 def convolve_and_pool(sequence: Tensor, filters: float, kernel: float) -> Tensor:
-    """Local patterns, at half the rows."""
+    """Find local patterns by a convolution, and pool them to half the rows."""
     patterns = _causal_convolution(sequence, filters, kernel)
     return layers.MaxPooling1D(2, padding="same")(patterns)
 
 
 def temporal_convolutions(sequence: Tensor, filters: float, kernel: float) -> Tensor:
-    """A TCN: residual blocks of two causal convolutions, each block reaching twice as far back as the last."""
+    """Apply a TCN: residual blocks of two causal convolutions, each reaching twice as far back as the last."""
     shortcut = layers.Dense(round(filters))(sequence)
     for dilation in TCN_DILATIONS:
         for _ in range(2):
@@ -38,7 +42,7 @@ def temporal_convolutions(sequence: Tensor, filters: float, kernel: float) -> Te
 
 
 def attention(sequence: Tensor) -> Tensor:
-    """Additive attention: the rows' mean, weighted by a learnt score of each row against the newest."""
+    """Apply additive attention: take the rows' mean, weighted by a learnt score of each row against the newest."""
     width = sequence.shape[-1]
     query = layers.Dense(width, use_bias=False)(sequence[:, -1:])
     scores = layers.Dense(1, use_bias=False)(keras.ops.tanh(layers.Dense(width)(sequence) + query))
@@ -54,7 +58,7 @@ def _causal_convolution(sequence: Tensor, filters: float, kernel: float, dilatio
 
 
 def correction(summary: Tensor, table: Tensor, by_step: Tensor, units: int = 32) -> Tensor:
-    """What the columns beside the window add at each step ahead: a linear part, and one small hidden layer."""
+    """Return what the columns beside the window add at each step, by a linear part and one small hidden layer."""
     steps = by_step.shape[1]
     context = layers.Dense(units, use_bias=False)(keras.ops.concatenate([summary, table], axis=1))
     by_step_hidden = layers.EinsumDense("osc,cu->osu", (steps, units), bias_axes="su")(by_step)

@@ -19,7 +19,7 @@ class Network(ABC):
 
     @abstractmethod
     def summarise(self, window: Tensor) -> Tensor:
-        """The layers that set this architecture apart: from the window to one vector for each origin."""
+        """Reduce the window to one vector for each origin, by the layers that set this architecture apart."""
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         self.build(sizes_of(training.inputs))
@@ -55,4 +55,5 @@ class Network(ABC):
 
 
 def sizes_of(inputs: Inputs) -> Array:
+    """Return the sizes of the inputs' axes other than the origins, from which `Network.build` makes the graph."""
     return np.array([size for part in arrays_of(inputs) for size in part.shape[1:]])

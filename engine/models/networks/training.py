@@ -13,21 +13,25 @@ from engine.models.protocol import SEED, Array, Examples, Inputs, Settings
 from engine.models.stopping import EarlyStopping
 
 _MOST_PER_EPOCH = 4096
-"""A long history is worked through over several epochs, so the time to train does not grow with it."""
-_MOST_JUDGED = 1024
-_SMALL_ERROR = 0.1
+"""An epoch has at most this many examples, by judgement, so that the time to train does not grow with the history."""
+_MOST_VALIDATED = 1024
+"""Each epoch is judged on at most this many examples, so that judging stays quicker than training."""
+_HUBER_DELTA = 0.1
+"""Scaled errors well below this count squared, and larger ones by their size. It is small so as to fit a median."""
 
 
 @dataclass(frozen=True)
 class TrainingSchedule:
+    """How a network is trained. The defaults are judgements, whose speed and error `bench_networks` measures."""
+
     learning_rate: float = 0.005
     batch: float = 128
     epochs: float = 30
     patience: float = 4
     squared_loss: float = 0
-    """1 for the papers' squared error. Otherwise Huber's loss, which a spike cannot dominate."""
+    """It is 1 for the papers' squared error, and 0 for a smooth Huber loss, which a spike cannot dominate."""
     averaging: float = 0.9
-    """The weights that are judged and kept are a fading mean over batches, which irons out a fast rate's jitter."""
+    """The weights that are kept are a moving average over batches with this decay, which evens out jitter."""
 
     @classmethod
     def of(cls, settings: Settings) -> "TrainingSchedule":
@@ -41,9 +45,9 @@ def arrays_of(inputs: Inputs) -> list[Array]:
 def train(
     network: keras.Model, training: Examples, validation: Examples, schedule: TrainingSchedule, progress: Progress
 ) -> None:
-    """Leaves `network` with the weights that did best on `validation`, or on `training` if that is empty."""
+    """Train the network, and leave it with the weights that did best on `validation`, or on `training` without any."""
     judged = validation if validation.weights.any() else training
-    judged = judged.take(np.sort(np.random.default_rng(SEED).permutation(len(judged))[:_MOST_JUDGED]))
+    judged = judged.take(np.sort(np.random.default_rng(SEED).permutation(len(judged))[:_MOST_VALIDATED]))
     size = min(int(schedule.batch), len(training))
     batches = _batches(training, size)
     per_epoch = -(-min(len(training), _MOST_PER_EPOCH) // size)
@@ -69,7 +73,7 @@ class _Learner:
         self._adam = keras.optimizers.Adam(schedule.learning_rate)
         self._adam.build(network.trainable_variables)
         self._averages = [tf.Variable(variable.value) for variable in network.trainable_variables]
-        self._step = tf.function(self._descend, autograph=False)
+        self._step = tf.function(self._train_step, autograph=False)
         self._call = tf.function(network.stateless_call, autograph=False)
 
     def learn(self, batch: Examples) -> Array:
@@ -83,11 +87,11 @@ class _Learner:
         fixed = [variable.numpy() for variable in self._network.non_trainable_variables]
         return self._call(weights, fixed, arrays_of(inputs))[0].numpy()
 
-    def _descend(self, inputs: list[Tensor], outcomes: Tensor, weights: Tensor) -> Tensor:
+    def _train_step(self, inputs: list[Tensor], outcomes: Tensor, weights: Tensor) -> Tensor:
         with tf.GradientTape() as tape:
             predicted = self._network(inputs, training=True)
             squares = tf.square(predicted - tf.cast(outcomes, tf.float32))
-            losses = squares if self._schedule.squared_loss else tf.sqrt(squares + _SMALL_ERROR**2)
+            losses = squares if self._schedule.squared_loss else tf.sqrt(squares + _HUBER_DELTA**2)
             loss = tf.reduce_mean(losses * tf.cast(weights, tf.float32))
         self._adam.apply(tape.gradient(loss, self._network.trainable_variables))
         for average, variable in zip(self._averages, self._network.trainable_variables, strict=True):
@@ -96,7 +100,7 @@ class _Learner:
 
 
 def _batches(examples: Examples, size: int) -> Iterator[Examples]:
-    """Endless, and all of one size, as each new size would be traced anew."""
+    """Yield shuffled batches without end. All have one size, since each new size would be traced anew."""
     rng = np.random.default_rng(SEED)
     usable = np.flatnonzero(examples.weights.any(axis=1))
     waiting = usable[:0]

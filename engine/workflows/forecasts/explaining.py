@@ -26,10 +26,13 @@ from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.workspace import Workspace
 
 _ORIGINS = 200
+"""The number of past forecasts that are explained. It is a judgement: enough to fill a plot, in seconds."""
 
 
 @dataclass(frozen=True)
 class CurrentForecast:
+    """A tag's latest forecast or estimate, with what to know before leaning on it."""
+
     forecast: Forecast
     step: int
     """The point that the Overview's sentence speaks of."""
@@ -53,13 +56,15 @@ class Influences:
         return self.shap.values.shape[1]
 
     def mean_sizes(self, step: int) -> np.ndarray:
+        """Return each source's mean absolute SHAP value at this step ahead."""
         return np.abs(self.shap.values[:, step]).mean(axis=0)
 
     def by_size(self, step: int) -> list[int]:
+        """Order the sources from the most influential at this step ahead to the least."""
         return np.argsort(-self.mean_sizes(step), kind="stable").tolist()
 
     def mean_interactions(self, step: int) -> np.ndarray | None:
-        """For each pair, both halves of its interaction together. A source with itself is NaN."""
+        """Return each pair's mean absolute interaction, both halves together. A source with itself is NaN."""
         if self.shap.interactions is None:
             return None
         sizes = np.abs(self.shap.interactions[:, step]).mean(axis=0)
@@ -67,7 +72,7 @@ class Influences:
 
 
 def current_explanations(workspace: Workspace, tag_id: int) -> list[CurrentForecast]:
-    """The tag's latest forecast, then its latest estimate, as far as it has them."""
+    """Return the tag's latest forecast and then its latest estimate, as far as it has them."""
     now, limits = workspace.clock.now(), limits_of(workspace, tag_id)
     kinds = (Forecaster, Estimator) if watch_of(workspace, tag_id).estimate else (Forecaster,)
     issued = filter(None, (current_forecast(workspace, tag_id, kind) for kind in kinds))
@@ -75,13 +80,14 @@ def current_explanations(workspace: Workspace, tag_id: int) -> list[CurrentForec
 
 
 def explain_many(workspace: Workspace, watch: Watch, progress: Progress) -> Influences:
+    """Explain forecasts from across the history, after training the model if it needs it."""
     model = Forecaster(workspace, watch).ready_model(progress.part(0, 0.4))
     grid = load_grid(workspace, watch, last_rows=MOST_ROWS, progress=progress.part(0.4, 0.5))
     return workspace.heavy.run(_influences, model, grid, progress=progress.part(0.5, 1))
 
 
 def step_at(forecast: Forecast, ahead: pd.Timedelta) -> int:
-    """The index of the point nearest to that long after the origin."""
+    """Find the index of the forecast's point that is nearest to that long after the origin."""
     aheads = pd.DatetimeIndex(forecast.times) - forecast.origin
     # Half a step of slack, as a day with a clock change is not 24 hours long.
     if not aheads[0] / 2 <= ahead <= aheads[-1] + aheads[0] / 2:
@@ -96,7 +102,7 @@ def step_at(forecast: Forecast, ahead: pd.Timedelta) -> int:
 
 
 def explanation_table(forecast: Forecast) -> pd.DataFrame:
-    """For each forecast point, rows whose `value` adds up to `forecast`."""
+    """Tabulate the explanation. For each point of the forecast, the rows' `value` adds up to `forecast`."""
     explanation = forecast.explanation
     parts = [("", "base", explanation.base), *((c.tag, str(c.role), c.values) for c in explanation.contributions)]
     rows = [

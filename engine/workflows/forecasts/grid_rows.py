@@ -23,7 +23,7 @@ _RECENT_STEPS = 28
 
 
 def find_axis(workspace: Workspace, target: Tag, step: pd.Timedelta, until: pd.Timestamp) -> tuple[Axis, pd.Timestamp]:
-    """The axis, and when the target's first reading became known."""
+    """Align an axis with the target's first readings. Also return when the first of them became known."""
     opening = one_per_sampling(_first_readings(workspace, target, None, until))
     known = known_from(opening, target)
     axis = align_axis(known, opening["value"].to_numpy(), step)
@@ -35,6 +35,7 @@ def find_axis(workspace: Workspace, target: Tag, step: pd.Timedelta, until: pd.T
 
 
 def _first_readings(workspace: Workspace, tag: Tag, start: pd.Timestamp | None, until: pd.Timestamp) -> pd.DataFrame:
+    """Load enough of the tag's readings from `start` on to show at what times it is measured."""
     plant, sources = workspace.plant, stored_sources(tag, {each.id: each for each in TAGS.all(workspace.plant)})
     begun = (
         max(nth_reading_time(plant, [source], 1, start, until) or until for source in sources) if tag.sum_of else start
@@ -67,7 +68,7 @@ def end_of_last_step(recent: pd.DataFrame, target: Tag, axis: Axis) -> pd.Timest
 
 
 def row_edges(axis: Axis, start: pd.Timestamp, end: pd.Timestamp, most_rows: int) -> pd.DatetimeIndex:
-    """The last rows from `start` to `end`, after the row that comes before them."""
+    """Return the times of the last `most_rows` rows from `start` to `end`, after that of the row before them."""
     span = min((end - start).value // 1000 // axis.step + 1, most_rows)
     rows = axis.rows(end - axis.reach(max(span, 0) + 1), end)
     return rows[max(rows.searchsorted(start) - 1, len(rows) - most_rows - 1, 0) :]

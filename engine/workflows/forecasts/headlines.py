@@ -13,9 +13,10 @@ from engine.domain.numbers import format_number, format_percent, format_value
 from engine.explanation.wording import main_reason
 from engine.forecasting.evaluation.scores import CLEAR_GAIN
 
-_WORTH_A_MENTION = 0.1
-_LIKELY = 0.5
+_WORTH_A_MENTION, _LIKELY = 0.1, 0.5
+"""From these chances on, the headline says that a breach "may" come, or is "likely". The first is a judgement."""
 _SUREST = 0.99
+"""No chance is shown as higher than this, since 500 sampled paths cannot show that a breach is certain."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,20 @@ def is_past(forecast: Forecast, now: pd.Timestamp) -> bool:
 
 
 def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
-    """What to know before leaning on a forecast."""
-    said = []
+    """List what the operator should know before leaning on a forecast."""
+    sentences = []
     if is_past(forecast, now) and not forecast.is_estimate:
-        said.append(
+        sentences.append(
             tr("As of {time}: import newer readings for a current forecast.", time=format_time(forecast.origin))
         )
     if forecast.model != ModelChoice().label:
-        said.append(tr("Made by the model {model}, not by the usual auto.", model=forecast.model))
-    said += worse_than_simple_rule(forecast.measured_gain)
+        sentences.append(tr("Made by the model {model}, not by the usual auto.", model=forecast.model))
+    sentences += worse_than_simple_rule(forecast.measured_gain)
     if forecast.fell_back:
-        said.append(tr("No model beat the last reading, so this forecast repeats it."))
+        sentences.append(tr("No model beat the last reading, so this forecast repeats it."))
     if forecast.missing_inputs:
-        said.append(tr("Made without {tags}: no recent readings.", tags=", ".join(forecast.missing_inputs)))
-    return said
+        sentences.append(tr("Made without {tags}: no recent readings.", tags=", ".join(forecast.missing_inputs)))
+    return sentences
 
 
 def worse_than_simple_rule(gain: float | None) -> list[str]:
@@ -65,7 +66,7 @@ def worse_than_simple_rule(gain: float | None) -> list[str]:
 
 
 def headline(forecast: Forecast, limits: Sequence[Limit], now: pd.Timestamp) -> Headline:
-    """The first new breach of the limit that matters most, or else where the tag is heading; then why."""
+    """Word the first new breach of the limit that matters most, or else where the tag is heading, and say why."""
     risks = {risk.threshold: risk for risk in forecast.risks}
     threats = [
         (limit, level, risks[threshold])
@@ -127,6 +128,7 @@ def _threat(forecast: Forecast, limit_title: str, risk: BreachRisk, now: pd.Time
 
 
 def _point(forecast: Forecast, step: int) -> dict[str, str]:
+    """Format the value and the interval at one step for a sentence."""
     return {
         "value": format_value(forecast.median[step], forecast.unit),
         "lower": format_number(forecast.lower[step]),

@@ -41,6 +41,7 @@ def given_ahead(
 
 
 def as_known_at_each_row(first_given: np.ndarray, revised: pd.DataFrame, rows: pd.DatetimeIndex) -> np.ndarray:
+    """Return each row's value as first given, or as revised if the revision had arrived by that row."""
     values = first_given[: len(rows)].copy()
     if len(revised):
         in_time = revised[revised["time"].between(revised["arrived"], rows[-1])].drop_duplicates("time", keep="last")

@@ -26,12 +26,12 @@ _QUICK_MODELS = ("auto", "seasonal", "linear", "xgboost")
 
 
 def usual_rivals(workspace: Workspace, tag_id: int) -> list[ModelChoice]:
-    """A leaderboard's rows, unless others are chosen."""
+    """List the models that a leaderboard compares unless others are chosen."""
     return models_on_offer(workspace, tag_id, _QUICK_MODELS)
 
 
 def models_on_offer(workspace: Workspace, tag_id: int, names: Sequence[str] = choice_names()) -> list[ModelChoice]:
-    """The one in service, the one before it, any that were tuned, then those named."""
+    """List the model in service, the one before it, any that were tuned, and then those named."""
     watch = watch_of(workspace, tag_id)
     tuned = (tuning.best for tuning in past_tunings(workspace, tag_id))
     choices = [watch.model, watch.previous_model, *tuned, *map(choice_named, names)]
@@ -39,7 +39,7 @@ def models_on_offer(workspace: Workspace, tag_id: int, names: Sequence[str] = ch
 
 
 def unavailable_models(workspace: Workspace, progress: Progress) -> tuple[str, ...]:
-    """The networks, if TensorFlow does not load here. On an old processor it ends the child process that tries."""
+    """Name the networks if TensorFlow does not load here. On an old processor it ends the child that tries."""
     networks = tuple(name for name, entry in MODELS.items() if entry.path.startswith("networks."))
     try:
         workspace.heavy.run(_load, networks[0], progress=progress)
@@ -61,12 +61,14 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
     names = {"model": describe_choice(choice), "present": describe_choice(watch.model), "tag": tag.name}
     if choice == watch.model:
         return tr("{model} is in service for {tag} already, so nothing will change.", **names)
-    said = [tr("The forecasts, risks and warnings of {tag} will come from {model} instead of {present}.", **names)]
+    sentences = [tr("The forecasts, risks and warnings of {tag} will come from {model} instead of {present}.", **names)]
     score, present = _scores(workspace, watch, [choice, watch.model])
     if score is None:
-        said.append(tr("Its error has not been measured on this tag, so it may be worse. Compare models to find out."))
-        return " ".join(said)
-    said.append(
+        sentences.append(
+            tr("Its error has not been measured on this tag, so it may be worse. Compare models to find out.")
+        )
+        return " ".join(sentences)
+    sentences.append(
         tr(
             "On {count} past readings it was typically off by {error}, and repeating the last reading by {last}.",
             count=score.count,
@@ -75,8 +77,10 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
         )
     )
     if present:
-        said.append(tr("The present model was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2)))
-    return " ".join([*said, *worse_than_simple_rule(score.gain)])
+        sentences.append(
+            tr("The present model was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2))
+        )
+    return " ".join([*sentences, *worse_than_simple_rule(score.gain)])
 
 
 def put_in_service(workspace: Workspace, tag_id: int, choice: ModelChoice, by: str, comment: str = "") -> None:

@@ -18,7 +18,7 @@ from engine.workflows.workspace import Workspace
 _OBSTACLES: Records[Any] = Records("forecast obstacle", Any)
 """Why a tag has no forecast, in the form that `to_stored_text` gives. Earlier releases stored the finished sentence."""
 _FAILURES = Records("forecast failure", int)
-"""The tag's id, under a key for each step of its forecasting that failed when it was last tried."""
+"""Holds the tag's id under a key for each step of its forecasting that failed when it was last tried."""
 
 
 def update_forecasts(workspace: Workspace, progress: Progress) -> None:
@@ -27,6 +27,7 @@ def update_forecasts(workspace: Workspace, progress: Progress) -> None:
 
 
 def any_model_is_due(workspace: Workspace, progress: Progress) -> bool:
+    """Tell whether any model is missing, is due for a refit, or failed its last one."""
     due = []
     _for_each_model(workspace, "review", lambda model, part: due.append(model.is_due(part)), progress)
     return any(due) or any(key.endswith("refit") for key in _FAILURES.keys(workspace.plant))
@@ -60,7 +61,10 @@ def forecast_failures(workspace: Workspace) -> set[int]:
 def _for_each_model(
     workspace: Workspace, step: str, act: Callable[[Predictor, Progress], bool | None], progress: Progress
 ) -> None:
-    """`act` returns true once it has issued a forecast."""
+    """Run one step for every watched tag's models, and record what stopped any of them.
+
+    `act` returns true once it has issued a forecast, which clears that tag's obstacle.
+    """
     plant, watches = workspace.plant, [watch for _, watch in list_watches(workspace)]
     jobs = [(watch, Forecaster) for watch in watches] + [(watch, Estimator) for watch in watches if watch.estimate]
     failed_before, failures = _FAILURES.keys(plant), {}
@@ -77,8 +81,8 @@ def _for_each_model(
             if key not in failed_before:
                 logging.getLogger(__name__).exception("Forecasting failed at %s", key)
             failures[key] = watch.tag_id
-            said = failure if isinstance(failure, ClearwellError) else tr("The forecast failed. The log says why.")
-            _note_obstacle(workspace, watch.tag_id, kind, said)
+            reason = failure if isinstance(failure, ClearwellError) else tr("The forecast failed. The log says why.")
+            _note_obstacle(workspace, watch.tag_id, kind, reason)
     _FAILURES.put_many(plant, {key: tag_id for key, tag_id in failures.items() if key not in failed_before})
     # A refit does all that the other steps do, so its success settles their failures too.
     for key in failed_before - failures.keys():
