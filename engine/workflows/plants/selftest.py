@@ -124,7 +124,7 @@ class _SelfTest:
             # Closing the workspace would end the child too, and a new one takes seconds to load its libraries.
             workspace = open_plant(self._path, lambda: self._child)
             with closing(workspace.plant):
-                check(workspace, watch_of(workspace, find_tag(workspace, INTAKE_TN.name).id), progress)
+                check(workspace, watch_of(workspace, find_tag(workspace, tr(INTAKE_TN.name)).id), progress)
 
         return _Step(title, run)
 
@@ -132,7 +132,7 @@ class _SelfTest:
 def _make_plant(path: Path, progress: Progress) -> None:
     create_example(path, progress, days=_DAYS)
     with open_plant(path) as workspace:
-        stop_watching(workspace, find_tag(workspace, INTAKE_DO.name).id)
+        stop_watching(workspace, find_tag(workspace, tr(INTAKE_DO.name)).id)
 
 
 def _rank(workspace: Workspace, watch: Watch, progress: Progress) -> None:

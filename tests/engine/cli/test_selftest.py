@@ -4,9 +4,10 @@ import os
 import subprocess
 import sys
 
+from engine.domain import language
 from engine.domain.progress import Progress
 from engine.runtime.home import home_folder, log_file
-from engine.runtime.runner import ChildRunner
+from engine.runtime.runner import ChildRunner, InlineRunner
 from engine.workflows.plants import selftest
 
 
@@ -37,3 +38,9 @@ def test_nothing_is_tried_on_a_plant_that_could_not_be_made(monkeypatch):
     monkeypatch.setattr(ChildRunner, "run", refuse)
     [outcome] = selftest.self_test(None, Progress())
     assert outcome.describe() == "FAILED: Import a workbook. ImportError: no module named python_calamine"
+
+
+def test_the_steps_find_their_tags_in_a_chinese_example(monkeypatch, tmp_path):
+    monkeypatch.setattr(language, "_current", "zh_CN")
+    steps = {step.title: step for step in selftest._SelfTest(tmp_path / "a.clearwell", InlineRunner()).steps(None)}
+    assert [steps[title].attempt(Progress()).failure for title in ("Import a workbook", "Raise an alarm")] == ["", ""]
