@@ -6,6 +6,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
+from engine.alarms.wording.tags import describe_edit
 from engine.cli.shared.changes import changing_plant
 from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TargetOption
 from engine.cli.shared.output import output_csv, print_table
@@ -190,7 +191,7 @@ def include(
 
 def _save(workspace: Workspace, tag: Tag, edited: Tag, by: str, comment: str) -> None:
     saved = tags.save_tag(workspace, edited, by, comment)
-    if changes := tags.describe_edit(tag, saved):
+    if changes := describe_edit(tag, saved):
         print("\n".join(filter(None, (f"{tag.name} · {changes}", tags.describe_editing(workspace, tag.id)))))
 
 

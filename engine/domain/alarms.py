@@ -6,6 +6,7 @@ from enum import StrEnum
 import pandas as pd
 
 from engine.domain.limits import Limit, Priority
+from engine.domain.tags import Tag
 
 
 class AlarmKind(StrEnum):
@@ -271,6 +272,8 @@ class JournalEntry:
     """With `last_import`, how much the plant file held at this moment, so that it can be shown as it was."""
     detail: str = ""
     """What a signed change was, in names and numbers that need no translating, such as "11.3 → 16 mg/L"."""
+    tag_edit: tuple[Tag, Tag] | None = None
+    """A tag before and after it was edited. Older entries have the edit as `detail`."""
 
 
 def tag_equipment(tag_id: int) -> str:

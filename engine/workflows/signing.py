@@ -3,6 +3,7 @@
 from engine.domain.alarms import Event, JournalEntry
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.tags import Tag
 from engine.plant import journal
 from engine.workflows.workspace import Workspace
 
@@ -15,8 +16,15 @@ def signed(by: str) -> str:
 
 
 def journal_change(
-    workspace: Workspace, event: Event, subject: str, by: str, comment: str = "", detail: str = ""
+    workspace: Workspace,
+    event: Event,
+    subject: str,
+    by: str,
+    comment: str = "",
+    detail: str = "",
+    tag_edit: tuple[Tag, Tag] | None = None,
 ) -> None:
     """Record who made a change. Call it inside the change's own transaction, so that neither is kept alone."""
-    entry = JournalEntry(workspace.clock.now(), event, subject, by=signed(by), comment=comment, detail=detail)
+    now = workspace.clock.now()
+    entry = JournalEntry(now, event, subject, by=signed(by), comment=comment, detail=detail, tag_edit=tag_edit)
     journal.add_entries(workspace.plant, [entry])

@@ -4,6 +4,7 @@ import pandas as pd
 
 from engine.alarms.wording.limits import describe_limit, describe_settings
 from engine.alarms.wording.names import amount, name_of
+from engine.alarms.wording.tags import describe_edit
 from engine.domain.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
@@ -130,6 +131,8 @@ def describe_entry(entry: JournalEntry) -> str:
         return tr("{now}. Before: {before}", now=_in_full(entry.limit), before=_in_full(entry.previous_limit))
     if entry.limit:
         return _in_full(entry.limit)
+    if entry.tag_edit:
+        return describe_edit(*entry.tag_edit)
     if entry.until:
         return tr("Until {time}", time=format_time(entry.until))
     return describe_condition(entry.condition) if entry.condition else entry.detail

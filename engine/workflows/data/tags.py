@@ -8,14 +8,14 @@ import pandas as pd
 from engine.alarms.profiles import in_unit_of
 from engine.cleaning.sums import unit_of_sum
 from engine.domain.alarms import Event
-from engine.domain.durations import format_duration, parse_duration
+from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.quantities.parameters import recognise_parameter, recognise_place
 from engine.domain.quantities.species import is_ion, species_in_name
-from engine.domain.quantities.tag_units import FullUnit, new_tag, stated_unit, unit_of
+from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.quantities.units import plain_unit, split_unit, tidy_unit
-from engine.domain.tags import PLACES, Place, Tag
+from engine.domain.tags import Place, Tag
 from engine.plant.tags import TAGS, add_tags, get_tag
 from engine.plant.watches import WATCHES
 from engine.workflows.alarms.limits import all_limits, limits_of, remove_limit
@@ -52,7 +52,7 @@ def save_tag(workspace: Workspace, edited: Tag, by: str = "", comment: str = "")
         )
         require_limits_apply(workspace, stored, tag)
         if (by and tag != stored) or (_meaning(tag) != _meaning(stored) and limits_depending_on(workspace, [tag.id])):
-            journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, describe_edit(stored, tag))
+            journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, tag_edit=(stored, tag))
         TAGS.put(workspace.plant, tag.id, tag)
         settle_sums(workspace)
         return get_tag(workspace.plant, tag.id)
@@ -70,14 +70,8 @@ def describe_editing(workspace: Workspace, tag_id: int) -> str:
     return format_limits(workspace, heading, limits) if limits else ""
 
 
-def describe_edit(before: Tag, after: Tag) -> str:
-    """List what differs between two descriptions of a tag, such as "Unit: mg/L → µg/L"."""
-    old, new = _particulars(before), _particulars(after)
-    return "; ".join(f"{title}: {old[title] or '–'} → {new[title] or '–'}" for title in old if old[title] != new[title])
-
-
 def create_tag(workspace: Workspace, heading: str) -> Tag:
-    """For results that no export holds. `heading` is read as an export's would be: "Outlet TN (mg/L)"."""
+    """Add a tag for results that no export holds, from a heading such as "Outlet TN (mg/L)"."""
     name, unit = split_unit(heading.strip())
     tag = replace(new_tag(free_name(workspace, name), unit), place=recognise_place(name))
     return add_tags(workspace.plant, [tag])[0]
@@ -181,17 +175,6 @@ def _removable_sum(workspace: Workspace, tag_id: int) -> Tag:
 def _meaning(tag: Tag) -> tuple[object, ...]:
     """Return all about a tag that bears on how its readings are judged."""
     return unit_of(tag), tag.parameter, tag.delay, tag.known_ahead
-
-
-def _particulars(tag: Tag) -> dict[str, str]:
-    return {
-        tr("Name"): tag.name,
-        tr("Unit"): str(stated_unit(tag)),
-        tr("Parameter"): tr(tag.parameter),
-        tr("Place"): tr(PLACES[tag.place]) if tag.place else "",
-        tr("Lab delay"): format_duration(tag.delay) if tag.delay else "",
-        tr("Known"): tr("In advance") if tag.known_ahead else "",
-    }
 
 
 def _species_after(stored: Tag, edited: Tag) -> str:

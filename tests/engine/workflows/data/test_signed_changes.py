@@ -5,6 +5,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from engine.alarms.wording import describe_entry
+from engine.domain import language
 from engine.domain.alarms import Event, State, Suppression, tag_equipment
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
@@ -20,6 +22,7 @@ from engine.workflows.data.merges import describe_merge, merge_tags, separate_ta
 from engine.workflows.data.tags import derive_sum, remove_sum, save_tag
 from engine.workflows.data.watches import list_tags
 from engine.workflows.ingest.history import last_import, undo_import
+from engine.workflows.signing import journal_change
 
 BY = "Night shift"
 
@@ -125,3 +128,12 @@ def test_both_tags_have_a_limit_again_though_one_went_as_a_duplicate_and_the_oth
     limit_on(workspace, names[1], 12.0, id=limits[0].id)
     separate_tags(workspace, names[1].id, BY)
     assert [[limit.value for limit in limits_of(workspace, tag.id)] for tag in names] == [[12], [12]]
+
+
+def test_an_edit_reads_in_the_language_of_the_reader_and_an_older_entry_as_it_was_stored(workspace, names, monkeypatch):
+    with monkeypatch.context() as chinese:
+        chinese.setattr(language, "_current", "zh_CN")
+        save_tag(workspace, replace(names[0], name="Older", delay=pd.Timedelta(days=1)), BY)
+    journal_change(workspace, Event.TAG_CHANGED, "New", BY, detail="名称: Newer → New")
+    shown = {describe_entry(entry) for entry in journal_entries(workspace, None)}
+    assert shown == {"Name: Old → Older; Lab delay: – → 1d", "名称: Newer → New"}
