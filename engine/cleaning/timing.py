@@ -9,7 +9,7 @@ from engine.domain.durations import describe_duration, format_duration, parse_du
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 
-MOST_STEPS = 200
+MOST_STEPS = 200  # in one horizon; a judgement, since models predict every step and training grows with them
 _USUAL_MOST_STEPS = 48  # when the program chooses; a judgement that keeps training quick
 _MOST_STEPS_PER_RESULT = 200  # a judgement: with more, nearly every row of the grid would be a gap
 _MINUTE, _HOUR, _DAY = pd.Timedelta(minutes=1), pd.Timedelta(hours=1), pd.Timedelta(days=1)

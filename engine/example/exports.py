@@ -21,7 +21,7 @@ from engine.example.instruments import ANALYSES, SENSORS, Instrument, lab_result
 from engine.example.scenario import Scenario
 
 _NOTICE = "Simulated data: these are not measurements of any real plant."
-_ROWS_BETWEEN_REPORTS = 1000
+_ROWS_BETWEEN_REPORTS = 1000  # often enough for Cancel to feel prompt
 
 
 def write_exports(

@@ -25,9 +25,9 @@ from engine.reports.document import Cell, Document, ReportChart, ReportColumn, R
 
 _TIME_FORMAT = "yyyy-mm-dd hh:mm"
 _CHART_ROWS = 19  # the rows that a chart of 9 cm covers
-_COLUMN_PADDING = 5
+_COLUMN_PADDING = 5  # characters, for the indent and for fonts that run wide
 _LINE_POINTS, _TALLEST_ROW_POINTS = 15, 409  # Excel's usual and greatest heights of a row
-_LONGEST_SHEET_NAME = 31
+_LONGEST_SHEET_NAME = 31  # Excel's limit
 _NOT_IN_SHEET_NAMES = re.compile(r"[\\/*?:\[\]'\x00-\x1f]")
 _EMU_A_POINT = 12_700
 

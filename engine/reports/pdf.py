@@ -28,7 +28,7 @@ _FONT = "WenQuanYiMicroHei"
 _MARGIN = 40
 _FRAME_PADDING = 6  # ReportLab's own, inside the margins
 _WIDTH = A4[0] - 2 * (_MARGIN + _FRAME_PADDING)
-_POINTS_A_CHARACTER = 5.6
+_POINTS_A_CHARACTER = 5.6  # of a column's width, unless the table must shrink to fit the page
 _ROWS_A_TABLE = 200  # longer tables are split, since ReportLab measures all remaining rows again on each page
 
 

@@ -21,6 +21,7 @@ def test_whatever_is_imported_by_name_is_frozen():
         *(f"engine.cli.{module}" for module in COMMANDS.values()),
         *(f"engine.models.{entry.path.partition(':')[0]}" for entry in MODELS.values()),
         *(f"gui.{name}.screen" for name in SCREENS),
+        *re.findall(r'"((?:engine|gui)\.[\w.]+)"', (HERE / "clearwell.spec").read_text()),
         "resources",
     }
     assert by_name <= set(own_modules())

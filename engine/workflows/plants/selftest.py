@@ -2,9 +2,10 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import is_zipfile
@@ -41,7 +42,7 @@ WindowCheck = Callable[[Path, Progress], None]
 
 _DAYS = 30  # enough history for every model to train on, and little enough to be quick
 _NETWORK = ModelChoice("at-cbilstm", {"epochs": 2})
-_OTHER_MODELS = ("svr", "bp", "random-forest")
+_OTHER_MODELS = (ModelChoice("svr"), ModelChoice("bp"), ModelChoice("random-forest"))
 
 log = logging.getLogger(__name__)
 
@@ -106,9 +107,9 @@ class _SelfTest:
         steps = [
             self._in_child(translatable("Import a workbook"), _make_plant),
             self._on_plant(translatable("Rank tags with every measure"), _rank),
-            self._on_plant(translatable("Train a tree model"), _train_trees),
-            self._on_plant(translatable("Train a neural network"), _train_network),
-            self._on_plant(translatable("Train the other kinds of model"), _train_others),
+            self._on_plant(translatable("Train a tree model"), partial(_train, [ModelChoice("xgboost")])),
+            self._on_plant(translatable("Train a neural network"), partial(_train, [_NETWORK])),
+            self._on_plant(translatable("Train the other kinds of model"), partial(_train, _OTHER_MODELS)),
             self._on_plant(translatable("Explain a forecast"), _explain),
             self._on_plant(translatable("Raise an alarm"), _raise_alarm),
             self._on_plant(translatable("Write an Excel report"), _write_workbook),
@@ -140,17 +141,9 @@ def _rank(workspace: Workspace, watch: Watch, progress: Progress) -> None:
     _require(list(scores) == list(MEASURES) and (scores.max() > 0).all())
 
 
-def _train_trees(workspace: Workspace, watch: Watch, progress: Progress) -> None:
-    _forecast(workspace, replace(watch, model=ModelChoice("xgboost")), progress)
-
-
-def _train_network(workspace: Workspace, watch: Watch, progress: Progress) -> None:
-    _forecast(workspace, replace(watch, model=_NETWORK), progress)
-
-
-def _train_others(workspace: Workspace, watch: Watch, progress: Progress) -> None:
-    for index, name in enumerate(_OTHER_MODELS):
-        _forecast(workspace, replace(watch, model=ModelChoice(name)), progress.share(index, len(_OTHER_MODELS)))
+def _train(models: Sequence[ModelChoice], workspace: Workspace, watch: Watch, progress: Progress) -> None:
+    for index, model in enumerate(models):
+        _forecast(workspace, replace(watch, model=model), progress.share(index, len(models)))
 
 
 def _explain(workspace: Workspace, watch: Watch, progress: Progress) -> None:
