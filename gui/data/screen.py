@@ -29,7 +29,7 @@ _PERIODS = {
     translatable("Last year of data"): pd.Timedelta(days=365),
     translatable("All data"): None,
 }
-# A large plant opens on the last 30 days, since checking all its history takes many seconds.
+# A large plant opens on the last 30 days, by judgement, since all its history is slow to check.
 _LARGE_PLANT_PERIOD = 1
 
 
