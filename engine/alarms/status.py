@@ -1,5 +1,6 @@
 """How each limit stands. `ok` needs evidence; whatever is not shown to be ok or in breach is `unknown`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -61,7 +62,7 @@ class TagState:
         return Condition(Cause.STALE, tag.name, self.last.time, tag_id=tag.id, usual_gap=self.last.step)
 
     def more_is_due(self, now: pd.Timestamp) -> bool:
-        return bool(self.schedule and self.schedule.has_rhythm and not self.schedule.is_overdue(now))
+        return bool(self.schedule and self.schedule.is_kept_up and not self.schedule.is_overdue(now))
 
 
 def status_of(
@@ -74,6 +75,8 @@ def status_of(
         return LimitStatus(tag, limit, Status.BREACH if breach else Status.UNKNOWN, " ".join(said))
     assert latest
     reason = describe_period(latest.period) if latest.period else describe_latest(latest.reading, limit)
+    if latest.period and math.isnan(latest.period.mean):
+        return LimitStatus(tag, limit, Status.UNKNOWN, reason)
     if not latest.is_beyond:
         return LimitStatus(tag, limit, Status.OK, reason)
     if latest.period:

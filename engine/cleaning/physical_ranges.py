@@ -21,6 +21,8 @@ class PhysicalRange:
     near_zero: float = 0.0
     """Up to here it may rest all the same: oxygen in an anoxic zone, water under ice."""
     never_zero: bool = False
+    often_absent: bool = False
+    """The water may hold none of it for months, as with nitrite."""
 
 
 # The bounds are generous judgements, since a reading beyond one is a fault. Temperatures fit both °C and °F.
@@ -36,6 +38,7 @@ _RANGES = {
     "DOsat": replace(_CONCENTRATION, offset=10, restless=True, near_zero=5),
     "air_temperature": PhysicalRange((-130, 160), restless=True, near_zero=1),
     **dict.fromkeys(("flow", "air_flow", "level"), PhysicalRange()),
+    **dict.fromkeys(("NO2N", "NO3N", "PO4P", "chlorine", "salinity"), replace(_CONCENTRATION, often_absent=True)),
     "rainfall": PhysicalRange((0, inf)),
 }
 _HIGHEST = {

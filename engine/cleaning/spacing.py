@@ -10,13 +10,14 @@ from engine.domain.readings import split_times
 
 _ONLINE_GAP = 6 * HOUR + 15 * MINUTE
 _ONLINE_RUN = 8
-"""A signal is online where this many gaps in a row average no more than `_ONLINE_GAP`. One sample a shift is not."""
+"""A signal is online where this many gaps in a row are within `_ONLINE_GAP`. A shift's grab samples are not."""
 _UNPUNCTUAL = 1.5
 """A gap of up to this many steps has no reading missing."""
 _MISSED_STEPS = 3
 _SHORTEST_SILENCE = 15 * MINUTE
 _HABIT_DAYS = 28
 _RECENT_SAMPLES = 20
+_FEWEST_RESULTS = 6
 _FIRST_SAMPLE_GAP = 7 * DAY
 """What is assumed of a tag that has had only one sample."""
 
@@ -33,14 +34,29 @@ class Spacing:
     """Until the next reading, or for one step where readings are missing. Readings of one time share it in turn."""
     longest_pause: np.ndarray
     """How long the next reading may take before the tag counts as silent."""
+    before_stop: np.ndarray
+    """It is the last before a habitual pause in regular logging. The logger may then be off, or see no change."""
 
 
-def find_samples(times: np.ndarray, date_only: np.ndarray) -> np.ndarray:
+def find_samples(times: np.ndarray, known_samples: np.ndarray) -> np.ndarray:
     """Mark the separate results, such as a laboratory's, as against the readings of an online signal."""
-    is_sample = date_only.copy()
-    stated, which, _ = _distinct(times[~date_only])
-    is_sample[~date_only] = ~_is_online(stated)[which]
+    is_sample = known_samples.copy()
+    stated, which, _ = _distinct(times[~known_samples])
+    is_sample[~known_samples] = ~_is_online(stated)[which]
     return is_sample
+
+
+def repeats_of_samples(times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Mark the readings that only repeat a laboratory result, where a control system holds each until the next.
+
+    That is so if the value changes a few times a day at most, at regular times, and seldom comes back.
+    """
+    repeats = np.append(False, np.diff(values) == 0)[: len(values)]
+    waits = np.diff(times[~repeats])
+    if len(waits) < _FEWEST_RESULTS or repeats.mean() < 0.5 or np.median(waits) <= _ONLINE_GAP:
+        return np.zeros(len(values), bool)
+    is_regular = np.isclose(waits, np.median(waits), rtol=0.15).mean() >= 0.7
+    return repeats & (is_regular and len(np.unique(values[~repeats])) >= _FEWEST_RESULTS)
 
 
 def spacing_of(times: np.ndarray, is_sample: np.ndarray) -> Spacing:
@@ -54,7 +70,16 @@ def spacing_of(times: np.ndarray, is_sample: np.ndarray) -> Spacing:
             share = (np.where(gaps <= longest_hold, gaps, usual).astype(np.int64) // np.bincount(which))[which]
             step[chosen], longest_pause[chosen] = usual[which], pause[which]
             stands_from[chosen], stands_for[chosen] = stated[which] + turn * share, share
-    return Spacing(is_sample, step, stands_from, stands_for, longest_pause)
+    return Spacing(is_sample, step, stands_from, stands_for, longest_pause, _before_stops(stands_for, step, is_sample))
+
+
+def _before_stops(stands_for: np.ndarray, step: np.ndarray, is_sample: np.ndarray) -> np.ndarray:
+    """Tell a logger that keeps hours from one that logs changes, by whether it logs punctually up to its pauses."""
+    pauses = np.flatnonzero(~is_sample & (stands_for > np.maximum(_MISSED_STEPS * step, HOUR)))
+    punctual = [np.isclose(stands_for.take(pauses + at, mode="clip"), step[pauses], rtol=0.05) for at in (-2, -1, 1, 2)]
+    stops = np.zeros(len(step), bool)
+    stops[pauses] = len(pauses) and np.all(punctual, axis=0).mean() >= 0.8
+    return stops
 
 
 def _distinct(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -70,7 +95,8 @@ def _is_online(times: np.ndarray) -> np.ndarray:
     if run < 1:
         return np.zeros(len(times), bool)
     gaps = np.diff(times)
-    dense = np.convolve(times[run:] - times[:-run] <= run * _ONLINE_GAP, np.ones(run + 1, bool))
+    long_gaps = np.append(0, np.cumsum(gaps > _ONLINE_GAP))
+    dense = np.convolve(long_gaps[run:] == long_gaps[:-run], np.ones(run + 1, bool))
     if dense.all():
         return dense
     # A few readings after an outage are still online, unless they are themselves far apart.

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.flags import usable_values
+from engine.cleaning.flags import has_flag, usable_values
 from engine.cleaning.times import HOUR, microseconds
-from engine.domain.flags import Flag
+from engine.domain.flags import FAULTS, FROZEN, Flag
 from engine.domain.quantities.species import element_of
 from engine.domain.quantities.tag_units import FullUnit, stated_unit, unit_of
 from engine.domain.readings import Qualifier, make_readings
@@ -20,8 +20,12 @@ _SAME_SAMPLE = HOUR  # a judgement: parts read closer together than this describ
 def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.DataFrame:
     """Make a flagged reading whenever a part is read and every other part was read within the hour before.
 
-    The sum carries its parts' flags. It is below the detection limit only if all of them are.
+    The sum carries its parts' flags. It is below the detection limit only if all of them are, and `at_most` is its
+    value with every such part at its limit. Beside a part that has only dates, the others count by their daily means.
     """
+    if any(readings["date_only"].any() for _, readings in parts):
+        dates = pd.concat([readings["time"][readings["date_only"]] for _, readings in parts]).dt.normalize()
+        parts = [(tag, _by_date(readings, dates)) for tag, readings in parts]
     times = pd.DatetimeIndex(pd.concat([readings["time"] for _, readings in parts])).unique().sort_values()
     latest = [_latest_rows(readings, times) for _, readings in parts]
     complete = np.all([rows >= 0 for rows in latest], axis=0)
@@ -34,6 +38,7 @@ def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.Da
     above = (stacked("qualifier") == Qualifier.ABOVE).any(axis=0)
     unit = unit_of_sum(whole, [tag for tag, _ in parts])
     total = np.sum([_in_unit(usable_values(readings), unit_of(tag), unit) for tag, readings in taken], axis=0)
+    at_most = np.sum([_in_unit(readings["value"].to_numpy(), unit_of(tag), unit) for tag, readings in taken], axis=0)
     flags, held = stacked("flags"), np.uint16(Flag.HELD)
     return make_readings(
         times[complete],
@@ -41,7 +46,9 @@ def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.Da
         np.select([below, above], [Qualifier.BELOW, Qualifier.ABOVE], Qualifier.EXACT),
         stacked("quality").max(axis=0),
         stacked("date_only").any(axis=0),
-    ).assign(flags=np.bitwise_or.reduce(flags) & ~held | np.bitwise_and.reduce(flags) & held)
+    ).assign(
+        flags=np.bitwise_or.reduce(flags) & ~held | np.bitwise_and.reduce(flags) & held, at_most=np.round(at_most, 12)
+    )
 
 
 def unit_of_sum(whole: Tag, parts: Sequence[Tag]) -> FullUnit:
@@ -51,6 +58,22 @@ def unit_of_sum(whole: Tag, parts: Sequence[Tag]) -> FullUnit:
         return stated
     shared = species if len(species) == 1 else {element_of(each) for each in species}
     return replace(stated, species=min(shared) if len(shared) == 1 else "")
+
+
+def part_in_sum(values: np.ndarray, part: Tag, whole: Tag, parts: Sequence[Tag]) -> np.ndarray:
+    """Convert one part's values to what they add to the sum."""
+    return _in_unit(values, unit_of(part), unit_of_sum(whole, parts))
+
+
+def _by_date(readings: pd.DataFrame, dates: pd.Series) -> pd.DataFrame:
+    """Replace the timed readings of these dates by one dated result each, the mean of those that are no fault."""
+    days = readings["time"].dt.normalize()
+    replaced = ~readings["date_only"] & days.isin(dates)
+    sound = readings[replaced & ~has_flag(readings["flags"], FAULTS | FROZEN) & ~days.isin(days[readings["date_only"]])]
+    by_day = pd.Series(usable_values(sound), sound.index).groupby(days).mean()
+    is_open_ended = (sound["qualifier"] == Qualifier.ABOVE).groupby(days).any()
+    means = make_readings(by_day.index, by_day, is_open_ended, date_only=True).assign(flags=np.uint16(0))
+    return pd.concat([readings[~replaced], *([means] if len(means) else [])]).sort_values("time", ignore_index=True)
 
 
 def _latest_rows(readings: pd.DataFrame, times: pd.DatetimeIndex) -> np.ndarray:

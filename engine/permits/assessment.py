@@ -1,6 +1,7 @@
 """What each reading shows against a limit. Nothing else in the program compares a measurement with one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,21 @@ import pandas as pd
 from engine.cleaning.flags import has_flag
 from engine.domain.flags import DOUBTFUL, Flag
 from engine.domain.limits import Basis, Limit, outward
+from engine.domain.readings import Qualifier
 from engine.permits.evidence import Evidence
 
 TEMPERATURE_HOLDS = pd.Timedelta(days=2)
+SAMPLED_TEMPERATURE_HOLDS = pd.Timedelta(days=8)
+"""A temperature counts for two days, or until the next weekly sample."""
 _SHORTEST_BASELINE = pd.Timedelta(days=7)
 _BASELINE_UPDATES = 14
 _FEWEST_FOR_BASELINE = 3
+_HOUR = pd.Timedelta(hours=1)
+_DAILY = pd.Timedelta(hours=20)
+_LONGEST_BASELINE = pd.Timedelta(days=100)
+"""Fourteen weekly samples, which a tag that was sampled daily may have gone over to."""
+_NEGLIGIBLE = 0.1
+"""A share of the limit that cannot decide compliance. It is a judgement."""
 
 
 def assess(evidence: Evidence, limit: Limit) -> pd.DataFrame:
@@ -26,10 +36,13 @@ def assess(evidence: Evidence, limit: Limit) -> pd.DataFrame:
     complies    sound, and surely on the right side
     doubtful    it has a flag, so an alarm that rests on it is marked
     counts      it goes into a mean. One in doubt does so only from the wrong side, where it cannot help.
+    weight      1 if it counts, but for a compliant reading before a stop, which is not stretched across that stop
     """
     readings, sign = evidence.readings, outward(limit.side)
-    qualifier, sound = readings["qualifier"].to_numpy(), readings["doubt"].to_numpy() == 0
+    qualifier, doubt = readings["qualifier"].to_numpy(), _doubts(evidence, limit)
+    sound = doubt == 0
     assessed = readings.assign(
+        doubt=doubt,
         value=departures(evidence) if limit.basis is Basis.UNUSUAL else readings["value"],
         allowance=_allowance(evidence, limit),
         open_ended=qualifier == sign,
@@ -37,19 +50,40 @@ def assess(evidence: Evidence, limit: Limit) -> pd.DataFrame:
     outside = is_beyond(assessed, limit)
     # "<2" against at most 1 may lie on either side.
     unclear = (outside & (qualifier == -sign)) | assessed["value"].isna().to_numpy()
+    if "at_most" in readings and sign > 0 and limit.basis is not Basis.UNUSUAL:  # a sum with a part such as "<10"
+        unclear |= ~outside & is_beyond(assessed.assign(value=readings["at_most"]), limit)
     beyond = outside & ~unclear
+    counts = (sound & ~unclear) | (beyond & ~has_flag(doubt, Flag.EXCLUDED))
+    is_cut_short = readings["before_stop"].to_numpy() & ~beyond
     return assessed.assign(
         beyond=beyond,
         complies=sound & ~outside & ~unclear & (qualifier != sign),
         doubtful=~sound | has_flag(readings["flags"], DOUBTFUL),
-        counts=(sound & ~unclear) | (beyond & ~has_flag(readings["doubt"], Flag.EXCLUDED)),
+        counts=counts,
+        weight=counts * np.where(is_cut_short, readings["step"] / readings["stands_for"].clip(lower=1), 1),
     )
 
 
-def counted(evidence: Evidence, limits: Sequence[Limit]) -> np.ndarray:
-    """Mark the readings that go into a tag's own mean: those that count for any limit, or else the sound ones."""
-    counts = [assess(evidence, limit)["counts"].to_numpy() for limit in limits if limit.basis is not Basis.UNUSUAL]
-    return np.any(counts, axis=0) if counts else evidence.readings["doubt"].to_numpy() == 0
+def with_part_alone(evidence: Evidence, part: pd.DataFrame, limit: Limit) -> Evidence:
+    """Add to a sum's evidence the readings of one part that break a high limit while another part is missing.
+
+    The sum is at least that much. A mean takes only samples, since an online part's peaks alone would bias it.
+    """
+    sums = evidence.readings
+    alone = part[(part["value"] > limit.value) & (part["qualifier"] != Qualifier.BELOW)]
+    next_sum = pd.merge_asof(alone[["time"]], sums[["time", "value"]], on="time", direction="forward", tolerance=_HOUR)
+    is_missing = ~(next_sum["value"] > limit.value).to_numpy() & ~alone["time"].isin(sums["time"]).to_numpy()
+    alone = alone[is_missing & (alone["is_sample"] | (not limit.averaging))]
+    if alone.empty:
+        return evidence
+    added = alone.assign(qualifier=np.int8(Qualifier.ABOVE), at_most=alone["value"])
+    return replace(evidence, readings=pd.concat([sums, added]).sort_values("time", ignore_index=True))
+
+
+def weights_for(evidence: Evidence, limits: Sequence[Limit]) -> np.ndarray:
+    """Weigh the readings for a tag's own mean: as for any of its limits, or else by whether they are sound."""
+    by_limit = [assess(evidence, limit)["weight"].to_numpy() for limit in limits if limit.basis is not Basis.UNUSUAL]
+    return np.max(by_limit, axis=0) if by_limit else (evidence.readings["doubt"].to_numpy() == 0).astype(float)
 
 
 def excess(figures: pd.DataFrame, limit: Limit, level: int = 0) -> np.ndarray:
@@ -70,7 +104,9 @@ def departures(evidence: Evidence) -> np.ndarray:
     values = pd.Series(readings["value"].to_numpy(), index=pd.DatetimeIndex(readings["time"]))
     sound = values.where(readings["doubt"].to_numpy() == 0)
     window = sound.rolling(baseline_span(evidence.interval), min_periods=_FEWEST_FOR_BASELINE, closed="left")
-    return (values - window.median()).to_numpy()
+    by_count = sound.shift().ffill().rolling(_BASELINE_UPDATES, min_periods=_FEWEST_FOR_BASELINE)
+    baseline = window.median()
+    return (values - (baseline.fillna(by_count.median()) if baseline.hasnans else baseline)).to_numpy()
 
 
 def baseline_span(interval: pd.Timedelta) -> pd.Timedelta:
@@ -80,15 +116,37 @@ def baseline_span(interval: pd.Timedelta) -> pd.Timedelta:
 def lead_in(limit: Limit, interval: pd.Timedelta) -> pd.Timedelta:
     """Tell how far back the readings go that one assessment or one period's figure rests on."""
     if limit.basis is Basis.UNUSUAL:
-        return baseline_span(interval)
+        return max(baseline_span(interval), _LONGEST_BASELINE if interval >= _DAILY else _DAILY)
     return max(2 * interval, TEMPERATURE_HOLDS) if limit.averaging or limit.cold_water else pd.Timedelta(0)
 
 
+def _doubts(evidence: Evidence, limit: Limit) -> np.ndarray:
+    """Settle the doubts that depend on the size of the limit.
+
+    A concentration may read a little below zero, but not by much of its limit. A laboratory's zero is believed where
+    its earlier results were negligible too.
+    """
+    readings = evidence.readings
+    doubt, values = readings["doubt"].to_numpy(copy=True), readings["value"].to_numpy()
+    negligible = _NEGLIGIBLE * abs(limit.value)
+    if evidence.is_concentration and negligible:
+        doubt[values < -negligible] |= np.uint16(Flag.IMPOSSIBLE)
+    if (zeros := readings["is_sample"].to_numpy() & has_flag(doubt, Flag.DROP_OUT)).any():
+        earlier = pd.Series(values).where(values != 0).ffill().to_numpy()
+        doubt[zeros & (earlier <= negligible)] &= ~np.uint16(Flag.DROP_OUT)
+    return doubt
+
+
 def _allowance(evidence: Evidence, limit: Limit) -> np.ndarray | float:
-    """With no recent, sound temperature, the stricter value applies."""
-    cold, temperatures = limit.cold_water, evidence.temperatures
+    """Ease the limit by the last sound temperature, or for a dated result by its day's mean. With none, do not."""
+    cold, temperatures, readings = limit.cold_water, evidence.temperatures, evidence.readings
     if cold is None or temperatures is None:
         return 0.0
-    times, known = evidence.readings[["time"]], temperatures[["time", "value"]]
-    celsius = pd.merge_asof(times, known, on="time", tolerance=TEMPERATURE_HOLDS)["value"]
+    known = temperatures[["time", "value", "is_sample"]].assign(taken=temperatures["time"])
+    last = pd.merge_asof(readings[["time"]], known, on="time", tolerance=SAMPLED_TEMPERATURE_HOLDS)
+    celsius = last["value"].where(last["is_sample"].eq(True) | (last["time"] - last["taken"] <= TEMPERATURE_HOLDS))
+    if readings["date_only"].any():
+        by_date = temperatures.groupby(temperatures["time"].dt.date)["value"].mean()
+        that_day = last["time"].dt.date.map(by_date).astype(float).where(readings["date_only"].to_numpy())
+        celsius = that_day.fillna(celsius)
     return np.where(celsius <= cold.up_to_celsius, abs(cold.value - limit.value), 0.0)

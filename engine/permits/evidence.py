@@ -1,16 +1,20 @@
 """A tag's readings as evidence: which are sound, which are samples, and for how long each stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from engine.cleaning.flags import has_flag
-from engine.cleaning.spacing import Spacing, find_samples, spacing_of
+from engine.cleaning.spacing import Spacing, find_samples, repeats_of_samples, spacing_of
 from engine.cleaning.times import microseconds
 from engine.domain.flags import DOUBTFUL, FROZEN, JUMPS, Flag
 
 _FIRST_LOOK = 64
+_LONGEST_SPIKE = 2
+"""A signal that is back within this many further readings of a jump never really went there."""
+_ZEROS_A_HABIT = 3
 _STOOD_STEPS = 3
 """A historian that logs only changes confirms a jump by staying quiet for this long."""
 
@@ -28,13 +32,15 @@ class Evidence:
     stands_from    when it begins to stand, in microseconds since 1970
     stands_for     the time to the next reading, or one step where readings are missing
     longest_pause  how long the next reading may take before the tag counts as silent
+    before_stop    it is the last before a habitual pause in which the logger may be off
     """
     interval: pd.Timedelta
     """The time between true updates."""
     temperatures: pd.DataFrame | None = None
     """Sound readings in °C, for a limit that eases in cold water."""
+    is_concentration: bool = False
     more_is_due: bool = False
-    """The tag's source has a rhythm and is on time, so a period that lacks its last readings can wait for them."""
+    """The tag's export is on time, so a period that lacks its last readings can wait for them."""
 
     def since(self, start: pd.Timestamp | None) -> "Evidence":
         first = 0 if start is None else self.readings["time"].searchsorted(start)
@@ -44,11 +50,15 @@ class Evidence:
         return replace(self, readings=self.readings.iloc[: self.readings["time"].searchsorted(end, "right")])
 
 
-def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta) -> Evidence:
-    """Weigh flagged readings. A laboratory result that a control system repeats until the next one counts once."""
-    times, is_new = microseconds(flagged["time"]), ~has_flag(flagged["flags"], Flag.HELD)
+def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta, typed_in: Sequence[pd.Timestamp] = ()) -> Evidence:
+    """Weigh flagged readings. A result that was typed in is a sample, and one that is repeated counts once."""
+    times = microseconds(flagged["time"])
+    known_samples = flagged["date_only"].to_numpy() | flagged["time"].isin(typed_in).to_numpy()
+    is_held = has_flag(flagged["flags"], Flag.HELD) | repeats_of_samples(times, flagged["value"].to_numpy())
+    is_new = ~is_held | known_samples
     is_new[:1] = True
-    is_sample = find_samples(times[is_new], flagged["date_only"].to_numpy()[is_new])[np.cumsum(is_new) - 1]
+    is_sample = find_samples(times[is_new], known_samples[is_new])[np.cumsum(is_new) - 1]
+    is_sample &= is_new | ~known_samples[is_new][np.cumsum(is_new) - 1]  # an analyser does not repeat a typed result
     if not (kept := is_new | ~is_sample).all():
         flagged, times, is_sample = flagged[kept].reset_index(drop=True), times[kept], is_sample[kept]
     spacing = spacing_of(times, is_sample)
@@ -59,16 +69,20 @@ def evidence_of(flagged: pd.DataFrame, interval: pd.Timedelta) -> Evidence:
 def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarray:
     """Clear the flags that need not stand. A jump is real in a sample, or once the signal stays where it landed.
 
-    A laboratory that has reported zero before may do so again, and its lowest result may be its detection limit.
+    A laboratory that often reports zero may do so again, and its lowest result may be its detection limit.
     """
     doubt = flags & np.uint16(DOUBTFUL)
     jumps = np.flatnonzero(has_flag(doubt, JUMPS))
-    before, landed, after = (values.take(jumps + shift, mode="clip") for shift in (-1, 0, 1))
-    stayed = (jumps < len(values) - 1) & (np.abs(after - landed) < np.abs(after - before))
+    before, landed = values[jumps - 1][:, None], values[jumps][:, None]
+    following = jumps[:, None] + np.arange(1, _LONGEST_SPIKE + 1)
+    after = values.take(following, mode="clip")
+    stayed = np.logical_and.accumulate(np.abs(after - landed) < np.abs(after - before), axis=1)
     stood = spacing.stands_for[jumps] > _STOOD_STEPS * spacing.step[jumps]
-    doubt[jumps[spacing.is_sample[jumps] | stayed | stood]] &= ~np.uint16(JUMPS)
+    is_real = spacing.is_sample[jumps] | stood | (stayed[:, -1] & (jumps < len(values) - 1))
+    doubt[following[stayed & ~is_real[:, None] & (following < len(values))]] |= np.uint16(Flag.SPIKE)
+    doubt[jumps[is_real]] &= ~np.uint16(JUMPS)
     falls_to_zero = np.cumsum(np.diff(values == 0, prepend=False) & (values == 0))
-    doubt[spacing.is_sample & (falls_to_zero > 1)] &= ~np.uint16(Flag.DROP_OUT)
+    doubt[spacing.is_sample & (falls_to_zero > _ZEROS_A_HABIT)] &= ~np.uint16(Flag.DROP_OUT)
     is_lowest = values == np.minimum.accumulate(np.where(values > 0, values, np.inf))
     doubt[spacing.is_sample & is_lowest] &= ~np.uint16(Flag.STILL)
     return _with_hindsight(values, doubt)

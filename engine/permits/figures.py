@@ -84,12 +84,12 @@ def counted_by_row(evidence: Evidence, limit: Limit, rows: pd.DatetimeIndex, ste
     readings = assess(evidence, limit)
     if readings.empty:
         return Counted(pd.DataFrame(0.0, rows, ["total", "weight", "allowance"]), step / 2)
-    readings = readings[readings["is_sample"] == readings["is_sample"].iloc[-1]]
-    is_sample, counts = readings["is_sample"].iloc[-1], readings["counts"].to_numpy()
+    readings = by_kind(readings)[0]  # the online signal, if there is one
+    is_sample, weight = readings["is_sample"].iloc[-1], readings["weight"].to_numpy()
     # The reading at a row's time stands until the next one, so the row's share of the period ends that much later.
     logged = min(pd.Timedelta(microseconds=readings["step"].iloc[-1]), step)
     edges = rows.insert(0, rows[0] - step) + (pd.Timedelta(milliseconds=1) if is_sample else logged)
-    terms = {"total": np.where(counts, _offsets(readings, limit) + limit.value, 0), "weight": counts}
+    terms = {"total": weight * (_offsets(readings, limit) + limit.value), "weight": weight}
     sums = weighted_sums(readings, terms, edges) / (1 if is_sample else length_of(step))
     last = np.maximum(readings["time"].searchsorted(rows, "right") - 1, 0)
     sums = sums.assign(allowance=readings["allowance"].to_numpy()[last]).set_axis(rows)
@@ -112,15 +112,16 @@ def _figures(readings: pd.DataFrame, limit: Limit, period: AveragingPeriod) -> p
 def _figures_of_one_kind(readings: pd.DataFrame, limit: Limit, bounds: pd.DatetimeIndex) -> pd.DataFrame:
     counts, is_sample = readings["counts"].to_numpy(), bool(readings["is_sample"].iloc[0])
     sound = counts & (readings["doubt"].to_numpy() == 0)
-    offset = _offsets(readings, limit)
+    offset, weight = _offsets(readings, limit), readings["weight"].to_numpy()
     past = outward(limit.side) * offset - readings["allowance"].to_numpy()
     terms = {
         "all": np.ones(len(readings)),
         "counted": counts,
+        "weight": weight,
         "sound": sound,
-        "offset": np.where(counts, offset, 0),
-        "sound_excess": np.where(sound, past, 0),
-        "allowance": counts * readings["allowance"].to_numpy(),
+        "offset": np.where(counts, weight * offset, 0),
+        "sound_excess": np.where(sound, weight * past, 0),
+        "allowance": weight * readings["allowance"].to_numpy(),
         "open_ended": counts & readings["open_ended"].to_numpy(),
     }
     sums = weighted_sums(readings, terms, bounds)
@@ -136,8 +137,8 @@ def _figures_of_one_kind(readings: pd.DataFrame, limit: Limit, bounds: pd.Dateti
         {
             "time": bounds[:-1],
             "end": bounds[1:],
-            "value": (limit.value + sums["offset"] / sums["counted"]).round(_DECIMALS),
-            "allowance": (sums["allowance"] / sums["counted"]).round(_DECIMALS),
+            "value": (limit.value + sums["offset"] / sums["weight"]).round(_DECIMALS),
+            "allowance": (sums["allowance"] / sums["weight"]).round(_DECIMALS),
             "open_ended": sums["open_ended"] > 0,
             "coverage": coverage,
             "counted": sums["counted"] / whole,
@@ -185,7 +186,7 @@ def _from_days(days: pd.DataFrame, period: AveragingPeriod) -> pd.DataFrame:
 def _with_verdicts(figures: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool) -> pd.DataFrame:
     """A period that is still running is in breach once even a rest at zero could not save it."""
     beyond, covered = is_beyond(figures, limit), figures["coverage"] >= ENOUGH_COVERAGE
-    is_over = (figures["left"] == 0) | ((figures["end"] <= now) & (covered | (not more_is_due)))
+    is_over = (figures["left"] == 0) | ((figures["end"] <= now) & (not more_is_due or figures["is_sample"]))
     bound = limit.value + outward(limit.side) * figures["allowance"]
     rest = bound + (bound - figures["value"]) * figures["counted"] / figures["left"].where(figures["left"] > 0)
     is_lost = (rest < 0) & (limit.side is Side.ABOVE and limit.value > 0)

@@ -29,10 +29,10 @@ def weighted_sums(readings: pd.DataFrame, terms: Mapping[str, np.ndarray], bound
     return pd.DataFrame({name: integral(term) for name, term in terms.items()})
 
 
-def mean_between(readings: pd.DataFrame, counts: np.ndarray, bounds: pd.DatetimeIndex) -> float | None:
-    """Give the mean of the readings that count between two times: the online signal's, or else the samples'."""
-    for kind in by_kind(readings.assign(counts=counts)):
-        terms = {"weight": kind["counts"].to_numpy(), "total": np.where(kind["counts"], kind["value"], 0)}
+def mean_between(readings: pd.DataFrame, weights: np.ndarray, bounds: pd.DatetimeIndex) -> float | None:
+    """Give the weighted mean of the readings between two times: the online signal's, or else the samples'."""
+    for kind in by_kind(readings.assign(weight=weights)):
+        terms = {"weight": kind["weight"].to_numpy(), "total": (kind["weight"] * kind["value"]).to_numpy()}
         weight, total = weighted_sums(kind, terms, bounds).iloc[0]
         if weight:
             return float(total / weight)

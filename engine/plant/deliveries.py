@@ -39,6 +39,15 @@ def earliest_since(plant: PlantFile, tag_ids: Sequence[int], mark: ImportMark) -
     return time and _times(plant, [time])[0]
 
 
+def typed_times(plant: PlantFile, tag_ids: Sequence[int]) -> pd.DatetimeIndex:
+    """Give the times of the single results that were typed in for these tags."""
+    query = """
+        SELECT earliest FROM import_tags JOIN imports ON id = import_id
+        WHERE tag_id IN ? AND source = ? AND added = 1 AND corrected = 0
+    """
+    return _times(plant, [time for (time,) in plant.rows(query, [list(tag_ids), _TYPED])])
+
+
 def undone_among(plant: PlantFile, import_ids: Sequence[int]) -> set[int]:
     rows = plant.rows("SELECT id FROM imports WHERE undone AND id IN ?", [list(import_ids)]) if import_ids else []
     return {number for (number,) in rows}

@@ -10,7 +10,7 @@ from engine.cleaning.flags import has_flag
 from engine.domain.envelope import Envelope, gap_threshold
 from engine.domain.flags import JUMPS
 from engine.domain.limits import ClassBand, ClassScale, Limit
-from engine.permits.assessment import counted
+from engine.permits.assessment import weights_for
 from engine.permits.evidence import Evidence
 from engine.permits.weighting import mean_between
 from engine.reports.periods import ReportPeriod
@@ -47,7 +47,8 @@ def summarise_period(
     The evidence begins early enough to hold the reading that still stands when the period starts. A spike is part of
     the range though it may not count, since a peak may be the event.
     """
-    readings, counts = evidence.readings, counted(evidence, limits)
+    readings, shares = evidence.readings, weights_for(evidence, limits)
+    counts = shares > 0
     logged = _within(readings, period)
     values, weights = readings["value"].to_numpy(), _time_standing(readings, period) * counts
     inside = _within(readings[counts | ~has_flag(readings["doubt"], ~JUMPS)], period)["value"]
@@ -59,7 +60,7 @@ def summarise_period(
         lowest=lowest,
         highest=highest,
         last=last,
-        mean=mean_between(readings, counts, pd.DatetimeIndex([period.start, period.end])),
+        mean=mean_between(readings, shares, pd.DatetimeIndex([period.start, period.end])),
         covered=weights.sum() * _MICROSECOND,
         in_class=tuple((band, weights[ranks == band.rank].sum() * _MICROSECOND) for band in bands),
     )

@@ -17,7 +17,7 @@ from engine.permits.figures import Verdict
 
 _LASTING = HOUR
 _LASTING_STEPS = 2
-"""A spell lasts once it is longer than both. An analyser's own cleaning cycle is shorter."""
+"""A spell lasts once it is longer than both. An analyser's own cleaning cycle, or the spring clock change, is not."""
 _LASTING_EXCLUSION = DAY
 """Someone signed for an excluded period, so it is a fault only if it seems to have been forgotten."""
 
@@ -36,10 +36,12 @@ def find_blind_spells(evidence: Evidence, tag: Tag, limit: Limit | None) -> Blin
     readings = evidence.readings
     if readings.empty:
         return BlindSpells()
-    times, blind = microseconds(readings["time"]), ~_tells(evidence, limit)
+    readings = assess(evidence, limit) if limit else readings
+    times, blind = microseconds(readings["time"]), ~_tells(readings, limit)
     # Each spell runs from one reading that tells to the next; the first and last may lack one of the two.
     edges = np.flatnonzero(np.r_[True, ~blind[1:], True])
-    silent = np.diff(times, append=times[-1]) > np.maximum(readings["longest_pause"].to_numpy(), _LASTING)
+    longest_gap = np.maximum(readings["longest_pause"], _LASTING + readings["step"]).to_numpy()
+    silent = np.diff(times, append=times[-1]) > longest_gap
     is_excluded = has_flag(readings["doubt"], Flag.EXCLUDED)
     patience = np.where(is_excluded, _LASTING_EXCLUSION, np.maximum(_LASTING, _LASTING_STEPS * readings["step"]))
     share = np.where(readings["is_sample"] & ~is_excluded, 2, readings["stands_for"] / patience)
@@ -76,14 +78,13 @@ def with_incomplete_periods(spells: BlindSpells, figures: pd.DataFrame, tag: Tag
     return replace(spells, ended=(*spells.ended, *added))
 
 
-def _tells(evidence: Evidence, limit: Limit | None) -> np.ndarray:
-    """A doubtful reading beyond the limit has an alarm of its own, but a failed instrument is a fault as well."""
-    readings = evidence.readings
+def _tells(readings: pd.DataFrame, limit: Limit | None) -> np.ndarray:
+    """Mark the readings that show how the tag stands. A failed instrument is a fault even beyond a limit."""
     if limit is None:
         return ~has_flag(readings["doubt"], ~JUMPS)
-    assessed = assess(evidence, limit)
-    is_credible = assessed["is_sample"] | ~has_flag(assessed["doubt"], ~JUMPS)
-    tells = (assessed["complies"] | (assessed["beyond"] & is_credible)).to_numpy(copy=True)
+    is_credible = readings["is_sample"] | ~has_flag(readings["doubt"], ~JUMPS)
+    alarms = readings["beyond"] & (readings["counts"] | (not limit.averaging))
+    tells = (readings["complies"] | (alarms & is_credible)).to_numpy(copy=True)
     times = microseconds(readings["time"])
     for twin in np.flatnonzero((np.diff(times) < SECOND) & readings["is_sample"].to_numpy()[1:]):
         tells[twin + 1] &= tells[twin]  # a second sample of the same date does not settle the first
@@ -96,7 +97,7 @@ def _cause(readings: pd.DataFrame) -> Cause:
     causes = {
         Cause.EXCLUDED: has_flag(doubt, Flag.EXCLUDED),
         Cause.BAD_QUALITY: has_flag(doubt, Flag.BAD_QUALITY | Flag.UNCERTAIN),
-        Cause.ZERO: (doubt != 0) & (readings["value"] == 0),
+        Cause.ZERO: ((doubt != 0) & (readings["value"] == 0)) | has_flag(doubt, Flag.DROP_OUT | Flag.COMMUNICATIONS),
         Cause.IMPOSSIBLE: has_flag(doubt, Flag.IMPOSSIBLE),
         Cause.FLAT: has_flag(doubt, FLAT_LINE),
         Cause.INCONCLUSIVE: np.ones(len(readings), bool),

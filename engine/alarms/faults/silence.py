@@ -11,6 +11,8 @@ from engine.domain.alarms import Cause, Condition
 
 FIRST_GAP = pd.Timedelta(days=1)
 """The time between deliveries that is assumed until they show a rhythm, and the least for those made by hand."""
+_LONGEST_FIRST_GAP = pd.Timedelta(days=7)
+"""A second import by hand is taken to show the rhythm, if that is weekly at most."""
 _NO_TIME = pd.Timedelta(0)
 _RECENT_GAPS = 20
 _FEWEST_GAPS = 2
@@ -70,7 +72,8 @@ class Schedule:
     due: pd.Timestamp
     left_behind: bool = False
     """Its export has gone on without it, as after a column is renamed."""
-    has_rhythm: bool = False
+    is_kept_up: bool = False
+    """Its deliveries have a rhythm, or the last one reached up to its own time, so the next will carry it on."""
     rests_at_weekends_from: pd.Timestamp | None = None
 
     def is_overdue(self, now: pd.Timestamp) -> bool:
@@ -105,7 +108,8 @@ def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
     deliveries, by_hand = arrivals.deliveries, not arrivals.folder
     usual = usual_gap(deliveries, by_hand)
     earlier = _ends_of_sittings(deliveries, by_hand) if usual else np.zeros(0, int)
-    gap = usual or FIRST_GAP
+    first_gap = deliveries[-1] - deliveries[0] if by_hand else FIRST_GAP
+    gap = usual or min(max(first_gap, FIRST_GAP), _LONGEST_FIRST_GAP)
     usual_lag = min(_median(deliveries[earlier] - arrivals.newest[earlier]), _LONGEST_LAG)
     lag = min(max(deliveries[-1] - last.known, _NO_TIME), usual_lag + gap)
     usually_behind = _median(arrivals.newest_of_any[earlier] - arrivals.newest[earlier])
@@ -113,7 +117,7 @@ def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
     return Schedule(
         due=last.known + lag + max(last.longest_pause, _OVERDUE_AFTER_GAPS * gap),
         left_behind=behind > last.longest_pause + usually_behind,
-        has_rhythm=usual is not None,
+        is_kept_up=usual is not None or deliveries[-1] - last.known <= last.longest_pause,
         rests_at_weekends_from=_rests_at_weekends_from(deliveries, max(gap, last.step)),
     )
 

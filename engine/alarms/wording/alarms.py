@@ -42,7 +42,7 @@ _FAULTS = {
     Cause.STALE: translatable("Nothing new from {subject} since {since}; the usual gap is {gap}."),
     Cause.FLAT: translatable("{subject} has not moved since {since}. Check the instrument."),
     Cause.BAD_QUALITY: translatable("{subject} is marked as bad or uncertain since {since}. Check the instrument."),
-    Cause.ZERO: translatable("{subject} has read exactly zero since {since}. Check the instrument and its link."),
+    Cause.ZERO: translatable("{subject} has read zero since {since}. Check the instrument and its link."),
     Cause.IMPOSSIBLE: translatable("{subject} has shown impossible values since {since}. Check the instrument."),
     Cause.EXCLUDED: translatable("The readings of {subject} are excluded since {since}."),
     Cause.INCONCLUSIVE: translatable(

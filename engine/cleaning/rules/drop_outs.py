@@ -41,7 +41,7 @@ NO_ZERO_RUNS = ZeroRuns(*np.zeros((3, 0), np.int64))
 def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
     """Find the runs of zeros that began with a fall of over three times the tag's usual change."""
     times, values, physical = microseconds(readings["time"]), readings["value"].to_numpy(), physical_range(tag)
-    zero = values == 0
+    zero = np.abs(values) <= physical.near_zero * physical.never_zero  # a dead loop may read a trace above zero
     if not zero.any():
         return NO_ZERO_RUNS
     starts, stops = np.flatnonzero(np.diff(zero, prepend=False, append=False)).reshape(-1, 2).T
@@ -54,13 +54,16 @@ def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
     before = preceding(live, known[judged], _READINGS_COMPARED)
     level, change = np.abs(values[before]).min(axis=1), np.median(np.abs(np.diff(values[before])), axis=1)
     recent = first[judged] - times[before[:, 0]] <= MEMORY
-    abrupt[judged] = recent & ((level > np.maximum(3 * change, physical.near_zero)) | physical.never_zero)
+    is_exact = values[starts[judged]] == 0
+    is_far = level > np.maximum(3 * change, physical.near_zero * np.where(is_exact, 1, 10))
+    abrupt[judged] = recent & (is_far | (is_exact & physical.never_zero))
     return ZeroRuns(first[abrupt], np.minimum(last, first + LONGEST_EPISODE)[abrupt], precedents[abrupt])
 
 
 def drop_outs(times: np.ndarray, runs: ZeroRuns, tag: Tag) -> np.ndarray:
-    """Flag each fall to zero, unless it is a machine that has lately stopped before."""
-    odd = (runs.precedents == 0) | physical_range(tag).analysed
+    """Flag each fall to zero, unless it is a machine that has lately stopped before, or a tank aerated by turns."""
+    is_aerated_by_turns = (runs.precedents >= _HABITUAL_RUNS) & (tag.parameter in ("DO", "DOsat"))
+    odd = (runs.precedents == 0) | (physical_range(tag).analysed & ~is_aerated_by_turns)
     return _mark(times, runs.first[odd], runs.last[odd], Flag.DROP_OUT)
 
 

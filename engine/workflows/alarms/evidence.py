@@ -8,13 +8,16 @@ import pandas as pd
 
 from engine.alarms.faults.silence import Arrivals
 from engine.cleaning.cadence import update_interval
+from engine.cleaning.physical_ranges import physical_range
+from engine.cleaning.sums import part_in_sum
 from engine.cleaning.times import LONGEST_EPISODE
-from engine.domain.limits import Limit
+from engine.domain.forecasts import Side
+from engine.domain.limits import Basis, Limit
 from engine.domain.quantities.units import can_convert, convert
 from engine.domain.tags import Tag
-from engine.permits.assessment import TEMPERATURE_HOLDS
+from engine.permits.assessment import SAMPLED_TEMPERATURE_HOLDS, with_part_alone
 from engine.permits.evidence import Evidence, evidence_of
-from engine.plant.deliveries import arrivals_of
+from engine.plant.deliveries import arrivals_of, typed_times
 from engine.plant.queries import nth_reading_time, still_since
 from engine.plant.tags import TAGS
 from engine.workflows.data.flagging import Flagger, recent_part, stored_sources, tag_interval
@@ -41,7 +44,7 @@ class TagEvidence:
         self.more_is_due = bool(state and state.more_is_due(workspace.clock.now()))
         self._workspace = workspace
         self._loaded: tuple[pd.Timestamp | None, Evidence] | None = None
-        self._thermometers: dict[int, TagEvidence] = {}
+        self._others: dict[int, TagEvidence] = {}
 
     @cached_property
     def sources(self) -> list[Tag]:
@@ -79,16 +82,24 @@ class TagEvidence:
             if "interval" not in vars(self) and self.last_time and (start is None or start <= self.last_time):
                 self.interval = update_interval(recent_part(flagged, self.last_time))  # saves loading them again
             kept = flagged["time"].searchsorted(first - _HABITS) if first else 0
-            self._loaded = start, evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval)
+            typed = typed_times(self._workspace.plant, stored_ids([self.tag]))
+            evidence = evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval, typed)
+            is_concentration = physical_range(self.tag).possible[0] == 0 or can_convert(self.tag.unit, "mg/L")
+            self._loaded = start, replace(evidence, is_concentration=is_concentration)
         return replace(self._loaded[1].since(start), more_is_due=self.more_is_due)
 
     def for_limit(self, limit: Limit, start: pd.Timestamp | None = None) -> Evidence:
+        """Load the evidence with what else the limit needs: temperatures, and a sum's parts that break it alone."""
         evidence = self.since(start)
+        if self.tag.sum_of and limit.side is Side.ABOVE and limit.basis is not Basis.UNUSUAL:
+            parts = [self._tags[part] for part in self.tag.sum_of]
+            for part in parts:
+                own = self._of_other(part).since(start).readings
+                alone = own.assign(value=part_in_sum(own["value"].to_numpy(), part, self.tag, parts))
+                evidence = with_part_alone(evidence, alone, limit)
         if (thermometer := self.thermometer(limit)) is None:
             return evidence
-        if thermometer.id not in self._thermometers:
-            self._thermometers[thermometer.id] = TagEvidence(self._workspace, thermometer)
-        found = self._thermometers[thermometer.id].since(start and start - TEMPERATURE_HOLDS).readings
+        found = self._of_other(thermometer).since(start and start - SAMPLED_TEMPERATURE_HOLDS).readings
         sound = found[found["doubt"] == 0]
         celsius = convert(sound["value"], thermometer.unit or _CELSIUS, _CELSIUS)
         return replace(evidence, temperatures=sound.assign(value=celsius))
@@ -103,6 +114,11 @@ class TagEvidence:
     @cached_property
     def _tags(self) -> Mapping[int, Tag]:
         return {tag.id: tag for tag in TAGS.all(self._workspace.plant)}
+
+    def _of_other(self, tag: Tag) -> "TagEvidence":
+        if tag.id not in self._others:
+            self._others[tag.id] = TagEvidence(self._workspace, tag, self._tags)
+        return self._others[tag.id]
 
     def _with_its_past(self, start: pd.Timestamp) -> pd.Timestamp:
         """Go back to where a long flat line began, since flags judge only its first weeks."""

@@ -101,7 +101,7 @@ def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, session, 
     plant.deliver(4, [0])
     session.changed.emit(Change.ALARMS)
     settle(session)
-    assert banner.message.text().startswith("TN · Unknown: TN has read exactly zero")
+    assert banner.message.text().startswith("TN · Unknown: TN has read zero")
     assert (banner.counts.text(), banner.annunciator.sounding) == ("1 unknown", False)
     assert screen("now").statuses.rows[0][:2] == ("Unknown", "TN")
 

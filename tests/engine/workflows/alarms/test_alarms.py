@@ -237,9 +237,11 @@ def test_an_averaged_limit_alarms_when_the_day_is_over(plant):
     [today] = periods_so_far(plant.workspace, plant.tag)
     assert (plant.alarms, today.mean, today.rest_must_average) == ([], 18, pytest.approx(14))
     plant.check(49)
-    assert [alarm.condition.doubtful for alarm in plant.alarms] == [True]
-    plant.deliver(30, [9, 10] * 9, now=50)
-    assert [(alarm.state, alarm.withdrawn) for alarm in plant.alarms] == [(State.RETURNED, True)]
+    assert not plant.alarms
+    plant.check(80)
+    assert [alarm.condition.doubtful for alarm in plant.breaches] == [True]
+    plant.deliver(30, [9, 10] * 9, now=81)
+    assert [(alarm.state, alarm.withdrawn) for alarm in plant.breaches] == [(State.RETURNED, True)]
 
 
 def test_a_changed_unit_converts_the_limit_or_raises_a_fault(calm):

@@ -16,10 +16,12 @@ from engine.workflows.alarms.limits import periods_so_far, set_limit, stop_watch
 from engine.workflows.alarms.shelving import take_out_of_service
 from engine.workflows.data.exclusions import exclude_period
 from engine.workflows.data.merges import merge_tags
+from engine.workflows.data.tags import derive_sum
 from engine.workflows.data.watches import find_tag, list_watches
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.updates import any_model_is_due, refit_models
 from engine.workflows.ingest.importing import ImportOptions, import_files
+from engine.workflows.ingest.lab_results import enter_result
 from tests.alarm_plant import HOUR, AlarmPlant, at
 from tests.engine.alarms.made import noisy
 
@@ -256,6 +258,91 @@ def test_readings_that_wait_on_a_question_leave_only_their_own_limit_unknown(thr
     with pytest.raises(NeedsAnswerError):
         three.export(60, {"TN": noisy([19] * 14)})
     assert (three.statuses, three.sounding) == ([Status.UNKNOWN, Status.OK, Status.OK], [Cause.HELD_FILE])
+
+
+def test_a_logger_that_keeps_hours_does_not_stretch_its_last_reading_over_the_night(works):
+    days = [[10] * 10] * 12 + [[20] * 9 + [9]] + [[10] * 10] * 2
+    works.export(0, {"TN": np.concatenate([[np.nan] * 8 + list(noisy(day)) + [np.nan] * 6 for day in days])})
+    works.limit("TN", 15, averaging=DAY)
+    [day] = [record.alarm.condition for record in alarm_history(works.workspace)]
+    assert (day.started, day.value) == (at(12 * 24), pytest.approx(18.9, abs=0.5))
+
+
+def test_a_day_that_is_exported_each_evening_waits_for_its_night(works):
+    day = [17] * 18 + [7] * 6
+    works.export(0, {"TN": noisy(day * 2 + day[:18])})
+    works.limit("TN", 15, averaging=DAY)
+    works.check(24 * 3 + 1)
+    works.export(24 * 2 + 18, {"TN": noisy(day[18:] + day[:18])})
+    assert not works.breaches
+
+
+@pytest.mark.parametrize("settings", [{"averaging": DAY}, {"on_delay": 3 * HOUR}])
+def test_a_typed_result_is_a_sample_even_amid_an_online_signal(works, settings):
+    works.export(0, {"TN": noisy([10] * 72)})
+    works.limit("TN", 15, **settings)
+    enter_result(works.workspace, works.tag.id, "2025-03-04 09:07", "25")
+    works.check()
+    assert [alarm.condition.value for alarm in works.alarms] == [25]
+
+
+def test_each_daily_result_that_a_control_system_repeats_is_an_alarm(works):
+    works.export(0, {"TN": np.repeat([10.2, 9.1, 11.4, 10.8, 9.7, 10.1, 11.9, 10.5, 16], 24)})
+    works.limit("TN", 15)
+    works.acknowledge()
+    works.export(9 * 24, {"TN": [28] * 3})
+    assert works.sounding == [Cause.BREACH]
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "dead"),
+    [
+        ("TP", 20, np.linspace(-0.5, -0.6, 30) * 10),
+        ("TN", 15, [10.2, 10.21, 10.21] * 20),
+        ("TN", 15, np.linspace(0.02, 0.03, 30)),
+        ("COD", 50, [6] * 12),
+    ],
+    ids=["negative", "flickering", "a trace above zero", "stuck below its range"],
+)
+def test_a_dead_instrument_is_a_fault_whatever_it_shows(works, name, limit, dead):
+    scale = 0.02 if name == "TP" else 1  # within the offset that cleaning allows any concentration
+    works.export(0, {name: (scale * noisy([10] * 100)).round(5)})
+    works.limit(name, scale * limit)
+    works.export(100, {name: scale * np.array(dead)})
+    assert (works.statuses, [alarm.kind for alarm in works.alarms]) == ([Status.UNKNOWN], [AlarmKind.FAULT])
+
+
+def test_excluded_results_leave_a_mean_unknown(works):
+    works.export(0, {"TN": [11, 12, 10]}, every=24, dates=True)
+    works.limit("TN", 15, averaging=DAY)
+    exclude_period(works.workspace, [works.tag], "2025-03-05 12:00", "2025-04-01 00:00", "Repairs", by="Wei")
+    works.export(72, {"TN": [22, 25, 30]}, every=24, dates=True)
+    assert (works.statuses, works.sounding) == ([Status.UNKNOWN], [Cause.EXCLUDED])
+
+
+@pytest.mark.parametrize(
+    ("kjeldahl", "nitrate", "status"), [(25, np.nan, Status.BREACH), ("<10", 9, Status.UNKNOWN), ("<1", 9, Status.OK)]
+)
+def test_a_sum_shows_only_what_its_parts_do(works, kjeldahl, nitrate, status):
+    works.export(0, {"TKN": [2, 2.2, kjeldahl], "NO3-N": [8, 7.5, nitrate]}, every=24, dates=True)
+    derive_sum(works.workspace, "TN", [works.find("TKN").id, works.find("NO3-N").id])
+    works.limit("TN", 15)
+    assert works.statuses == [status]
+
+
+def test_a_dated_part_is_added_to_the_daily_mean_of_an_online_one(works):
+    works.export(0, {"NO3-N": noisy([8] * 26 + [20] * 22)})
+    works.export(0, {"TKN": [2, 2.2]}, every=24, dates=True)
+    derive_sum(works.workspace, "TN", [works.find("TKN").id, works.find("NO3-N").id])
+    works.limit("TN", 15, averaging=DAY)
+    assert [alarm.condition.value for alarm in works.breaches] == [pytest.approx(21.2, abs=0.05)]
+
+
+def test_a_dated_result_goes_by_its_days_mean_temperature(works):
+    works.export(0, {"Water temp (°C)": 13.5 - 2 * np.cos(np.arange(48) * np.pi / 12)})
+    works.export(0, {"NH3-N": [3, 7]}, every=24, dates=True)
+    works.limit("NH3-N", 5, cold_water=ColdWater(8, 12, works.find("Water temp").id))
+    assert works.statuses == [Status.BREACH]
 
 
 def failing_for(name, original, tag_of):
