@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -79,19 +78,9 @@ def read_file(request: ReadRequest, progress: Progress) -> FileReadings:
 
 def open_file(request: ReadRequest, progress: Progress) -> OpenFile:
     """Its cells and tables, with the operator's corrections of sheet, header row and time column."""
-    # A layout is known only once the text is decoded, so each encoding that was ever an answer is tried.
-    encodings = {answers["encoding"] for answers in request.remembered.values() if "encoding" in answers}
-    for encoding in sorted(encodings) if "encoding" not in request.answers else ():
-        with suppress(ClearwellError):
-            file = _open(replace(request, answers={**request.answers, "encoding": encoding}), progress)
-            if request.remembered.get(file.source.key, {}).get("encoding") == encoding:
-                return file
-    return _open(request, progress)
-
-
-def _open(request: ReadRequest, progress: Progress) -> OpenFile:
     answers = Answers(request.answers)
-    sheets = read_sheets(request.path, answers, progress)
+    encodings = sorted({earlier["encoding"] for earlier in request.remembered.values() if "encoding" in earlier})
+    sheets = read_sheets(request.path, answers, encodings, progress)
     tables = [table for sheet in sheets for table in find_tables(sheet)]
     size_limits.check_tables(len(tables))
     source = source_of(sheets, tables, request.path.stem)

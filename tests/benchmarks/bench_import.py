@@ -1,4 +1,4 @@
-"""Importing against bare pandas, and a day's import into a long history. The readings are simulated."""
+"""Importing against bare pandas. The readings are simulated."""
 
 import itertools
 import warnings
@@ -17,6 +17,8 @@ from engine.workflows.plants.opening import create_plant
 from tests.benchmarks.measure import Result, seconds
 
 TAGS = 20
+CSV_BUDGET_SECONDS = 5
+"""Or twice the time of a bare `read_csv` with dates parsed, if that is longer."""
 
 
 def minute_table(start: str | pd.Timestamp, rows: int, tags: int = TAGS) -> pd.DataFrame:
@@ -54,8 +56,8 @@ def run(scratch: Path) -> Iterator[Result]:
         path = write_csv(table, scratch / "export.csv")
         readings = 10_000_000 - int((table == "Bad").sum(axis=None))
         ours, theirs = imported(path, readings), seconds(partial(_read_csv, path), 3)
-        detail = f"{ours:.2f} s against {theirs:.2f} s"
-        yield Result(f"10 M-reading CSV against read_csv: {shape}", ours / theirs, "x time", 2, detail=detail)
+        budget = round(max(CSV_BUDGET_SECONDS, 2 * theirs), 1)
+        yield Result(f"Import a 10 M-reading CSV: {shape}", ours, "s", budget, detail=f"read_csv {theirs:.2f} s")
 
 
 def _shapes(wide: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

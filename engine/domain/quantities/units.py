@@ -85,7 +85,8 @@ def convert(values: Values, unit: str, to: str) -> Values:
 
 def _key(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text.replace("º", "°")).lower()
-    return re.sub(r"[\s.^·]", "", plain).replace("μ", "u").replace("−", "-")
+    # The second dot is what gb2312 makes of GBK's.
+    return re.sub(r"[\s.^·・]", "", plain).replace("μ", "u").replace("−", "-")
 
 
 @cache

@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from engine.importing.cells.byte_cells import characters, decoded, shared_cells
-from engine.importing.cores import position_of_each
+from engine.importing.arrays import last_positions
 
 _MASK_DIGITS = str.maketrans("012345678", "999999999")
 _JOINT = "\0"
@@ -70,7 +69,7 @@ class Shapes:
     """Some texts of one length, as a row of bytes each."""
 
     @classmethod
-    def of_strings(cls, texts: Sequence[str]) -> "Shapes":
+    def of(cls, texts: Sequence[str]) -> "Shapes":
         joined = _JOINT.join(texts)
         if joined.count(_JOINT) >= len(texts):
             joined = _JOINT.join(text.replace(_JOINT, "") for text in texts)
@@ -80,23 +79,13 @@ class Shapes:
         lengths = np.fromiter(map(len, shapes), np.int64, len(shapes))
         sizes = lengths[of_text] + 1
         starts = np.cumsum(sizes) - sizes
-        spans = zip(starts[position_of_each(of_text, len(shapes))].tolist(), lengths.tolist(), strict=True)
+        spans = zip(starts[last_positions(of_text, len(shapes))].tolist(), lengths.tolist(), strict=True)
         spelt = np.frombuffer(joined.encode("ascii", "replace"), np.uint8)
         return cls(
             [joined[start : start + length] for start, length in spans],
             of_text,
             lambda members, length: sliding_window_view(spelt, length)[starts[members]],
         )
-
-    @classmethod
-    def of_bytes(cls, cells: np.ndarray) -> "Shapes":
-        spelt = characters(cells)
-        masked = np.maximum(spelt, (spelt - np.uint8(ord("0")) < 10) * np.uint8(ord("9")))
-        of_text, shapes = shared_cells(masked.view(cells.dtype).ravel())
-        examples = decoded(cells[position_of_each(of_text, len(shapes))])
-        if not all(example.isascii() and example == example.strip() for example in examples):
-            return cls.of_strings([text.strip() for text in decoded(cells)])  # a byte's place is not its character's
-        return cls(examples, of_text, lambda members, _: spelt[members])
 
     def __iter__(self) -> Iterator[Shape]:
         if len(self.examples) == 1:

@@ -6,7 +6,7 @@ A cell is a number or a text. Dates and times from a workbook become ISO text, s
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from python_calamine import CellError
 
 from engine.domain.vocabulary import folded, tidy_text
 from engine.importing.cells.texts import CellKind, Texts, kind_of
-from engine.importing.cores import blocks, by_block, in_order_of_appearance, looked_up
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 _HEADER_ROWS = 100
@@ -31,7 +30,9 @@ class Column:
 
     @classmethod
     def from_codes(cls, numbers: np.ndarray, codes: np.ndarray, texts: Texts) -> "Column":
-        return cls(numbers, codes, texts, by_block(partial(_kinds, texts.kinds), numbers, codes))
+        kinds = texts.kinds[codes]
+        kinds[~np.isnan(numbers)] = CellKind.NUMBER
+        return cls(numbers, codes, texts, kinds)
 
     @classmethod
     def of(cls, cells: Sequence[object] | np.ndarray) -> "Column":
@@ -57,9 +58,7 @@ class Column:
     def used_texts(self) -> np.ndarray:
         """Whether some cell holds each of `texts`, which is of the whole column."""
         used = np.zeros(len(self.texts), bool)
-        for rows in blocks(len(self)):
-            if self.codes[rows].any():
-                used[self.codes[rows]] = True
+        used[self.codes] = True
         return used
 
     def text(self, row: int) -> str:
@@ -72,20 +71,20 @@ class Column:
 
     def numbers_with(self, of_text: np.ndarray) -> np.ndarray:
         """A copy of its numbers, with these in place of its texts."""
-        return by_block(partial(_numbers, of_text), self.numbers, self.codes)
+        return np.where(self.codes > 0, of_text[self.codes], self.numbers)
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
         """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
         cells, numbers, count = self.codes, np.zeros(0), len(self.texts)
         if (self.kinds == CellKind.NUMBER.value).any():
             of_number, numbers = pd.factorize(self.numbers)
-            cells = by_block(lambda code, number: np.where(number < 0, code, count + number), cells, of_number)
-        used = in_order_of_appearance(cells)
+            cells = np.where(of_number < 0, cells, count + of_number)
+        used = pd.unique(cells)
         names = [tidy_text(self.texts[c]) if c < count else _number_text(numbers[c - count]) for c in used.tolist()]
         merged, _ = pd.factorize(np.array([folded(name) for name in names], object))
         label_of = np.zeros(count + len(numbers), np.int32)
         label_of[used] = merged
-        return looked_up(label_of, cells), [names[first] for first in np.unique(merged, return_index=True)[1]]
+        return label_of[cells], [names[first] for first in np.unique(merged, return_index=True)[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,17 +131,6 @@ def column_letters(index: int) -> str:
 
 def column_index(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
-
-
-def _kinds(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    if not codes.any():
-        return (~np.isnan(numbers)).view(np.int8)
-    kinds = of_text.take(codes)
-    return kinds if kinds.all() else kinds | ~np.isnan(numbers)
-
-
-def _numbers(of_text: np.ndarray, numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    return np.where(codes > 0, of_text.take(codes), numbers) if codes.any() else numbers.copy()
 
 
 def _cell_text(cell: object) -> str:

@@ -3,17 +3,12 @@
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
-from engine.importing.cells.byte_cells import NO_CELLS
 from engine.importing.cells.number_text import NumberTexts, match_number, read_numbers
 from engine.importing.cells.shapes import Shapes
 from engine.importing.cells.time_text import TimeTexts, has_date, match_time, read_times
-from engine.importing.cores import blocks, on_all_cores
-
-Read = TypeVar("Read", NumberTexts, TimeTexts)
 
 
 class CellKind(IntEnum):
@@ -25,25 +20,23 @@ class CellKind(IntEnum):
 
 
 class Texts:
-    """The empty text, then strings, then bytes of one width, which spare a large file millions of strings."""
+    """The texts of a column, by code. Code 0 is the empty text."""
 
-    def __init__(self, strings: Iterable[str], packed: np.ndarray = NO_CELLS) -> None:
-        self._strings = ["", *map(str.strip, strings)]
-        self._packed = packed
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = ["", *map(str.strip, texts)]
 
     def __len__(self) -> int:
-        return len(self._strings) + len(self._packed)
+        return len(self._texts)
 
     def __getitem__(self, code: int) -> str:
-        beyond = code - len(self._strings)
-        return self._strings[code] if beyond < 0 else self._packed[beyond].decode().strip()
+        return self._texts[code]
 
     def at(self, codes: np.ndarray) -> list[str]:
-        return list(map(self.__getitem__ if len(self._packed) else self._strings.__getitem__, codes.tolist()))
+        return [self._texts[code] for code in codes.tolist()]
 
     def by_shape(self, tell: Callable[[str], int], dtype: type) -> np.ndarray:
-        """For each text, something that does not depend on which digits it has."""
-        return np.concatenate([np.fromiter(map(tell, each.examples), dtype)[each.of_text] for each in self._shapes])
+        """Return `tell` of each text. It is called once for each shape, so it must not depend on the digits."""
+        return np.fromiter(map(tell, self._shapes.examples), dtype)[self._shapes.of_text]
 
     @cached_property
     def kinds(self) -> np.ndarray:
@@ -51,20 +44,15 @@ class Texts:
 
     @cached_property
     def numbers(self) -> NumberTexts:
-        return self._read(read_numbers)
+        return read_numbers(self._shapes)
 
     @cached_property
     def times(self) -> TimeTexts:
-        return self._read(read_times)
-
-    def _read(self, read: Callable[[Shapes], Read]) -> Read:
-        parts = on_all_cores(read, self._shapes)
-        return type(parts[0])(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        return read_times(self._shapes)
 
     @cached_property
-    def _shapes(self) -> list[Shapes]:
-        packed = [self._packed[rows] for rows in blocks(len(self._packed)) if len(self._packed)]
-        return [Shapes.of_strings(self._strings), *on_all_cores(Shapes.of_bytes, packed)]
+    def _shapes(self) -> Shapes:
+        return Shapes.of(self._texts)
 
 
 def kind_of(text: str) -> CellKind:

@@ -8,7 +8,6 @@ import numpy as np
 
 from engine.domain.vocabulary import resource
 from engine.importing.cells.shapes import Members, Shapes
-from engine.importing.cores import looked_up
 
 ABSENT = -1
 SECOND = 1_000_000
@@ -62,7 +61,7 @@ class TimeTexts:
     """Seconds ahead of UTC; NaN where none is stated."""
 
     def take(self, positions: np.ndarray) -> "TimeTexts":
-        return TimeTexts(*(looked_up(field, positions) for field in vars(self).values()))
+        return TimeTexts(*(field[positions] for field in vars(self).values()))
 
 
 def match_time(text: str) -> re.Match[str] | None:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from engine.domain.readings import Qualifier
 from engine.importing.cells.sheet import Column
-from engine.importing.cores import looked_up
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,7 @@ def read_results(column: Column, mark: str) -> Results:
     is_grouped = numbers.in_doubt & (numbers.mark != mark)
     with np.errstate(over="ignore"):
         value = column.numbers_with(np.where(is_grouped, np.round(numbers.value * 1000), numbers.value))
-    qualifier, quality = (
-        looked_up(told, column.codes) if told.any() else np.zeros(len(column), np.int8)
-        for told in (numbers.qualifier, numbers.quality)
-    )
-    return Results(value, qualifier, quality)
+    return Results(value, numbers.qualifier[column.codes], numbers.quality[column.codes])
 
 
 def supply_limits(value: np.ndarray, qualifier: np.ndarray, stated: float) -> np.ndarray:

@@ -1,98 +1,68 @@
-"""One sheet from delimited text."""
+"""Reading delimited text as one sheet: finding its separator, and refusing text that is damaged."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 
 import numpy as np
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.importing import size_limits
 from engine.importing.cells.sheet import Sheet
 from engine.importing.cells.texts import CellKind, kind_of
-from engine.importing.formats.bulk_text import read_in_bulk
+from engine.importing.formats.csv_columns import read_columns
 
 _SEPARATORS = ("\t", ";", ",", "|")
-_HEAD_ROWS = 300
-_SMALL_BYTES = 200_000
-_HOLE = re.compile(rb'\0(?<=[^\0\r\n]\0)\0{15,}(?=[^\0\r\n\t;,|"])')
+# A power cut leaves whole disk blocks of zero bytes. Under 16 of them are taken for a logger's padding, by judgement.
+_POWER_CUT = re.compile(r'\0(?<=[^\0\r\n]\0)\0{15,}(?=[^\0\r\n\t;,|"])')
+# How much of a file's start shows its separator, and how much of its end shows a half-written line.
+# Both are judgements: 300 lines reach well past the longest preambles that loggers write, of about 80.
+_SAMPLE_LENGTH = 200_000
+_SAMPLE_LINES = 300
+# What a whole cell counts for a separator. A date counts most, since a wrong separator still cuts out numbers.
 _EVIDENCE = {CellKind.DATE: 3, CellKind.CLOCK: 1, CellKind.NUMBER: 1}
 
 
-def read_delimited(data: bytes, progress: Progress) -> Sheet:
-    if b"\n" not in data[:_SMALL_BYTES]:
-        data = data.replace(b"\r", b"\n")
-    data = _without_zero_bytes(data.removesuffix(b"\x1a"))
-    lines = data[:_SMALL_BYTES].decode(errors="ignore").splitlines()
-    separator = _find_separator(lines[:_HEAD_ROWS])
-    try:
-        _check_last_line(data, separator)
-        sheet = _read_large(data, separator, progress) if len(data) > _SMALL_BYTES else None
-        sheet = sheet or _read_all(data, separator)
-    except csv.Error:
-        raise _open_quote() from None
-    swallowed_row = re.compile(rf'\n[^\n]*\d"?{re.escape(separator)}"?[-+]?\d')
-    words = (column.texts.at(np.flatnonzero(column.texts.kinds == CellKind.TEXT.value)) for column in sheet.columns)
-    if b'"' in data and any(swallowed_row.search("\0".join(texts)) for texts in words):
-        raise _open_quote()
+def read_delimited(text: str, progress: Progress) -> Sheet:
+    """Read text of any size, with any kind of line end."""
+    text = _without_zero_bytes(text.removesuffix("\x1a"))
+    text = re.sub(r"\r(?!\n)", "\n", text)  # pandas miscounts the rows after a lone carriage return
+    separator = _find_separator(text[:_SAMPLE_LENGTH].splitlines()[:_SAMPLE_LINES])
+    _check_last_line(text, separator)
+    sheet = Sheet("", read_columns(text, separator, progress), separator=separator)
+    if '"' in text:
+        _check_quotes_close(sheet)
     return sheet
 
 
-def _without_zero_bytes(data: bytes) -> bytes:
-    """A long stretch within a cell is where a power cut lost rows, so what broke off there is made no number."""
-    return _HOLE.sub(b"?\n", data).replace(b"\0", b"") if b"\0" in data else data
+def _without_zero_bytes(text: str) -> str:
+    """Drop zero bytes. Where a power cut broke a cell off, end its row and spoil the cell, so that it is no number."""
+    return _POWER_CUT.sub("?\n", text).replace("\0", "") if "\0" in text else text
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The one that cuts out the most whole dates and numbers; a decimal comma leaves broken ones behind."""
+    """Find the separator that cuts out the most whole dates and numbers. A decimal comma leaves broken ones behind."""
     if lines and (stated := re.fullmatch(r'"?sep=([^\w"])"?\W*', lines[0])):
         return stated[1]
 
     def evidence(separator: str) -> int:
-        rows = (next(_rows([line[:400]], separator), []) for line in lines[:: 1 + len(lines) // 60] + lines[-3:])
+        rows = (_split(line[:400], separator) for line in lines[:: 1 + len(lines) // 60] + lines[-3:])
         return sum(_EVIDENCE.get(kind_of(cell.strip()), 0) for row in rows if len(row) > 1 for cell in row)
 
     best = max(_SEPARATORS, key=evidence)
     return best if evidence(best) or not evidence(" ") else " "
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)) or [""]
 
 
-def _read_all(data: bytes, separator: str) -> Sheet:
-    rows: list[list[str]] = []
-    width = 0
-    for row in _rows(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), separator):
-        rows.append(row)
-        width = max(width, len(row))
-        size_limits.check_cells(len(rows), width, size_limits.WORKBOOK_CELLS)
-    return Sheet.of("", rows, separator=separator)
-
-
-def _read_large(data: bytes, separator: str, progress: Progress) -> Sheet | None:
-    head_lines: list[bytes] = []
-
-    def lines() -> Iterator[str]:
-        for line in chain.from_iterable(line.splitlines(keepends=True) for line in io.BytesIO(data)):
-            head_lines.append(line)
-            yield line.decode()
-
-    head = Sheet.of("", list(islice(_rows(lines(), separator), _HEAD_ROWS)), separator=separator)
-    start = sum(map(len, head_lines))
-    return read_in_bulk(head, data, start, progress) if head.columns and start < len(data) else None
-
-
-def _check_last_line(data: bytes, separator: str) -> None:
-    """A last line with no line end that breaks off part-way through the pattern of the lines before it."""
-    lines = data[-_SMALL_BYTES:].decode(errors="ignore").split("\n")[-6:]
+def _check_last_line(text: str, separator: str) -> None:
+    """Refuse a file whose last line has no line end and breaks off within the pattern of the lines before it."""
+    lines = text[-_SAMPLE_LENGTH:].split("\n")[-6:]
     if len(lines) < 4 or not lines[-1].strip():
         return
-    *earlier, last = (next(_rows([line.strip("\r")], separator)) or [""] for line in lines[1:])
+    *earlier, last = (_split(line, separator) for line in lines[1:])
     widths = set(map(len, earlier))
     starts = [re.sub(r"\d", "9", row[0]) for row in (last, *earlier)]
     is_alike = any(start.startswith(starts[0]) for start in starts[1:])
@@ -102,5 +72,12 @@ def _check_last_line(data: bytes, separator: str) -> None:
         )
 
 
-def _open_quote() -> ClearwellError:
-    return ClearwellError(tr("A cell in it never ends, as after a quotation mark that is not closed. Export it again."))
+def _check_quotes_close(sheet: Sheet) -> None:
+    """Refuse a file in which a stray quotation mark has drawn rows of readings into one cell."""
+    swallowed_row = re.compile(rf'\n[^\n]*\d"?{re.escape(sheet.separator)}"?[-+]?\d')
+    for column in sheet.columns:
+        texts = column.texts.at(np.flatnonzero(column.texts.kinds == CellKind.TEXT.value))
+        if swallowed_row.search("\0".join(texts)) or max(map(len, texts), default=0) > csv.field_size_limit():
+            raise ClearwellError(
+                tr("A cell in it never ends, as after a quotation mark that is not closed. Export it again.")
+            )

@@ -20,7 +20,7 @@ from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
 from engine.importing.layout.titles import TitleDate
-from engine.importing.rows.arrangement import Arrangement, arrange
+from engine.importing.rows.arrangement import RowOrder, sort_rows
 from engine.importing.rows.flag_columns import Flags, read_flags, subjects_of
 from engine.importing.rows.labels import RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
 from engine.importing.rows.row_checks import reject_shifted_rows, reject_undated_rows
@@ -60,7 +60,7 @@ class _Rows:
     keys: RowKeys
     usable: np.ndarray
     """Whether each may hold readings."""
-    order: Arrangement
+    order: RowOrder
     date_only: np.ndarray
     on_sheet: np.ndarray
     has_reading: np.ndarray
@@ -110,7 +110,7 @@ def _read_rows(layout: Layout, period: TitleDate, fates: SkippedRows, context: R
     has_no_offset = np.isnan(written.offset)
     context.findings.offsets_dropped |= context.zone is None and not has_no_offset.all()
     context.findings.offsets_missing |= bool((has_no_offset & usable).any())
-    order = arrange(time, usable, keys.groups())
+    order = sort_rows(time, usable, keys.groups())
     return _Rows(keys, usable, order, order.of(written.date_only), order.rows + first, np.zeros(len(order.rows), bool))
 
 

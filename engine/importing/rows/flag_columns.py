@@ -11,7 +11,6 @@ from engine.domain.readings import Qualifier, Quality
 from engine.domain.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of
 from engine.importing.answers import Answers
 from engine.importing.cells.texts import CellKind
-from engine.importing.cores import looked_up
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import FLAG_ROLES, ColumnRole, bare_word
@@ -48,7 +47,7 @@ def read_flags(layout: Layout, usable: np.ndarray, answers: Answers) -> list[Fla
         if set(meanings) - {"good"}:
             quality, qualifier = np.zeros((2, len(column.cells)), np.int8)
             tables = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8).T
-            quality[rows], qualifier[rows] = (looked_up(table, codes) for table in tables)
+            quality[rows], qualifier[rows] = (table[codes] for table in tables)
             flags.append(Flags(subjects_of(column, layout, answers), quality, qualifier))
     return flags
 

@@ -13,7 +13,6 @@ from engine.domain.vocabulary import is_word, phrase_pattern, resource, words_of
 from engine.importing import size_limits
 from engine.importing.answers import Answers
 from engine.importing.cells.texts import CellKind
-from engine.importing.cores import looked_up
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
@@ -40,7 +39,7 @@ class Labels:
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
         passes = np.array([bool(test(name)) for name in self.names])
-        return looked_up(passes, self.codes) if passes.any() else np.zeros(len(self.codes), bool)
+        return passes[self.codes] if passes.any() else np.zeros(len(self.codes), bool)
 
 
 @dataclass

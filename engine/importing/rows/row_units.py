@@ -7,11 +7,10 @@ import numpy as np
 from engine.domain.quantities.units import plain_unit, tidy_unit
 from engine.importing.answers import Answers
 from engine.importing.cells.sheet import Column
-from engine.importing.cores import looked_up
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
-from engine.importing.rows.arrangement import Arrangement
+from engine.importing.rows.arrangement import RowOrder
 from engine.importing.rows.flag_columns import subjects_of
 from engine.importing.rows.labels import Labels
 
@@ -19,7 +18,7 @@ RowUnits = tuple[np.ndarray, list[str]]
 """Each arranged row's position among the units, and those."""
 
 
-def row_units(measure: Field, layout: Layout, order: Arrangement, answers: Answers) -> RowUnits | None:
+def row_units(measure: Field, layout: Layout, order: RowOrder, answers: Answers) -> RowUnits | None:
     """From a column of units, or from cells such as "8.2 mg/L"."""
     for column in layout.having(ColumnRole.UNIT):
         if measure in subjects_of(column, layout, answers):
@@ -29,7 +28,7 @@ def row_units(measure: Field, layout: Layout, order: Arrangement, answers: Answe
     if not units.any():
         return None
     codes, names = Column.of(units).labels()
-    return order.of(looked_up(codes, measure.cells.codes)), names
+    return order.of(codes[measure.cells.codes]), names
 
 
 def by_unit(part: slice, units: RowUnits | None, usual: str) -> Iterator[tuple[str, np.ndarray | slice]]:

@@ -6,8 +6,8 @@ from enum import Enum
 import numpy as np
 
 from engine.domain.language import tr, translatable
+from engine.importing.arrays import runs
 from engine.importing.cells.sheet import Sheet, column_letters
-from engine.importing.cores import runs
 
 
 class SkipReason(Enum):

@@ -8,7 +8,6 @@ import numpy as np
 from engine.importing.cells.sheet import Column
 from engine.importing.cells.texts import CellKind
 from engine.importing.cells.time_text import DAY, SECOND
-from engine.importing.cores import by_block
 from engine.importing.layout.roles import ColumnRole
 
 NO_TIME = np.iinfo(np.int64).min
@@ -76,10 +75,6 @@ def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarr
 
 def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Microseconds from 1970 to that midnight; `NO_TIME` where there is no such date."""
-    return by_block(_civil_days, year, month, day)
-
-
-def _civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     valid = (year >= 1900) & (year < 2200) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(valid, (year.astype(np.int64) - 1900) * 12 + month - 1, 0)
     days = _MONTH_STARTS.take(months) + day - 1

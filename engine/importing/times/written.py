@@ -7,9 +7,9 @@ import numpy as np
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.importing.answers import Answers
+from engine.importing.arrays import last_positions
 from engine.importing.cells.texts import CellKind
 from engine.importing.cells.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
-from engine.importing.cores import by_block, looked_up, position_of_each
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
 from engine.importing.layout.time_fields import TimeFields
@@ -38,7 +38,7 @@ def read_written_times(fields: TimeFields, groups: np.ndarray, period: TitleDate
         return _read(fields, groups, period, answers)
     rows, positions = distinct
     read = _read(fields.take(rows), groups[rows], period, answers)
-    return WrittenTimes(*(looked_up(array, positions) for array in (read.time, read.offset, read.date_only)))
+    return WrittenTimes(*(array[positions] for array in (read.time, read.offset, read.date_only)))
 
 
 def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
@@ -49,9 +49,9 @@ def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
     texts = cells.texts.times
     if 2 * len(texts.year) > len(cells) or ((texts.year == ABSENT) & (texts.day != ABSENT)).any():
         return None
-    row_of_text = position_of_each(cells.codes, len(cells.texts))
+    row_of_text = last_positions(cells.codes, len(cells.texts))
     is_used = row_of_text >= 0
-    return row_of_text[is_used], looked_up(np.cumsum(is_used, dtype=np.int32) - 1, cells.codes)
+    return row_of_text[is_used], (np.cumsum(is_used) - 1)[cells.codes]
 
 
 def _read(fields: TimeFields, groups: np.ndarray, period: TitleDate, answers: Answers) -> WrittenTimes:
@@ -66,7 +66,7 @@ def _read(fields: TimeFields, groups: np.ndarray, period: TitleDate, answers: An
         days = _days_from_parts(fields, clock, groups, period, answers)
     if fields.clock:
         days = _fill_down(days, clock, fields.date or fields.parts.get(ColumnRole.DAY))
-    time = by_block(_at_clock, days, clock)
+    time = _at_clock(days, clock)
     valid, date_only = time != NO_TIME, clock == ABSENT
     if not has_own_clock.any() and (date_only & valid).any() and _is_sub_daily(time[valid]):
         date_only = np.zeros(len(time), bool)  # a workbook does not tell midnight from a bare date

@@ -8,7 +8,6 @@ import pandas as pd
 from engine.domain.language import tr
 from engine.importing.answers import Answers
 from engine.importing.cells.time_text import DAY, SECOND
-from engine.importing.cores import by_block
 from engine.importing.times.numeric_times import NO_TIME
 from engine.importing.times.written import WrittenTimes
 
@@ -68,14 +67,10 @@ def _place_if_clear(time: np.ndarray, zone: str) -> np.ndarray:
     midnights = np.arange(first, time.max() // DAY + 2) * DAY
     placed = _place(midnights, zone, "NaT", "NaT")
     is_steady, shifts = np.diff(placed) == DAY, placed - midnights
-
-    def place(time: np.ndarray) -> np.ndarray:
-        days = time // DAY - first
-        instants, changing = time + shifts.take(days), ~is_steady.take(days)
-        instants[changing] = _place(time[changing], zone, "NaT", "NaT")
-        return instants
-
-    return by_block(place, time)
+    days = time // DAY - first
+    instants, changing = time + shifts[days], ~is_steady[days]
+    instants[changing] = _place(time[changing], zone, "NaT", "NaT")
+    return instants
 
 
 def _place(time: np.ndarray, zone: str, ambiguous: object, nonexistent: str) -> np.ndarray:

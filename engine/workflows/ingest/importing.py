@@ -150,9 +150,7 @@ def _store(workspace: Workspace, file: _File, read: FileReadings, progress: Prog
     is_other_place = earlier and earlier.version == file.version and answers.given(CHANGED) == SEPARATE
     taken_back = _take_back(workspace, earlier.import_id) if earlier and is_other_place else None
     stored = store(plant, read, Origin(file.key, file.folder, read.source), answers, progress)
-    known = ANSWERS.get(plant, read.source.key)
-    if read.answers != (known.answers if known else {}):
-        ANSWERS.put(plant, read.source.key, SourceAnswers(read.source.key, read.answers))
+    _remember(plant, read, answers.given("encoding"))
     question = stored.question and replace(stored.question, file=str(file.path))
     if question:
         held = replace(_held(plant, file, question), tag_ids=tuple(stored.held), import_id=stored.import_id)
@@ -179,6 +177,16 @@ def _hold_unread(plant: PlantFile, file: _File, question: Question) -> FileSumma
 def _held(plant: PlantFile, file: _File, question: Question) -> HeldFile:
     reason = tr("{file}: {problem}", file=file.path.name, problem=question.text)
     return HeldFile(file.key, plant.clock.now(), file.folder, reason=reason, version=file.version)
+
+
+def _remember(plant: PlantFile, read: FileReadings, chosen_encoding: str) -> None:
+    """Store the answers for the file's layout. An encoding holds for the whole plant, so it replaces earlier ones."""
+    for earlier in ANSWERS.all(plant) if chosen_encoding else ():
+        if earlier.answers.pop("encoding", chosen_encoding) != chosen_encoding:
+            ANSWERS.put(plant, earlier.key, earlier)
+    known = ANSWERS.get(plant, read.source.key)
+    if read.answers != (known.answers if known else {}):
+        ANSWERS.put(plant, read.source.key, SourceAnswers(read.source.key, read.answers))
 
 
 def _remembered(workspace: Workspace) -> dict[str, dict[str, str]]:

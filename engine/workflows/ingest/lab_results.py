@@ -108,7 +108,7 @@ def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tu
 
 
 def _read_result(text: str, time: pd.Timestamp) -> tuple[pd.DataFrame, str]:
-    read = read_numbers(Shapes.of_strings([text.replace("\0", " ")]))
+    read = read_numbers(Shapes.of([text.replace("\0", " ")]))
     value = float(read.value[0])
     if not isfinite(value) or (read.in_doubt[0] and read.mark[0] == ","):
         raise ClearwellError(tr('"{text}" is not a clear result. Write it like 1.8, 1200 or <0.05.', text=text))

@@ -1,20 +1,14 @@
 import pytest
 
-from engine.importing import cores
-from engine.importing.cells import byte_cells
-from engine.importing.formats import bulk_text, delimited
+from engine.importing.formats import csv_columns
 from tests.engine.importing.exports import read, write_text, write_workbook
 
 
 @pytest.fixture
-def as_if_large(monkeypatch):
-    """A few hundred rows take the paths of millions."""
-    monkeypatch.setattr(cores, "BLOCK", 97)
-    monkeypatch.setattr(byte_cells, "_SAMPLE", 10)
-    monkeypatch.setattr(byte_cells, "_STRETCH", 7)
-    monkeypatch.setattr(byte_cells, "_MOST_INDEXED", 300)
-    monkeypatch.setattr(bulk_text, "_PIECE_BYTES", 2000)
-    monkeypatch.setattr(delimited, "_SMALL_BYTES", 5000)
+def small_chunks(monkeypatch):
+    """A few hundred rows of text are parsed in several chunks."""
+    monkeypatch.setattr(csv_columns, "_FIRST_CHUNK_LENGTH", 5000)
+    monkeypatch.setattr(csv_columns, "_CHUNK_LENGTH", 2000)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def test_random_table_in_a_random_layout_is_read_back(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-@pytest.mark.usefixtures("as_if_large")
-def test_so_is_one_that_is_read_in_pieces(tmp_path, seed):
+@pytest.mark.usefixtures("small_chunks")
+def test_so_is_one_that_is_read_in_chunks(tmp_path, seed):
     path, expected = write_random_export(tmp_path, seed, large_text=True)
     assert readings_in(path) == expected

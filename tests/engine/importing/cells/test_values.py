@@ -27,7 +27,7 @@ def _column(separator, *cells):
     ],
 )
 def test_numbers(text, separator, cells, expected):
-    assert values(text(_column(separator, *cells))) == {"Flow": expected}
+    assert values(text(_column(separator, *cells), "utf-8-sig")) == {"Flow": expected}
 
 
 @pytest.mark.parametrize(("separator", "cells"), [(",", ("1,234", "987")), (";", ("26.025", "27.038"))])

@@ -141,6 +141,13 @@ def test_rare_gbk_characters_are_read_or_asked_for_and_never_garbled(text):
         text(content, "gbk")
 
 
+def test_middle_dot_of_gbk_in_a_unit(text):
+    assert values(text("监测时间,总氮(mg·L-1),溶解氧\n2025-03-04 00:00,1.2,8\n", "gbk")) == {
+        "总氮 (mg/L)": "1.2",
+        "溶解氧": "8",
+    }
+
+
 def test_western_code_page(text):
     assert values(text("Zeit;Chl µg/l;Trübung\n2025-03-04 00:00;1,5;3\n", "cp1252")) == {
         "Chl (µg/L)": "1.5",

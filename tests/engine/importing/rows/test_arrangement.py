@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from engine.importing.rows.arrangement import arrange
+from engine.importing.rows.arrangement import sort_rows
 
 
 @pytest.mark.parametrize("seed", range(30))
-@pytest.mark.usefixtures("as_if_large")
 def test_usable_rows_come_group_by_group_in_order_of_time(seed):
     chance = np.random.default_rng(seed)
     size = chance.choice([0, 1, 50, 1000])
@@ -14,7 +13,7 @@ def test_usable_rows_come_group_by_group_in_order_of_time(seed):
     if chance.random() < 0.4:
         time, groups = np.sort(time), np.sort(groups)
 
-    order = arrange(time, usable, groups)
+    order = sort_rows(time, usable, groups)
 
     expected = sorted(np.flatnonzero(usable), key=lambda row: (groups[row], time[row]))
     assert order.of(np.arange(size)).tolist() == expected

@@ -18,8 +18,7 @@ def microseconds(times):
 
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize("zone", ZONES)
-def test_a_year_by_the_wall_clock_comes_back_as_its_instants(zone, newest_first, monkeypatch):
-    monkeypatch.setattr("engine.importing.cores.BLOCK", 5000)
+def test_a_year_by_the_wall_clock_comes_back_as_its_instants(zone, newest_first):
     instants = [datetime(2011, 1, 9, tzinfo=UTC) + timedelta(minutes=15 * step) for step in range(365 * 96)]
     instants = instants[::-1] if newest_first else instants
     size = len(instants)

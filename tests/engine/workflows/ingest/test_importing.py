@@ -10,6 +10,7 @@ from engine.domain.errors import CancelledError, ClearwellError, NeedsAnswerErro
 from engine.domain.progress import Progress
 from engine.domain.readings import make_readings
 from engine.plant.deliveries import import_mark
+from engine.plant.imports import ANSWERS
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS
 from engine.workflows.data.watches import list_tags
@@ -200,6 +201,26 @@ def test_encoding_is_remembered_for_the_layout(workspace, tmp_path):
         (tmp_path / "a.csv").write_text(days({day: 8}, "Кислород"), encoding="cp1251")
         import_files(workspace, [tmp_path / "a.csv"], ImportOptions(answers), Progress())
     assert stored(workspace) == {"Кислород": [8, 8]}
+
+
+def _import_text(workspace, path, heading, day, written_in, **answers):
+    path.write_text(days({day: 8}, heading), encoding=written_in)
+    import_files(workspace, [path], ImportOptions(answers), Progress())
+
+
+@pytest.mark.parametrize("written_in", ["cp1251", "utf-8", "utf-16"])
+def test_chosen_encoding_serves_the_plant_s_other_layouts_and_spares_unicode(workspace, tmp_path, written_in):
+    _import_text(workspace, tmp_path / "a.csv", "Кислород", 1, "cp1251", encoding="cp1251")
+    _import_text(workspace, tmp_path / "b.csv", "Фосфор", 1, written_in)
+    assert stored(workspace) == {"Кислород": [8], "Фосфор": [8]}
+
+
+def test_a_later_choice_of_encoding_replaces_a_wrong_one(workspace, tmp_path):
+    _import_text(workspace, tmp_path / "a.csv", "Końcowy", 1, "cp1250", encoding="cp1251")
+    _import_text(workspace, tmp_path / "a.csv", "Końcowy", 1, "cp1250", encoding="cp1250")
+    _import_text(workspace, tmp_path / "a.csv", "Końcowy", 2, "cp1250")
+    assert stored(workspace)["Końcowy"] == [8, 8]
+    assert [source.answers.get("encoding") for source in ANSWERS.all(workspace.plant)].count("cp1251") == 0
 
 
 def test_mistyped_answer_is_refused(bring):
