@@ -1,4 +1,4 @@
-"""An import is one file's visit to the plant."""
+"""Defines the records of imports, of their sources, and of files that wait to be imported."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Source:
-    """Files of one layout: the same export, day after day."""
+    """Stands for the files of one layout, such as the same export day after day."""
 
     key: str
     label: str
@@ -15,7 +15,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Coverage:
-    """How many readings there are, and from when to when."""
+    """Says how many readings there are, and from when to when."""
 
     earliest: pd.Timestamp
     latest: pd.Timestamp
@@ -24,6 +24,8 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Import:
+    """Records what one file, or one typed result, brought to the plant."""
+
     id: int
     """Only ever grows, and is not used again after an undo."""
     imported_at: pd.Timestamp
@@ -41,6 +43,8 @@ class Import:
 
 @dataclass(frozen=True)
 class FileVersion:
+    """Identifies a file as it was at one moment, by its size and the nanosecond of its last change."""
+
     path: str
     folder: str
     size: int
@@ -56,6 +60,8 @@ class HeldReading:
 
 @dataclass(frozen=True)
 class HeldFile:
+    """Records a file whose readings wait on an answer, or that a watched folder had to refuse."""
+
     path: str
     since: pd.Timestamp
     folder: str = ""

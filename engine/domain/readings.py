@@ -1,4 +1,4 @@
-"""One tag's readings, as a frame sorted by `time` with one row for each time.
+"""Defines one tag's readings: a frame sorted by `time`, with one row for each time.
 
 time       aware, in the plant's zone, microseconds
 value      float64, never NaN
@@ -25,7 +25,7 @@ EXPORT_COLUMNS = ("time", "tag", "value", "unit", "qualifier", "quality")
 
 
 class Quality(IntEnum):
-    """As the file said."""
+    """Says how far a reading can be trusted, according to its file."""
 
     GOOD = 0
     UNCERTAIN = 1
@@ -33,7 +33,7 @@ class Quality(IntEnum):
 
 
 class Qualifier(IntEnum):
-    """For a result outside what the method can measure, `value` is that limit."""
+    """Marks a result outside what the method can measure. Its `value` is then that limit."""
 
     BELOW = -1
     EXACT = 0
@@ -41,7 +41,7 @@ class Qualifier(IntEnum):
 
     @property
     def mark(self) -> str:
-        """What is written before the value."""
+        """Return the sign that is written before the value."""
         return ("< ", "", "> ")[self + 1]
 
 
@@ -52,7 +52,7 @@ def make_readings(
     quality: ArrayLike = Quality.GOOD,
     date_only: ArrayLike = False,
 ) -> pd.DataFrame:
-    """A readings frame with the right types; the last three may be single values."""
+    """Return a frame of readings with the right types. The last three arguments may be single values."""
     times = pd.DatetimeIndex(time).as_unit("us")
     columns = {
         "value": (value, np.float64),
@@ -83,7 +83,7 @@ def stated_times(time: pd.Series) -> pd.Series:
 
 
 def known_from(readings: pd.DataFrame, tag: Tag) -> pd.Series:
-    """When each reading could first have been known."""
+    """Return when each reading could first have been known."""
     time = stated_times(readings["time"])
     if readings["date_only"].any():
         time = time.mask(readings["date_only"], _end_of_day(time))

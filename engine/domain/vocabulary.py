@@ -1,4 +1,4 @@
-"""The words that exports use, which are data in `resources/importing`, and how text is compared with them."""
+"""Loads the words that exports use from `resources/importing`, and normalises text for comparing with them."""
 
 import re
 import tomllib
@@ -20,28 +20,29 @@ def resource(name: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=65_536)
 def words_of(text: str) -> str:
-    """Lower-case words with single spaces: "WaterTemp_1" becomes "water temp 1"."""
+    """Return a text as lower-case words with single spaces: "WaterTemp_1" becomes "water temp 1"."""
     spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text))
     return _NOT_A_WORD.sub(" ", spaced).strip().lower()
 
 
 def tidy_text(text: str) -> str:
+    """Remove invisible characters and extra spaces."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def folded(text: str) -> str:
-    """Equal for two ways of typing one name."""
+    """Return a form of a name that is the same whatever its case, spacing or width of character."""
     return unicodedata.normalize("NFKC", tidy_text(text)).casefold()
 
 
-def squeezed(text: str) -> str:
-    """Letters and digits alone, so that "Tag Name", "TAGNAME" and "tag_name" are equal."""
+def alphanumeric(text: str) -> str:
+    """Return a text's letters and digits in lower case, so that "Tag Name", "TAGNAME" and "tag_name" are equal."""
     return words_of(text).replace(" ", "")
 
 
 @cache
 def phrase_pattern(*phrases: str) -> re.Pattern[str]:
-    """Finds any of the phrases as whole words, the longest first. Chinese has no word boundaries to respect."""
+    """Return a pattern for any of the phrases as whole words, the longest first. Chinese matches anywhere."""
     forms = [
         words if CHINESE.search(words) else rf"(?<![a-z]){words.replace(' ', '[ _]?')}(?![a-z])"
         for words in sorted(map(words_of, phrases), key=len, reverse=True)
@@ -51,9 +52,10 @@ def phrase_pattern(*phrases: str) -> re.Pattern[str]:
 
 @cache
 def whole_pattern(section: str, name: str) -> re.Pattern[str]:
-    """One of the expressions in words.toml, to be matched against the whole of `squeezed` text."""
+    """Return one of the patterns in words.toml, which is to match the whole of an `alphanumeric` text."""
     return re.compile(resource("words")[section][name].replace("\n", ""))
 
 
 def is_word(kind: str, text: str) -> bool:
-    return len(text) < 200 and whole_pattern("cells", kind).fullmatch(squeezed(text)) is not None
+    """Tell whether a cell's text is of a kind that words.toml lists, such as "summary" or "state"."""
+    return len(text) < 200 and whole_pattern("cells", kind).fullmatch(alphanumeric(text)) is not None

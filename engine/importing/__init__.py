@@ -1,1 +1,1 @@
-"""From an export to readings: file -> cells -> layout -> readings. `reader.read_file` is the way in."""
+"""Reads exports: `reader.read_file` takes a file through formats/, cells/ and layout/ to times/, rows/ and tags/."""

@@ -1,4 +1,4 @@
-"""The answers that reading a file may need: those given now, then those remembered for its layout."""
+"""Holds the operator's answers to the questions that reading a file may raise."""
 
 from collections.abc import Mapping
 
@@ -15,6 +15,8 @@ _KEYS = (
 
 
 class Answers:
+    """Answers questions from what is given now, then from what the file proves, then from what is remembered."""
+
     def __init__(self, given: Mapping[str, str]) -> None:
         if unknown := [key for key in given if key.partition(":")[0] not in _KEYS]:
             raise ClearwellError(
@@ -27,6 +29,7 @@ class Answers:
         """The year and month of the file's last table whose year came from an answer."""
 
     def recall(self, remembered: Mapping[str, str]) -> None:
+        """Take the answers that are remembered for the file's layout."""
         self._remembered = dict(remembered)
 
     def give(self, key: str, answer: str) -> None:
@@ -39,6 +42,7 @@ class Answers:
         return self._learnt.get(key, "")
 
     def known(self, key: str) -> str:
+        """Return the answer from any of the three origins, or "" if there is none."""
         return self._given[key] if key in self._given else self.learnt(key) or self._remembered.get(key, "")
 
     def learn(self, key: str, answer: str) -> None:
@@ -46,13 +50,14 @@ class Answers:
         self._learnt[key] = answer
 
     def ask(self, key: str, text: str, choices: tuple[str, ...] = (), free: bool = False) -> str:
-        """The known answer, or else the question is raised. With `free` the choices are only suggestions."""
+        """Return the known answer, or raise `NeedsAnswerError`. With `free`, the choices are only suggestions."""
         answer = self.known(key)
         if answer and (free or not choices or answer in choices):
             return answer
         raise NeedsAnswerError(Question(key, text, choices))
 
     def to_remember(self) -> dict[str, str]:
+        """Return the answers that also hold for the next file of this layout."""
         answers = self._remembered | self._given | self._learnt
         return {key: text for key, text in answers.items() if text and key.partition(":")[0] not in _NEVER_REMEMBERED}
 

@@ -1,4 +1,4 @@
-"""Two small searches in arrays that NumPy has no function for."""
+"""Finds runs and positions in arrays, which NumPy has no functions for."""
 
 from itertools import pairwise
 

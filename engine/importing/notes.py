@@ -1,36 +1,52 @@
-"""What the operator is told about a file, besides its skipped rows."""
+"""Collects and words what the operator is told about a file, besides its skipped rows."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from engine.domain.language import tr
-from engine.importing.rows.extraction import ImportNotes
 
+# A note names this many examples, which keeps it to about one line.
 _SHOWN = 6
 
 
-def describe_findings(findings: ImportNotes) -> Iterator[str]:
-    if no_values := +findings.no_values:
+@dataclass
+class ImportNotes:
+    """Counts what the operator should hear of, besides skipped rows."""
+
+    no_values: Counter[str] = field(default_factory=Counter)
+    """How often each text or gap code stood in place of a value."""
+    doubtful_codes: Counter[str] = field(default_factory=Counter)
+    """How often each number that may be a gap code was kept, marked."""
+    without_limit: Counter[str] = field(default_factory=Counter)
+    unused_columns: dict[str, None] = field(default_factory=dict)
+    offsets_dropped: bool = False
+    offsets_missing: bool = False
+
+
+def describe_notes(notes: ImportNotes) -> Iterator[str]:
+    if no_values := +notes.no_values:
         yield tr(
             "Cells that held a state or a code in place of a value: {count:,} ({examples}).",
             count=no_values.total(),
             examples=_some(text for text, _ in no_values.most_common()),
         )
-    if codes := findings.doubtful_codes:
+    if codes := notes.doubtful_codes:
         yield tr(
             "Numbers that may be a code for no value were kept, marked as uncertain or bad: {count:,} ({examples}).",
             count=codes.total(),
             examples=_some(text for text, _ in codes.most_common()),
         )
-    for tag, count in (+findings.without_limit).items():
+    for tag, count in (+notes.without_limit).items():
         yield tr(
             "Results of {tag} below a detection limit that the file does not state were left out: {count:,}. To keep "
             'them, import it again with the limit as the answer to "limit:{tag}".',
             tag=tag,
             count=count,
         )
-    if findings.unused_columns:
-        yield tr("Columns that were not read as tags: {columns}.", columns=_some(findings.unused_columns))
-    if findings.offsets_dropped:
+    if notes.unused_columns:
+        yield tr("Columns that were not read as tags: {columns}.", columns=_some(notes.unused_columns))
+    if notes.offsets_dropped:
         yield tr("The file states its offset from UTC, but this plant has no time zone, so times are kept as written.")
 
 

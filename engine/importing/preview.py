@@ -1,4 +1,4 @@
-"""A look at a file before it is imported: as much as can be read, and what stands in the way of the rest."""
+"""Previews a file before it is imported: as much as can be read, and what stands in the way of the rest."""
 
 from dataclasses import dataclass, replace
 
@@ -11,13 +11,14 @@ from engine.importing.layout.columns import find_layouts
 from engine.importing.reader import ALL_SITES, OpenFile, ReadRequest, open_file, read_tables
 from engine.importing.rows.skips import Skip
 
+# The preview's size is a judgement: past any preamble and header, yet quick to send to the window.
 ROWS_SHOWN = 300
 _COLUMNS_SHOWN = 100
 
 
 @dataclass(frozen=True)
 class SheetView:
-    """A sheet's first cells, as they were read."""
+    """Holds a sheet's first cells, as they were read."""
 
     name: str
     rows: tuple[tuple[str, ...], ...]
@@ -42,6 +43,7 @@ class FilePreview:
 
 
 def preview_file(request: ReadRequest, progress: Progress) -> FilePreview:
+    """Read a file as far as possible. A question or a refusal is returned in the preview, not raised."""
     preview = FilePreview()
     try:
         file = open_file(request, progress.part(0, 0.6))
@@ -70,5 +72,5 @@ def _view(sheet: Sheet, file: OpenFile) -> SheetView:
         sheet.height,
         header_rows=tuple(row for table in tables for row in table.header.rows),
         time_columns=tuple({found.at for layout in layouts for found in layout.time.fields}),
-        dates_run_across=any(table.sheet.turned for table in tables),
+        dates_run_across=any(table.sheet.transposed for table in tables),
     )

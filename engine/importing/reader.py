@@ -1,4 +1,4 @@
-"""Reading one export: file -> cells -> tables -> layouts -> series -> tags with their readings."""
+"""Reads one export: file -> cells -> tables -> layouts -> series -> tags with their readings."""
 
 import re
 from collections.abc import Mapping
@@ -21,12 +21,12 @@ from engine.importing.formats.files import read_sheets
 from engine.importing.layout.columns import find_layouts
 from engine.importing.layout.sources import source_of
 from engine.importing.layout.tables import Table, find_tables
-from engine.importing.notes import describe_findings
+from engine.importing.notes import ImportNotes, describe_notes
 from engine.importing.results import FileReadings, TagReadings
-from engine.importing.rows.extraction import ImportNotes, ReadContext, extract
+from engine.importing.rows.extraction import ReadContext, extract_series
 from engine.importing.rows.skips import SkippedRows, SkipReason
-from engine.importing.tags.naming import Block, Named, name_series
-from engine.importing.tags.repeats import distinct_samples
+from engine.importing.tags.duplicates import distinct_samples
+from engine.importing.tags.naming import NamedSeries, TableSeries, name_series
 from engine.importing.tags.series import Series
 
 SITE_SEPARATOR = "|"
@@ -34,7 +34,7 @@ ALL_SITES = "*"
 
 
 class LayoutError(ClearwellError):
-    """The file's cells were read but not understood, so a look at them may help."""
+    """Says that the file's cells were read but not understood, so a preview may help."""
 
     def __init__(self, message: str, path: Path) -> None:
         super().__init__(message, path)  # both, so that it survives the trip from a child process
@@ -46,6 +46,8 @@ class LayoutError(ClearwellError):
 
 @dataclass(frozen=True)
 class ReadRequest:
+    """Holds all that is needed to read one file in a child process, away from the plant."""
+
     path: Path
     zone: str | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
@@ -56,6 +58,8 @@ class ReadRequest:
 
 @dataclass(frozen=True)
 class OpenFile:
+    """Holds a file whose tables have been found but not yet read."""
+
     request: ReadRequest
     answers: Answers
     source: Source
@@ -65,6 +69,7 @@ class OpenFile:
 
 
 def read_file(request: ReadRequest, progress: Progress) -> FileReadings:
+    """Return a file's tags and readings. Any question or error that is raised names the file."""
     file = None
     try:
         file = open_file(request, progress.part(0, 0.6))
@@ -77,7 +82,7 @@ def read_file(request: ReadRequest, progress: Progress) -> FileReadings:
 
 
 def open_file(request: ReadRequest, progress: Progress) -> OpenFile:
-    """Its cells and tables, with the operator's corrections of sheet, header row and time column."""
+    """Find a file's sheets and tables, with the operator's corrections of sheet, header row and time column."""
     answers = Answers(request.answers)
     encodings = sorted({earlier["encoding"] for earlier in request.remembered.values() if "encoding" in earlier})
     sheets = read_sheets(request.path, answers, encodings, progress)
@@ -94,10 +99,11 @@ def open_file(request: ReadRequest, progress: Progress) -> OpenFile:
 
 
 def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
+    """Read the tables' rows, and gather their series into named tags."""
     context = ReadContext(file.request.zone, file.answers, ImportNotes())
-    fates = {sheet.name: SkippedRows(sheet) for sheet in (*file.sheets, *(table.sheet for table in file.tables))}
-    blocks = _read_blocks(file, fates, context, progress)
-    named = name_series(blocks, file.request.path.stem)
+    skipped_rows = {sheet.name: SkippedRows(sheet) for sheet in (*file.sheets, *(table.sheet for table in file.tables))}
+    read = _read_series(file, skipped_rows, context, progress)
+    named = name_series(read, file.request.path.stem)
     if not named:
         raise ClearwellError(
             tr(
@@ -119,14 +125,15 @@ def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
         file.source,
         tuple(tags),
         sites,
-        skips=tuple(skip for sheet in fates.values() for skip in sheet.skips()),
-        notes=tuple(describe_findings(context.findings)),
+        skips=tuple(skip for sheet in skipped_rows.values() for skip in sheet.skips()),
+        notes=tuple(describe_notes(context.notes)),
         answers=file.answers.to_remember(),
-        by_wall_clock=context.findings.offsets_missing and file.answers.known("clock") != "standard",
+        by_wall_clock=context.notes.offsets_missing and file.answers.known("clock") != "standard",
     )
 
 
 def _corrections(sheets: list[Sheet], answers: Answers) -> tuple[list[Sheet], int | None, int | None]:
+    """Return the sheets, the header row and the time column that the operator has chosen."""
     name, row, column = (answers.known(key) for key in ("sheet", "header-row", "time-column"))
     chosen = [sheet for sheet in sheets if sheet.name == name] if name else sheets
     if name and not chosen:
@@ -143,38 +150,38 @@ def _corrections(sheets: list[Sheet], answers: Answers) -> tuple[list[Sheet], in
 
 
 def _without_notes_sheets(tables: list[Table]) -> list[Table]:
-    """A small table on a sheet called Summary or QC is about the readings on the other sheets."""
+    """Leave out small tables on sheets such as Summary or QC, which are about the other sheets' readings."""
     main = [table for table in tables if not is_word("notes_sheet", table.sheet.name)]
     longest = max((table.stop - table.start for table in main), default=0)
     return [table for table in tables if table in main or table.stop - table.start > longest]
 
 
-def _read_blocks(
-    file: OpenFile, fates: dict[str, SkippedRows], context: ReadContext, progress: Progress
-) -> list[Block]:
-    """A table whose dates are ambiguous waits for the others, since one of them may prove the order."""
-    blocks: dict[int, Block] = {}
+def _read_series(
+    file: OpenFile, skipped_rows: dict[str, SkippedRows], context: ReadContext, progress: Progress
+) -> list[TableSeries]:
+    """Read each table. One whose dates are ambiguous is read last, since another may prove the order."""
+    read: dict[int, TableSeries] = {}
     work = [(table, layout) for table in file.tables for layout in find_layouts(table, file.time_column)]
     waiting = list(range(len(work)))
     for may_wait in (True, False):
         for index in list(waiting):
-            progress.report(len(blocks) / len(work))
+            progress.report(len(read) / len(work))
             table, layout = work[index]
-            title, rows = table.title.on_sheet(table.sheet.name), fates[table.sheet.name]
+            title, rows = table.title.on_sheet(table.sheet.name), skipped_rows[table.sheet.name]
             try:
-                series = extract(layout, title.period, rows, context)
+                series = extract_series(layout, title.period, rows, context)
             except NeedsAnswerError as asked:
                 if may_wait and asked.question.key == "date-order" and len(work) > 1:
                     continue
                 raise
             rows.mark(list(table.header.rows), None)
             rows.mark(table.repeats, SkipReason.REPEATED_HEADER)
-            blocks[index] = Block(table.sheet.name, title, series, rows)
+            read[index] = TableSeries(table.sheet.name, title, series, rows)
             waiting.remove(index)
-    return [blocks[index] for index in sorted(blocks)]
+    return [read[index] for index in sorted(read)]
 
 
-def _at_chosen_sites(named: list[Named], answers: Answers) -> list[Named]:
+def _at_chosen_sites(named: list[NamedSeries], answers: Answers) -> list[NamedSeries]:
     chosen = set(filter(None, answers.known("sites").split(SITE_SEPARATOR))) - {ALL_SITES}
     kept = [one for one in named if not chosen or not one.tag.site or one.tag.site in chosen]
     if not kept:
@@ -185,8 +192,8 @@ def _at_chosen_sites(named: list[Named], answers: Answers) -> list[Named]:
             )
         )
     for one in named:
-        for series, block in one.parts if chosen and one.tag.site not in chosen | {""} else ():
-            block.fates.mark(series.rows, SkipReason.SITE_LEFT_OUT)
+        for series, table in one.parts if chosen and one.tag.site not in chosen | {""} else ():
+            table.skipped_rows.mark(series.rows, SkipReason.SITE_LEFT_OUT)
     return kept
 
 

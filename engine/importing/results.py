@@ -1,4 +1,4 @@
-"""What reading a file gives."""
+"""Defines what reading a file returns."""
 
 from dataclasses import dataclass
 

@@ -1,9 +1,11 @@
-"""The largest input that is read; anything past these is refused before it is parsed."""
+"""Refuses input that is too large to read."""
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 
 MEGABYTE = 1_000_000
+# These limits are judgements. They admit a year of 20 one-minute tags in any layout, and stop a damaged or hostile file
+# before it takes all the memory. The limit on columns is Excel's own.
 FILE_BYTES = 600 * MEGABYTE
 UNPACKED_BYTES = 1_000 * MEGABYTE
 HTML_BYTES = 100 * MEGABYTE

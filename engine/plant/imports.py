@@ -1,4 +1,4 @@
-"""The record of imports: what each one brought to which tags, and how to take it back.
+"""Records what each import brought to which tags, and takes an import back.
 
 A reading is stored once, with the first import that held it. `import_overlaps` notes the periods in which a later
 import held every stored reading too, so that undoing the first hands those readings on instead of losing them.
@@ -17,11 +17,14 @@ from engine.plant.file import PlantFile
 from engine.plant.records import Records, next_number
 
 _COUNTER = "import"
+# Only this many imports of a file or layout are recalled. It is a judgement that bounds a live folder's cost.
 _LATEST_IMPORTS = 10_000
 
 
 @dataclass(frozen=True)
 class SourceAnswers:
+    """Holds the answers that are remembered for one layout of file."""
+
     key: str
     answers: dict[str, str]
 
@@ -31,7 +34,7 @@ ANSWERS = Records("answers", SourceAnswers)
 
 @dataclass(frozen=True)
 class Delivery:
-    """What one import stored for one tag."""
+    """Says what one import stored for one tag."""
 
     tag_id: int
     earliest: pd.Timestamp
@@ -41,6 +44,7 @@ class Delivery:
 
 
 def begin_import(plant: PlantFile, file: str, folder: str, source: Source) -> int:
+    """Record a new import, and return its id."""
     with plant.transaction() as cursor:
         import_id = next_number(plant, _COUNTER)
         cursor.execute(
@@ -55,12 +59,12 @@ def record_deliveries(plant: PlantFile, import_id: int, deliveries: Sequence[Del
 
 
 def record_overlaps(plant: PlantFile, import_id: int, periods: pd.DataFrame) -> None:
-    """`periods` has `tag_id`, `earliest` and `latest`."""
+    """Record the periods, as `tag_id`, `earliest` and `latest`, in which an import repeated every stored reading."""
     _insert(plant, "import_overlaps", import_id, periods)
 
 
 def load_imports(plant: PlantFile, limit: int, import_ids: Sequence[int] | None = None) -> list[Import]:
-    """Newest first."""
+    """Return the latest imports, or those with these ids, newest first."""
     rows = plant.rows(
         """
         SELECT id, imported_at, file, folder, source, source_label, undone,
@@ -90,7 +94,7 @@ def load_imports(plant: PlantFile, limit: int, import_ids: Sequence[int] | None 
 
 
 def has_imported(plant: PlantFile, source: Source) -> bool:
-    """A file of this layout, under this label."""
+    """Tell whether a file of this layout has been imported under this label."""
     query = "SELECT 1 FROM imports WHERE source = ? AND source_label = ? AND NOT undone LIMIT 1"
     return bool(plant.rows(query, [source.key, source.label]))
 
@@ -108,7 +112,7 @@ def imports_of_layout(plant: PlantFile, folder: str, source: Source) -> dict[int
 
 
 def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:
-    """By tag id, for those that have readings, without reading any. Merged tags count a shared time twice."""
+    """Return the coverage of the tags that have readings, by id. Merged tags count a shared time twice."""
     query = "SELECT tag_id, min(earliest), max(latest), sum(added) FROM import_tags GROUP BY ALL"
     stored = {tag_id: rest for tag_id, *rest in plant.rows(query)}
     coverage = {}
@@ -120,6 +124,7 @@ def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:
 
 
 def remove_import(plant: PlantFile, undone: Import) -> None:
+    """Mark an import as undone and remove its readings, except those that a later import also held."""
     with plant.transaction() as cursor:
         next_number(plant, _COUNTER)
         cursor.execute("UPDATE imports SET undone = true WHERE id = ?", [undone.id])

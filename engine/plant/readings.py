@@ -1,4 +1,4 @@
-"""Readings, which are only ever appended. Where a time has several, the latest import's is the one that counts."""
+"""Appends and loads readings. Where a time has several, the latest import's is the one that counts."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from engine.plant.file import PlantFile
 
 
 def append_readings(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
-    """One statement for all the tags, as a statement costs as much as thousands of readings."""
+    """Append the readings of all these tags in one statement, which costs as much as thousands of readings."""
     frames = [readings for _, readings in arriving]
     columns = {
         "tag_id": np.repeat(np.array([tag.id for tag, _ in arriving], np.int32), [len(frame) for frame in frames]),
@@ -35,7 +35,7 @@ def load_readings(
     end: pd.Timestamp | None = None,
     up_to_import: int | None = None,
 ) -> pd.DataFrame:
-    """The tag's readings from `start` to `end`, both included; with `up_to_import`, as they stood after that one."""
+    """Return a tag's readings from `start` to `end` inclusive; with `up_to_import`, as they stood after that one."""
     stored = _select(plant, [tag], start, end, up_to_import, "* EXCLUDE (tag_id)")
     current = _current_rows(stored["time"], stored["import_id"])
     time = from_stored_times(stored["time"][current], plant.clock.tz)
@@ -43,7 +43,7 @@ def load_readings(
 
 
 def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp) -> list[pd.DataFrame]:
-    """For each tag, all that is on record, replaced readings included, in order of time and then of import."""
+    """Return each tag's readings, replaced ones included, in order of time and then of import."""
     owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in (tag.id, *tag.absorbed)}
     stored = _select(plant, tags, start, end, None, "*")
     stored |= from_marks(stored.pop("marks"))

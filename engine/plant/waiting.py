@@ -1,4 +1,4 @@
-"""Files whose readings are not in the plant yet, since they wait on an answer or were refused."""
+"""Records the files whose readings are not in the plant yet, since they wait on an answer or were refused."""
 
 from engine.domain.imports import FileVersion, HeldFile
 from engine.plant.records import Records

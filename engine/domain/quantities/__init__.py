@@ -1,1 +1,1 @@
-"""What a tag measures and in which unit, and conversions between units."""
+"""Recognises what a tag measures and in which unit, and converts between units."""

@@ -1,4 +1,4 @@
-"""What a heading measures, and where, from its English or Chinese words."""
+"""Recognises what a heading measures, and where, from its English or Chinese words."""
 
 import re
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from functools import cache, cached_property, lru_cache
 from engine.domain.quantities.species import split_species, without_species
 from engine.domain.quantities.units import can_convert, tidy_unit
 from engine.domain.tags import Place
-from engine.domain.vocabulary import phrase_pattern, resource, squeezed, words_of
+from engine.domain.vocabulary import alphanumeric, phrase_pattern, resource, words_of
 
 
 @dataclass(frozen=True)
-class Extent:
-    """How far a measurement's numbers can go, in any of its units."""
+class ValueTraits:
+    """Says how far a parameter's numbers can go, in any of its units."""
 
     signed: bool | None = None
     """Whether it can be negative; None where nobody knows."""
@@ -27,18 +27,19 @@ class _Parameter:
     unit: str
     other_units: tuple[str, ...]
     element: str
-    extent: Extent
+    traits: ValueTraits
     names: tuple[str, ...]
     whole_names: frozenset[str]
     unless: tuple[str, ...]
 
     @cached_property
-    def _squeezed_names(self) -> list[str]:
-        return [squeezed(name) for name in (*self.names, *self.whole_names)]
+    def _alphanumeric_names(self) -> list[str]:
+        return [alphanumeric(name) for name in (*self.names, *self.whole_names)]
 
     def match_length(self, words: str, unit: str) -> int:
+        """Return the length of its longest name in the words, or 0 if none is there or the unit rules it out."""
         letters = words.replace(" ", "")
-        if not any(name in letters for name in self._squeezed_names):
+        if not any(name in letters for name in self._alphanumeric_names):
             return 0
         fits_unit = not unit or unit in self.other_units or can_convert(unit, self.unit)
         if not fits_unit or phrase_pattern(*self.unless).search(words):
@@ -53,7 +54,7 @@ def parameter_codes() -> tuple[str, ...]:
 
 
 def is_never_negative(parameter: str) -> bool:
-    return extent_of(parameter).signed is False
+    return value_traits(parameter).signed is False
 
 
 def element_measured(parameter: str) -> str:
@@ -61,16 +62,16 @@ def element_measured(parameter: str) -> str:
     return _parameters()[parameter].element if parameter in _parameters() else ""
 
 
-def extent_of(parameter: str, unit: str = "") -> Extent:
-    """Return what the parameter can do. Of an unknown one, it is only known that no concentration is negative."""
+def value_traits(parameter: str, unit: str = "") -> ValueTraits:
+    """Return how far a parameter's numbers can go. Of an unknown one, only a concentration's sign is known."""
     if parameter in _parameters():
-        return _parameters()[parameter].extent
-    return Extent(signed=False) if can_convert(split_species(unit)[0], "mg/L") else Extent()
+        return _parameters()[parameter].traits
+    return ValueTraits(signed=False) if can_convert(split_species(unit)[0], "mg/L") else ValueTraits()
 
 
 @lru_cache(maxsize=4096)
 def recognise_parameter(name: str, unit: str = "") -> str:
-    """A code such as TN, or "" if the name says none or the unit rules it out: DO in % is DOsat, TN in kg/d nothing."""
+    """Return a code such as TN, or "" if the name says none or the unit rules it out, as kg/d does for TN."""
     unit = split_species(tidy_unit(unit))[0]
     wordings = dict.fromkeys((without_species(name), words_of(name)))
     return next(filter(None, (_best_match(words, unit) for words in wordings)), "")
@@ -84,7 +85,7 @@ def _best_match(words: str, unit: str) -> str:
 
 @lru_cache(maxsize=4096)
 def recognise_place(name: str) -> Place:
-    """A tank's outlet lies within the process; a name with both inlet and outlet says nothing."""
+    """Return the place that a name says. A tank's outlet is in the process; both inlet and outlet say nothing."""
     found = {place for place, pattern in _places().items() if pattern.search(words_of(name))}
     if Place.PROCESS in found:
         return Place.PROCESS
@@ -94,7 +95,7 @@ def recognise_place(name: str) -> Place:
 
 
 def place_word(name: str) -> str:
-    """The word by which a name says inlet or outlet; empty if it says neither, or both."""
+    """Return the word by which a name says inlet or outlet, or "" if it says neither or both."""
     found = [match[0] for place in (Place.INLET, Place.OUTLET) if (match := _places()[place].search(words_of(name)))]
     return found[0] if len(found) == 1 else ""
 
@@ -119,9 +120,9 @@ def _parameters() -> dict[str, _Parameter]:
             unit=entry["unit"],
             other_units=tuple(entry.get("also", ())),
             element=entry.get("element", ""),
-            extent=Extent(*(entry.get(trait, False) for trait in ("signed", "large", "bounded"))),
+            traits=ValueTraits(*(entry.get(trait, False) for trait in ("signed", "large", "bounded"))),
             names=tuple(entry["names"]),
-            whole_names=frozenset(map(squeezed, entry.get("alone", ()))),
+            whole_names=frozenset(map(alphanumeric, entry.get("alone", ()))),
             unless=(*data["unless"], *entry.get("unless", ())),
         )
         for code, entry in data["parameters"].items()

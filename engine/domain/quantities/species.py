@@ -1,4 +1,4 @@
-"""What a result of nitrogen or phosphorus is weighed as: nitrate as NO3 is 4.4 times the same nitrate as N.
+"""Tells what nitrogen or phosphorus is weighed as: nitrate as NO3 is 4.4 times the same nitrate as N.
 
 A species is an element, N or P, or an ion such as NO3. It is "" where nothing says.
 """
@@ -8,7 +8,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from engine.domain.quantities.units import can_convert, known_unit
-from engine.domain.vocabulary import phrase_pattern, resource, squeezed, words_of
+from engine.domain.vocabulary import alphanumeric, phrase_pattern, resource, words_of
 
 
 def element_of(species: str) -> str:
@@ -30,7 +30,7 @@ def mass_ratio(species: str, to: str) -> float | None:
 
 
 def is_by_mass(unit: str) -> bool:
-    """Whether the species makes a difference, which it does not to mmol/L."""
+    """Tell whether the species makes a difference to a unit, as it does to mg/L and not to mmol/L."""
     return can_convert(unit, "mg/L") or can_convert(unit, "kg/d")
 
 
@@ -41,7 +41,7 @@ def split_species(unit: str) -> tuple[str, str]:
     for found in _in_unit().finditer(text):
         rest = known_unit(text[: found.start()] + text[found.end() :])
         if rest and is_by_mass(rest):
-            return rest, _by_name()[squeezed(found[1])]
+            return rest, _by_name()[alphanumeric(found[1])]
     return unit, ""
 
 
@@ -50,7 +50,7 @@ def species_in_name(name: str) -> str:
     """Return the species that a name states: NO3 for "Nitrate as NO3", N for "NO3-N", and none for a bare "NO3"."""
     words = words_of(name)
     if found := _in_name().search(words):
-        return _by_name()[squeezed(found[1])]
+        return _by_name()[alphanumeric(found[1])]
     elements = resource("species")["element_words"]
     return next((element for element, phrases in elements.items() if phrase_pattern(*phrases).search(words)), "")
 
@@ -62,7 +62,7 @@ def without_species(name: str) -> str:
 
 @cache
 def _spellings() -> dict[str, str]:
-    """The longest first, so that NO3-N is not taken for NO3."""
+    """Return the species by spelling, the longest first, so that NO3-N is not taken for NO3."""
     table = resource("species")["species"]
     spellings = [(words_of(name), species) for species, entry in table.items() for name in (species, *entry["names"])]
     return dict(sorted(spellings, key=lambda spelling: -len(spelling[0])))
@@ -70,7 +70,7 @@ def _spellings() -> dict[str, str]:
 
 @cache
 def _by_name() -> dict[str, str]:
-    return {squeezed(name): species for name, species in _spellings().items()}
+    return {alphanumeric(name): species for name, species in _spellings().items()}
 
 
 @cache
@@ -81,7 +81,7 @@ def _in_unit() -> re.Pattern[str]:
 
 @cache
 def _in_name() -> re.Pattern[str]:
-    """A name keeps a unit that was not recognised as one, as in "Nitrate (ppm NO3)"."""
+    """Return the pattern of a species in a name, after "as" or an unrecognised unit, as in "Nitrate (ppm NO3)"."""
     names = "|".join(name.replace(" ", " ?") for name in _spellings())
     after_a_word = r"(?<![a-z])(?:(?:as|als|pp[mb]|[mμu]g(?: ?l)?) |as(?=[a-z]{2}\d))"
     return re.compile(rf"(?:{after_a_word}|以 ?)({names})(?![a-z\d])")

@@ -1,4 +1,4 @@
-"""What a tag's numbers are in, which is a unit and perhaps a species, and converting other numbers to that."""
+"""Finds the unit and species that a tag's numbers are in, and converts other numbers to them."""
 
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,7 @@ from engine.domain.tags import Tag
 
 @dataclass(frozen=True)
 class FullUnit:
-    """A unit with its species, such as mg/L as NO3. A part that is not stated is taken to be the other side's."""
+    """Holds a unit with its species, such as mg/L as NO3. A part that is not stated is taken to be the other side's."""
 
     unit: str
     species: str = ""
@@ -29,7 +29,7 @@ class FullUnit:
         return units_fit and mass_ratio(self.species, other.species) is not None
 
     def convert(self, values: Values, to: "FullUnit") -> Values:
-        """Raises `ValueError` unless `converts_to(to)`."""
+        """Convert values to another unit and species. Raise `ValueError` unless `converts_to(to)`."""
         ratio = mass_ratio(self.species, to.species)
         if ratio is None:
             raise ValueError(f"{self} does not convert to {to}")
@@ -65,9 +65,9 @@ def parameter_of(tag: Tag) -> str:
 
 
 def continues(arriving: Tag, stored: Tag) -> bool:
-    """Whether a column's numbers certainly convert to a tag's. Beside an ion, one that states no species may be either.
+    """Tell whether a column's numbers certainly convert to a tag's.
 
-    That is settled once a person has said what the tag's columns hold.
+    Beside an ion, a side that states no species may be either, until a person has said what the tag's columns hold.
     """
     one, other = stated_unit(arriving), stated_unit(stored)
     is_open = is_ion(one.species or other.species) and not (other.species and (one.species or stored.species))

@@ -1,4 +1,4 @@
-"""Recognising units, and converting between them where that is certain."""
+"""Recognises units, and converts between them where that is certain."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from engine.domain.vocabulary import resource, squeezed
+from engine.domain.vocabulary import alphanumeric, resource
 
 Values = TypeVar("Values", float, np.ndarray, pd.Series)
 
@@ -28,16 +28,16 @@ _NEEDS_BRACKETS |= {"sat", "bar", "deg", "sec", "hours", "days", "minutes", "sec
 
 
 def known_unit(text: str) -> str | None:
-    """The usual spelling of a listed unit: "MG/L" and "mg l-1" are both "mg/L"."""
+    """Return the usual spelling of a listed unit, or None: "MG/L" and "mg l-1" are both "mg/L"."""
     return _spellings().get(_key(text))
 
 
 def tidy_unit(text: str) -> str:
-    """What a cell that states a unit says; a unit that is not listed stays as written."""
+    """Return the unit that a cell states, in its usual spelling. One that is not listed stays as written."""
     text = text.strip()
     if bracketed := _BRACKETS.fullmatch(text):
         text = bracketed[1].strip()
-    return known_unit(text) or ("" if squeezed(text) in _NO_UNIT and "%" not in text else " ".join(text.split()))
+    return known_unit(text) or ("" if alphanumeric(text) in _NO_UNIT and "%" not in text else " ".join(text.split()))
 
 
 def plain_unit(unit: str) -> str:
@@ -51,7 +51,7 @@ def looks_like_unit(text: str) -> bool:
 
 
 def split_unit(heading: str) -> tuple[str, str]:
-    """A heading's name and its unit, which may be empty: "TN (mg/L)", "TN, mg/L" and "TN_mgL" are all TN in mg/L."""
+    """Split a heading into its name and its unit, if any: "TN (mg/L)", "TN, mg/L" and "TN_mgL" are all TN in mg/L."""
     for bracket in reversed(list(_BRACKETS.finditer(heading))):
         name = " ".join(f"{heading[: bracket.start()]} {heading[bracket.end() :]}".split()).strip(" ,_")
         if name and (looks_like_unit(bracket[1]) or not tidy_unit(bracket[1])):
@@ -65,14 +65,14 @@ def split_unit(heading: str) -> tuple[str, str]:
 
 
 def can_convert(unit: str, to: str) -> bool:
-    """True for equal units and for certain conversions. An empty unit converts to nothing but itself."""
+    """Tell whether two units are equal or certainly convert. An empty unit converts to nothing but itself."""
     source, target = tidy_unit(unit), tidy_unit(to)
     kind = resource("units").get(source, {}).get("kind")
     return _key(source) == _key(target) or (kind is not None and kind == resource("units").get(target, {}).get("kind"))
 
 
 def convert(values: Values, unit: str, to: str) -> Values:
-    """Raises `ValueError` unless `can_convert(unit, to)`."""
+    """Convert values to another unit. Raise `ValueError` unless `can_convert(unit, to)`."""
     if not can_convert(unit, to):
         raise ValueError(f"{unit!r} does not convert to {to!r}")
     if _key(tidy_unit(unit)) == _key(tidy_unit(to)):

@@ -1,1 +1,1 @@
-"""A sheet's cells, and the numbers, times and codes written in them."""
+"""Holds a sheet's cells, and parses the numbers, times and codes that are written in them."""

@@ -1,4 +1,4 @@
-"""Numbers as exports write them: 8.2, 8,2, 1.234,5, 1,2E-03, <0.05, 0.05L, ND, 8.2 mg/L."""
+"""Parses numbers as exports write them: 8.2, 8,2, 1.234,5, 1,2E-03, <0.05, 0.05L, ND, 8.2 mg/L."""
 
 import re
 from dataclasses import dataclass
@@ -20,18 +20,19 @@ _NUMBER = re.compile(
 )
 _BELOW_AFTER = {"L", "(L)", "U", "UJ", "ND"}
 _ESTIMATED_AFTER = {"J", "E", "*"}
+# A longer text is not tried, which bounds the pattern's time. No number with its mark and unit comes near it.
 _LONGEST = 60
 
 
 @dataclass(frozen=True)
 class NumberTexts:
-    """What each of a column's distinct texts says, as arrays in the same order."""
+    """Holds the number that each of a column's texts gives, as arrays in the texts' order."""
 
     value: np.ndarray
     """NaN for no number. A `mark` that is in doubt is read as a decimal mark."""
     mark: np.ndarray
-    """The decimal mark that the text proves, or with `in_doubt` the one it may have: "." or "," or ""."""
-    in_doubt: np.ndarray
+    """The decimal mark that the text proves, or with `ambiguous` the one it may have: "." or "," or ""."""
+    ambiguous: np.ndarray
     """As in 1,234, which is either a little over one or over a thousand."""
     qualifier: np.ndarray
     quality: np.ndarray
@@ -39,7 +40,7 @@ class NumberTexts:
 
 
 def match_number(text: str) -> re.Match[str] | None:
-    """Digits beside other words, as in "[-11059] No Good Data", are no number."""
+    """Match a text that is one number. Digits beside other words, as in "[-11059] No Good Data", are none."""
     match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
     if match and (after := match["after"]) and after not in _BELOW_AFTER | _ESTIMATED_AFTER and not _unit(after):
         return None
@@ -47,11 +48,12 @@ def match_number(text: str) -> re.Match[str] | None:
 
 
 def read_numbers(shapes: Shapes) -> NumberTexts:
+    """Parse every text that is a number or a word for a non-detect."""
     size = len(shapes.of_text)
     read = NumberTexts(
         value=np.full(size, np.nan),
         mark=np.zeros(size, "U1"),
-        in_doubt=np.zeros(size, bool),
+        ambiguous=np.zeros(size, bool),
         qualifier=np.zeros(size, np.int8),
         quality=np.zeros(size, np.int8),
         unit=np.full(size, "", object),
@@ -74,7 +76,7 @@ def _read_shape(shape: Shape, match: re.Match[str], read: NumberTexts) -> None:
     read.mark[members] = mark
     if re.fullmatch(r"\d{1,3}[.,]\d{3}", digits) and not match["exponent"]:
         first = match.start("digits")
-        read.in_doubt[members] = shape.whole_numbers((first, first + 1)) > 0
+        read.ambiguous[members] = shape.whole_numbers((first, first + 1)) > 0
     if before[0] in ">≥大":
         read.qualifier[members] = Qualifier.ABOVE
     elif before != "=" or after in _BELOW_AFTER:
@@ -86,7 +88,7 @@ def _read_shape(shape: Shape, match: re.Match[str], read: NumberTexts) -> None:
 
 
 def _units(shape: Shape, after: str, start: int) -> str | np.ndarray:
-    """Texts of one shape have one unit, but for the digit of an ion, as in NO2 and NO3."""
+    """Return the unit of a shape's texts. They share one, but for the digit of an ion, as in NO2 and NO3."""
     digit = re.search(r"(?<=[OH])\d", after, re.IGNORECASE)
     if digit is None:
         return _unit(after)

@@ -1,4 +1,4 @@
-"""A sheet's cells, column by column, whatever kind of file they came from.
+"""Holds a sheet's cells column by column, whatever kind of file they came from.
 
 A cell is a number or a text. Dates and times from a workbook become ISO text, so that there is one way to read them.
 """
@@ -12,15 +12,19 @@ import numpy as np
 import pandas as pd
 from python_calamine import CellError
 
+from engine.domain.language import tr
 from engine.domain.vocabulary import folded, tidy_text
 from engine.importing.cells.texts import CellKind, Texts, kind_of
 
 Span = tuple[tuple[int, int], tuple[int, int]]
+# A header is expected within this many rows. It affects only the speed of reading a workbook.
 _HEADER_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """Holds one column's cells, each of which is a number or the code of a text."""
+
     numbers: np.ndarray
     """NaN where the cell is not a number that the file itself typed as one."""
     codes: np.ndarray
@@ -56,7 +60,7 @@ class Column:
 
     @cached_property
     def used_texts(self) -> np.ndarray:
-        """Whether some cell holds each of `texts`, which is of the whole column."""
+        """Tell which of `texts` some cell holds. After `take`, `texts` still has those of the whole column."""
         used = np.zeros(len(self.texts), bool)
         used[self.codes] = True
         return used
@@ -66,15 +70,15 @@ class Column:
         return self.texts[self.codes[row]] if np.isnan(number) else _number_text(number)
 
     def plain_numbers(self) -> np.ndarray:
-        """Every cell that reads as a number, with no regard for qualifiers or thousands separators."""
+        """Return each cell's number, or NaN, with no regard for qualifiers or thousands separators."""
         return self.numbers_with(self.texts.numbers.value)
 
     def numbers_with(self, of_text: np.ndarray) -> np.ndarray:
-        """A copy of its numbers, with these in place of its texts."""
+        """Return each cell's number, taking that of a text from `of_text`."""
         return np.where(self.codes > 0, of_text[self.codes], self.numbers)
 
     def labels(self) -> tuple[np.ndarray, list[str]]:
-        """Each cell's position among the distinct labels, whatever their case, and each label as first written."""
+        """Return each cell's position among the distinct labels, whatever their case, and each as first written."""
         cells, numbers, count = self.codes, np.zeros(0), len(self.texts)
         if (self.kinds == CellKind.NUMBER.value).any():
             of_number, numbers = pd.factorize(self.numbers)
@@ -94,14 +98,14 @@ class Sheet:
     merged: list[Span] = field(default_factory=list)
     separator: str = ""
     """Of delimited text; empty for a workbook."""
-    turned: bool = False
+    transposed: bool = False
     """Its rows are the file's columns."""
 
     @classmethod
     def of(
         cls, name: str, rows: Sequence[Sequence[object]], merged: Sequence[Span] = (), separator: str = ""
     ) -> "Sheet":
-        """Text in a merged range is repeated across it. A number is not, as it is one reading."""
+        """Make a sheet from rows. Text in a merged range is repeated across it; a number is not, being one reading."""
         width = max(map(len, rows), default=0)
         cells = np.full((len(rows), width), "", object)
         for index, row in enumerate(rows):
@@ -118,7 +122,7 @@ class Sheet:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        """Indexed by column, then row."""
+        """Return each cell's `CellKind`, indexed by column and then by row."""
         return np.array([column.kinds for column in self.columns], np.int8).reshape(len(self.columns), self.height)
 
     def row(self, index: int) -> list[str]:
@@ -127,6 +131,14 @@ class Sheet:
 
 def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def describe_cell(sheet: Sheet, row: int, column: int) -> str:
+    """Say where a cell is, as a spreadsheet shows the file."""
+    if sheet.transposed:
+        row, column = column, row
+    place = tr("row {row}, column {column}", row=row + 1, column=column_letters(column))
+    return tr('sheet "{sheet}", {place}', sheet=sheet.name, place=place) if sheet.name else place
 
 
 def column_index(letters: str) -> int:

@@ -1,4 +1,4 @@
-"""A column's texts, each interpreted once however many cells hold it."""
+"""Interprets each of a column's texts once, however many cells hold it."""
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
@@ -20,7 +20,7 @@ class CellKind(IntEnum):
 
 
 class Texts:
-    """The texts of a column, by code. Code 0 is the empty text."""
+    """Holds the texts of a column, by code. Code 0 is the empty text."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = ["", *map(str.strip, texts)]

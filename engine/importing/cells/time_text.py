@@ -1,4 +1,4 @@
-"""Dates and times as exports write them, taken apart into fields. Which field is the day is settled elsewhere."""
+"""Parses dates and times as exports write them into fields. Which field is the day is settled in times/."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,10 @@ from engine.importing.cells.shapes import Members, Shapes
 
 ABSENT = -1
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+# A longer text is not tried, which bounds the patterns' time. A date in words with its zone is shorter.
 _LONGEST = 64
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -46,12 +49,12 @@ _STATED_OFFSET = re.compile(r"(?<![A-Za-z])([A-Z]{3,4}|utc|gmt)(?![A-Za-z]) ?(?:
 
 @dataclass(frozen=True)
 class TimeTexts:
-    """The fields of each of a column's distinct texts; `ABSENT` where a text has none."""
+    """Holds the date and time fields of each of a column's texts, with `ABSENT` where a text has none."""
 
     year: np.ndarray
     month: np.ndarray
     day: np.ndarray
-    order_open: np.ndarray
+    order_ambiguous: np.ndarray
     """`day` and `month` are merely the first and the second field."""
     year_may_lead: np.ndarray
     """Like 25-03-04, which may also be year, month, day."""
@@ -65,6 +68,7 @@ class TimeTexts:
 
 
 def match_time(text: str) -> re.Match[str] | None:
+    """Match a text that is a date, a time of day or both."""
     if len(text) > _LONGEST or not re.search(r"\d", text) or not _starts_like_a_time(text):
         return None
     for form in _forms():
@@ -79,12 +83,12 @@ def has_date(match: re.Match[str]) -> bool:
 
 
 def month_number(name: str) -> int:
-    """0 for a word that is no month."""
+    """Return the number of a month's name, or 0 for a word that is no month."""
     return _months().get(name.lower(), 0)
 
 
 def stated_offset(heading: str) -> float:
-    """Seconds ahead of UTC by a heading such as "Date Time, GMT-04:00"; NaN if it says nothing."""
+    """Return the seconds ahead of UTC that a heading such as "Date Time, GMT-04:00" states, or NaN."""
     for zone, sign, hours, minutes in _STATED_OFFSET.findall(heading.replace("−", "-")):
         if (base := _zone_offset(zone)) == 0 and sign:
             return int(f"{sign}1") * (int(hours) * 3600 + int(minutes or 0) * 60)
@@ -99,7 +103,7 @@ def read_times(shapes: Shapes) -> TimeTexts:
         year=np.full(size, ABSENT, np.int16),
         month=np.full(size, ABSENT, np.int16),
         day=np.full(size, ABSENT, np.int16),
-        order_open=np.zeros(size, bool),
+        order_ambiguous=np.zeros(size, bool),
         year_may_lead=np.zeros(size, bool),
         clock=np.full(size, ABSENT),
         offset=np.full(size, np.nan, np.float32),
@@ -123,7 +127,7 @@ def _put_date(texts: dict[str, str], numbers: dict[str, np.ndarray], members: Me
     read.year[members] = numbers.get("year", ABSENT)
     read.month[members] = numbers.get("month", numbers.get("second", month_number(texts.get("name", "")) or ABSENT))
     read.day[members] = numbers.get("day", numbers.get("first", ABSENT))
-    read.order_open[members] = "first" in texts
+    read.order_ambiguous[members] = "first" in texts
     read.year_may_lead[members] = len(texts.get("first", "")) == len(texts.get("year", "")) == 2
 
 
@@ -155,7 +159,7 @@ def _months() -> dict[str, int]:
 
 @cache
 def _compiled(form: str) -> re.Pattern[str]:
-    """One by one, since most files need only the first and all of them take long to compile."""
+    """Compile a form when it is first needed, since most files need only one and compiling them all is slow."""
     return re.compile(form, re.IGNORECASE | re.ASCII)
 
 

@@ -1,4 +1,4 @@
-"""A column's results as numbers: decimal marks and detection limits."""
+"""Reads a column's results as numbers, settling decimal marks and detection limits."""
 
 from dataclasses import dataclass
 
@@ -10,33 +10,33 @@ from engine.importing.cells.sheet import Column
 
 
 @dataclass(frozen=True)
-class Results:
+class CellResults:
     value: np.ndarray
     qualifier: np.ndarray
     quality: np.ndarray
 
 
-def proven_mark(columns: list[Column]) -> str:
-    """The decimal mark that some cell proves and none contradicts; "" if there is none, "?" if both are."""
+def proven_decimal_mark(columns: list[Column]) -> str:
+    """Return the decimal mark that the cells prove: "" if they prove none, and "?" if they prove both."""
     marks = set()
     for column in columns:
         numbers = column.texts.numbers
-        found = numbers.mark[column.used_texts & ~numbers.in_doubt]
+        found = numbers.mark[column.used_texts & ~numbers.ambiguous]
         marks |= {mark for mark in ".," if (found == mark).any()}
     return "?" if len(marks) > 1 else "".join(marks)
 
 
-def read_results(column: Column, mark: str) -> Results:
-    """`mark` decides whether 1,234 is a little over one or over a thousand."""
+def read_results(column: Column, mark: str) -> CellResults:
+    """Read each cell's result. The decimal `mark` decides whether 1,234 is a little over one or over a thousand."""
     numbers = column.texts.numbers
-    is_grouped = numbers.in_doubt & (numbers.mark != mark)
+    is_grouped = numbers.ambiguous & (numbers.mark != mark)
     with np.errstate(over="ignore"):
         value = column.numbers_with(np.where(is_grouped, np.round(numbers.value * 1000), numbers.value))
-    return Results(value, numbers.qualifier[column.codes], numbers.quality[column.codes])
+    return CellResults(value, numbers.qualifier[column.codes], numbers.quality[column.codes])
 
 
 def supply_limits(value: np.ndarray, qualifier: np.ndarray, stated: float) -> np.ndarray:
-    """A bare "ND" takes the limit that is stated for the tag, or else that of its nearest result such as <0.05."""
+    """Give each bare "ND" the tag's stated limit, or else that of its nearest result such as <0.05."""
     below = qualifier == Qualifier.BELOW
     limits = pd.Series(value[below])
     value = value.copy()

@@ -1,1 +1,1 @@
-"""From a file of any supported format to its sheets."""
+"""Turns a file of any supported format into sheets."""

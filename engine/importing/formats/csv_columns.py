@@ -1,4 +1,4 @@
-"""Parsing delimited text into columns with pandas, one chunk at a time.
+"""Parses delimited text into columns with pandas, one chunk at a time.
 
 The first chunk, which is the whole of a small file, is kept as text. It shows which columns hold plain numbers, and in
 later chunks pandas parses those itself. Every line is a row, blank or not, so row numbers match a spreadsheet's.
@@ -18,7 +18,7 @@ from engine.importing import size_limits
 from engine.importing.arrays import last_positions
 from engine.importing.cells.sheet import Column
 from engine.importing.cells.texts import CellKind, Texts
-from engine.importing.cells.values import proven_mark
+from engine.importing.cells.values import proven_decimal_mark
 
 # These sizes, in characters and rows, are judgements. The first chunk reaches past any preamble and header.
 _FIRST_CHUNK_LENGTH = 200_000
@@ -63,7 +63,7 @@ class _ChunkParser:
 
     def choose_dtypes(self, first_chunk: list[Column]) -> None:
         """Choose the decimal mark and each column's type for the later chunks."""
-        marks = [proven_mark([column]) for column in first_chunk]
+        marks = [proven_decimal_mark([column]) for column in first_chunk]
         usual_mark = "," if self.separator == ";" else "."
         possible = [mark for mark in ".," if mark != self.separator]
         self.decimal_mark = max(possible, key=lambda mark: (marks.count(mark), mark == usual_mark))

@@ -1,4 +1,4 @@
-"""Reading delimited text as one sheet: finding its separator, and refusing text that is damaged."""
+"""Reads delimited text as one sheet: finds its separator, and refuses text that is damaged."""
 
 import csv
 import re

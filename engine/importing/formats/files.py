@@ -1,4 +1,4 @@
-"""From a file to its sheets. What a file is, is told from its first bytes and never from its extension."""
+"""Reads a file's sheets, telling its format from its content and never from its extension."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ OTHER_ENCODINGS = ("gb18030", "big5", "cp1251", "cp1250", "shift_jis")
 
 
 def exports_in(folder: Path) -> Iterator[Path]:
-    """The exports in a folder and below it, oldest first, less hidden files and the lock files of Excel."""
+    """Return the exports in a folder and below it, oldest first, without hidden files or Excel's lock files."""
     found = [
         path
         for path in folder.rglob("*")

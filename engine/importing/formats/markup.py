@@ -1,4 +1,4 @@
-"""Sheets from HTML tables and from Excel 2003 XML, both of which web reports save with the extension .xls."""
+"""Reads HTML tables and Excel 2003 XML, both of which web reports save with the extension .xls."""
 
 from html.parser import HTMLParser
 
@@ -49,7 +49,7 @@ class _GrowingSheet:
 
 
 class _TableParser(HTMLParser):
-    """A page's tables and titles follow one another on one sheet, since a header is often a table of its own."""
+    """Puts a page's tables and titles on one sheet, since a header is often a table of its own."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""How large a zipped workbook is once unpacked, found before calamine reads it.
+"""Checks how large a zipped workbook is once unpacked, before calamine reads it.
 
 calamine allocates a sheet's whole rectangle, so one stray cell in a small file can take gigabytes.
 """
@@ -12,11 +12,13 @@ from collections.abc import Iterator
 from engine.importing.cells.sheet import column_index
 from engine.importing.size_limits import MEGABYTE, UNPACKED_BYTES, WORKBOOK_CELLS, check_bytes, check_cells
 
+# Only a cell past column ZZ, or far down, can make a sheet too large. A sheet without one needs no closer look.
 _FAR_CELL = re.compile(rb' r="(?:[A-Z]{3}|[A-Z]{2}\d{5}|[A-Z]\d{6})')
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>/]*>')
 _XLSB_DIMENSIONS = re.compile(rb"\x94\x01\x10(.{16})", re.DOTALL)
 _ODS_ELEMENT = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([ />][^<]*)")
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,12})"')
+# The XML is scanned in chunks to bound the memory; their exact size does not matter.
 _CHUNK = 4 * MEGABYTE
 
 
@@ -34,7 +36,7 @@ def check_unpacked_size(data: bytes) -> None:
 
 
 def _check_xlsx(chunks: Iterator[bytes]) -> None:
-    """By its cells, since the size that a sheet states for itself may be wrong."""
+    """Check a sheet's size by its cells, since the size that it states for itself may be wrong."""
     rows = columns = 0
     for chunk in chunks:
         if cells := _FILLED_CELL.findall(chunk):
@@ -51,7 +53,7 @@ def _check_xlsb(start: bytes) -> None:
 
 
 def _check_ods(chunks: Iterator[bytes]) -> None:
-    """One element can stand for a million rows or cells."""
+    """Check a sheet's size by counting repeats, since one element can stand for a million rows or cells."""
     row = column = widest = 0
     for name, attributes in (element for chunk in chunks for element in _ODS_ELEMENT.findall(chunk)):
         count = int(repeats[1]) if (repeats := _ODS_REPEATS.search(attributes)) else 1
@@ -67,7 +69,7 @@ def _check_ods(chunks: Iterator[bytes]) -> None:
 
 
 def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Cut before a "<", so that no element is cut in two."""
+    """Yield a part's XML in chunks that end before a "<", so that no element is cut in two."""
     with archive.open(part) as stream:
         rest = b""
         while more := stream.read(_CHUNK):

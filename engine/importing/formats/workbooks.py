@@ -1,4 +1,4 @@
-"""Sheets from xlsx, xlsm, xls, xlsb and ods workbooks."""
+"""Reads the sheets of xlsx, xlsm, xls, xlsb and ods workbooks."""
 
 import io
 import zipfile

@@ -1,1 +1,1 @@
-"""Finding a sheet's tables, and what each of their columns is for."""
+"""Finds a sheet's tables, and what each of their columns is for."""

@@ -1,7 +1,7 @@
-"""What each of a table's columns is for.
+"""Decides what each of a table's columns is for.
 
-A wide table has several measures and no labels; a long one has one measure, and labels that say which tag a row is
-of. Both are the same thing here. A table with a time column for each tag is several of them side by side.
+A wide table has several measures and no labels; a long one has one measure, and labels that say which tag a row is of.
+Both are the same thing here. A table with a time column for each tag is several of them side by side.
 """
 
 from dataclasses import dataclass, field, replace
@@ -22,6 +22,8 @@ _QUALITY_IN_LONG_TABLES = ("q", "valid")
 
 @dataclass
 class Layout:
+    """Sorts a table's columns into its times, its measures and the columns that describe them."""
+
     time: TimeFields
     measures: list[Field] = field(default_factory=list)
     by_role: dict[ColumnRole, list[Field]] = field(default_factory=dict)
@@ -29,10 +31,12 @@ class Layout:
     unheaded: list[Field] = field(default_factory=list)
 
     def having(self, *roles: ColumnRole) -> list[Field]:
+        """Return the columns that have any of these roles, from left to right."""
         return sorted((found for role in roles for found in self.by_role.get(role, ())), key=lambda found: found.at)
 
 
 def find_layouts(table: Table, time_column: int | None) -> list[Layout]:
+    """Return the table's layout, or several where tables stand side by side."""
     fields = fields_of(table)
     if time_column is not None and time_column < len(fields):
         chosen = fields[time_column]
@@ -45,7 +49,7 @@ def find_layouts(table: Table, time_column: int | None) -> list[Layout]:
 
 
 def _side_by_side(fields: list[Field]) -> list[list[Field]]:
-    """A further column of dates starts a new table, unless its heading gives it another job."""
+    """Split the columns at each further column of dates, unless its heading gives it another job."""
     groups: list[list[Field]] = [[]]
     last_measure = max((found.at for found in fields if _is_measure(found)), default=0)
     for found in fields:
@@ -71,7 +75,7 @@ def _layout(fields: list[Field]) -> Layout:
         role = role_by_cells(found)
         if role == ColumnRole.STATUS and not is_long and _is_own_signal(found):
             role = ColumnRole.NONE
-        if found.sheet.turned and layout.time.fields and found.at < layout.time.fields[0].at:
+        if found.sheet.transposed and layout.time.fields and found.at < layout.time.fields[0].at:
             if found.heading.name and (role or found.is_mostly(CellKind.TEXT)):
                 layout.by_role.setdefault(role, []).append(found)
         elif role in (ColumnRole.NONE, ColumnRole.VALUE) and _holds_results(found):
@@ -88,13 +92,13 @@ def _layout(fields: list[Field]) -> Layout:
 
 
 def _complementary(results: list[Field]) -> list[Field]:
-    """The first column of results, and any that is filled only where that is not, as with intvalue and floatvalue."""
+    """Return the first column of results, and any that fills only its gaps, as with intvalue and floatvalue."""
     first = results[0].cells.kinds == CellKind.NUMBER
     return [results[0], *(other for other in results[1:] if not (first & (other.cells.kinds == CellKind.NUMBER)).any())]
 
 
 def _is_own_signal(found: Field) -> bool:
-    """A pump's status of 0 and 1 is a tag, while "Status" or "TN status" speaks of other columns."""
+    """Tell whether a status column is a tag, as a pump's 0 and 1 is. "Status" and "TN status" are not."""
     name = found.heading.name
     return (
         found.is_mostly(CellKind.NUMBER)
@@ -109,7 +113,7 @@ def _is_measure(found: Field) -> bool:
 
 
 def _holds_results(found: Field) -> bool:
-    """Numbers among states, but not the odd number among comments."""
+    """Tell whether a column holds results, perhaps among states. The odd number among comments is none."""
     heading = found.heading
     is_expected = bool(heading.unit or heading.role == ColumnRole.VALUE or recognise_parameter(heading.name))
     if found.counts[CellKind.NUMBER]:

@@ -1,4 +1,4 @@
-"""A table's columns, and what the cells of each one show it to be."""
+"""Describes a table's columns, and tells each one's role from its cells."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,13 +14,14 @@ from engine.importing.layout.header import Heading
 from engine.importing.layout.roles import ColumnRole, role_of
 from engine.importing.layout.tables import Table
 
+# A column's role is judged on this many cells and distinct words. Both are judgements, which bound a large file's time.
 _SAMPLE = 20_000
 _WORDS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One column of a table, without its header."""
+    """Holds one column of a table: its heading, and the cells below it."""
 
     sheet: Sheet
     at: int
@@ -42,7 +43,7 @@ class Field:
         return 2 * int(self.counts[list(kinds)].sum()) > self.filled
 
     def words(self) -> list[str]:
-        """Some of its distinct texts that are neither numbers nor times."""
+        """Return a sample of its distinct texts that are neither numbers nor times."""
         if not self.counts[CellKind.TEXT]:
             return []
         start = self.cells.take(slice(2 * _SAMPLE))
@@ -71,7 +72,7 @@ def fields_of(table: Table) -> list[Field]:
 
 
 def role_by_cells(found: Field) -> ColumnRole:
-    """By its heading where its cells bear that out, and otherwise by its cells."""
+    """Return a column's role: that of its heading if its cells bear it out, and otherwise that of its cells."""
     role, words = found.heading.role, found.words()
     if role == ColumnRole.NONE and found.heading.name.startswith("F_") and found.is_mostly(CellKind.TEXT):
         return ColumnRole.QUALITY
@@ -82,7 +83,7 @@ def role_by_cells(found: Field) -> ColumnRole:
         return ColumnRole.NONE if (numbers % 1 > 0).any() else role
     if (
         role in (ColumnRole.TAG, ColumnRole.NONE)
-        and found.sheet.turned
+        and found.sheet.transposed
         and any(role_of(word) == ColumnRole.VALUE for word in words)
     ):
         return ColumnRole.IGNORED  # "Result" over each sample

@@ -1,4 +1,4 @@
-"""A table's header block: which of the rows above the readings name the columns, and what they call each one."""
+"""Finds which of the rows above a table's readings name its columns, and what they call each one."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,8 @@ from engine.importing.cells.sheet import Sheet
 from engine.importing.cells.texts import CellKind, kind_of
 from engine.importing.layout.roles import FLAG_ROLES, ColumnRole, names_a_time, role_of
 
-_DEEPEST = 8
+# The most rows that one header may have. It is a judgement, with room for groups, names, codes, units and limits.
+_MOST_HEADER_ROWS = 8
 _SERIAL_NUMBER = re.compile(r"\([^()]*S/N[^()]*\)")
 _KEY_AND_VALUE = re.compile(r"[:：]( |$)")
 _CODE = re.compile(r"\S*\d\S*")
@@ -55,6 +56,8 @@ class Header:
 
 @dataclass(frozen=True)
 class _Line:
+    """Holds a row that may belong to a header."""
+
     row: int
     cells: list[str]
     over_values: list[str]
@@ -77,12 +80,12 @@ class _Line:
 def read_header(
     sheet: Sheet, above: list[int], times: list[int], values: list[int], chosen_row: int | None = None
 ) -> Header | None:
-    """`above` are the rows before the first readings that may belong to it; `times` and `values` are columns."""
+    """Find the header among the rows `above` the first readings. `times` and `values` are column numbers."""
     lines = [_line(sheet, row, times, values, chosen_row) for row in above]
     lines = [line for line in lines if line.over_values or line.is_anchor]
     if chosen_row is not None:
         lines = [line for line in lines if line.row >= chosen_row]
-    lines = [line for line in lines if not line.is_dated or _could_be_header(line, values)][-_DEEPEST:]
+    lines = [line for line in lines if not line.is_dated or _could_be_header(line, values)][-_MOST_HEADER_ROWS:]
     anchor = next((line for line in lines if line.row == chosen_row), None) or _find_anchor(lines)
     units = next((line for line in reversed(lines) if _is_units(line) and line.row >= _top(anchor)), None)
     names = _name_lines(sheet, [line for line in lines if line is not units], anchor, times, values)
@@ -105,7 +108,7 @@ def read_header(
 def _line(sheet: Sheet, row: int, times: list[int], values: list[int], chosen_row: int | None) -> _Line:
     cells = [tidy_text(_SERIAL_NUMBER.sub("", cell[:300])) for cell in sheet.row(row)]
     cells[0] = re.sub(r"^# ?(?=\w)", "", cells[0])
-    if sheet.turned:  # titles above the table, which now stand beside it
+    if sheet.transposed:  # titles above the table, which now stand beside it
         is_sparse = (sheet.kinds[: times[0]] != CellKind.BLANK).sum(axis=1) <= 2
         cells[: times[0]] = ["" if is_sparse[at] else cell for at, cell in enumerate(cells[: times[0]])]
     _move_names_to_values(cells, times, values)
@@ -120,7 +123,7 @@ def _line(sheet: Sheet, row: int, times: list[int], values: list[int], chosen_ro
 
 
 def _move_names_to_values(cells: list[str], times: list[int], values: list[int]) -> None:
-    """Where each tag has a time column of its own, the tag's name may stand over that."""
+    """Move each tag's name from above its own time column to above its values."""
     pairs = [at for at in times if at + 1 in values]
     if len(pairs) > 1 and all(kind_of(cells[at]) == CellKind.TEXT and not cells[at + 1] for at in pairs):
         for at in pairs:
@@ -129,12 +132,13 @@ def _move_names_to_values(cells: list[str], times: list[int], values: list[int])
 
 
 def _could_be_header(line: _Line, values: list[int]) -> bool:
-    """PI DataLink leaves dates in the header, but a dated row of states such as "Bad" belongs to the readings."""
+    """Tell whether a dated row is a header's, as PI DataLink writes. A dated row of states such as "Bad" is not."""
     words = [cell for cell in line.over_values if kind_of(cell) == CellKind.TEXT and not is_word("state", cell)]
     return _is_units(line) or len(set(words)) == len(values)
 
 
 def _find_anchor(lines: list[_Line]) -> _Line | None:
+    """Find the row that names the time column, around which the rest of the header lies."""
     anchors = [line for line in lines if line.is_anchor and not _is_noise(line)]
     anchors = [line for line in anchors if not line.over_values or not line.mostly(_is_a_date)]
     named = [line for line in anchors if line.over_values and not _is_units(line)]
@@ -148,7 +152,7 @@ def _top(anchor: _Line | None) -> int:
 def _name_lines(
     sheet: Sheet, lines: list[_Line], anchor: _Line | None, times: list[int], values: list[int]
 ) -> list[_Line]:
-    """The anchor and the worded rows under it, then the rows above it for as long as they add to the names."""
+    """Return the anchor and the worded rows under it, and the rows above it for as long as they add to the names."""
     worded = [line for line in lines if line is anchor or _is_worded(line, times)]
     if any(not line.is_dated and not _is_codes(line) for line in worded):
         worded = [line for line in worded if not line.is_dated]
@@ -161,9 +165,13 @@ def _name_lines(
         if not (is_needed or not any(name.over_values for name in names) or _is_group(sheet, line, names, times)):
             break
         names.insert(0, line)
-    telling = [line for line in names if not _is_codes(line)]
-    told = {tuple(line.cells[at] for line in telling) for at in values}
-    return telling if any(line.over_values for line in telling) and len(told) == len(values) else names
+    without_codes = [line for line in names if not _is_codes(line)]
+    distinct_names = {tuple(line.cells[at] for line in without_codes) for at in values}
+    return (
+        without_codes
+        if any(line.over_values for line in without_codes) and len(distinct_names) == len(values)
+        else names
+    )
 
 
 def _is_worded(line: _Line, times: list[int]) -> bool:
@@ -176,7 +184,7 @@ def _is_worded(line: _Line, times: list[int]) -> bool:
 
 
 def _is_group(sheet: Sheet, line: _Line, names: list[_Line], times: list[int]) -> bool:
-    """Such as Influent and Effluent above TN, pH, TN, pH; not a title or a line of a preamble."""
+    """Tell whether a row groups the columns, as Influent and Effluent do above TN, pH, TN, pH. A title does not."""
     beside = [line.cells[at] for at in times if not line.is_dated]
     has_own_lead = any(cell and not role_of(cell) and not _CODE.fullmatch(cell) for cell in beside)
     if has_own_lead or line.mostly(_KEY_AND_VALUE.search) or sheet.kinds[:, line.row + 1].max() == CellKind.BLANK:
@@ -186,7 +194,7 @@ def _is_group(sheet: Sheet, line: _Line, names: list[_Line], times: list[int]) -
         label = line.over_values[0]
         says_something = bool(recognise_place(label) or recognise_parameter(label)) and len(label.split()) <= 3
         is_site_row = line.is_led_by(ColumnRole.SITE, times)
-        return sheet.turned if is_site_row else says_something and not is_long_table
+        return sheet.transposed if is_site_row else says_something and not is_long_table
     return not is_long_table and not any(cell.endswith(":") for cell in line.cells)
 
 
@@ -224,7 +232,7 @@ def _is_a_date(cell: str) -> bool:
 
 
 def _spread(sheet: Sheet, line: _Line, below: list[_Line]) -> list[str]:
-    """A group's name stands over its first column only, once a merged cell has been saved as text."""
+    """Repeat each group's name across its columns. A merged cell that was saved as text fills only the first."""
     cells = [cell if kind_of(cell) != CellKind.DATE else "" for cell in line.cells]
     if not below or any(top <= line.row <= bottom and left < right for (top, left), (bottom, right) in sheet.merged):
         return cells

@@ -1,16 +1,16 @@
-"""What a heading says that its column holds, where that is not a measurement."""
+"""Tells from a heading what its column holds, where that is not a measurement."""
 
 import re
 from enum import StrEnum
 from functools import lru_cache
 
-from engine.domain.vocabulary import resource, squeezed, whole_pattern
+from engine.domain.vocabulary import alphanumeric, resource, whole_pattern
 
 _ASIDE = re.compile(r"[(\[（].*?[)\]）]")
 
 
 class ColumnRole(StrEnum):
-    """The names are those in words.toml."""
+    """Names what a column holds. The values are the keys in words.toml."""
 
     NONE = ""
     IGNORED = "ignored"
@@ -56,7 +56,8 @@ def role_of(heading: str) -> ColumnRole:
 
 
 def bare_word(heading: str) -> str:
-    return squeezed(_ASIDE.sub("", heading[:200]))
+    """Return a heading's letters and digits, without anything in brackets."""
+    return alphanumeric(_ASIDE.sub("", heading[:200]))
 
 
 def names_a_time(heading: str) -> bool:

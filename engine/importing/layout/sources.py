@@ -1,21 +1,22 @@
-"""Telling that two files have the same layout."""
+"""Recognises files that have the same layout."""
 
 import hashlib
 import re
 
 from engine.domain.imports import Source
-from engine.domain.vocabulary import squeezed
+from engine.domain.vocabulary import alphanumeric
 from engine.importing.cells.sheet import Sheet
 from engine.importing.layout.tables import Table
 from engine.importing.layout.titles import without_period
 
+# A file in which no table was found is known by this many rows, which are likely to hold its title or header.
 _FIRST_ROWS = 3
 
 
 def source_of(sheets: list[Sheet], tables: list[Table], file_stem: str) -> Source:
-    """By the headings, whatever their order; where none were found, by the words of the first rows."""
-    words = {squeezed(heading.name) for table in tables for heading in table.header.headings} or {
-        re.sub(r"\d", "", squeezed(cell))
+    """Identify a layout by its headings in any order, or by the words of its first rows if none were found."""
+    words = {alphanumeric(heading.name) for table in tables for heading in table.header.headings} or {
+        re.sub(r"\d", "", alphanumeric(cell))
         for sheet in sheets
         for row in range(min(_FIRST_ROWS, sheet.height))
         for cell in sheet.row(row)

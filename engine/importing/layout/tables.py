@@ -1,4 +1,4 @@
-"""Finding a sheet's tables: runs of rows that hold a time and a number, each under a header."""
+"""Finds a sheet's tables, which are runs of rows that hold a time and a number, each under a header."""
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -7,16 +7,18 @@ import numpy as np
 
 from engine.domain.quantities.parameters import recognise_parameter
 from engine.importing import size_limits
-from engine.importing.cells.sheet import Sheet
+from engine.importing.cells.sheet import Column, Sheet
 from engine.importing.cells.texts import CellKind
 from engine.importing.layout.header import Header, read_header
 from engine.importing.layout.roles import ColumnRole, names_a_time, role_of
 from engine.importing.layout.titles import Title, read_title
-from engine.importing.layout.transpose import may_run_across, runs_across, turned
-from engine.importing.times.numeric_times import could_be_times
+from engine.importing.layout.transpose import may_run_across, runs_across, transpose
 
+# These counts are judgements. This many rows show which columns hold times, and bound a large file's time.
 _ROWS_LOOKED_AT = 5_000
+# A header is sought this far above the readings. Loggers write preambles of up to about 80 lines.
 _PREAMBLE_ROWS = 200
+# This few rows may be lines of a preamble that only look like readings.
 _STRAY_ROWS = 3
 
 
@@ -32,21 +34,21 @@ class Table:
 
 
 def find_tables(sheet: Sheet, header_row: int | None = None, time_column: int | None = None) -> list[Table]:
-    """Where dates run across the sheet, the tables are those of the sheet turned on its side."""
+    """Find a sheet's tables. Where its dates run across, they are those of the transposed sheet."""
     if not sheet.kinds.size:
         return []
-    may_turn = may_run_across(sheet) and header_row is None and time_column is None
-    is_across = may_turn and runs_across(sheet)
-    for turn in (is_across, not is_across) if may_turn else (False,):
-        if tables := _find_upright(turned(sheet) if turn else sheet, header_row, time_column):
+    may_transpose = may_run_across(sheet) and header_row is None and time_column is None
+    is_across = may_transpose and runs_across(sheet)
+    for across in (is_across, not is_across) if may_transpose else (False,):
+        if tables := _find_running_down(transpose(sheet) if across else sheet, header_row, time_column):
             return tables
     return []
 
 
-def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None) -> list[Table]:
-    stamps = _stamp_cells(sheet, time_column)
-    numbers = (sheet.kinds == CellKind.NUMBER.value) & ~stamps
-    is_dated = np.logical_or.reduce(stamps)
+def _find_running_down(sheet: Sheet, header_row: int | None, time_column: int | None) -> list[Table]:
+    timestamps = _timestamp_cells(sheet, time_column)
+    numbers = (sheet.kinds == CellKind.NUMBER.value) & ~timestamps
+    is_dated = np.logical_or.reduce(timestamps)
     is_data = is_dated & numbers.any(axis=0)
     if header_row is not None:
         is_data[: header_row + 1] = False
@@ -56,10 +58,10 @@ def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None)
     tables: list[Table] = []
     for first, after in pairwise(np.unique([0, *np.searchsorted(data_rows, worded_rows), len(data_rows)])):
         run = data_rows[first:after][:_ROWS_LOOKED_AT]
-        dated, counted = stamps[:, run].sum(axis=1), numbers[:, run].sum(axis=1)
+        dated, counted = timestamps[:, run].sum(axis=1), numbers[:, run].sum(axis=1)
         times = np.flatnonzero(dated > counted).tolist()
         values = np.flatnonzero((counted > 0) & (counted >= dated)).tolist()
-        if sheet.turned and times:  # what stands above the dates describes the samples
+        if sheet.transposed and times:  # what stands above the dates describes the samples
             values = [at for at in values if at > times[0]]
         above = _rows_above(sheet, range(data_rows[first - 1] + 1 if first else 0, run[0]), is_dated)
         if times and values and (header := read_header(sheet, above, times, values, None if first else header_row)):
@@ -69,13 +71,13 @@ def _find_upright(sheet: Sheet, header_row: int | None, time_column: int | None)
 
 
 def _title_rows(sheet: Sheet, above: list[int], header: Header, time_column: int) -> list[list[str]]:
-    if sheet.turned:
+    if sheet.transposed:
         return [[column.text(row) for row in range(header.rows[-1] + 1)] for column in sheet.columns[:time_column]]
     return [sheet.row(row) for row in above if row < header.rows[0]]
 
 
 def _rows_above(sheet: Sheet, gap: range, is_dated: np.ndarray) -> list[int]:
-    """The gap's filled rows, less the bulk of any long run of dated rows that hold no number."""
+    """Return the gap's filled rows, without the bulk of any long run of dated rows that hold no number."""
     rows = gap.start + np.flatnonzero(sheet.kinds[:, gap.start : gap.stop].any(axis=0))
     undated = rows[~is_dated[rows]]
     last = undated[-1] if len(undated) else gap.start
@@ -83,7 +85,7 @@ def _rows_above(sheet: Sheet, gap: range, is_dated: np.ndarray) -> list[int]:
 
 
 def _add(tables: list[Table], table: Table, times: list[int]) -> None:
-    """Words between rows of readings start a new table only if they are surely a header, and not an event's note."""
+    """Add a table if its header is surely a new one. A repeated header or an event's note continues the last."""
     if not tables:
         tables.append(table)
         return
@@ -107,7 +109,7 @@ def _is_like(table: Table, last: Table, times: list[int]) -> bool:
 
 
 def _without_strays(tables: list[Table], is_data: np.ndarray) -> list[Table]:
-    """A line or two of a preamble can look like readings."""
+    """Leave out tables that are only a line or two of a preamble."""
     sure = [
         table
         for table in tables
@@ -116,15 +118,26 @@ def _without_strays(tables: list[Table], is_data: np.ndarray) -> list[Table]:
     return sure or tables[-1:]
 
 
-def _stamp_cells(sheet: Sheet, time_column: int | None) -> np.ndarray:
-    """Dates, and the numbers and times of day that stand under a word such as "Time" or "Day"."""
-    stamps = sheet.kinds == CellKind.DATE.value
+def _timestamp_cells(sheet: Sheet, time_column: int | None) -> np.ndarray:
+    """Mark the dates, and the numbers and times of day that stand under a word such as "Time" or "Day"."""
+    timestamps = sheet.kinds == CellKind.DATE.value
     for at, column in enumerate(sheet.columns):
         words = np.flatnonzero(column.texts.kinds == CellKind.TEXT)[:_PREAMBLE_ROWS]
         for code in words:
             if names_a_time(text := column.texts[code]) and not text.endswith(":"):
                 under = slice(int(np.argmax(column.codes == code)) + 1, None)
-                stamps[at, under] |= could_be_times(column.take(under), role_of(text))
+                timestamps[at, under] |= _could_be_times(column.take(under), role_of(text))
         if at == time_column:
-            stamps[at] |= could_be_times(column, ColumnRole.TIME)
-    return stamps
+            timestamps[at] |= _could_be_times(column, ColumnRole.TIME)
+    return timestamps
+
+
+def _could_be_times(column: Column, role: ColumnRole) -> np.ndarray:
+    """Tell which cells under a heading of this role may be times, though they are not written as dates."""
+    found = column.kinds == CellKind.CLOCK.value
+    is_number = column.kinds == CellKind.NUMBER.value
+    if np.count_nonzero(is_number) > np.count_nonzero(column.kinds == CellKind.DATE.value):
+        numbers = np.where(is_number, column.plain_numbers(), np.nan)
+        found |= (numbers >= 10_000) | (role == ColumnRole.YEAR) & (numbers > 1900)
+        found |= (numbers >= 0) & (numbers <= 60) & (numbers == np.round(numbers)) & (np.nanmax(numbers) > 0)
+    return found

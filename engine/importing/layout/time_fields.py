@@ -1,13 +1,13 @@
-"""Which of a table's columns hold its times."""
+"""Finds which of a table's columns hold its times."""
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.importing.cells.texts import CellKind
+from engine.importing.cells.time_numbers import NO_TIME, times_from_numbers
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import CALENDAR_ROLES, TIME_ROLES, ColumnRole, bare_word
-from engine.importing.times.numeric_times import NO_TIME, times_from_numbers
 
 
 @dataclass
@@ -17,7 +17,7 @@ class TimeFields:
     clock: Field | None = None
     zone: Field | None = None
     parts: dict[ColumnRole, Field] = field(default_factory=dict)
-    witness: Field | None = None
+    numeric_copy: Field | None = None
     """The same times as numbers, which settle the order of day and month."""
 
     @property
@@ -25,9 +25,11 @@ class TimeFields:
         return [found for found in (self.date, *self.parts.values(), self.clock, self.zone) if found]
 
     def take(self, rows: np.ndarray) -> "TimeFields":
-        """Some rows of times that stand in one column."""
-        date, witness = (found and replace(found, cells=found.cells.take(rows)) for found in (self.date, self.witness))
-        return TimeFields(date=date, witness=witness)
+        """Select some rows, where the times stand in one column."""
+        date, numeric_copy = (
+            found and replace(found, cells=found.cells.take(rows)) for found in (self.date, self.numeric_copy)
+        )
+        return TimeFields(date=date, numeric_copy=numeric_copy)
 
 
 def holds_dates(found: Field) -> bool:
@@ -54,7 +56,7 @@ def find_time_fields(fields: list[Field]) -> TimeFields:
     dates.sort(key=lambda found: _rank(found, most_filled))
     time = TimeFields(date=dates[0] if dates else None)
     alike = [found for found in dates[1:] if found.heading.role == dates[0].heading.role]
-    time.witness = next(filter(_holds_counts, alike), None)
+    time.numeric_copy = next(filter(_holds_counts, alike), None)
     goes_by_analysis = bool(dates) and dates[0].heading.role == ColumnRole.LATER_DATE
     for found in fields:
         role = found.heading.role
@@ -65,7 +67,7 @@ def find_time_fields(fields: list[Field]) -> TimeFields:
 
 
 def _rank(found: Field, most_filled: int) -> tuple[bool, ...]:
-    """Sampling before analysis, and the end of a period before its start, when its value was not yet known."""
+    """Rank columns of dates: sampling before analysis, and a period's end before its start."""
     role = found.heading.role
     is_end = bare_word(found.heading.name).startswith(("end", "结束")) and found.filled == most_filled
     return (
@@ -92,7 +94,7 @@ def _add_part(time: TimeFields, found: Field) -> None:
 
 
 def _may_hold_clocks(found: Field) -> bool:
-    """Times of day that cannot be read must stop the row, and not leave it with a bare date."""
+    """Tell whether a column may hold times of day. Even garbled ones count, or their rows would pass as bare dates."""
     return bool(found.counts[CellKind.CLOCK]) or any(word[0].isdigit() for word in found.words())
 
 

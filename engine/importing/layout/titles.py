@@ -1,4 +1,4 @@
-"""What the lines above a table, or a sheet's name, say about it: its month, its site, its place."""
+"""Reads a table's month, site or place from the lines above it or from its sheet's name."""
 
 import re
 from collections.abc import Iterator
@@ -24,12 +24,13 @@ _PERIOD_IN_NAME = re.compile(
 _KEY_AND_VALUE = re.compile(r"[:：=]")
 _NOT_THE_PERIOD = re.compile(r"(print|creat|generat|export|submit|revis|permit|打印|导出|填报|制表).*", re.IGNORECASE)
 _VAGUE_KEYS = ("name", "source", "description", "stream", "test", "analysis")
+# A line of up to this many words may be a caption such as "Final effluent". It is a judgement.
 _SHORT_WORDS = 4
 
 
 @dataclass(frozen=True)
 class TitleDate:
-    """Each is 0 where it is not known."""
+    """Holds the date that a title gives. A part that is not known is 0."""
 
     year: int = 0
     month: int = 0
@@ -45,12 +46,12 @@ class Title:
     """The last short line, such as "Final effluent"."""
 
     def after(self, earlier: "Title") -> "Title":
-        """The site and the year carry on from one table to the next, unlike the rest."""
+        """Carry the site and the year on from the table before, where this title leaves them out."""
         period = replace(self.period, year=self.period.year or earlier.period.year)
         return replace(self, period=period, site=self.site or earlier.site)
 
     def on_sheet(self, name: str) -> "Title":
-        """A sheet's name is trusted before its title, which is often copied from last month's sheet unchanged."""
+        """Take the date from the sheet's name first, since a title is often copied unchanged from last month's."""
         own, named = self.period, read_period([name])
         if named.month and own.month and named.month != own.month:
             return replace(self, period=named)
@@ -69,7 +70,7 @@ def read_title(rows: list[list[str]]) -> Title:
 
 
 def read_period(texts: list[str]) -> TitleDate:
-    """What all their dates have in common: 01/03/2025 to 31/03/2025 is March 2025."""
+    """Return what all the dates in the texts have in common: 01/03/2025 to 31/03/2025 is March 2025."""
     years = {int(year) for text in texts for year in re.findall(_YEAR, text)}
     mentions = [mention for text in texts for mention in _dates_in(text)]
     years |= {one.year for mention in mentions for one in mention if one.year}
@@ -80,7 +81,7 @@ def read_period(texts: list[str]) -> TitleDate:
 
 
 def without_period(name: str) -> str:
-    """What is left of a name besides months, years and words such as "Sheet": often nothing."""
+    """Remove months, years and words such as "Sheet" from a name, which often leaves nothing."""
     name = re.sub(_PERIOD_IN_NAME, " ", name)
     words = [word for word in re.split(r"[\s_,]+|(?<=[a-zA-Z])-|-(?=[a-zA-Z])", name) if word.strip("-–.")]
     stems = [re.sub(r"[\d\W]", "", word) for word in words]
@@ -101,7 +102,7 @@ def _pairs(cells: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _dates_in(text: str) -> Iterator[list[TitleDate]]:
-    """For each date or month that is mentioned, the ways to read it."""
+    """Yield, for each date or month that is mentioned, the ways in which it can be read."""
     for fields in _YEAR_FIRST.findall(text):
         yield _valid(TitleDate(*(int(field) for field in fields if field)))
     for first, second, year in _YEAR_LAST.findall(text):

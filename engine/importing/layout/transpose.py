@@ -1,4 +1,4 @@
-"""A sheet whose dates run across, turned so that they run down like any other's."""
+"""Transposes a sheet whose dates run across, so that they run down like any other's."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from engine.domain.vocabulary import resource
 from engine.importing.cells.sheet import Column, Sheet
 from engine.importing.cells.texts import CellKind
 
+# A sheet with more rows is not tried transposed, as each row would be a tag. It is a judgement that spares large files.
 _MOST_ROWS = 2_000
 
 
@@ -14,23 +15,23 @@ def may_run_across(sheet: Sheet) -> bool:
 
 
 def runs_across(sheet: Sheet) -> bool:
-    """Some row without numbers has more dates than any column has."""
+    """Tell whether some row without numbers has more dates than any column has."""
     dates = sheet.kinds == CellKind.DATE
     without_numbers = ~(sheet.kinds == CellKind.NUMBER).any(axis=0)
     return bool(dates[:, without_numbers].sum(axis=0).max(initial=0) > dates.sum(axis=1).max())
 
 
-def turned(sheet: Sheet) -> Sheet:
+def transpose(sheet: Sheet) -> Sheet:
     texts = np.array([column.texts.at(column.codes) for column in sheet.columns], object)
     numbers = np.array([column.numbers for column in sheet.columns])
     cells = np.where(np.isnan(numbers), texts, numbers.astype(object))
     _join_marks(sheet, cells)
     merged = [((left, top), (right, bottom)) for (top, left), (bottom, right) in sheet.merged]
-    return Sheet(sheet.name, [Column.of(row) for row in cells.T], merged, sheet.separator, turned=True)
+    return Sheet(sheet.name, [Column.of(row) for row in cells.T], merged, sheet.separator, transposed=True)
 
 
 def _join_marks(sheet: Sheet, cells: np.ndarray) -> None:
-    """A column of marks such as "<" beside each sample's results would otherwise become a row of its own."""
+    """Join marks such as "<" to the results beside them, or their column would become a row of its own."""
     words = resource("quality")["words"]
     signs = dict.fromkeys(words["below"], "<") | dict.fromkeys(words["above"], ">")
     has_numbers = np.append((sheet.kinds == CellKind.NUMBER).any(axis=1), False)

@@ -1,1 +1,1 @@
-"""From a table's rows to series of readings."""
+"""Turns a table's rows into series of readings."""

@@ -1,8 +1,7 @@
-"""From a table whose layout is known to its series of readings."""
+"""Extracts the series of readings from a table whose layout is known."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,49 +12,36 @@ from engine.domain.readings import Qualifier
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.cells.gap_codes import NO_READING, judge_gap_codes
-from engine.importing.cells.sheet import Column
+from engine.importing.cells.sheet import Column, describe_cell
 from engine.importing.cells.texts import CellKind
-from engine.importing.cells.values import Results, proven_mark, read_results, supply_limits
+from engine.importing.cells.time_numbers import NO_TIME
+from engine.importing.cells.values import CellResults, proven_decimal_mark, read_results, supply_limits
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
 from engine.importing.layout.titles import TitleDate
-from engine.importing.rows.arrangement import RowOrder, sort_rows
-from engine.importing.rows.flag_columns import Flags, read_flags, subjects_of
-from engine.importing.rows.labels import RowKeys, add_key_for_clashes, find_keys, is_a_check, unwanted_rows
+from engine.importing.notes import ImportNotes
+from engine.importing.rows.flag_columns import Flags, measures_described_by, read_flags
+from engine.importing.rows.labels import RowKeys, add_key_for_clashes, find_keys, is_qc_sample, unwanted_rows
 from engine.importing.rows.row_checks import reject_shifted_rows, reject_undated_rows
 from engine.importing.rows.row_units import by_unit, row_units
-from engine.importing.rows.skips import SkippedRows, SkipReason, describe_cell
+from engine.importing.rows.skips import SkippedRows, SkipReason
+from engine.importing.rows.sorting import RowOrder, sort_rows
 from engine.importing.tags.series import Series
-from engine.importing.times.numeric_times import NO_TIME
 from engine.importing.times.written import read_written_times
 from engine.importing.times.zones import to_instants
-
-
-@dataclass
-class ImportNotes:
-    """What the operator should hear of, besides skipped rows."""
-
-    no_values: Counter[str] = field(default_factory=Counter)
-    """How often each text or gap code stood in place of a value."""
-    doubtful_codes: Counter[str] = field(default_factory=Counter)
-    """How often each number that may be a gap code was kept, marked."""
-    without_limit: Counter[str] = field(default_factory=Counter)
-    unused_columns: dict[str, None] = field(default_factory=dict)
-    offsets_dropped: bool = False
-    offsets_missing: bool = False
 
 
 @dataclass(frozen=True)
 class ReadContext:
     zone: str | None
     answers: Answers
-    findings: ImportNotes
+    notes: ImportNotes
 
 
 @dataclass(frozen=True)
 class _Rows:
-    """A table's rows, counted from its first."""
+    """Holds what is known of a table's rows, which are counted from its first."""
 
     keys: RowKeys
     usable: np.ndarray
@@ -64,32 +50,33 @@ class _Rows:
     date_only: np.ndarray
     on_sheet: np.ndarray
     has_reading: np.ndarray
-    """The last three are in that order."""
+    """These last three follow `order`."""
 
 
-def extract(layout: Layout, period: TitleDate, fates: SkippedRows, context: ReadContext) -> list[Series]:
-    rows = _read_rows(layout, period, fates, context)
+def extract_series(layout: Layout, period: TitleDate, skipped_rows: SkippedRows, context: ReadContext) -> list[Series]:
+    """Return a series for each measure, tag, site and unit, and record why any other row was skipped."""
+    rows = _read_rows(layout, period, skipped_rows, context)
     flags = read_flags(layout, rows.usable, context.answers)
-    table_mark = proven_mark([measure.cells for measure in layout.measures])
+    table_mark = proven_decimal_mark([measure.cells for measure in layout.measures])
     size_limits.check_tags(len(rows.order.series) * len(layout.measures))
     found: list[Series] = []
     for measure in layout.measures:
-        if not is_a_check(measure.heading.name) and not is_a_check(measure.heading.site):
+        if not is_qc_sample(measure.heading.name) and not is_qc_sample(measure.heading.site):
             results = _results(measure, layout, flags, table_mark, context)
-            _count_states(measure, results, rows.usable, context.findings)
+            _count_states(measure, results, rows.usable, context.notes)
             found += _measure_series(measure, layout, rows, results, context)
     used = rows.usable.copy()
     used[rows.order.rows[~rows.has_reading]] = False
-    fates.use(layout.measures[0].first_row, used)
+    skipped_rows.use(layout.measures[0].first_row, used)
     keys = [labels.field for labels in (*rows.keys.tags, *rows.keys.sites)]
     unused = [
         column for column in layout.having(ColumnRole.NONE, ColumnRole.IGNORED) + layout.unheaded if column not in keys
     ]
-    context.findings.unused_columns |= dict.fromkeys(column.title for column in unused)
+    context.notes.unused_columns |= dict.fromkeys(column.title for column in unused)
     return found
 
 
-def _read_rows(layout: Layout, period: TitleDate, fates: SkippedRows, context: ReadContext) -> _Rows:
+def _read_rows(layout: Layout, period: TitleDate, skipped_rows: SkippedRows, context: ReadContext) -> _Rows:
     first = layout.measures[0].first_row
     has_number = np.any([measure.cells.kinds == CellKind.NUMBER.value for measure in layout.measures], axis=0)
     keys = find_keys(layout, has_number, context.answers)
@@ -98,23 +85,24 @@ def _read_rows(layout: Layout, period: TitleDate, fates: SkippedRows, context: R
     usable = written.time != NO_TIME
     rejected = [*unwanted_rows(keys, layout), (reject_shifted_rows(layout, usable), SkipReason.SHIFTED)]
     for rows, reason in rejected:
-        fates.skip(first, rows & usable if reason == SkipReason.NO_NAME else rows, reason)
+        skipped_rows.skip(first, rows & usable if reason == SkipReason.NO_NAME else rows, reason)
         usable &= ~rows
         has_number &= ~rows
-    reject_undated_rows(layout, written.time == NO_TIME, has_number, fates)
+    reject_undated_rows(layout, written.time == NO_TIME, has_number, skipped_rows)
     add_key_for_clashes(keys, layout, written.time, usable)
     time = to_instants(written, keys.groups(), context.zone, context.answers)
-    fates.skip(first, usable, SkipReason.NO_VALUE)
-    fates.skip(first, usable & (time == NO_TIME), SkipReason.NO_SUCH_TIME)
+    skipped_rows.skip(first, usable, SkipReason.NO_VALUE)
+    skipped_rows.skip(first, usable & (time == NO_TIME), SkipReason.NO_SUCH_TIME)
     usable &= time != NO_TIME
     has_no_offset = np.isnan(written.offset)
-    context.findings.offsets_dropped |= context.zone is None and not has_no_offset.all()
-    context.findings.offsets_missing |= bool((has_no_offset & usable).any())
+    context.notes.offsets_dropped |= context.zone is None and not has_no_offset.all()
+    context.notes.offsets_missing |= bool((has_no_offset & usable).any())
     order = sort_rows(time, usable, keys.groups())
     return _Rows(keys, usable, order, order.of(written.date_only), order.rows + first, np.zeros(len(order.rows), bool))
 
 
-def _results(measure: Field, layout: Layout, flags: list[Flags], table_mark: str, context: ReadContext) -> Results:
+def _results(measure: Field, layout: Layout, flags: list[Flags], table_mark: str, context: ReadContext) -> CellResults:
+    """Read a measure's cells, with the qualities, qualifiers and limits that other columns give them."""
     mark = _decimal_mark(measure, table_mark, context.answers)
     results = read_results(measure.cells, mark)
     for flag in flags:
@@ -123,26 +111,26 @@ def _results(measure: Field, layout: Layout, flags: list[Flags], table_mark: str
             np.copyto(results.qualifier, flag.qualifier, where=flag.qualifier != 0)
     for limits in layout.having(ColumnRole.LIMIT):
         lacking = (results.qualifier == Qualifier.BELOW) & ~(results.value > 0)
-        if lacking.any() and measure in subjects_of(limits, layout, context.answers):
+        if lacking.any() and measure in measures_described_by(limits, layout, context.answers):
             results.value[lacking] = read_results(limits.cells, mark).value[lacking]
     return results
 
 
 def _decimal_mark(measure: Field, table_mark: str, answers: Answers) -> str:
     numbers, codes = measure.cells.texts.numbers, measure.cells.codes
-    mark = proven_mark([measure.cells]) or table_mark
+    mark = proven_decimal_mark([measure.cells]) or table_mark
     if mark in (".", ","):
         if mark == table_mark:
             answers.learn("decimal", "point" if mark == "." else "comma")
         return mark
-    in_doubt = numbers.in_doubt[codes]
-    marks, usual = set(numbers.mark[codes[in_doubt]]), "," if measure.sheet.separator == ";" else "."
+    ambiguous = numbers.ambiguous[codes]
+    marks, usual = set(numbers.mark[codes[ambiguous]]), "," if measure.sheet.separator == ";" else "."
     # Whole numbers beside 1,234 hint at thousands; 1.234 beside 7 is just a trimmed decimal.
     if marks <= {usual} and not answers.known("decimal") and (mark != "?" or not marks):
         return usual
     if not marks:
         return usual
-    row = int(np.argmax(in_doubt))
+    row = int(np.argmax(ambiguous))
     question = tr(
         "Is the decimal mark a point or a comma? {number} at {place} can be read either way.",
         number=measure.cells.text(row),
@@ -151,17 +139,17 @@ def _decimal_mark(measure: Field, table_mark: str, answers: Answers) -> str:
     return "." if answers.ask("decimal", question, ("point", "comma")) == "point" else ","
 
 
-def _count_states(measure: Field, results: Results, usable: np.ndarray, findings: ImportNotes) -> None:
+def _count_states(measure: Field, results: CellResults, usable: np.ndarray, notes: ImportNotes) -> None:
     if measure.counts[CellKind.NUMBER] < measure.filled:
         cells = measure.cells
         states = usable & (cells.codes > 0) & np.isnan(results.value) & (results.qualifier == 0)
         codes, counts = np.unique(cells.codes[states], return_counts=True)
         for text, count in zip(cells.texts.at(codes), counts.tolist(), strict=True):
-            findings.no_values[text[:40]] += count * bool(text)
+            notes.no_values[text[:40]] += count * bool(text)
 
 
 def _measure_series(
-    measure: Field, layout: Layout, rows: _Rows, results: Results, context: ReadContext
+    measure: Field, layout: Layout, rows: _Rows, results: CellResults, context: ReadContext
 ) -> Iterator[Series]:
     order, units = rows.order, row_units(measure, layout, rows.order, context.answers)
     values, qualifiers, qualities = map(order.of, (results.value, results.qualifier, results.quality))
@@ -173,8 +161,8 @@ def _measure_series(
             value, qualifier = values[members], qualifiers[members]
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
-                context.findings.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
-            quality = np.maximum(qualities[members], _judged(value, qualifier, name, unit, context.findings))
+                context.notes.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
+            quality = np.maximum(qualities[members], _judged(value, qualifier, name, unit, context.notes))
             is_reading = quality != NO_READING
             rows.has_reading[members] |= is_reading
             if is_reading.any():
@@ -193,7 +181,7 @@ def _measure_series(
                 yield series if is_reading.all() else series.take(is_reading)
 
 
-def _judged(value: np.ndarray, qualifier: np.ndarray, name: str, unit: str, findings: ImportNotes) -> np.ndarray:
+def _judged(value: np.ndarray, qualifier: np.ndarray, name: str, unit: str, notes: ImportNotes) -> np.ndarray:
     """Return each cell's quality as its number tells it, or `NO_READING` for a gap."""
     is_number = ~np.isnan(value)
     rows = slice(None) if is_number.all() else is_number
@@ -201,7 +189,7 @@ def _judged(value: np.ndarray, qualifier: np.ndarray, name: str, unit: str, find
     verdicts[rows] = judged = judge_gap_codes(numbers, qualifier[rows], recognise_parameter(name, unit), unit)
     if judged.any():
         left_out = judged == NO_READING
-        for tally, which in ((findings.no_values, left_out), (findings.doubtful_codes, (judged > 0) & ~left_out)):
+        for tally, which in ((notes.no_values, left_out), (notes.doubtful_codes, (judged > 0) & ~left_out)):
             codes, counts = np.unique(numbers[which], return_counts=True)
             tally.update({f"{code:.10g}": int(count) for code, count in zip(codes, counts, strict=True)})
     return verdicts

@@ -1,4 +1,4 @@
-"""Columns of quality codes, statuses and qualifiers: which results each speaks of, and what its codes mean."""
+"""Reads columns of quality codes, statuses and qualifiers: which results each describes, and what its codes mean."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.domain.language import tr
 from engine.domain.readings import Qualifier, Quality
-from engine.domain.vocabulary import CHINESE, folded, is_word, resource, squeezed, words_of
+from engine.domain.vocabulary import CHINESE, alphanumeric, folded, is_word, resource, words_of
 from engine.importing.answers import Answers
+from engine.importing.cells.sheet import describe_cell
 from engine.importing.cells.texts import CellKind
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import FLAG_ROLES, ColumnRole, bare_word
-from engine.importing.rows.skips import describe_cell
 
 _MEANINGS = {
     "good": (Quality.GOOD, Qualifier.EXACT),
@@ -28,13 +28,15 @@ _DETAILS = ("qualitydetail", "opcquality")
 
 @dataclass(frozen=True)
 class Flags:
+    """Holds the quality and the qualifier that one column gives to each row of some measures."""
+
     measures: list[Field]
     quality: np.ndarray
     qualifier: np.ndarray
 
 
 def read_flags(layout: Layout, usable: np.ndarray, answers: Answers) -> list[Flags]:
-    """Only the codes in usable rows need a meaning."""
+    """Read the flag columns that mark any result. Only the codes in usable rows need a meaning."""
     columns = [(found, role) for role in FLAG_ROLES for found in layout.by_role.get(role, ())]
     if any(bare_word(found.heading.name) == "quality" for found, _ in columns):
         columns = [(found, role) for found, role in columns if bare_word(found.heading.name) not in _DETAILS]
@@ -48,13 +50,13 @@ def read_flags(layout: Layout, usable: np.ndarray, answers: Answers) -> list[Fla
             quality, qualifier = np.zeros((2, len(column.cells)), np.int8)
             tables = np.array([_MEANINGS[meaning] for meaning in meanings], np.int8).T
             quality[rows], qualifier[rows] = (table[codes] for table in tables)
-            flags.append(Flags(subjects_of(column, layout, answers), quality, qualifier))
+            flags.append(Flags(measures_described_by(column, layout, answers), quality, qualifier))
     return flags
 
 
-def subjects_of(column: Field, layout: Layout, answers: Answers) -> list[Field]:
-    """The measures that a column of flags, units or limits belongs to."""
-    measures, name = layout.measures, squeezed(column.heading.name)
+def measures_described_by(column: Field, layout: Layout, answers: Answers) -> list[Field]:
+    """Return the measures that a column of flags, units or limits belongs to."""
+    measures, name = layout.measures, alphanumeric(column.heading.name)
     named = [measure for measure in measures if measure.heading.measured and _mentions(column, measure)]
     if named:
         return [max(named, key=lambda measure: (len(measure.heading.measured), -abs(measure.at - column.at + 0.1)))]
@@ -85,7 +87,7 @@ def _mentions(column: Field, measure: Field) -> bool:
 
 
 def _fits_marks(column: Field, measure: Field) -> bool:
-    """Results below a detection limit are their column's lowest."""
+    """Tell whether the results marked "<" are the measure's lowest, as those below a detection limit must be."""
     numbers = measure.cells.plain_numbers()
     marked = column.cells.texts.by_shape(lambda text: text == "<", bool)[column.cells.codes]
     others = numbers[~marked & ~np.isnan(numbers)]
@@ -99,7 +101,7 @@ def _meanings(
     heading = bare_word(column.heading.name)
     scheme = {} if role == ColumnRole.REMARK else _scheme(heading, headings, set(codes))
     meanings = [_meaning(code, scheme, by_first_word=role != ColumnRole.REMARK) for code in codes]
-    if role in (ColumnRole.STATUS, ColumnRole.REMARK) and not _speaks_of_results(column, layout):
+    if role in (ColumnRole.STATUS, ColumnRole.REMARK) and not _describes_results(column, layout):
         return ["good"]
     is_coded = column.is_mostly(CellKind.NUMBER) or any(
         meaning for code, meaning in zip(codes, meanings, strict=True) if code
@@ -111,8 +113,8 @@ def _meanings(
     return [meaning or _ask(column, label, answers) for meaning, label in zip(meanings, labels, strict=True)]
 
 
-def _speaks_of_results(column: Field, layout: Layout) -> bool:
-    """As "Status" and "TN status" do, and "Pump status" does not."""
+def _describes_results(column: Field, layout: Layout) -> bool:
+    """Tell whether a column describes results, as "Status" and "TN status" do and "Pump status" does not."""
     return is_word("whole_row", column.heading.name) or any(_mentions(column, m) for m in layout.measures)
 
 

@@ -1,4 +1,4 @@
-"""Which tag, site and unit each row of a table is of, and which rows are not the plant's readings at all."""
+"""Finds which tag and site each row of a table belongs to, and which rows are not the plant's readings at all."""
 
 import re
 from collections.abc import Callable
@@ -12,20 +12,22 @@ from engine.domain.quantities.parameters import recognise_parameter, recognise_p
 from engine.domain.vocabulary import is_word, phrase_pattern, resource, words_of
 from engine.importing import size_limits
 from engine.importing.answers import Answers
+from engine.importing.cells.sheet import describe_cell
 from engine.importing.cells.texts import CellKind
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
-from engine.importing.rows.skips import SkipReason, describe_cell
+from engine.importing.rows.skips import SkipReason
 
 _SYSTEM_MESSAGE = re.compile(r"\$.*\$")
 _CODE = re.compile(r"(id|code|no\.?|number|notation|编号|编码)$", re.IGNORECASE)
-_FEW = 3
+# Up to this many rows with no name, or a fifth of all, are skipped without a question. It is a judgement.
+_FEW_UNNAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """One column, as each row's position among its distinct labels."""
+    """Holds one column as each row's position among its distinct labels."""
 
     field: Field
     codes: np.ndarray
@@ -38,19 +40,21 @@ class Labels:
         return cls(field, codes, [re.sub(r"^'(?=[-+=@])", "", name) for name in names])
 
     def where(self, test: Callable[[str], object]) -> np.ndarray:
+        """Tell which rows have a label that passes the test."""
         passes = np.array([bool(test(name)) for name in self.names])
         return passes[self.codes] if passes.any() else np.zeros(len(self.codes), bool)
 
 
 @dataclass
 class RowKeys:
-    """Rows with equal labels in all of these columns are one series."""
+    """Holds the columns that name tags and sites. Rows with equal labels in all of them are one series."""
 
     tags: list[Labels]
     sites: list[Labels]
     size: int
 
     def groups(self, *more: Labels) -> np.ndarray:
+        """Return each row's series as a number, told apart by any further columns too."""
         groups = np.zeros(self.size, np.int32)
         for index, labels in enumerate((*self.sites, *self.tags, *more)):
             groups = (
@@ -66,6 +70,7 @@ class RowKeys:
 
 
 def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKeys:
+    """Find the columns that say which tag and site each row belongs to."""
     tags, sites = layout.having(ColumnRole.TAG), layout.having(ColumnRole.SITE)
     if not sites and all(recognise_parameter(measure.heading.name) for measure in layout.measures):
         tags, sites = [], tags  # the headings say what is measured, so "Name" or "Sensor" says where
@@ -76,14 +81,14 @@ def find_keys(layout: Layout, has_number: np.ndarray, answers: Answers) -> RowKe
         is_unnamed = len(layout.measures) == 1 and not layout.measures[0].heading.measured
         tags, sites = (leading, []) if is_unnamed else ([], leading)
     tags = sorted(tags, key=lambda found: not any(map(recognise_parameter, found.words())))
-    keys = RowKeys(_telling(tags, has_number), _telling(sites, has_number), len(has_number))
+    keys = RowKeys(_distinguishing(tags, has_number), _distinguishing(sites, has_number), len(has_number))
     for columns in filter(None, (keys.tags, keys.sites)):
         _settle_blanks(columns, has_number, answers)
     return keys
 
 
 def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, usable: np.ndarray) -> None:
-    """Where rows of one series share their times, a further column of labels may be what tells them apart."""
+    """Add a further column of labels to the keys, if it tells apart rows of one series that share their times."""
     used = [labels.field for labels in (*keys.tags, *keys.sites)]
     spare = [
         f
@@ -107,18 +112,19 @@ def add_key_for_clashes(keys: RowKeys, layout: Layout, time: np.ndarray, usable:
 
 
 def unwanted_rows(keys: RowKeys, layout: Layout) -> list[tuple[np.ndarray, SkipReason]]:
+    """Return masks of the rows whose labels show them to be no readings, each with its reason."""
     found = []
     for labels in keys.tags[:1]:
         found.append((labels.where(_SYSTEM_MESSAGE.fullmatch), SkipReason.NOT_A_TAG))
     for labels in map(Labels.of, layout.having(ColumnRole.SAMPLE, ColumnRole.SAMPLE_TYPE)):
-        found.append((labels.where(lambda name: _check_words().search(words_of(name))), SkipReason.QUALITY_CONTROL))
+        found.append((labels.where(lambda name: _qc_words().search(words_of(name))), SkipReason.QUALITY_CONTROL))
     others = [
         Labels.of(field)
         for field in layout.having(ColumnRole.NONE, ColumnRole.REMARK, ColumnRole.QUALITY)
         if field.counts[CellKind.TEXT]
     ]
     for labels in (*keys.tags, *keys.sites, *others):
-        found.append((labels.where(is_a_check), SkipReason.QUALITY_CONTROL))
+        found.append((labels.where(is_qc_sample), SkipReason.QUALITY_CONTROL))
     for labels in (*keys.tags[:1], *keys.sites):
         found.append((labels.where(lambda name: is_word("summary", name)), SkipReason.SUMMARY))
     for columns in filter(None, (keys.tags, keys.sites)):
@@ -126,20 +132,20 @@ def unwanted_rows(keys: RowKeys, layout: Layout) -> list[tuple[np.ndarray, SkipR
     return found
 
 
-def is_a_check(name: str) -> bool:
-    """Names such as "Field blank" and "Effluent DUP" are; "Blank Creek" and "Control tank" are not."""
+def is_qc_sample(name: str) -> bool:
+    """Tell whether a name is a quality-control sample's: "Field blank" and "Effluent DUP", but not "Blank Creek"."""
     words = words_of(name[:200])
-    found = list(_check_words().finditer(words))
+    found = list(_qc_words().finditer(words))
     if not found or words in ("ms", "mb", "control", "calibration"):
         return bool(found) and name.isupper()
-    rest = _filler_words().sub("", _check_words().sub("", words))
+    rest = _filler_words().sub("", _qc_words().sub("", words))
     return not rest.strip(" 0123456789") or (
         found[-1].end() == len(words) and bool(re.search("dup|spike|平行|加标", found[-1][0]))
     )
 
 
 def _names_places(samples: Field, layout: Layout) -> bool:
-    """Samples whose names come back on other days, or are words such as "Effluent", are named for their places."""
+    """Tell whether samples are named for places: their names recur on other days, or are words such as "Effluent"."""
     labels, days = Labels.of(samples), Labels.of(layout.time.fields[0])
     visits = len(pd.unique(labels.codes.astype(np.int64) * len(days.names) + days.codes))
     worded = [name for name in labels.names if recognise_place(name) and not re.search(r"\d\d", name)]
@@ -147,15 +153,15 @@ def _names_places(samples: Field, layout: Layout) -> bool:
 
 
 def _looks_like_a_key(found: Field, layout: Layout) -> bool:
-    """Text in every row, before any result, that repeats."""
+    """Tell whether a column stands before the results and has text in every row that repeats."""
     is_full = found.counts[CellKind.TEXT] >= max(measure.counts[CellKind.NUMBER] for measure in layout.measures)
     words = found.words()
     is_weekday = all(re.match(r"(mon|tue|wed|thu|fri|sat|sun)|星期|周.$", word.lower()) for word in words)
     return found.at < layout.measures[0].at and is_full and 2 * len(words) <= found.filled and not is_weekday
 
 
-def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
-    """Names before codes, and no column that tells the rows apart no better than those before it."""
+def _distinguishing(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
+    """Return the columns that tell rows apart, preferring names to codes and dropping any that adds nothing."""
     kept = RowKeys([], [], len(has_number))
     count = 0
     for field in sorted(
@@ -171,10 +177,11 @@ def _telling(fields: list[Field], has_number: np.ndarray) -> list[Labels]:
 
 
 def _settle_blanks(columns: list[Labels], has_number: np.ndarray, answers: Answers) -> None:
+    """Ask what empty labels mean, where there are many, and apply the answer."""
     labels = columns[0]
     blank = labels.where(lambda name: not name)
     unnamed = blank & has_number
-    if unnamed.sum() <= max(_FEW, has_number.sum() // 5) or blank[has_number].all():
+    if unnamed.sum() <= max(_FEW_UNNAMED, has_number.sum() // 5) or blank[has_number].all():
         return
     field = labels.field
     question = tr(
@@ -194,7 +201,7 @@ def _joined(columns: list[Labels], row: int) -> str:
     return " ".join(dict.fromkeys(filter(None, (labels.names[labels.codes[row]] for labels in columns))))
 
 
-def _check_words() -> re.Pattern[str]:
+def _qc_words() -> re.Pattern[str]:
     return phrase_pattern(*resource("words")["samples"]["quality_control"])
 
 

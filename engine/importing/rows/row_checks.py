@@ -1,34 +1,39 @@
-"""A few faulty rows are skipped and reported; many mean that the table is not understood, and it is refused."""
+"""Skips and reports a few faulty rows. Many mean that the table is not understood, so it is refused."""
 
 import numpy as np
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.vocabulary import is_word
+from engine.importing.cells.sheet import describe_cell
 from engine.importing.cells.texts import CellKind
 from engine.importing.layout.columns import Layout
-from engine.importing.rows.skips import SkippedRows, SkipReason, describe_cell
+from engine.importing.rows.skips import SkippedRows, SkipReason
 
-_FEW = 3
+# Up to this many rows with unreadable times, or a tenth of those read, are skipped. It is a judgement.
+_FEW_UNDATED = 3
+# Only this many rows are looked at for a footer's words, which bounds the time. Any more count as unreadable.
+_MOST_FOOTERS = 5000
 
 
-def reject_undated_rows(layout: Layout, undated: np.ndarray, has_number: np.ndarray, fates: SkippedRows) -> None:
+def reject_undated_rows(layout: Layout, undated: np.ndarray, has_number: np.ndarray, skipped_rows: SkippedRows) -> None:
+    """Skip the rows that have numbers but no time, and refuse the table if many of them are not footers."""
     field = layout.time.fields[0]
     leads = [field.cells, field.sheet.columns[0].take(slice(field.first_row, field.first_row + len(undated)))]
     rows = np.flatnonzero(undated & has_number)
-    fates.skip(field.first_row, undated & has_number, SkipReason.NO_TIME)
-    texts = [[lead.text(row) for lead in leads] for row in rows[:5000].tolist()]
+    skipped_rows.skip(field.first_row, undated & has_number, SkipReason.NO_TIME)
+    texts = [[lead.text(row) for lead in leads] for row in rows[:_MOST_FOOTERS].tolist()]
     is_summary = np.array([any(is_word("summary", text) for text in row) for row in texts], bool)
     summaries = np.zeros(len(undated), bool)
-    summaries[rows[:5000]] = is_summary
-    fates.skip(field.first_row, summaries, SkipReason.SUMMARY)
+    summaries[rows[:_MOST_FOOTERS]] = is_summary
+    skipped_rows.skip(field.first_row, summaries, SkipReason.SUMMARY)
     # Words such as "Permit limit" name a footer; digits, or nothing at all, are a time that could not be read.
     is_footer = is_summary | np.array(
         [sum(map(str.isalpha, row[0])) > 2 * sum(map(str.isdigit, row[0])) for row in texts], bool
     )
-    unread = np.append(rows[:5000][~is_footer], rows[5000:])
+    unread = np.append(rows[:_MOST_FOOTERS][~is_footer], rows[_MOST_FOOTERS:])
     read = int((has_number & ~undated).sum())
-    if len(unread) > max(_FEW * bool(read), read // 10):
+    if len(unread) > max(_FEW_UNDATED * bool(read), read // 10):
         raise ClearwellError(
             tr(
                 '{count} rows have no date or time that can be read, first "{text}" at {place}. '
@@ -41,7 +46,7 @@ def reject_undated_rows(layout: Layout, undated: np.ndarray, has_number: np.ndar
 
 
 def reject_shifted_rows(layout: Layout, dated: np.ndarray) -> np.ndarray:
-    """In delimited text, a number past the last heading means that the row's values are not under their headings."""
+    """Return the rows of delimited text that have a number past the last heading. Refuse the table if many do."""
     shifted = np.zeros(len(dated), bool)
     headed = [*layout.measures, *(f for fields in layout.by_role.values() for f in fields if f.heading.name)]
     beyond = [field for field in layout.unheaded if field.at > max(found.at for found in headed)]

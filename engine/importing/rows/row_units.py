@@ -1,4 +1,4 @@
-"""Units that are stated row by row, and not in a heading."""
+"""Reads units that are stated row by row, and not in a heading."""
 
 from collections.abc import Iterator
 
@@ -10,18 +10,18 @@ from engine.importing.cells.sheet import Column
 from engine.importing.layout.columns import Layout
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
-from engine.importing.rows.arrangement import RowOrder
-from engine.importing.rows.flag_columns import subjects_of
+from engine.importing.rows.flag_columns import measures_described_by
 from engine.importing.rows.labels import Labels
+from engine.importing.rows.sorting import RowOrder
 
 RowUnits = tuple[np.ndarray, list[str]]
 """Each arranged row's position among the units, and those."""
 
 
 def row_units(measure: Field, layout: Layout, order: RowOrder, answers: Answers) -> RowUnits | None:
-    """From a column of units, or from cells such as "8.2 mg/L"."""
+    """Return each row's unit, from a column of units or from cells such as "8.2 mg/L", or None if no row has one."""
     for column in layout.having(ColumnRole.UNIT):
-        if measure in subjects_of(column, layout, answers):
+        if measure in measures_described_by(column, layout, answers):
             labels = Labels.of(column)
             return order.of(labels.codes), list(map(tidy_unit, labels.names))
     units = measure.cells.texts.numbers.unit
@@ -32,7 +32,10 @@ def row_units(measure: Field, layout: Layout, order: RowOrder, answers: Answers)
 
 
 def by_unit(part: slice, units: RowUnits | None, usual: str) -> Iterator[tuple[str, np.ndarray | slice]]:
-    """Rows that state no unit take the heading's, or else the only one that the tag's other rows state."""
+    """Yield each unit of a series with its rows, the commonest first.
+
+    Rows that state no unit take the heading's, or else the only one that the tag's other rows state.
+    """
     if units is None:
         yield usual, part
         return

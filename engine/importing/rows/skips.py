@@ -1,4 +1,4 @@
-"""Which rows gave no readings, and why."""
+"""Records which rows gave no readings, and why."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -30,7 +30,7 @@ _REASONS = (None, *SkipReason)
 
 @dataclass(frozen=True)
 class Skip:
-    """A run of rows, counted from 0. Where dates run across the sheet they are columns."""
+    """Stands for a run of skipped rows, counted from 0. Where dates run across the sheet, they are columns."""
 
     sheet: str
     first: int
@@ -54,38 +54,31 @@ class Skip:
 
 
 class SkippedRows:
-    """Every row that holds anything starts as skipped, so that none can go missing unreported."""
+    """Tracks why each row of a sheet was skipped. All start as skipped, so that none can go missing unreported."""
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._filled = sheet.kinds.max(axis=0, initial=0) > 0
-        self._fates = np.full(sheet.height, _REASONS.index(SkipReason.NO_TABLE), np.int8)
+        self._reasons = np.full(sheet.height, _REASONS.index(SkipReason.NO_TABLE), np.int8)
 
     def mark(self, rows: np.ndarray | slice | list[int], reason: SkipReason | None) -> None:
-        """None for rows that were used."""
-        self._fates[rows] = _REASONS.index(reason)
+        """Give these rows a reason, or None if they were used."""
+        self._reasons[rows] = _REASONS.index(reason)
 
     def use(self, first: int, which: np.ndarray) -> None:
-        """The rows of a mask that starts at `first` gave readings."""
-        self._fates[first : first + len(which)] *= ~which
+        """Mark as used the rows of a mask that starts at row `first`."""
+        self._reasons[first : first + len(which)] *= ~which
 
     def skip(self, first: int, which: np.ndarray, reason: SkipReason) -> None:
-        """The rows of a mask that starts at `first`, unless another table beside this one has used them."""
-        fates = self._fates[first : first + len(which)]
+        """Give a reason to the rows of a mask that starts at row `first`, unless a table beside this one used them."""
+        reasons = self._reasons[first : first + len(which)]
         if which.any():
-            fates[which & (fates != 0)] = _REASONS.index(reason)
+            reasons[which & (reasons != 0)] = _REASONS.index(reason)
 
     def skips(self) -> list[Skip]:
-        fates = self._fates * self._filled
+        reasons = self._reasons * self._filled
         return [
-            Skip(self._sheet.name, run.start, run.stop - 1, reason, self._sheet.turned)
-            for run in runs(fates)
-            if (reason := _REASONS[fates[run.start]])
+            Skip(self._sheet.name, run.start, run.stop - 1, reason, self._sheet.transposed)
+            for run in runs(reasons)
+            if (reason := _REASONS[reasons[run.start]])
         ]
-
-
-def describe_cell(sheet: Sheet, row: int, column: int) -> str:
-    if sheet.turned:
-        row, column = column, row
-    place = tr("row {row}, column {column}", row=row + 1, column=column_letters(column))
-    return tr('sheet "{sheet}", {place}', sheet=sheet.name, place=place) if sheet.name else place

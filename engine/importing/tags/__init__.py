@@ -1,1 +1,1 @@
-"""Naming a file's series, and matching them with the plant's tags and readings."""
+"""Names a file's series, and matches them with the plant's tags and readings."""

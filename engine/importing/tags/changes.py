@@ -1,4 +1,4 @@
-"""What a file's differences from stored readings are: corrections, further samples, or a matter for a question."""
+"""Decides whether a file's differences from stored readings are corrections, further samples or need a question."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,13 +15,16 @@ from engine.importing.tags.comparing import Comparison
 
 CHANGED = "changed"
 REPLACE, ADD, KEEP, SEPARATE = "replace", "add", "keep", "separate"
+# A file may correct this many readings unasked. It is a judgement: typing slips are few, and another place's file
+# differs throughout.
 FEW_CORRECTIONS = 5
+# A live source may revise its latest readings for this long, since today's figures are often provisional.
 _REVISED_FOR = pd.Timedelta(days=1)
 
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
-    """The readings that a file brings for one tag."""
+    """Holds the readings that a file brings for one tag."""
 
     tag: Tag
     readings: pd.DataFrame
@@ -32,7 +35,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Provenance:
-    """What the plant knows of a file from before."""
+    """Holds what the plant knows of a file from earlier imports."""
 
     same_file: Collection[int] = ()
     """The imports of the same path."""
@@ -46,7 +49,7 @@ class Provenance:
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """What becomes of an arrival's readings, as masks over them."""
+    """Says what becomes of an arrival's readings, as masks over them."""
 
     arrival: Arrival
     added: np.ndarray
@@ -56,16 +59,16 @@ class Resolution:
 
     @property
     def to_store(self) -> pd.DataFrame:
-        seen, readings = self.arrival.comparison, self.arrival.readings
-        return seen.numbered(readings, self.added | self.corrected) if seen else readings
+        comparison, readings = self.arrival.comparison, self.arrival.readings
+        return comparison.numbered(readings, self.added | self.corrected) if comparison else readings
 
 
 @dataclass(frozen=True, eq=False)
 class _Differences:
-    """An arrival's readings that differ from stored ones, by what they may be."""
+    """Sorts an arrival's readings that differ from stored ones by what they may be."""
 
     arrival: Arrival
-    seen: Comparison
+    comparison: Comparison
     revised: np.ndarray
     """Those that the source may change unasked."""
     may_be_samples: np.ndarray
@@ -76,26 +79,28 @@ class _Differences:
 
     @property
     def disputed(self) -> np.ndarray:
-        return self.seen.is_changed & ~self.revised
+        return self.comparison.is_changed & ~self.revised
 
 
-def judge(arrivals: Sequence[Arrival], known: Provenance, answer: str) -> tuple[list[Resolution], Question | None]:
+def resolve_changes(
+    arrivals: Sequence[Arrival], provenance: Provenance, answer: str
+) -> tuple[list[Resolution], Question | None]:
     """Decide what to store of each arrival and what to hold back, and return the question that the latter waits on."""
     found = {
-        arrival: _differences(arrival, seen, known, add_samples=answer == ADD)
+        arrival: _differences(arrival, comparison, provenance, add_samples=answer == ADD)
         for arrival in arrivals
-        if (seen := arrival.comparison) and (seen.is_changed | seen.is_outdated).any()
+        if (comparison := arrival.comparison) and (comparison.is_changed | comparison.is_outdated).any()
     }
     differing = list(found.values())
     is_settled = answer in (REPLACE, KEEP)
-    are_many = not is_settled and _are_many(arrivals, differing, known)
-    verdicts = [
-        _verdict(found[arrival], answer, are_many) if arrival in found else _accepted(arrival) for arrival in arrivals
+    are_many = not is_settled and _are_many(arrivals, differing, provenance)
+    resolutions = [
+        _resolve(found[arrival], answer, are_many) if arrival in found else _accepted(arrival) for arrival in arrivals
     ]
     if are_many:
-        return verdicts, _ask_about_many(differing)
+        return resolutions, _ask_about_many(differing)
     doubtful = next((one for one in differing if one.may_be_samples.any() and not is_settled), None)
-    return verdicts, _ask_about_sample(doubtful) if doubtful else None
+    return resolutions, _ask_about_sample(doubtful) if doubtful else None
 
 
 def _accepted(arrival: Arrival) -> Resolution:
@@ -104,67 +109,72 @@ def _accepted(arrival: Arrival) -> Resolution:
     return Resolution(arrival, arrival.comparison.is_new if arrival.comparison else every, none, none, none)
 
 
-def _differences(arrival: Arrival, seen: Comparison, known: Provenance, *, add_samples: bool) -> _Differences:
+def _differences(
+    arrival: Arrival, comparison: Comparison, provenance: Provenance, *, add_samples: bool
+) -> _Differences:
     from_file, from_layout, from_feed = (
-        np.isin(seen.import_id, list(ids)) for ids in (known.same_file, known.same_layout, known.same_feed)
+        np.isin(comparison.import_id, list(ids))
+        for ids in (provenance.same_file, provenance.same_layout, provenance.same_feed)
     )
     # A file under another name is of the same source if it carries the tag on more than it contradicts it.
-    is_own = from_feed | (from_layout & (seen.is_changed.mean() <= 0.5))
-    may_be_samples = seen.is_changed & arrival.readings["date_only"].to_numpy() & (not arrival.tag.known_ahead)
+    is_own = from_feed | (from_layout & (comparison.is_changed.mean() <= 0.5))
+    may_be_samples = comparison.is_changed & arrival.readings["date_only"].to_numpy() & (not arrival.tag.known_ahead)
     if may_be_samples.any():
-        corrects = from_file | (seen.is_repeat & ~from_file).any()
-        is_asked = stated_times(arrival.readings["time"]).isin(known.in_question.get(arrival.tag.id, ())).to_numpy()
-        may_be_samples &= ~corrects | seen.is_unclear | is_asked
+        corrects = from_file | (comparison.is_repeat & ~from_file).any()
+        is_asked = (
+            stated_times(arrival.readings["time"]).isin(provenance.in_question.get(arrival.tag.id, ())).to_numpy()
+        )
+        may_be_samples &= ~corrects | comparison.is_unclear | is_asked
     if add_samples:
-        seen, may_be_samples = seen.as_further_samples(may_be_samples), np.zeros_like(may_be_samples)
-    revisable = arrival.tag.known_ahead | (is_own & _is_among_latest(arrival, seen) & ~may_be_samples)
+        comparison, may_be_samples = comparison.as_further_samples(may_be_samples), np.zeros_like(may_be_samples)
+    revisable = arrival.tag.known_ahead | (is_own & _is_among_latest(arrival, comparison) & ~may_be_samples)
     # A revision may go back to an earlier value, but an old export that comes again takes nothing back.
-    is_fresh = from_file | (not seen.is_repeat.all())
+    is_fresh = from_file | (not comparison.is_repeat.all())
     return _Differences(
-        replace(arrival, comparison=seen),
-        seen,
-        revised=revisable & (seen.is_changed | (seen.is_outdated & is_fresh)),
+        replace(arrival, comparison=comparison),
+        comparison,
+        revised=revisable & (comparison.is_changed | (comparison.is_outdated & is_fresh)),
         may_be_samples=may_be_samples,
-        is_same_place=bool(from_feed.any() or seen.is_repeat.sum() > seen.is_changed.sum()),
-        is_resaved=bool((from_file & seen.is_changed).any()),
+        is_same_place=bool(from_feed.any() or comparison.is_repeat.sum() > comparison.is_changed.sum()),
+        is_resaved=bool((from_file & comparison.is_changed).any()),
     )
 
 
-def _is_among_latest(arrival: Arrival, seen: Comparison) -> np.ndarray:
+def _is_among_latest(arrival: Arrival, comparison: Comparison) -> np.ndarray:
     """Tell which readings meet the tag's last few, or its last day's in a file that repeats something."""
     assert arrival.stored_until is not None
     time = stated_times(arrival.readings["time"])
-    shared = time[~seen.is_new]
+    shared = time[~comparison.is_new]
     is_latest = np.zeros(len(time), bool)
     if len(shared) and shared.iloc[-1] >= arrival.stored_until - _REVISED_FOR:
         is_latest |= (time >= shared.iloc[-FEW_CORRECTIONS:].iloc[0]).to_numpy()
-    if seen.is_repeat.any():
+    if comparison.is_repeat.any():
         is_latest |= (time >= arrival.stored_until - _REVISED_FOR).to_numpy()
     # Where older readings change as well, it is no revision of the latest.
-    return is_latest & ((seen.is_changed & ~is_latest).sum() <= FEW_CORRECTIONS * seen.is_repeat.any())
+    return is_latest & ((comparison.is_changed & ~is_latest).sum() <= FEW_CORRECTIONS * comparison.is_repeat.any())
 
 
-def _are_many(arrivals: Sequence[Arrival], differing: list[_Differences], known: Provenance) -> bool:
-    """Many differences, or none but differences, more likely mean another place than corrections."""
+def _are_many(arrivals: Sequence[Arrival], differing: list[_Differences], provenance: Provenance) -> bool:
+    """Tell whether the differences are so many, or so unmixed with repeats, that they suggest another place."""
     count = sum(int(one.disputed.sum()) for one in differing)
     if not 2 < count <= FEW_CORRECTIONS:
         return count > FEW_CORRECTIONS
     # What an earlier try stored of this same file does not vouch for it.
-    own = [] if any(one.is_resaved for one in differing) else list(known.same_file)
+    own = [] if any(one.is_resaved for one in differing) else list(provenance.same_file)
     compared = [arrival.comparison for arrival in arrivals if arrival.comparison]
-    return not any((seen.is_repeat & ~np.isin(seen.import_id, own)).any() for seen in compared)
+    return not any((comparison.is_repeat & ~np.isin(comparison.import_id, own)).any() for comparison in compared)
 
 
-def _verdict(one: _Differences, answer: str, are_many: bool) -> Resolution:
-    seen = one.seen
-    differs, none = seen.is_changed | seen.is_outdated, np.zeros_like(seen.is_new)
+def _resolve(one: _Differences, answer: str, are_many: bool) -> Resolution:
+    comparison = one.comparison
+    differs, none = comparison.is_changed | comparison.is_outdated, np.zeros_like(comparison.is_new)
     if answer in (REPLACE, KEEP):
         held, corrected = none, differs if answer == REPLACE else none
     elif are_many and one.disputed.any():
-        held, corrected = one.disputed | (seen.is_new & (not one.is_same_place)), one.revised
+        held, corrected = one.disputed | (comparison.is_new & (not one.is_same_place)), one.revised
     else:
-        held, corrected = one.may_be_samples, one.revised | (seen.is_changed & ~one.may_be_samples)
-    return Resolution(one.arrival, seen.is_new & ~held, corrected, held, differs & ~corrected & ~held)
+        held, corrected = one.may_be_samples, one.revised | (comparison.is_changed & ~one.may_be_samples)
+    return Resolution(one.arrival, comparison.is_new & ~held, corrected, held, differs & ~corrected & ~held)
 
 
 def _ask_about_many(differing: list[_Differences]) -> Question:

@@ -1,4 +1,4 @@
-"""Which of a tag's arriving readings are new, which the plant has, and which differ from a stored one."""
+"""Finds which of a tag's arriving readings are new, which the plant has, and which differ from a stored one."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -17,7 +17,7 @@ _COMPARED = ("value", "qualifier")
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """What each arriving reading meets in the plant. The arrays follow the arriving readings."""
+    """Says what each arriving reading meets in the plant. The arrays follow the arriving readings."""
 
     is_new: np.ndarray
     is_changed: np.ndarray
@@ -38,7 +38,7 @@ class Comparison:
 
     @property
     def is_repeat(self) -> np.ndarray:
-        """Whether it is on record, though it may have been corrected since."""
+        """Tell which readings are on record, though they may have been corrected since."""
         return ~(self.is_new | self.is_changed)
 
     def as_further_samples(self, which: np.ndarray) -> "Comparison":

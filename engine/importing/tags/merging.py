@@ -1,4 +1,4 @@
-"""How a file's tags meet those that the plant already has."""
+"""Matches a file's tags with those that the plant already has."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from engine.domain.vocabulary import folded
 
 
 def match_tags(arriving: Sequence[Tag], stored: Sequence[Tag]) -> list[Tag]:
-    """For each arriving tag the stored one that it continues, or else itself under a name that is free."""
+    """Return for each arriving tag the stored one that it continues, or else itself under a name that is free."""
     by_alias: dict[str, list[Tag]] = defaultdict(list)
     for tag in stored:
         for alias in () if tag.sum_of else tag.imported_as or (tag.name,):
@@ -44,7 +44,7 @@ def in_unit_of(readings: pd.DataFrame, arriving: Tag, tag: Tag) -> pd.DataFrame:
 
 
 def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:
-    """In the same unit, or one that converts. A missing unit fits, unless that makes it another parameter."""
+    """Find a candidate whose unit is the same or converts. A missing unit fits, unless it changes the parameter."""
     fits = [other for other in candidates if other.unit == tag.unit]
     fits += [other for other in candidates if continues(tag, other)]
     unitless = [other for other in candidates if not (tag.unit and other.unit)]
@@ -53,7 +53,7 @@ def _fitting(tag: Tag, candidates: list[Tag]) -> Tag | None:
 
 
 def _may_be_the_same(tag: Tag, namesake: Tag) -> bool:
-    """Only one of the two says where it is measured."""
+    """Tell whether two tags of one name may be one, because at most one of them says where it is measured."""
     is_bare = folded(tag.imported_as[0]) == folded(tag.name)
     return is_bare or (namesake.imported_as == (namesake.name,) and not namesake.site and not tag.place)
 

@@ -1,4 +1,4 @@
-"""One tag's readings on their way from a table to the plant."""
+"""Holds one tag's readings on their way from a table to the plant."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,7 +31,7 @@ class Series:
 
 
 def join(parts: list[Series]) -> Series:
-    """In the first one's unit, to which all must convert."""
+    """Join series in order of time, in the first one's unit, to which all must convert."""
     if len(parts) == 1:
         return parts[0]
     parts = [replace(part, value=convert(part.value, part.unit, parts[0].unit)) for part in parts]
@@ -41,5 +41,5 @@ def join(parts: list[Series]) -> Series:
 
 
 def same_values(one: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
-    """Allowing for the last digits, which a conversion or a second way of saving the file changes."""
+    """Tell which values are equal but for the last digits, which a conversion or another file format changes."""
     return np.abs(one - other) <= 1e-9 * np.abs(other)

@@ -1,1 +1,1 @@
-"""From times as they are written to instants."""
+"""Turns times as they are written into instants."""

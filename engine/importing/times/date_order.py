@@ -1,4 +1,4 @@
-"""Whether 03/04/2025 is in March or in April: one order for a whole column, by evidence or else by asking."""
+"""Settles whether 03/04/2025 is in March or in April: one order for a whole column, by evidence or else by asking."""
 
 import re
 
@@ -8,8 +8,8 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.vocabulary import CHINESE
 from engine.importing.answers import Answers
+from engine.importing.cells.time_numbers import NO_TIME, midnight_of
 from engine.importing.cells.time_text import ABSENT, DAY, TimeTexts
-from engine.importing.times.numeric_times import NO_TIME, civil_days
 
 KEY = "date-order"
 _STATED = {
@@ -18,15 +18,16 @@ _STATED = {
     "mdy": re.compile(r"(?<![a-z])m+\W?d+\W?[y)]", re.IGNORECASE),
 }
 _LEAP_YEAR = 2000
-_LONGEST_PAUSE = DAY // 4
+# Readings with no longer gap than this count as regular. It is a judgement: a wrong order leaves gaps of weeks.
+_LONGEST_REGULAR_GAP = DAY // 4
 
 
 def in_order(texts: TimeTexts, order: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Year, month and day. The year stays `ABSENT` where there is none."""
+    """Return the year, month and day when the fields are read in this order. A missing year stays `ABSENT`."""
     year, month, day = texts.year, texts.month, texts.day
     if order == "ymd":
         year, day = np.where(texts.year_may_lead, day, year), np.where(texts.year_may_lead, year, day)
-    swap = texts.order_open & ((order == "mdy") | (order == "ymd") & (texts.year == ABSENT))
+    swap = texts.order_ambiguous & ((order == "mdy") | (order == "ymd") & (texts.year == ABSENT))
     month, day = np.where(swap, day, month), np.where(swap, month, day)
     if (is_short := (year >= 0) & (year < 100)).any():
         year = np.where(is_short, year + np.where(year < 70, 2000, 1900), year)
@@ -34,12 +35,15 @@ def in_order(texts: TimeTexts, order: str) -> tuple[np.ndarray, np.ndarray, np.n
 
 
 def settle_order(
-    texts: TimeTexts, clocks: np.ndarray, heading: str, witness: np.ndarray | None, example: str, answers: Answers
+    texts: TimeTexts, clocks: np.ndarray, heading: str, numeric_copy: np.ndarray | None, example: str, answers: Answers
 ) -> str:
-    """`texts` has a row for each reading, and `witness` the same times from a column of numbers."""
-    if not texts.order_open.any():
+    """Return "dmy", "mdy" or "ymd" for a column of dates, or ask.
+
+    `texts` has a row for each reading, and `numeric_copy` has the same times from a column of numbers.
+    """
+    if not texts.order_ambiguous.any():
         return "dmy"
-    may_lead = texts.year_may_lead[texts.order_open].all()
+    may_lead = texts.year_may_lead[texts.order_ambiguous].all()
     days = {order: _days(texts, order) for order in ("dmy", "mdy", *(["ymd"] if may_lead else []))}
     failures = {order: int((found == NO_TIME).sum()) for order, found in days.items()}
     possible = [order for order in days if failures[order] == min(failures.values())]
@@ -54,8 +58,8 @@ def settle_order(
     stated = [order for order, pattern in _STATED.items() if pattern.search(heading)]
     if CHINESE.search(heading) and (may_lead or (texts.year == ABSENT).all()):
         stated.append("ymd" if may_lead else "mdy")
-    if witness is not None:
-        stated[:0] = [o for o in possible if np.mean(np.abs(days[o] / DAY - witness / DAY + 0.5) < 1.2) > 0.9]
+    if numeric_copy is not None:
+        stated[:0] = [o for o in possible if np.mean(np.abs(days[o] / DAY - numeric_copy / DAY + 0.5) < 1.2) > 0.9]
     for order in (*(possible if len(possible) == 1 else ()), answers.given(KEY), *stated, answers.learnt(KEY)):
         if order in possible:
             if all(order == other or not np.array_equal(days[order], days[other]) for other in possible):
@@ -76,21 +80,21 @@ def settle_order(
 
 def _days(texts: TimeTexts, order: str) -> np.ndarray:
     year, month, day = in_order(texts, order)
-    return civil_days(np.where(year == ABSENT, _LEAP_YEAR, year), month, day)
+    return midnight_of(np.where(year == ABSENT, _LEAP_YEAR, year), month, day)
 
 
 def _only_regular(times: dict[str, np.ndarray]) -> str:
-    """The order in which the readings follow on steadily, if every other leaves far larger holes between them.
+    """Return the order in which the readings are regular, if every other leaves far larger gaps, or else "".
 
-    Holes are measured in the readings' own usual step, so that calendar months are as regular as days.
+    Gaps are measured in the readings' own usual step, so that calendar months are as regular as days.
     """
-    holes, is_regular = {}, {}
+    largest_gaps, is_regular = {}, {}
     for order, found in times.items():
         gaps = np.diff(np.unique(found))
         if len(gaps) < 2:
             return ""
         step = np.median(gaps)
-        holes[order] = gaps.max() / step
-        is_regular[order] = gaps.max() <= max(4 * step, _LONGEST_PAUSE) or step * len(gaps) > 0.7 * gaps.sum()
-    best, second = sorted(holes, key=holes.__getitem__)[:2]
-    return best if is_regular[best] and holes[second] > 4 * holes[best] else ""
+        largest_gaps[order] = gaps.max() / step
+        is_regular[order] = gaps.max() <= max(4 * step, _LONGEST_REGULAR_GAP) or step * len(gaps) > 0.7 * gaps.sum()
+    best, second = sorted(largest_gaps, key=largest_gaps.__getitem__)[:2]
+    return best if is_regular[best] and largest_gaps[second] > 4 * largest_gaps[best] else ""

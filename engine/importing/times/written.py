@@ -1,4 +1,4 @@
-"""Each row's time as it is written, from however many columns hold it."""
+"""Reads each row's time as it is written, from however many columns hold it."""
 
 from dataclasses import dataclass
 
@@ -8,19 +8,16 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.importing.answers import Answers
 from engine.importing.arrays import last_positions
+from engine.importing.cells.sheet import describe_cell
 from engine.importing.cells.texts import CellKind
-from engine.importing.cells.time_text import ABSENT, DAY, SECOND, TimeTexts, month_number, stated_offset
+from engine.importing.cells.time_numbers import NO_TIME, midnight_of, times_from_numbers
+from engine.importing.cells.time_text import ABSENT, DAY, HOUR, MINUTE, SECOND, TimeTexts, month_number, stated_offset
 from engine.importing.layout.fields import Field
 from engine.importing.layout.roles import ColumnRole
 from engine.importing.layout.time_fields import TimeFields
 from engine.importing.layout.titles import TitleDate
-from engine.importing.rows.skips import describe_cell
 from engine.importing.times.date_order import in_order, settle_order
-from engine.importing.times.numeric_times import NO_TIME, civil_days, times_from_numbers
 from engine.importing.times.years import supply_date, supply_month, supply_years
-
-_MINUTE = 60 * SECOND
-_HOUR = 60 * _MINUTE
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class WrittenTimes:
 
 
 def read_written_times(fields: TimeFields, groups: np.ndarray, period: TitleDate, answers: Answers) -> WrittenTimes:
-    """`groups` tells the rows of different tags and sites apart."""
+    """Return each row's time by the file's own clock. `groups` tells the rows of different tags and sites apart."""
     if (distinct := _distinct_rows(fields)) is None:
         return _read(fields, groups, period, answers)
     rows, positions = distinct
@@ -42,7 +39,10 @@ def read_written_times(fields: TimeFields, groups: np.ndarray, period: TitleDate
 
 
 def _distinct_rows(fields: TimeFields) -> tuple[np.ndarray, np.ndarray] | None:
-    """A long table repeats each time for every tag. Where one text says it all, each is read once."""
+    """Return one row for each distinct time and each row's position among those, or None if that would not help.
+
+    A long table repeats each time for every tag. Where one text says it all, each is read only once.
+    """
     if fields.date is None or len(fields.fields) > 1 or fields.date.counts[CellKind.NUMBER]:
         return None
     cells = fields.date.cells
@@ -76,15 +76,16 @@ def _read(fields: TimeFields, groups: np.ndarray, period: TitleDate, answers: An
 def _dates(
     fields: TimeFields, date: Field, clock: np.ndarray, groups: np.ndarray, period: TitleDate, answers: Answers
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's midnight, time of day and offset, as far as the column of dates gives them."""
     texts = _months_not_days(date.cells.texts.times.take(date.cells.codes), date)
-    witness = (
-        times_from_numbers(fields.witness.cells.plain_numbers())[0]
-        if fields.witness and texts.order_open.any()
+    numeric_copy = (
+        times_from_numbers(fields.numeric_copy.cells.plain_numbers())[0]
+        if fields.numeric_copy and texts.order_ambiguous.any()
         else None
     )
-    example = date.cells.text(int(np.argmax(texts.order_open)))
+    example = date.cells.text(int(np.argmax(texts.order_ambiguous)))
     heading = date.heading.text
-    order = settle_order(texts, np.maximum(texts.clock, clock), heading, witness, example, answers)
+    order = settle_order(texts, np.maximum(texts.clock, clock), heading, numeric_copy, example, answers)
     _check_not_half_converted(texts, order, date)
     days = _complete(*in_order(texts, order), fields, groups, period, answers)
     own_clock, offset = texts.clock, texts.offset
@@ -98,8 +99,8 @@ def _dates(
 
 
 def _months_not_days(texts: TimeTexts, date: Field) -> TimeTexts:
-    """Jan-25, Feb-25, Mar-25 are months of 2025, as Excel writes them."""
-    named = (texts.year == ABSENT) & (texts.day != ABSENT) & (texts.clock == ABSENT) & ~texts.order_open
+    """Read Jan-25, Feb-25, Mar-25 as months of 2025, which is how Excel writes them."""
+    named = (texts.year == ABSENT) & (texts.day != ABSENT) & (texts.clock == ABSENT) & ~texts.order_ambiguous
     if named.sum() < 2 or not month_number(date.cells.text(int(np.argmax(named))).partition("-")[0]):
         return texts
     if np.count_nonzero(np.diff(texts.month[named])) > np.count_nonzero(np.diff(texts.day[named])):
@@ -108,15 +109,15 @@ def _months_not_days(texts: TimeTexts, date: Field) -> TimeTexts:
 
 
 def _check_not_half_converted(texts: TimeTexts, order: str, date: Field) -> None:
-    """A spreadsheet set to the other date order swaps the days up to 12, and leaves the later ones as text."""
-    converted = ~texts.order_open & (texts.year > 0)
-    if date.sheet.separator or not texts.order_open.any() or converted.sum() < 2:
+    """Refuse dates that a spreadsheet read in the wrong order, swapping days up to 12 and leaving the rest as text."""
+    converted = ~texts.order_ambiguous & (texts.year > 0)
+    if date.sheet.separator or not texts.order_ambiguous.any() or converted.sum() < 2:
         return
     year, month, day = in_order(texts, order)
-    if (day[converted] > 12).any() or (day[texts.order_open] <= 12).any():
+    if (day[converted] > 12).any() or (day[texts.order_ambiguous] <= 12).any():
         return
-    as_read = civil_days(year, month, day)
-    swapped = np.where(converted, civil_days(year, day, month), as_read)
+    as_read = midnight_of(year, month, day)
+    swapped = np.where(converted, midnight_of(year, day, month), as_read)
     travels = [np.abs(np.diff(days[days != NO_TIME])).sum() for days in (as_read, swapped)]
     if travels[1] < travels[0]:
         row = date.first_row + int(np.argmax(converted & (day != month)))
@@ -137,7 +138,7 @@ def _days_from_parts(
     if ColumnRole.DAY not in fields.parts and ColumnRole.MONTH in fields.parts:
         day = np.where(month != ABSENT, 1, ABSENT)
     elif ColumnRole.DAY not in fields.parts:
-        date = civil_days(*(np.array([part]) for part in supply_date(period, answers)))[0]
+        date = midnight_of(*(np.array([part]) for part in supply_date(period, answers)))[0]
         timed = clock != ABSENT
         passed_midnight = np.cumsum(np.diff(clock[timed], prepend=0) < -DAY // 2)
         days = np.full(len(groups), NO_TIME)
@@ -157,6 +158,7 @@ def _complete(
     period: TitleDate,
     answers: Answers,
 ) -> np.ndarray:
+    """Return each date's midnight, with a missing year or month taken from a column, the title or an answer."""
     if ColumnRole.YEAR in fields.parts:
         year = np.where(year == ABSENT, _part(fields, ColumnRole.YEAR, year), year)
     if (day > 0).any() and (month == ABSENT).all():
@@ -165,7 +167,7 @@ def _complete(
     if dated.any() and not (dated & (year != ABSENT)).any():
         year = year.copy()
         year[dated] = supply_years(month[dated], day[dated], groups[dated], period, answers)
-    return civil_days(year, month, day)
+    return midnight_of(year, month, day)
 
 
 def _part(fields: TimeFields, role: ColumnRole, otherwise: np.ndarray) -> np.ndarray:
@@ -181,7 +183,7 @@ def _part(fields: TimeFields, role: ColumnRole, otherwise: np.ndarray) -> np.nda
 
 
 def _clock_apart(fields: TimeFields, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The time of day where it has a column of its own: 08:30, 830, the hour 8, or the fraction of a day 0.354."""
+    """Read the time of day from a column of its own: 08:30, 830, the hour 8, or the fraction of a day 0.354."""
     clock, offset = np.full(size, ABSENT), np.full(size, np.nan, np.float32)
     column = fields.clock or fields.parts.get(ColumnRole.HOUR)
     if column is None:
@@ -194,7 +196,7 @@ def _clock_apart(fields: TimeFields, size: int) -> tuple[np.ndarray, np.ndarray]
     is_number = (numbers >= 0) & (numbers <= 240_000)
     if is_number.any():
         minutes = np.maximum(_part(fields, ColumnRole.MINUTE, np.zeros(size, np.int64)), 0)
-        clock[is_number] = _clock_from_numbers(numbers[is_number], bool(fields.clock)) + minutes[is_number] * _MINUTE
+        clock[is_number] = _clock_from_numbers(numbers[is_number], bool(fields.clock)) + minutes[is_number] * MINUTE
     return clock, offset
 
 
@@ -202,14 +204,14 @@ def _clock_from_numbers(numbers: np.ndarray, among_times: bool) -> np.ndarray:
     if numbers.max() <= 1 and (among_times or (numbers % 1).any()):
         return np.round(numbers * DAY / SECOND) * SECOND
     if numbers.max() <= 24:
-        return np.where(numbers % 1 == 0, numbers * _HOUR, 2 * DAY)  # 8.30 might be half past or 18 minutes past
+        return np.where(numbers % 1 == 0, numbers * HOUR, 2 * DAY)  # 8.30 might be half past or 18 minutes past
     digits = numbers if numbers.max() > 2400 else numbers * 100
     hour, minute, second = digits // 10_000, digits // 100 % 100, digits % 100
     return np.where((minute < 60) & (second < 60), (hour * 3600 + minute * 60 + second) * SECOND, 2 * DAY)
 
 
 def _fill_down(days: np.ndarray, clock: np.ndarray, date: Field | None) -> np.ndarray:
-    """A date that is written once holds for the rows under it, for as long as their times of day go forward."""
+    """Repeat a date that is written once down the rows under it, for as long as their times of day go forward."""
     if date is None:
         return days
     follows_on = (date.cells.kinds == CellKind.BLANK) & (clock != ABSENT) & (np.diff(clock, prepend=DAY) >= 0)
@@ -221,8 +223,8 @@ def _at_clock(days: np.ndarray, clock: np.ndarray) -> np.ndarray:
 
 
 def _without_drift(time: np.ndarray) -> np.ndarray:
-    """Filling down in a spreadsheet drifts: 09:59:59.996 is 10:00."""
-    for unit, slack in ((_MINUTE, SECOND // 2), (SECOND, SECOND // 100)):
+    """Round off the drift of filling down in a spreadsheet: 09:59:59.996 is 10:00."""
+    for unit, slack in ((MINUTE, SECOND // 2), (SECOND, SECOND // 100)):
         if (time % SECOND).any():
             nearest = (time + unit // 2) // unit * unit
             time = np.where(np.abs(time - nearest) < slack, nearest, time)

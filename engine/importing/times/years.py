@@ -1,4 +1,4 @@
-"""The year, month or date of times that leave it out: from the table's title, or else by asking."""
+"""Supplies the year, month or date of times that leave it out, from the table's title or else by asking."""
 
 import re
 
@@ -15,7 +15,7 @@ _HALF_YEAR = 186  # in months of 31 days
 def supply_years(
     month: np.ndarray, day: np.ndarray, groups: np.ndarray, period: TitleDate, answers: Answers
 ) -> np.ndarray:
-    """The answer is the year of the earliest reading; the rest follow on across New Year, in either row order."""
+    """Return each row's year. An answer gives the earliest reading's, and the rest follow on across New Year."""
     position = (month.astype(np.int64) - 1) * 31 + day
     later = _years_later(position, groups)
     if period.year and period.month in month and not answers.given("year"):
@@ -24,7 +24,7 @@ def supply_years(
 
 
 def supply_month(period: TitleDate, answers: Answers) -> tuple[int, int]:
-    """For a report whose rows are days 1 to 31."""
+    """Return the year and month of a report whose rows are days 1 to 31."""
     if period.month:
         in_short = 2000 + period.day if period.day > 12 else 0  # a sheet called Mar-25
         return period.year or in_short or _first_year(period.month, answers), period.month
@@ -35,7 +35,7 @@ def supply_month(period: TitleDate, answers: Answers) -> tuple[int, int]:
 
 
 def supply_date(period: TitleDate, answers: Answers) -> tuple[int, int, int]:
-    """For a daily sheet whose rows are times of day."""
+    """Return the date of a daily sheet whose rows are times of day."""
     if period.year and period.month and period.day:
         return period.year, period.month, period.day
     answer = answers.ask("date", tr("Its rows give only the time of day. Of which date, as in 2025-03-04?"))
@@ -45,7 +45,7 @@ def supply_date(period: TitleDate, answers: Answers) -> tuple[int, int, int]:
 
 
 def _first_year(month: int, answers: Answers) -> int:
-    """A workbook's January sheet that follows its December sheet is of the next year."""
+    """Return the year in which a table starts. A January sheet that follows a December sheet is of the next year."""
     answer = answers.ask("year", tr("Its dates have no year. In which year is its earliest reading?"))
     if not re.fullmatch(r"(19|20|21)\d\d", answer):
         raise bad_answer("year", answer, "2025")
@@ -55,6 +55,7 @@ def _first_year(month: int, answers: Answers) -> int:
 
 
 def _years_later(position: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return how many years each row lies after the earliest, from its `position` within the year."""
     distinct = np.unique(position)
     gaps = np.diff(distinct, prepend=distinct[-1] - 2 * _HALF_YEAR)
     if gaps.max() > _HALF_YEAR:  # they lie within half a year, which starts after the largest gap

@@ -1,4 +1,4 @@
-"""From times as written to instants, across both clock changes. The PC's own zone plays no part."""
+"""Turns times as written into instants, across both clock changes. The PC's own zone plays no part."""
 
 from zoneinfo import ZoneInfo
 
@@ -7,16 +7,16 @@ import pandas as pd
 
 from engine.domain.language import tr
 from engine.importing.answers import Answers
+from engine.importing.cells.time_numbers import NO_TIME
 from engine.importing.cells.time_text import DAY, SECOND
-from engine.importing.times.numeric_times import NO_TIME
 from engine.importing.times.written import WrittenTimes
 
-_SHOW_THE_ORDER = slice(131_072)
-"""The rows that tell whether a file has its newest first."""
+# These rows tell whether a file has its newest first. Their number only bounds a large file's time.
+_FIRST_ROWS = slice(131_072)
 
 
 def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, answers: Answers) -> np.ndarray:
-    """Microseconds since 1970 in UTC, or `NO_TIME`. A plant with no zone keeps times as written."""
+    """Return microseconds since 1970 in UTC, or `NO_TIME`. A plant with no zone keeps times as written."""
     if zone is None:
         return written.time
     stated = ~np.isnan(written.offset) & ~written.date_only & (written.time != NO_TIME)
@@ -34,18 +34,18 @@ def to_instants(written: WrittenTimes, groups: np.ndarray, zone: str | None, ans
 def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone: str, answers: Answers) -> np.ndarray:
     if answers.known("clock") == "standard":
         instants = time - _standard_offset(time, zone)
-        instants[date_only] = _place(time[date_only], zone, True, "shift_forward")
+        instants[date_only] = _tz_localize(time[date_only], zone, True, "shift_forward")
         return instants
-    instants = _place_if_clear(time, zone)
+    instants = _localise_if_clear(time, zone)
     unclear = np.flatnonzero(instants == NO_TIME)
     if not len(unclear):
         return instants
-    first_pass = _place(time[unclear], zone, True, "NaT")
+    first_pass = _tz_localize(time[unclear], zone, True, "NaT")
     repeated, skipped = unclear[first_pass != NO_TIME], unclear[first_pass == NO_TIME]
-    instants[repeated] = _place(time[repeated], zone, ~_is_second_pass(time, groups, repeated), "NaT")
-    instants[skipped] = _place(time[skipped], zone, True, "shift_forward")
+    instants[repeated] = _tz_localize(time[repeated], zone, ~_is_second_pass(time, groups, repeated), "NaT")
+    instants[skipped] = _tz_localize(time[skipped], zone, True, "shift_forward")
     # The very moment of the change may be written either way, but no later time within the skipped hour can be.
-    is_the_change = _place(time[skipped] - 1, zone, True, "NaT") != NO_TIME
+    is_the_change = _tz_localize(time[skipped] - 1, zone, True, "NaT") != NO_TIME
     alike = np.flatnonzero(np.isin(instants, np.unique(instants[skipped]), kind="sort"))
     is_taken = np.isin(instants[skipped], instants[np.setdiff1d(alike, skipped)])
     impossible = skipped[~date_only[skipped] & (~is_the_change | is_taken)]
@@ -61,19 +61,22 @@ def _localise(time: np.ndarray, date_only: np.ndarray, groups: np.ndarray, zone:
     return instants
 
 
-def _place_if_clear(time: np.ndarray, zone: str) -> np.ndarray:
-    """`NO_TIME` in an hour that is skipped or comes twice. On all other days, one offset holds from midnight."""
+def _localise_if_clear(time: np.ndarray, zone: str) -> np.ndarray:
+    """Localise times, with `NO_TIME` in an hour that is skipped or comes twice.
+
+    Only the days of a clock change are localised one by one. On all others, one offset holds from midnight.
+    """
     first = time.min() // DAY
     midnights = np.arange(first, time.max() // DAY + 2) * DAY
-    placed = _place(midnights, zone, "NaT", "NaT")
+    placed = _tz_localize(midnights, zone, "NaT", "NaT")
     is_steady, shifts = np.diff(placed) == DAY, placed - midnights
     days = time // DAY - first
     instants, changing = time + shifts[days], ~is_steady[days]
-    instants[changing] = _place(time[changing], zone, "NaT", "NaT")
+    instants[changing] = _tz_localize(time[changing], zone, "NaT", "NaT")
     return instants
 
 
-def _place(time: np.ndarray, zone: str, ambiguous: object, nonexistent: str) -> np.ndarray:
+def _tz_localize(time: np.ndarray, zone: str, ambiguous: object, nonexistent: str) -> np.ndarray:
     naive = pd.DatetimeIndex(time.view("datetime64[us]"))
     return naive.tz_localize(ZoneInfo(zone), ambiguous=ambiguous, nonexistent=nonexistent).asi8.copy()
 
@@ -85,8 +88,8 @@ def _standard_offset(time: np.ndarray, zone: str) -> int:
 
 
 def _is_second_pass(time: np.ndarray, groups: np.ndarray, repeated: np.ndarray) -> np.ndarray:
-    """In the hour that comes twice, a tag's second pass starts where its rows step back in time."""
-    newest_first = np.sign(pd.Series(time[_SHOW_THE_ORDER]).groupby(groups[_SHOW_THE_ORDER]).diff()).sum() < 0
+    """Tell which rows of the repeated hour are its second pass, which starts where a tag's rows step back in time."""
+    newest_first = np.sign(pd.Series(time[_FIRST_ROWS]).groupby(groups[_FIRST_ROWS]).diff()).sum() < 0
     rows = pd.DataFrame({"time": time[repeated], "group": groups[repeated]})
     rows["night"] = rows["time"].to_numpy().view("datetime64[us]").astype("datetime64[M]")
     second = np.zeros(len(rows), bool)

@@ -1,1 +1,1 @@
-"""Bringing readings into a plant, and taking them back."""
+"""Brings readings into a plant, and takes them back."""

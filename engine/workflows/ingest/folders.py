@@ -1,4 +1,4 @@
-"""Watched folders: each new or grown export is imported once it has stopped changing.
+"""Watches folders, and imports each new or grown export once it has stopped changing.
 
 Folders are polled, since network shares often send no word of changes.
 """
@@ -26,11 +26,15 @@ from engine.workflows.ingest.importing import HeldBackError, ImportOptions, impo
 from engine.workflows.ingest.waiting import gone_files, hold, release, version_of, waiting_files
 from engine.workflows.workspace import Workspace
 
+# These times are judgements. A file must rest this long unchanged, so that two polls a second apart are enough.
 SETTLE_SECONDS = 0.9
+# Text that ends in mid-line may end in mid-number, so it has to rest for longer.
 UNFINISHED_LINE_SECONDS = 30
-"""Text that ends in mid-line may end in mid-number, so it has to rest for longer."""
+# A file that waits or was refused is tried again this often, in case it was only locked.
 RETRY_SECONDS = 60
-_SCAN_PATIENCE_SECONDS = 10
+# A folder that takes longer to list is out of reach. This allows for a slow network share.
+_SCAN_TIMEOUT_SECONDS = 10
+# One poll imports for about this long, so that a backlog does not hold up the alarms.
 _BATCH_SECONDS = 3
 _TEXT_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log"}
 
@@ -40,6 +44,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class FolderNews:
+    """Says what a poll of the watched folders found."""
+
     folders: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()
     waiting: tuple[HeldFile, ...] = ()
@@ -74,7 +80,7 @@ def stop_watching_folder(workspace: Workspace, folder: Path) -> None:
 
 
 class FolderWatcher:
-    """Remembers between polls what it saw. What it has imported is in the plant file, so a restart catches up."""
+    """Polls the watched folders. What it has imported is in the plant file, so a restart catches up."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._plant = workspace, workspace.plant
@@ -89,6 +95,7 @@ class FolderWatcher:
         return {file.path: file for file in DEALT_WITH.all(self._plant)}
 
     def poll(self, progress: Progress) -> FolderNews:
+        """List the folders, report any that was lost or found again, and import the files that are ready."""
         folders = _FOLDERS.all(self._plant)
         found = {folder: self._scan(folder, partial(_list_files, folder), progress) for folder in folders}
         reachable = {folder: files is not None for folder, files in found.items()}
@@ -104,10 +111,10 @@ class FolderWatcher:
         return FolderNews(tuple(folders), lost, tuple(self._waiting), imported, arriving)
 
     def _scan(self, name: str, look: Callable[[], T], progress: Progress) -> T | None:
-        """None if it cannot be read. A dead share may never answer, so the listing has a thread of its own."""
+        """Return a listing, or None if it fails. It has a thread of its own, since a dead share may never answer."""
         was_hanging = name in self._scans
         scan = self._scans[name] = self._scans.get(name) or _start_scan(look)
-        give_up = time.monotonic() + (0 if was_hanging else _SCAN_PATIENCE_SECONDS)
+        give_up = time.monotonic() + (0 if was_hanging else _SCAN_TIMEOUT_SECONDS)
         while not wait([scan], timeout=0.05).done:
             progress.check()
             if time.monotonic() > give_up:
@@ -136,14 +143,14 @@ class FolderWatcher:
             self._follow_waiting()
 
     def _fresh(self, files: list[FileVersion]) -> list[FileVersion]:
-        """Those not dealt with in their present state, oldest first."""
+        """Return the files that have not been dealt with in their present state, oldest first."""
         fresh = sorted((file for file in files if file != self._dealt_with.get(file.path)), key=attrgetter("modified"))
         self._first_seen = {file: self._first_seen.get(file, time.monotonic()) for file in fresh}
         self._retry_at = {file: self._retry_at[file] for file in fresh if file in self._retry_at}
         return fresh
 
     def _import_ready(self, fresh: list[FileVersion], progress: Progress) -> bool:
-        """A long backlog goes in batches, so that alarms follow as it does."""
+        """Import one batch of the files that are ready, and tell whether any readings were stored."""
         imported, stop_at = False, time.monotonic() + _BATCH_SECONDS
         for file in filter(self._is_ready, sorted(fresh, key=self._retry_at.__contains__)):
             imported |= self._import(file, progress)

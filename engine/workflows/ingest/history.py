@@ -1,4 +1,4 @@
-"""The history of a plant's imports: listing them, and undoing one."""
+"""Lists a plant's imports, and undoes them."""
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath

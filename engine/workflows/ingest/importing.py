@@ -1,4 +1,4 @@
-"""Importing exports, and looking at one first."""
+"""Imports exports into a plant, and previews them."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -20,7 +20,7 @@ from engine.plant.imports import ANSWERS, SourceAnswers, load_imports, remove_im
 from engine.plant.waiting import HELD_FILES
 from engine.workflows.ingest.history import remove_emptied_tags
 from engine.workflows.ingest.spool import Spool
-from engine.workflows.ingest.storing import Origin, store
+from engine.workflows.ingest.storing import ImportOrigin, store_file
 from engine.workflows.ingest.summary import FileSummary, ImportSummary
 from engine.workflows.ingest.waiting import gone_files, hold, note_readings, release, version_of
 from engine.workflows.workspace import Workspace
@@ -40,14 +40,14 @@ class ImportOptions:
         return {**self.answers, **self.answers_by_file.get(path, {})}
 
     def answered(self, answers: Mapping[str, str], path: Path | None) -> "ImportOptions":
-        """With more answers for one file, or for all."""
+        """Return the options with more answers for one file, or for all if `path` is None."""
         if path is None:
             return replace(self, answers={**self.answers, **answers})
         return replace(self, answers_by_file={**self.answers_by_file, path: answers})
 
 
 class HeldBackError(NeedsAnswerError):
-    """Some readings wait on the question. All others were stored, as `summary` tells."""
+    """Says that some readings wait on the question. All others were stored, as `summary` tells."""
 
     def __init__(self, question: Question, summary: ImportSummary) -> None:
         super().__init__(question)
@@ -105,6 +105,7 @@ def preview_import(workspace: Workspace, path: Path, answers: Mapping[str, str],
 
 
 def expand_folders(paths: Sequence[Path]) -> list[Path]:
+    """Return the files, with each folder replaced by the exports in it."""
     files = [file for path in paths for file in (exports_in(path) if path.is_dir() else [path])]
     if not files:
         raise ClearwellError(
@@ -114,7 +115,7 @@ def expand_folders(paths: Sequence[Path]) -> list[Path]:
 
 
 def _describe(path: Path, options: ImportOptions, folders: Mapping[str, str]) -> _File:
-    """A file that waits in a watched folder is still that folder's when it is imported by hand."""
+    """Note a file's folder and version. One that waits in a watched folder stays that folder's if imported by hand."""
     folder = options.folder or folders.get(str(path.absolute()), "")
     return _File(path, folder, version_of(path.absolute(), folder), options.answers_for(path))
 
@@ -149,7 +150,7 @@ def _store(workspace: Workspace, file: _File, read: FileReadings, progress: Prog
     earlier = HELD_FILES.get(plant, file.key)
     is_other_place = earlier and earlier.version == file.version and answers.given(CHANGED) == SEPARATE
     taken_back = _take_back(workspace, earlier.import_id) if earlier and is_other_place else None
-    stored = store(plant, read, Origin(file.key, file.folder, read.source), answers, progress)
+    stored = store_file(plant, read, ImportOrigin(file.key, file.folder, read.source), answers, progress)
     _remember(plant, read, answers.given("encoding"))
     question = stored.question and replace(stored.question, file=str(file.path))
     if question:

@@ -1,4 +1,4 @@
-"""A single lab result, typed in. It is stored as an import of its own, so it can be undone like any other."""
+"""Stores lab results that are typed in, each as an import of its own, so that it can be undone like any other."""
 
 from dataclasses import replace
 from math import isfinite
@@ -13,7 +13,7 @@ from engine.domain.flags import Flag
 from engine.domain.imports import Source
 from engine.domain.language import tr, translatable
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
-from engine.domain.readings import SAMPLES_PER_TIME, make_readings
+from engine.domain.readings import SAMPLES_PER_TIME, Qualifier, make_readings
 from engine.domain.tags import Tag
 from engine.importing.cells.number_text import read_numbers
 from engine.importing.cells.shapes import Shapes
@@ -22,7 +22,7 @@ from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.alarms.limits import limits_of
 from engine.workflows.data.tags import create_tag
-from engine.workflows.ingest.storing import Origin, store_for_tag
+from engine.workflows.ingest.storing import ImportOrigin, store_for_tag
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
 
@@ -31,7 +31,7 @@ TYPED_IN = Source("typed", translatable("Typed in"))
 
 
 class ResultExistsError(ClearwellError):
-    """The tag has a result for that time, so the typed one may be a correction or a second sample."""
+    """Says that the tag has a result for that time, so the typed one may be a correction or a second sample."""
 
     def __init__(self, message: str, stored: list[str]) -> None:
         super().__init__(message)
@@ -86,7 +86,7 @@ def correct_result(
 
 def store_typed_readings(workspace: Workspace, tag: Tag, readings: pd.DataFrame) -> int | None:
     """Store readings as an import of their own, in place of any at the same times, and return that import's id."""
-    return store_for_tag(workspace.plant, tag, readings, Origin("", "", TYPED_IN))
+    return store_for_tag(workspace.plant, tag, readings, ImportOrigin("", "", TYPED_IN))
 
 
 def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tuple[Tag, pd.DataFrame, pd.DataFrame]:
@@ -110,7 +110,7 @@ def _read_entry(workspace: Workspace, tag: Tag, sampled: str, result: str) -> tu
 def _read_result(text: str, time: pd.Timestamp) -> tuple[pd.DataFrame, str]:
     read = read_numbers(Shapes.of([text.replace("\0", " ")]))
     value = float(read.value[0])
-    if not isfinite(value) or (read.in_doubt[0] and read.mark[0] == ","):
+    if not isfinite(value) or (read.ambiguous[0] and read.mark[0] == ","):
         raise ClearwellError(tr('"{text}" is not a clear result. Write it like 1.8, 1200 or <0.05.', text=text))
     return make_readings([time], value, read.qualifier, read.quality), read.unit[0]
 
@@ -131,4 +131,4 @@ def _with_unit(workspace: Workspace, tag: Tag, unit: str) -> Tag:
 
 
 def _written(reading: pd.Series) -> str:
-    return f"{('<', '', '>')[reading['qualifier'] + 1]}{reading['value']:.10g}"
+    return f"{Qualifier(reading['qualifier']).mark.strip()}{reading['value']:.10g}"

@@ -1,4 +1,4 @@
-"""Laying a file's readings beside those that the plant has for the same times."""
+"""Compares a file's readings with those that the plant has for the same times."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -8,17 +8,20 @@ import pandas as pd
 from engine.domain.readings import in_microseconds
 from engine.importing.tags.changes import Arrival
 from engine.importing.tags.comparing import compare
-from engine.importing.times.autumn import keep_second_pass, move_second_pass, repeated_hours
+from engine.importing.times.repeated_hour import keep_second_pass, move_second_pass, repeated_hours
 from engine.plant.file import PlantFile
 from engine.plant.imports import load_coverage
 from engine.plant.readings import load_versions
 
+# One statement handles about this many readings. It is a judgement between a statement's fixed cost and its memory.
 _BATCH_READINGS = 1_500_000
+# Stored readings are loaded this far around a file's period: far enough for the further samples of its last time, and
+# in the autumn hour for both passes.
 _SAME_TIME = pd.Timedelta(milliseconds=1)
 _SAME_NIGHT = pd.Timedelta(hours=4)
 
 
-def compared(
+def compare_with_stored(
     plant: PlantFile, arrivals: Sequence[Arrival], same_file: Collection[int], *, by_wall_clock: bool
 ) -> list[Arrival]:
     """Return the arrivals with their comparisons. `by_wall_clock` lets the plant settle the autumn hour's passes.
@@ -42,7 +45,7 @@ def compared(
         )
         or arrival in in_autumn_hour
     ]
-    met = {}
+    compared = {}
     for batch in batches(overlapping):
         start = min(arrival.readings["time"].iloc[0] for arrival in batch) - margin
         end = max(arrival.readings["time"].iloc[-1] for arrival in batch) + margin
@@ -53,11 +56,13 @@ def compared(
             versions = on_record[arrival.tag] if stored else readings[:0].assign(import_id=0)
             if zone and arrival in in_autumn_hour:
                 readings = move_second_pass(readings, versions, zone, plant.clock.now())
-            seen = compare(readings, versions, same_file) if stored else None
-            if seen and not zone and not arrival.tag.known_ahead:
-                seen = keep_second_pass(readings, seen)
-            met[arrival] = replace(arrival, readings=readings, comparison=seen, stored_until=stored and stored.latest)
-    return [met.get(arrival, arrival) for arrival in arrivals]
+            comparison = compare(readings, versions, same_file) if stored else None
+            if comparison and not zone and not arrival.tag.known_ahead:
+                comparison = keep_second_pass(readings, comparison)
+            compared[arrival] = replace(
+                arrival, readings=readings, comparison=comparison, stored_until=stored and stored.latest
+            )
+    return [compared.get(arrival, arrival) for arrival in arrivals]
 
 
 def batches(arrivals: Sequence[Arrival]) -> Iterator[list[Arrival]]:

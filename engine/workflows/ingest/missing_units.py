@@ -1,4 +1,4 @@
-"""Settling the unit where a file states one and its tag has none, or the other way round."""
+"""Settles the unit where a file states one and its tag has none, or the other way round."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -22,12 +22,13 @@ from engine.plant.readings import load_readings
 from engine.plant.records import Records
 
 _OTHER = "other"
+# These are judgements. Levels further apart than this factor suggest another unit, even one that does not convert.
 _SAME_SIZE_WITHIN = 10
-"""Levels further apart than this factor suggest another unit, even one that does not convert."""
-_LATELY = pd.Timedelta(days=30)
+# The tag's level is that of its last month, in the same season, and the file's is that of its latest readings.
+_RECENT = pd.Timedelta(days=30)
 _READINGS_COMPARED = 1000
 
-_FED_BARE = Records("tags fed bare numbers", list[int])
+_UNITLESS_TAGS = Records("tags fed bare numbers", list[int])
 """By source key, the tags whose own numbers that layout is known to give with no unit."""
 
 
@@ -46,14 +47,14 @@ class MissingUnits:
             return None
         return (tag, unit) if tag.unit else (replace(tag, unit=unit), found.tag.unit)
 
-    def remember_bare(self, tags: Iterable[Tag]) -> None:
+    def remember_unitless(self, tags: Iterable[Tag]) -> None:
         """Note that this layout gives these tags' numbers with no unit, which stays true if a tag gets one later."""
-        if new := {tag.id for tag in tags} - self._fed_bare:
-            _FED_BARE.put(self._plant, self._source.key, sorted(self._fed_bare | new))
+        if new := {tag.id for tag in tags} - self._unitless_tags:
+            _UNITLESS_TAGS.put(self._plant, self._source.key, sorted(self._unitless_tags | new))
 
     @cached_property
-    def _fed_bare(self) -> set[int]:
-        return set(_FED_BARE.get(self._plant, self._source.key) or ())
+    def _unitless_tags(self) -> set[int]:
+        return set(_UNITLESS_TAGS.get(self._plant, self._source.key) or ())
 
     def _stored_unit(self, found: TagReadings, tag: Tag) -> str:
         unit, key = found.tag.unit, f"stored-unit:{found.tag.name}"
@@ -75,7 +76,7 @@ class MissingUnits:
     def _arriving_unit(self, found: TagReadings, tag: Tag) -> str:
         key, readings = f"unit:{found.tag.name}", found.readings
         if not self._answers.known(key) and (
-            tag.id in self._fed_bare or self._agrees(readings, tag) or self._fits_only_its_unit(readings, tag)
+            tag.id in self._unitless_tags or self._agrees(readings, tag) or self._fits_only_its_unit(readings, tag)
         ):
             return tag.unit
         question = tr(
@@ -105,7 +106,7 @@ class MissingUnits:
     def _fits_only_its_unit(self, readings: pd.DataFrame, tag: Tag) -> bool:
         """Tell whether the numbers are of the stored ones' size, and nearer to them than in any other unit."""
         coverage = load_coverage(self._plant, [tag]).get(tag.id)
-        usual = _level(load_readings(self._plant, tag, coverage.latest - _LATELY)["value"]) if coverage else 0
+        usual = _level(load_readings(self._plant, tag, coverage.latest - _RECENT)["value"]) if coverage else 0
         values = readings["value"].tail(_READINGS_COMPARED)
         if not usual or not _level(values):
             return True

@@ -1,4 +1,4 @@
-"""Parsed files on their way to the plant, kept on disk once they would take too much memory."""
+"""Queues parsed files on their way to the plant, on disk once they would take too much memory."""
 
 import pickle
 import tempfile
@@ -10,13 +10,14 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.importing.results import FileReadings
 
+# This many readings take about 40 MB. It is a judgement: small files need no disk, and large ones never add up.
 _READINGS_IN_MEMORY = 2_000_000
+# A tag's empty frame takes about as much memory as this many readings.
 _READINGS_PER_TAG = 300
-"""An empty frame takes about the memory of so many."""
 
 
 class Spool:
-    """A queue of parsed files. Its scratch file is this process's alone, and is never read by another."""
+    """Queues parsed files. Its scratch file is this process's alone, so no other can plant a pickle in it."""
 
     def __init__(self) -> None:
         self._in_memory: list[FileReadings] = []

@@ -1,4 +1,4 @@
-"""Storing one file's readings as one import: what is new is added, and what is in question is held back."""
+"""Stores one file's readings as one import: what is new is added, and what is in question is held back."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.importing.answers import Answers
 from engine.importing.results import FileReadings, TagReadings
-from engine.importing.tags.changes import CHANGED, SEPARATE, Arrival, Provenance, Resolution, judge
+from engine.importing.tags.changes import CHANGED, SEPARATE, Arrival, Provenance, Resolution, resolve_changes
 from engine.importing.tags.merging import as_new_tag, in_unit_of, match_tags
 from engine.plant.file import PlantFile
 from engine.plant.imports import (
@@ -29,22 +29,22 @@ from engine.plant.imports import (
 from engine.plant.readings import append_readings, load_readings
 from engine.plant.tags import TAGS, add_tags
 from engine.plant.waiting import HELD_FILES
-from engine.workflows.ingest.matching import batches, compared
+from engine.workflows.ingest.matching import batches, compare_with_stored
 from engine.workflows.ingest.missing_units import MissingUnits
 from engine.workflows.ingest.summary import TagChange
 from engine.workflows.ingest.waiting import release_superseded
 
 
 @dataclass(frozen=True)
-class Origin:
+class ImportOrigin:
     file: str
     folder: str
     source: Source
 
 
 @dataclass(frozen=True, eq=False)
-class Stored:
-    """What became of a file's readings."""
+class StoredFile:
+    """Says what became of a file's readings."""
 
     import_id: int | None
     """None if it brought nothing."""
@@ -57,7 +57,7 @@ class Stored:
 @dataclass(frozen=True, eq=False)
 class _Matched:
     arrivals: list[Arrival]
-    bare: set[str]
+    unitless: set[str]
     """The names of the tags whose numbers the file gives as they are stored, with no unit."""
     unit_questions: dict[Arrival, Question]
 
@@ -66,48 +66,54 @@ class _Matched:
         return any(arrival.comparison.is_changed.any() for arrival in self.arrivals if arrival.comparison)
 
 
-def store(plant: PlantFile, file: FileReadings, origin: Origin, answers: Answers, progress: Progress) -> Stored:
+def store_file(
+    plant: PlantFile, file: FileReadings, origin: ImportOrigin, answers: Answers, progress: Progress
+) -> StoredFile:
     """Store all of a file that no question is about."""
     with plant.transaction():
         tags, units = TAGS.all(plant), MissingUnits(plant, origin.source, answers)
         other_files = [held for held in HELD_FILES.all(plant) if held.path != origin.file]
         known = _provenance(plant, origin, other_files)
 
-        def meet(found: Sequence[TagReadings]) -> _Matched:
+        def match_and_compare(found: Sequence[TagReadings]) -> _Matched:
             matched = _match(found, tags, units)
-            arrivals = compared(plant, matched.arrivals, known.same_file, by_wall_clock=file.by_wall_clock)
+            arrivals = compare_with_stored(plant, matched.arrivals, known.same_file, by_wall_clock=file.by_wall_clock)
             return replace(matched, arrivals=arrivals)
 
         found = _as_named_before(file.tags, tags, origin)
-        matched = meet(found)
+        matched = match_and_compare(found)
         if answers.given(CHANGED) == SEPARATE and matched.changes_readings:
             prefix = Path(origin.file).stem if has_imported(plant, origin.source) else origin.source.label
-            matched = meet([_named_apart(one, prefix) for one in found])
-        verdicts, question = judge(matched.arrivals, known, answers.given(CHANGED))
-        verdicts += map(_held_whole, matched.unit_questions)
+            matched = match_and_compare([_named_apart(one, prefix) for one in found])
+        resolutions, question = resolve_changes(matched.arrivals, known, answers.given(CHANGED))
+        resolutions += map(_held_whole, matched.unit_questions)
 
-        _save_what_was_learnt(plant, verdicts, tags)
-        import_id, changes = _write(plant, verdicts, origin, progress)
-        units.remember_bare(change.tag for change in changes if change.tag.name in matched.bare and not change.held)
-        release_superseded(plant, other_files, {one.arrival.tag.id: one.arrival.readings for one in verdicts})
-    held = {one.arrival.tag.id: one.arrival.readings[one.held] for one in verdicts if one.held.any()}
-    return Stored(import_id, changes, next(iter(matched.unit_questions.values()), question), held)
+        _save_what_was_learnt(plant, resolutions, tags)
+        import_id, changes = _write(plant, resolutions, origin, progress)
+        units.remember_unitless(
+            change.tag for change in changes if change.tag.name in matched.unitless and not change.held
+        )
+        release_superseded(plant, other_files, {one.arrival.tag.id: one.arrival.readings for one in resolutions})
+    held = {one.arrival.tag.id: one.arrival.readings[one.held] for one in resolutions if one.held.any()}
+    return StoredFile(import_id, changes, next(iter(matched.unit_questions.values()), question), held)
 
 
-def store_for_tag(plant: PlantFile, tag: Tag, readings: pd.DataFrame, origin: Origin) -> int | None:
+def store_for_tag(plant: PlantFile, tag: Tag, readings: pd.DataFrame, origin: ImportOrigin) -> int | None:
     """Store readings under exactly their own times, in place of any that are there."""
     with plant.transaction():
         stored = load_readings(plant, tag, readings["time"].iloc[0], readings["time"].iloc[-1])
         replaces, none = readings["time"].isin(stored["time"]).to_numpy(), np.zeros(len(readings), bool)
-        verdict = Resolution(Arrival(tag, readings), added=~replaces, corrected=replaces, held=none, not_applied=none)
-        return _write(plant, [verdict], origin, Progress())[0]
+        resolution = Resolution(
+            Arrival(tag, readings), added=~replaces, corrected=replaces, held=none, not_applied=none
+        )
+        return _write(plant, [resolution], origin, Progress())[0]
 
 
 def _match(found: Sequence[TagReadings], stored: list[Tag], units: MissingUnits) -> _Matched:
     """Find the tag that each of the file's continues, and bring its readings to that tag's unit."""
     tags = match_tags([one.tag for one in found], stored)
     arrivals: dict[object, Arrival] = {}
-    bare, questions = set(), {}
+    unitless, questions = set(), {}
     for one, matched in zip(found, tags, strict=True):
         try:
             settled = units.settle(one, matched)
@@ -124,8 +130,8 @@ def _match(found: Sequence[TagReadings], stored: list[Tag], units: MissingUnits)
         tag = replace(tag, imported_as=aliases, site=tag.site or one.tag.site)
         arrivals[tag.id or tag.name] = Arrival(tag, readings)
         if not one.tag.unit and unit == tag.unit and (not tag.unit or readings["value"].any()):
-            bare.add(tag.name)
-    return _Matched(list(arrivals.values()), bare, questions)
+            unitless.add(tag.name)
+    return _Matched(list(arrivals.values()), unitless, questions)
 
 
 def _held_whole(arrival: Arrival) -> Resolution:
@@ -133,7 +139,7 @@ def _held_whole(arrival: Arrival) -> Resolution:
     return Resolution(arrival, added=~held, corrected=~held, held=held, not_applied=~held)
 
 
-def _provenance(plant: PlantFile, origin: Origin, other_files: Iterable[HeldFile]) -> Provenance:
+def _provenance(plant: PlantFile, origin: ImportOrigin, other_files: Iterable[HeldFile]) -> Provenance:
     in_question = defaultdict(list)
     for reading in (reading for file in other_files for reading in file.readings):
         in_question[reading.tag_id].append(reading.time)
@@ -145,8 +151,8 @@ def _provenance(plant: PlantFile, origin: Origin, other_files: Iterable[HeldFile
     return Provenance(same_file, labels.keys(), same_feed, in_question)
 
 
-def _as_named_before(found: Sequence[TagReadings], stored: list[Tag], origin: Origin) -> Sequence[TagReadings]:
-    """A file that was named apart once stays so."""
+def _as_named_before(found: Sequence[TagReadings], stored: list[Tag], origin: ImportOrigin) -> Sequence[TagReadings]:
+    """Name a file's tags apart again, if an earlier import of it was from another place."""
     aliases = {alias for tag in stored for alias in tag.imported_as}
     for prefix in (Path(origin.file).stem, origin.source.label):
         if any(_apart_name(one.tag, prefix) in aliases for one in found):
@@ -163,24 +169,28 @@ def _apart_name(tag: Tag, prefix: str) -> str:
     return f"{prefix}: {tag.imported_as[0]}"
 
 
-def _save_what_was_learnt(plant: PlantFile, verdicts: list[Resolution], stored: list[Tag]) -> None:
+def _save_what_was_learnt(plant: PlantFile, resolutions: list[Resolution], stored: list[Tag]) -> None:
     """Store the names, sites and units that the file gives to stored tags, but for those that wait as a whole."""
-    tags = {verdict.arrival.tag for verdict in verdicts if verdict.arrival.tag.id and not verdict.held.all()}
+    tags = {
+        resolution.arrival.tag for resolution in resolutions if resolution.arrival.tag.id and not resolution.held.all()
+    }
     TAGS.put_many(plant, {str(tag.id): tag for tag in tags.difference(stored)})
 
 
 def _write(
-    plant: PlantFile, verdicts: list[Resolution], origin: Origin, progress: Progress
+    plant: PlantFile, resolutions: list[Resolution], origin: ImportOrigin, progress: Progress
 ) -> tuple[int | None, tuple[TagChange, ...]]:
-    arrivals = [verdict.arrival for verdict in verdicts]
+    """Store the new tags and the readings, and return the import's id, if there is one, and each tag's change."""
+    arrivals = [resolution.arrival for resolution in resolutions]
     numbered = iter(add_tags(plant, [arrival.tag for arrival in arrivals if not arrival.tag.id]))
     changes = tuple(
-        _change(verdict, verdict.arrival.tag if verdict.arrival.tag.id else next(numbered)) for verdict in verdicts
+        _change(resolution, resolution.arrival.tag if resolution.arrival.tag.id else next(numbered))
+        for resolution in resolutions
     )
     deliveries, to_store = [], []
-    for verdict, change in zip(verdicts, changes, strict=True):
+    for resolution, change in zip(resolutions, changes, strict=True):
         if change.added or change.corrected:
-            to_store.append(Arrival(change.tag, verdict.to_store))
+            to_store.append(Arrival(change.tag, resolution.to_store))
             times = to_store[-1].readings["time"].array
             deliveries.append(Delivery(change.tag.id, times[0], times[-1], change.added, change.corrected))
     if not to_store:
@@ -201,9 +211,9 @@ def _write(
     return import_id, changes
 
 
-def _change(verdict: Resolution, tag: Tag) -> TagChange:
-    times = verdict.arrival.readings["time"].array
+def _change(resolution: Resolution, tag: Tag) -> TagChange:
+    times = resolution.arrival.readings["time"].array
     masks = ("added", "corrected", "not_applied", "held")
-    counts = {name: int(np.count_nonzero(getattr(verdict, name))) for name in masks}
+    counts = {name: int(np.count_nonzero(getattr(resolution, name))) for name in masks}
     known = len(times) - sum(counts.values())
-    return TagChange(tag, not verdict.arrival.tag.id, times[0], times[-1], known=known, **counts)
+    return TagChange(tag, not resolution.arrival.tag.id, times[0], times[-1], known=known, **counts)

@@ -1,4 +1,4 @@
-"""What an import did, by tag and by file, and the wording of that for the operator."""
+"""Sums up what an import did, by tag and by file, and words that for the operator."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +10,14 @@ from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.importing.rows.skips import Skip
 
+# A note names this many waiting files, which keeps it to about one line.
 _FILES_NAMED = 5
-"""How many waiting files a note names, so that it stays about one line long."""
 
 
 @dataclass(frozen=True)
 class TagChange:
+    """Counts what became of the readings that an import brought for one tag."""
+
     tag: Tag
     is_new: bool
     earliest: pd.Timestamp
@@ -71,7 +73,7 @@ class ImportSummary:
 
     @property
     def tags(self) -> list[TagChange]:
-        """Each tag once, over all the files."""
+        """Return each tag's change, summed over all the files."""
         totals: dict[int, TagChange] = {}
         for change in (change for file in self.files for change in file.tags):
             totals[change.tag.id] = totals[change.tag.id].plus(change) if change.tag.id in totals else change

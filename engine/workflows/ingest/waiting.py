@@ -1,4 +1,4 @@
-"""Keeping the record of files that wait: each stays on it until it is imported, set aside, superseded or gone."""
+"""Keeps the record of files that wait. Each stays on it until it is imported, set aside, superseded or gone."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -16,6 +16,8 @@ from engine.plant.file import PlantFile
 from engine.plant.waiting import DEALT_WITH, HELD_FILES
 from engine.workflows.workspace import Workspace
 
+# About this many of a file's waiting readings are recorded. It is a judgement: enough to know them again, in a small
+# record.
 _READINGS_NOTED = 50
 
 
@@ -76,6 +78,7 @@ def note_readings(held: Mapping[int, pd.DataFrame]) -> tuple[HeldReading, ...]:
 
 
 def version_of(path: Path, folder: str) -> FileVersion | None:
+    """Return the file's present version, or None if it cannot be reached."""
     try:
         status = path.stat()
     except OSError:

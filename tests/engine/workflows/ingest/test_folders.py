@@ -95,7 +95,7 @@ def test_a_lost_folder_raises_an_alarm_and_recovers_by_itself(workspace, folder,
 def test_a_share_that_never_answers_counts_as_lost(workspace, folder, watcher, monkeypatch):
     answered = threading.Event()
     monkeypatch.setattr(folders, "exports_in", lambda _: answered.wait() and [])
-    monkeypatch.setattr(folders, "_SCAN_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(folders, "_SCAN_TIMEOUT_SECONDS", 0)
     assert watcher.poll(Progress()).lost == (str(folder),)
     answered.set()
     stop_watching_folder(workspace, folder)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.importing.rows.arrangement import sort_rows
+from engine.importing.rows.sorting import sort_rows
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -1,24 +1,20 @@
-"""Times that are numbers: spreadsheet serials, Unix times, and digits such as 20250304."""
+"""Reads times that are written as numbers: spreadsheet serials, Unix times, and digits such as 20250304."""
 
 import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.importing.cells.sheet import Column
-from engine.importing.cells.texts import CellKind
-from engine.importing.cells.time_text import DAY, SECOND
-from engine.importing.layout.roles import ColumnRole
+from engine.importing.cells.time_text import DAY, MINUTE, SECOND
 
 NO_TIME = np.iinfo(np.int64).min
 _SERIAL_OF_1970 = 25_569
-_MINUTE = 60 * SECOND
 _MONTH_STARTS = np.arange("1900-01", "2200-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
 
 
 @dataclass(frozen=True)
-class _Count:
-    """Numbers from `low` to `high` count units of `microseconds`, and 1970 is at `origin`."""
+class _Epoch:
+    """Says that numbers from `low` to `high` count units of `microseconds`, and that 1970 is at `origin`."""
 
     low: float
     high: float
@@ -26,34 +22,24 @@ class _Count:
     origin: float = 0.0
 
 
-_COUNTS = (
-    _Count(20_000, 73_000, DAY, _SERIAL_OF_1970),
-    _Count(29_000e6, 73_000e6, DAY / 1e6, _SERIAL_OF_1970 * 1e6),  # WinCC's Time_ms
-    _Count(3e8, 1.97e9, SECOND),
-    _Count(3e11, 1.97e12, 1e3),
-    _Count(3e14, 4e15, 1),
-    _Count(3e17, 4e18, 1e-3),
+# Each range runs from a year between 1954 and 1979 to about 2099, so a column's size tells which kind of time it holds.
+_EPOCHS = (
+    _Epoch(20_000, 73_000, DAY, _SERIAL_OF_1970),
+    _Epoch(29_000e6, 73_000e6, DAY / 1e6, _SERIAL_OF_1970 * 1e6),  # WinCC's Time_ms
+    _Epoch(3e8, 1.97e9, SECOND),
+    _Epoch(3e11, 1.97e12, 1e3),
+    _Epoch(3e14, 4e15, 1),
+    _Epoch(3e17, 4e18, 1e-3),
     # From 2032 on these look like the digits of a date, which are tried first.
-    _Count(1.97e9, 4e9, SECOND),
-    _Count(1.97e12, 4e12, 1e3),
+    _Epoch(1.97e9, 4e9, SECOND),
+    _Epoch(1.97e12, 4e12, 1e3),
 )
 _RUN_TOGETHER = re.compile(r"\b(mmddyy(yy)?|ddmmyy(yy)?|yymmdd)\b")
 _DIGITS = (8, 10, 12, 14)
 
 
-def could_be_times(column: Column, role: ColumnRole) -> np.ndarray:
-    """The cells that are times though they are no dates, under a heading with this role."""
-    found = column.kinds == CellKind.CLOCK.value
-    is_number = column.kinds == CellKind.NUMBER.value
-    if np.count_nonzero(is_number) > np.count_nonzero(column.kinds == CellKind.DATE.value):
-        numbers = np.where(is_number, column.plain_numbers(), np.nan)
-        found |= (numbers >= 10_000) | (role == ColumnRole.YEAR) & (numbers > 1900)
-        found |= (numbers >= 0) & (numbers <= 60) & (numbers == np.round(numbers)) & (np.nanmax(numbers) > 0)
-    return found
-
-
 def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarray, np.ndarray, bool]:
-    """Microseconds since 1970, which of them have a time of day, and whether they are UTC. One kind fits the column."""
+    """Return a column's times in microseconds since 1970, which have a time of day, and whether they are UTC."""
     if spelling := _RUN_TOGETHER.search(heading.lower()):
         return _from_stated_digits(numbers, spelling[0]), np.zeros(len(numbers), bool), False
     times, present = np.full(len(numbers), NO_TIME), numbers[np.abs(numbers) < 1e19]
@@ -62,19 +48,19 @@ def times_from_numbers(numbers: np.ndarray, heading: str = "") -> tuple[np.ndarr
         times = _from_digits(numbers, digits)
         if 2 * (times != NO_TIME).sum() > len(present):
             return times, np.full(len(numbers), digits > 8), False
-    count = next((count for count in _COUNTS if count.low <= typical < count.high), None)
-    if count is None:
+    epoch = next((epoch for epoch in _EPOCHS if epoch.low <= typical < epoch.high), None)
+    if epoch is None:
         return times, np.zeros(len(numbers), bool), False
     fits = (numbers > typical / 2) & (numbers < typical * 1.4)
-    times[fits] = np.round((numbers[fits] - count.origin) * count.microseconds)
-    if not count.origin:
+    times[fits] = np.round((numbers[fits] - epoch.origin) * epoch.microseconds)
+    if not epoch.origin:
         return times, fits, True
-    times[fits] = _round_serials(times[fits], numbers[fits] * count.microseconds / DAY)
+    times[fits] = _round_serials(times[fits], numbers[fits] * epoch.microseconds / DAY)
     return times, np.full(len(numbers), bool((times[fits] % DAY).any())), False
 
 
-def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
-    """Microseconds from 1970 to that midnight; `NO_TIME` where there is no such date."""
+def midnight_of(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    """Return the midnight of each date in microseconds since 1970, or `NO_TIME` where there is no such date."""
     valid = (year >= 1900) & (year < 2200) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(valid, (year.astype(np.int64) - 1900) * 12 + month - 1, 0)
     days = _MONTH_STARTS.take(months) + day - 1
@@ -85,7 +71,7 @@ def _from_digits(numbers: np.ndarray, digits: int) -> np.ndarray:
     full = np.where((numbers >= 10 ** (digits - 1)) & (numbers < 10**digits), numbers, 0).astype(np.int64)
     date, clock = np.divmod(full * 10 ** (14 - digits), 10**6)
     hour, minute, second = clock // 10_000, clock // 100 % 100, clock % 100
-    days = civil_days(date // 10_000, date // 100 % 100, date % 100)
+    days = midnight_of(date // 10_000, date // 100 % 100, date % 100)
     valid = (days != NO_TIME) & (hour <= 24) & (minute < 60) & (second < 60)
     return np.where(valid, days + (hour * 3600 + minute * 60 + second) * SECOND, NO_TIME)
 
@@ -95,11 +81,11 @@ def _from_stated_digits(numbers: np.ndarray, spelling: str) -> np.ndarray:
     year, month, day = (
         digits // 10 ** (len(spelling) - 1 - spelling.rindex(letter)) % 10 ** spelling.count(letter) for letter in "ymd"
     )
-    return civil_days(np.where(year < 100, year + 2000, year), month, day)
+    return midnight_of(np.where(year < 100, year + 2000, year), month, day)
 
 
 def _round_serials(times: np.ndarray, serials: np.ndarray) -> np.ndarray:
-    """45720.0417 is 01:00, though it works out at 01:00:03."""
+    """Round to what the serials' decimals can tell: 45720.0417 is 01:00, though it works out at 01:00:03."""
     is_coarse = np.allclose(serials, np.round(serials, 4), rtol=0, atol=1e-9)
-    unit = _MINUTE if is_coarse else SECOND
+    unit = MINUTE if is_coarse else SECOND
     return (times + unit // 2) // unit * unit

@@ -1,4 +1,4 @@
-"""What is kept where a file gives a tag several readings for one time."""
+"""Decides what is kept where a file gives a tag several readings for one time."""
 
 from dataclasses import replace
 
@@ -9,17 +9,19 @@ from engine.domain.language import tr
 from engine.domain.readings import SAMPLES_PER_TIME, Quality, split_times
 from engine.importing.answers import Answers
 from engine.importing.rows.skips import SkipReason
-from engine.importing.tags.naming import Named
+from engine.importing.tags.naming import NamedSeries
 from engine.importing.tags.series import Series, join, same_values
-from engine.importing.times.autumn import may_come_twice
+from engine.importing.times.repeated_hour import may_come_twice
 
 _SAME_TIME = "same-time"
 _ALL, _LAST, _MEAN = "all", "last", "mean"
-_FEW = 3
+# This many second values never raise a question. It is a judgement, so that a resample in a short file passes.
+_FEW_CLASHES = 3
+# One file may fill a tenth of a time's places for samples, which leaves room for later files.
 _MOST_SAMPLES = SAMPLES_PER_TIME // 10
 
 
-def distinct_samples(named: Named, answers: Answers, zone: str | None, is_own_export: bool) -> Series:
+def distinct_samples(named: NamedSeries, answers: Answers, zone: str | None, is_own_export: bool) -> Series:
     """Keep each different value of a time as a sample of its own. Many such times are no accident, and get a question.
 
     Clearwell's own export holds only what a plant has kept, so all of it is kept again.
@@ -30,41 +32,42 @@ def distinct_samples(named: Named, answers: Answers, zone: str | None, is_own_ex
     time = split_times(series.time)[0]
     same_as_next = time[1:] == time[:-1]
     crowded = np.flatnonzero(np.append(same_as_next, False) | np.append(False, same_as_next))
-    rivals = replace(series, time=time).take(crowded)
+    clashing = replace(series, time=time).take(crowded)
     is_kept, value = np.ones(len(time), bool), series.value.copy()
-    if not is_own_export or answers.known(_SAME_TIME) or not _fit(rivals):
-        is_kept[crowded], value[crowded] = _choose(named, rivals, _usual_clashes(series), answers, zone)
+    if not is_own_export or answers.known(_SAME_TIME) or not _have_room(clashing):
+        is_kept[crowded], value[crowded] = _choose(named, clashing, _usual_clashes(series), answers, zone)
     kept = crowded[is_kept[crowded]]
     time[kept] += _sample_numbers(time[kept])
     return replace(series, time=time, value=value).take(is_kept)
 
 
 def _choose(
-    named: Named, rivals: Series, usual_clashes: int, answers: Answers, zone: str | None
+    named: NamedSeries, clashing: Series, usual_clashes: int, answers: Answers, zone: str | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return which of the readings that share their times are kept, and with what values."""
-    is_repeat = _is_repeat(rivals)
-    both_passes = _is_hour_twice(rivals, is_repeat) if zone is None else np.zeros(len(is_repeat), bool)
-    best = _per_time(rivals, rivals.quality, "min")
-    is_kept = ~is_repeat & ((rivals.quality != Quality.BAD) | (best == Quality.BAD))
-    answer = _answer(named, rivals.take(is_kept & ~both_passes), usual_clashes, answers)
+    is_repeat = _is_repeat(clashing)
+    both_passes = _is_hour_twice(clashing, is_repeat) if zone is None else np.zeros(len(is_repeat), bool)
+    best = _per_time(clashing, clashing.quality, "min")
+    is_kept = ~is_repeat & ((clashing.quality != Quality.BAD) | (best == Quality.BAD))
+    answer = _answer(named, clashing.take(is_kept & ~both_passes), usual_clashes, answers)
     if answer != _ALL:
         rows = np.arange(len(best))
-        is_kept = rows == _per_time(rivals, np.where(rivals.quality == best, rows, -1), "max")
+        is_kept = rows == _per_time(clashing, np.where(clashing.quality == best, rows, -1), "max")
     is_kept |= both_passes
     if answer == _MEAN:
-        means = _per_time(rivals, np.where(rivals.quality == best, rivals.value, np.nan), "mean")
-        return is_kept, np.where(both_passes, rivals.value, means)
-    _report_lost(named, rivals, is_kept, is_repeat)
-    return is_kept, rivals.value
+        means = _per_time(clashing, np.where(clashing.quality == best, clashing.value, np.nan), "mean")
+        return is_kept, np.where(both_passes, clashing.value, means)
+    _report_lost(named, clashing, is_kept, is_repeat)
+    return is_kept, clashing.value
 
 
 def _usual_clashes(series: Series) -> int:
-    """A second sample on a date is everyday work; a second value at one time of day is not."""
-    return max(_FEW, len(series.time) // (3 if series.date_only.all() else 10))
+    """Return how many second values pass unasked. A second sample on a date is commoner than one at a time of day."""
+    return max(_FEW_CLASHES, len(series.time) // (3 if series.date_only.all() else 10))
 
 
-def _fit(samples: Series) -> bool:
+def _have_room(samples: Series) -> bool:
+    """Tell whether every time has room for all its samples."""
     return bool(_sample_numbers(samples.time).max(initial=0) < _MOST_SAMPLES)
 
 
@@ -89,8 +92,8 @@ def _is_hour_twice(series: Series, is_repeat: np.ndarray) -> np.ndarray:
     return is_pair & ~(is_repeat & repeats_rows_anyway)
 
 
-def _answer(named: Named, samples: Series, usual_clashes: int, answers: Answers) -> str:
-    clashes, fits = np.count_nonzero(_sample_numbers(samples.time)), _fit(samples)
+def _answer(named: NamedSeries, samples: Series, usual_clashes: int, answers: Answers) -> str:
+    clashes, fits = np.count_nonzero(_sample_numbers(samples.time)), _have_room(samples)
     if fits and clashes <= usual_clashes and not answers.known(_SAME_TIME):
         return _ALL
     question = tr(
@@ -102,12 +105,12 @@ def _answer(named: Named, samples: Series, usual_clashes: int, answers: Answers)
     return answers.ask(_SAME_TIME, question, (_ALL, _LAST, _MEAN) if fits else (_LAST, _MEAN))
 
 
-def _report_lost(named: Named, series: Series, is_kept: np.ndarray, is_repeat: np.ndarray) -> None:
+def _report_lost(named: NamedSeries, series: Series, is_kept: np.ndarray, is_repeat: np.ndarray) -> None:
     kept_value = _per_time(series, np.where(is_kept, series.value, np.nan), "last")
     lost = series.take(~is_kept & ~is_repeat & ~same_values(series.value, kept_value))
-    for part, block in named.parts if len(lost.time) else ():
+    for part, table in named.parts if len(lost.time) else ():
         is_lost = np.isin(part.rows, lost.rows) & np.isin(split_times(part.time)[0], lost.time)
-        block.fates.mark(part.rows[is_lost], SkipReason.SAME_TIME)
+        table.skipped_rows.mark(part.rows[is_lost], SkipReason.SAME_TIME)
 
 
 def _per_time(series: Series, values: np.ndarray, statistic: str) -> np.ndarray:

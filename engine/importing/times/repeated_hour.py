@@ -1,4 +1,4 @@
-"""The hour that comes twice each autumn, where the order of one file's rows cannot tell its two passes apart.
+"""Tells apart the two passes of the hour that comes twice each autumn, where one file's order of rows cannot.
 
 A plant with a zone keeps the passes an hour apart. One with no zone keeps times as written, so its second pass is a
 further sample at each time. It does not know when its clocks go back, so any zone's repeated hour may be its own.
@@ -19,12 +19,13 @@ from engine.domain.readings import in_microseconds
 from engine.importing.cells.time_text import SECOND
 from engine.importing.tags.comparing import Comparison, compare
 
+# A zone's offset is probed this often, on the assumption that its clocks do not change twice in a fortnight.
 _FORTNIGHT_SECONDS = 14 * 86_400
 
 
 @dataclass(frozen=True, order=True)
 class RepeatedHour:
-    """The first pass, in microseconds since 1970. In a few zones it is not a whole hour."""
+    """Spans the first pass, in microseconds since 1970. In a few zones it is not a whole hour."""
 
     start: int
     end: int
@@ -64,43 +65,47 @@ def move_second_pass(readings: pd.DataFrame, versions: pd.DataFrame, zone: str, 
     ]
     if not hours:
         return readings
-    seen, moved = compare(readings, versions), time.copy()
+    comparison, moved = compare(readings, versions), time.copy()
     for hour in hours:
         rows = hour.rows_of(time)
         second = compare(readings.iloc[rows].assign(time=_shifted(readings["time"].iloc[rows], hour.length)), versions)
-        belongs = _differs_as_second_pass(seen, time, rows, zone) | (second.is_repeat & ~seen.is_repeat[rows])
+        belongs = _differs_as_second_pass(comparison, time, rows, zone) | (
+            second.is_repeat & ~comparison.is_repeat[rows]
+        )
         if rows.start == 0:
             # A file that began in the first pass would step back before it left the hour.
             leaves_the_hour = rows.stop < len(time)
             reached = stored_time[stored_time < hour.end + hour.length].max(initial=hour.start)
-            belongs |= seen.is_new[rows] & second.is_new & (leaves_the_hour | (time[rows] < reached))
-            belongs |= leaves_the_hour and seen.is_changed[rows].any() and seen.is_repeat[rows].mean() <= 0.5
+            belongs |= comparison.is_new[rows] & second.is_new & (leaves_the_hour | (time[rows] < reached))
+            belongs |= (
+                leaves_the_hour and comparison.is_changed[rows].any() and comparison.is_repeat[rows].mean() <= 0.5
+            )
         has_come = time[rows] + hour.length // 2 <= now.value // 1000  # allowing for a logger whose clock is fast
         moved[rows] += hour.length * (belongs & has_come & ~readings["date_only"].to_numpy()[rows])
     return readings.assign(time=_shifted(readings["time"], moved - time)).sort_values("time", ignore_index=True)
 
 
-def keep_second_pass(readings: pd.DataFrame, seen: Comparison) -> Comparison:
+def keep_second_pass(readings: pd.DataFrame, comparison: Comparison) -> Comparison:
     """Take the second pass for further samples and not for corrections, in a plant with no zone."""
-    is_rival = seen.is_changed & seen.is_alone & ~readings["date_only"].to_numpy()
+    is_conflict = comparison.is_changed & comparison.is_alone & ~readings["date_only"].to_numpy()
     time = in_microseconds(readings["time"])
     is_second = np.zeros(len(time), bool)
-    for hour in repeated_hours(time[is_rival], None):
+    for hour in repeated_hours(time[is_conflict], None):
         rows = hour.rows_of(time)
-        is_second[rows] |= _differs_as_second_pass(seen, time, rows, None)
-    return seen.as_further_samples(is_second & is_rival)
+        is_second[rows] |= _differs_as_second_pass(comparison, time, rows, None)
+    return comparison.as_further_samples(is_second & is_conflict)
 
 
-def _differs_as_second_pass(seen: Comparison, time: np.ndarray, rows: slice, zone: str | None) -> np.ndarray:
+def _differs_as_second_pass(comparison: Comparison, time: np.ndarray, rows: slice, zone: str | None) -> np.ndarray:
     """Tell which of an hour's readings differ from the stored first pass because they are of the second.
 
     A file that runs into the hour and holds it once may be from a logger that wrote the second pass over the first.
     But it is a corrected one if it repeats the hour's beginning, or changes readings at ordinary times too.
     """
     if rows.start == 0:
-        return seen.is_changed[rows]
-    repeats_first_pass = np.maximum.accumulate(seen.is_repeat[rows] & seen.is_alone[rows])
-    return seen.is_changed[rows] & ~repeats_first_pass & may_come_twice(time[seen.is_changed], zone).all()
+        return comparison.is_changed[rows]
+    repeats_first_pass = np.maximum.accumulate(comparison.is_repeat[rows] & comparison.is_alone[rows])
+    return comparison.is_changed[rows] & ~repeats_first_pass & may_come_twice(time[comparison.is_changed], zone).all()
 
 
 def _shifted(time: pd.Series, microseconds: np.ndarray | int) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Sorting a table's usable rows by series and then by time, so that each series is one slice."""
+"""Sorts a table's usable rows by series and then by time, so that each series is one slice."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from engine.importing.arrays import runs
 
 @dataclass(frozen=True, eq=False)
 class RowOrder:
-    """A table's usable rows in sorted order."""
+    """Holds a table's usable rows in sorted order."""
 
     rows: np.ndarray
     series: list[slice]
