@@ -14,9 +14,9 @@ class PhysicalRange:
     possible: tuple[float, float] = (-inf, inf)
     offset: float = 0.0
     """How far below the possible range a sound instrument may read."""
-    analysed: bool = False
+    of_water: bool = False
     """A property of the water, which does not stop when a machine does."""
-    restless: bool = False
+    always_varies: bool = False
     """It never rests for weeks at one value, as a set point or a result at the detection limit does."""
     near_zero: float = 0.0
     """Up to here it may rest all the same: oxygen in an anoxic zone, water under ice."""
@@ -26,17 +26,17 @@ class PhysicalRange:
 
 
 # The bounds are generous judgements, since a reading beyond one is a fault. Temperatures fit both °C and °F.
-_CONCENTRATION = PhysicalRange((0, inf), offset=1, analysed=True)
+_CONCENTRATION = PhysicalRange((0, inf), offset=1, of_water=True)
 _RANGES = {
-    "TN": replace(_CONCENTRATION, restless=True, near_zero=0.1, never_zero=True),
-    "DO": replace(_CONCENTRATION, restless=True, near_zero=0.5),
-    "pH": PhysicalRange((0, 14), analysed=True, restless=True, never_zero=True),
-    "conductivity": replace(_CONCENTRATION, restless=True, never_zero=True),
-    "MLSS": replace(_CONCENTRATION, restless=True, never_zero=True),
-    "temperature": PhysicalRange((-80, 250), analysed=True, restless=True, near_zero=1),
-    "ORP": PhysicalRange((-2000, 2000), analysed=True, restless=True),
-    "DOsat": replace(_CONCENTRATION, offset=10, restless=True, near_zero=5),
-    "air_temperature": PhysicalRange((-130, 160), restless=True, near_zero=1),
+    "TN": replace(_CONCENTRATION, always_varies=True, near_zero=0.1, never_zero=True),
+    "DO": replace(_CONCENTRATION, always_varies=True, near_zero=0.5),
+    "pH": PhysicalRange((0, 14), of_water=True, always_varies=True, never_zero=True),
+    "conductivity": replace(_CONCENTRATION, always_varies=True, never_zero=True),
+    "MLSS": replace(_CONCENTRATION, always_varies=True, never_zero=True),
+    "temperature": PhysicalRange((-80, 250), of_water=True, always_varies=True, near_zero=1),
+    "ORP": PhysicalRange((-2000, 2000), of_water=True, always_varies=True),
+    "DOsat": replace(_CONCENTRATION, offset=10, always_varies=True, near_zero=5),
+    "air_temperature": PhysicalRange((-130, 160), always_varies=True, near_zero=1),
     **dict.fromkeys(("flow", "air_flow", "level"), PhysicalRange()),
     **dict.fromkeys(("NO2N", "NO3N", "PO4P", "chlorine", "salinity"), replace(_CONCENTRATION, often_absent=True)),
     "rainfall": PhysicalRange((0, inf)),
@@ -54,7 +54,7 @@ _SIGNED_UNITS = ("°C", "mV")
 def physical_range(tag: Tag) -> PhysicalRange:
     physical = _RANGES.get(tag.parameter, _CONCENTRATION if is_never_negative(tag.parameter) else PhysicalRange())
     if (tag.parameter, tag.unit) in {("pH", "mV"), ("temperature", "K"), ("air_temperature", "K")}:
-        return PhysicalRange(analysed=True)
+        return PhysicalRange(of_water=True)
     lowest, highest = physical.possible
     return replace(physical, possible=(lowest, _HIGHEST.get((tag.parameter, tag.unit), highest)))
 

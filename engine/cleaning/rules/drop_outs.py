@@ -63,7 +63,7 @@ def find_zero_runs(readings: pd.DataFrame, tag: Tag) -> ZeroRuns:
 def drop_outs(times: np.ndarray, runs: ZeroRuns, tag: Tag) -> np.ndarray:
     """Flag each fall to zero, unless it is a machine that has lately stopped before, or a tank aerated by turns."""
     is_aerated_by_turns = (runs.precedents >= _HABITUAL_RUNS) & (tag.parameter in ("DO", "DOsat"))
-    odd = (runs.precedents == 0) | (physical_range(tag).analysed & ~is_aerated_by_turns)
+    odd = (runs.precedents == 0) | (physical_range(tag).of_water & ~is_aerated_by_turns)
     return _mark(times, runs.first[odd], runs.last[odd], Flag.DROP_OUT)
 
 
@@ -92,7 +92,7 @@ def _is_witness(tag: Tag, other: Tag) -> bool:
     """Tell whether the two tags falling to zero together can only be a lost signal."""
     ours, theirs = physical_range(tag), physical_range(other)
     same_property = tag.parameter == other.parameter or {tag.parameter, other.parameter} == {"DO", "DOsat"}
-    return ours.never_zero or theirs.never_zero or (ours.analysed and theirs.analysed and not same_property)
+    return ours.never_zero or theirs.never_zero or (ours.of_water and theirs.of_water and not same_property)
 
 
 def _joined_at(runs: ZeroRuns, theirs: ZeroRuns, habit: int = _NEVER) -> np.ndarray:

@@ -64,10 +64,10 @@ def flat_lines(times: np.ndarray, values: np.ndarray, jitter: np.ndarray, physic
         off_zero = abs(level) > physical.near_zero
         if not familiar:
             is_noisy = len(earlier) >= _FEWEST_EARLIER_RUNS
-            if (off_zero and (is_noisy or physical.restless)) or (
-                physical.analysed and not physical.near_zero and not physical.often_absent
+            if (off_zero and (is_noisy or physical.always_varies)) or (
+                physical.of_water and not physical.near_zero and not physical.often_absent
             ):
-                least = _FIRST_REST if physical.restless or is_noisy else _USUAL_REST
+                least = _FIRST_REST if physical.always_varies or is_noisy else _USUAL_REST
                 patience = max(least, _TIMES_USUAL * runs.lengths.max(initial=0))
                 flags[span][still & (age >= patience) & (np.arange(len(age)) >= _FEWEST_READINGS)] = Flag.STILL
         else:
@@ -75,7 +75,7 @@ def flat_lines(times: np.ndarray, values: np.ndarray, jitter: np.ndarray, physic
             flags[span][overlong & (age >= _longest_rest(level, runs, physical))] = Flag.STILL
             if off_zero and not _may_rest(level, runs.levels, physical):
                 flags[span][still & _outlasts(age, runs, 2)] = Flag.PINNED if level >= runs.levels.max() else Flag.STUCK
-        if physical.restless and off_zero:
+        if physical.always_varies and off_zero:
             recent = np.arange(len(age)) - np.searchsorted(age, age - LONGEST_EPISODE)
             flags[span][(age > LONGEST_EPISODE) & (recent >= _FEWEST_IN_AN_EPISODE)] = Flag.STUCK
     flags[(flags == 0) & _flickers(times, values)] = Flag.STILL
@@ -125,9 +125,9 @@ def _outlasts(age: np.ndarray, earlier: _Runs, rank: int) -> np.ndarray:
 
 def _may_rest(level: float, earlier: np.ndarray, physical: PhysicalRange) -> bool:
     """Tell whether this could be the tag's floor, such as a detection limit, or a machine's full speed."""
-    if physical.restless:
+    if physical.always_varies:
         return False
-    return bool(level <= np.quantile(earlier, 0.1) or (not physical.analysed and level >= earlier.max()))
+    return bool(level <= np.quantile(earlier, 0.1) or (not physical.of_water and level >= earlier.max()))
 
 
 def _longest_rest(level: float, earlier: _Runs, physical: PhysicalRange) -> float:
@@ -135,8 +135,8 @@ def _longest_rest(level: float, earlier: _Runs, physical: PhysicalRange) -> floa
     if physical.possible[0] < 0 < abs(level) <= physical.near_zero:  # water under ice
         return inf
     if np.any((earlier.levels == level) & (earlier.counts > 2)):
-        return _USUAL_REST if physical.analysed else inf  # a machine may stand for as long as it likes
+        return _USUAL_REST if physical.of_water else inf  # a machine may stand for as long as it likes
     is_extreme = level <= earlier.levels.min() or level >= earlier.levels.max()
     leapt = abs(level - earlier.levels[-1]) > 2 * np.quantile(np.abs(np.diff(earlier.levels)), 0.9)
-    is_natural = not (leapt and physical.analysed)  # water comes to its floor by degrees
+    is_natural = not (leapt and physical.of_water)  # water comes to its floor by degrees
     return _FIRST_REST if (is_extreme and is_natural) or abs(level) <= physical.near_zero else 0
