@@ -20,8 +20,8 @@ EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".csv", ".tsv", ".txt",
 # Left to choose among all that it knows, charset-normalizer misreads most small exports, such as GBK as Korean.
 _UNICODE_ENCODINGS = ("utf_8", "utf_16", "utf_16_le")
 _USUAL_CODE_PAGES = ("gb2312", "cp1252")
-OTHER_ENCODINGS = ("gb18030", "big5", "cp1251", "cp1250", "shift_jis")
-"""The encodings that are suggested to the operator, who may name any other."""
+SUGGESTED_ENCODINGS = ("gb18030", "big5", "cp1251", "cp1250", "shift_jis", "cp1252", "utf-8")
+"""The operator is offered these, and may name any other."""
 
 
 def exports_in(folder: Path) -> Iterator[Path]:
@@ -75,7 +75,7 @@ def _decode(data: bytes, answers: Answers, plant_encodings: Sequence[str]) -> st
         if best := from_bytes(data, cp_isolation=candidates, threshold=1.0).best():
             return str(best)
     question = tr("Its text encoding cannot be told, or it is not text at all. Which encoding does it use?")
-    encoding = answers.ask("encoding", question, OTHER_ENCODINGS, free=True)
+    encoding = answers.ask("encoding", question, SUGGESTED_ENCODINGS, free=True)
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, ValueError):
