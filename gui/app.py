@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 
 from engine.runtime.home import load_preferences, start_logging
 from gui.appearance import apply_preferences
-from gui.dialogs.about import advise_once
 from gui.failures import describe_failure
 from gui.widgets.messages import show_message
 from gui.window import MainWindow
@@ -28,7 +27,7 @@ def run_window(path: Path | None) -> int:
     _collector = GarbageCollector(interval=2)
     window = open_window(path)
     sys.excepthook = lambda _, failure, __: show_message(window, describe_failure(failure), problem=True)
-    advise_once(window)
+    window.advise_once()
     return application.exec()
 
 

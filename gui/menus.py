@@ -1,14 +1,16 @@
 """The menu bar and its shortcuts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu
 
+from engine.domain.backups import Backup
 from engine.domain.language import LANGUAGES, current_language, tr
+from engine.service.events import Change
 from engine.workflows.plants.backups import back_up_now
 from engine.workflows.plants.first_start import plants_folder
 from engine.workflows.plants.opening import PLANT_SUFFIX
@@ -19,63 +21,78 @@ from gui.dialogs.restore import RestoreDialog
 from gui.live.folders_dialog import FoldersDialog
 from gui.plant_view import PlantView
 from gui.screens import SCREENS
-from gui.session import Change
+from gui.session import Dispatcher
 from gui.theme import DARK, colours
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import show_message
 
-if TYPE_CHECKING:
-    from gui.window import MainWindow
+
+@dataclass(frozen=True)
+class WindowActions:
+    """What the menus can ask of the main window."""
+
+    open_plant: Callable[[Path], None]
+    create_plant: Callable[[Path, str | None], None]
+    open_example: Callable[[], None]
+    import_paths: Callable[..., None]
+    restore_backup: Callable[[Path, Backup], None]
+    change_appearance: Callable[..., None]
+    jobs: Dispatcher
 
 
-def build_menus(window: "MainWindow") -> None:
+def build_menus(
+    window: QMainWindow, actions: WindowActions, view: PlantView | None, recent_plants: Sequence[str]
+) -> None:
+    """Replace the menus with those for this plant, or for none."""
     bar = window.menuBar()
     for old in bar.findChildren(QMenu):
         old.deleteLater()
     bar.clear()
-    _fill_file_menu(bar.addMenu(tr("&File")), window)
-    _fill_view_menu(bar.addMenu(tr("&View")), window)
+    _fill_file_menu(bar.addMenu(tr("&File")), window, actions, view, recent_plants)
+    _fill_view_menu(bar.addMenu(tr("&View")), actions, view)
     help_menu = bar.addMenu(tr("&Help"))
     _add(help_menu, tr("Operator's guide"), lambda: HelpDialog(window).show(), "F1")
-    _add(help_menu, tr("Check this installation"), partial(_self_test, window))
+    _add(help_menu, tr("Check this installation"), partial(_self_test, window, actions))
     _add(help_menu, tr("About Clearwell"), lambda: show_about(window))
 
 
-def _fill_file_menu(menu: QMenu, window: "MainWindow") -> None:
-    _add(menu, tr("New plant…"), lambda: NewPlantDialog(window, window.create_plant).open(), "Ctrl+N")
-    _add(menu, tr("Open plant…"), partial(_choose_plant, window), "Ctrl+O")
+def _fill_file_menu(
+    menu: QMenu, window: QMainWindow, actions: WindowActions, view: PlantView | None, recent_plants: Sequence[str]
+) -> None:
+    _add(menu, tr("New plant…"), lambda: NewPlantDialog(window, actions.create_plant).open(), "Ctrl+N")
+    _add(menu, tr("Open plant…"), partial(_choose_plant, window, actions), "Ctrl+O")
     recent = menu.addMenu(tr("Recent plants"))
-    recent.setEnabled(bool(window.preferences.recent_plants))
-    for name in window.preferences.recent_plants:
-        _add(recent, name.replace("&", "&&"), partial(window.open_plant, Path(name)))
-    _add(menu, tr("Open the example plant"), window.open_example)
+    recent.setEnabled(bool(recent_plants))
+    for name in recent_plants:
+        _add(recent, name.replace("&", "&&"), partial(actions.open_plant, Path(name)))
+    _add(menu, tr("Open the example plant"), actions.open_example)
     menu.addSeparator()
-    _add(menu, tr("Import…"), partial(_choose_exports, window, preview=False), "Ctrl+I")
-    _add(menu, tr("Import with preview…"), partial(_choose_exports, window, preview=True), "Ctrl+Shift+I")
-    _add(menu, tr("Import a folder…"), partial(_choose_folder, window))
-    if view := window.view:
+    _add(menu, tr("Import…"), partial(_choose_exports, window, actions, preview=False), "Ctrl+I")
+    _add(menu, tr("Import with preview…"), partial(_choose_exports, window, actions, preview=True), "Ctrl+Shift+I")
+    _add(menu, tr("Import a folder…"), partial(_choose_folder, window, actions))
+    if view:
         path = view.session.workspace.plant.path
-        _add(menu, tr("Watched folders…"), lambda: FoldersDialog(view, view.session, view.monitor).open())
+        _add(menu, tr("Watched folders…"), lambda: FoldersDialog(view, view.session).open())
         menu.addSeparator()
         _add(menu, tr("Report…"), partial(_report, view), "Ctrl+R")
         _add(menu, tr("Export readings…"), partial(_export, view))
         _add(menu, tr("Back up now"), partial(_back_up, view))
-        _add(menu, tr("Restore a backup…"), lambda: RestoreDialog(window, path, window.restore_backup).open())
+        _add(menu, tr("Restore a backup…"), lambda: RestoreDialog(window, path, actions.restore_backup).open())
     menu.addSeparator()
     _add(menu, tr("Quit"), window.close, "Ctrl+Q")
 
 
-def _fill_view_menu(menu: QMenu, window: "MainWindow") -> None:
-    if view := window.view:
+def _fill_view_menu(menu: QMenu, actions: WindowActions, view: PlantView | None) -> None:
+    if view:
         for number, (name, title) in enumerate(SCREENS.items(), start=1):
             _add(menu, tr(title), partial(view.show_screen, name), f"Ctrl+{number}")
-        _add(menu, tr("Update now"), lambda: view.session.changed.emit(Change.READINGS), "F5")
+        _add(menu, tr("Update now"), lambda: view.session.announce(Change.READINGS), "F5")
         menu.addSeparator()
     is_dark = colours() is DARK
-    _tick(_add(menu, tr("Dark colours"), lambda: window.change_look(dark=not is_dark)), is_dark)
+    _tick(_add(menu, tr("Dark colours"), lambda: actions.change_appearance(dark=not is_dark)), is_dark)
     menu.addSeparator()
     for code, name in LANGUAGES.items():
-        _tick(_add(menu, name, partial(window.change_look, language=code)), code == current_language())
+        _tick(_add(menu, name, partial(actions.change_appearance, language=code)), code == current_language())
 
 
 def _add(menu: QMenu, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
@@ -90,22 +107,22 @@ def _tick(action: QAction, ticked: bool) -> None:
     action.setChecked(ticked)
 
 
-def _choose_plant(window: "MainWindow") -> None:
+def _choose_plant(window: QMainWindow, actions: WindowActions) -> None:
     kinds = f"{tr('Plant files')} (*{PLANT_SUFFIX})"
     if name := QFileDialog.getOpenFileName(window, tr("Open plant"), str(plants_folder()), kinds)[0]:
-        window.open_plant(Path(name))
+        actions.open_plant(Path(name))
 
 
-def _choose_exports(window: "MainWindow", *, preview: bool) -> None:
+def _choose_exports(window: QMainWindow, actions: WindowActions, *, preview: bool) -> None:
     from gui.importing.flow import file_filter
 
     if names := QFileDialog.getOpenFileNames(window, tr("Import"), filter=file_filter())[0]:
-        window.import_paths([Path(name) for name in names], preview=preview)
+        actions.import_paths([Path(name) for name in names], preview=preview)
 
 
-def _choose_folder(window: "MainWindow") -> None:
+def _choose_folder(window: QMainWindow, actions: WindowActions) -> None:
     if name := QFileDialog.getExistingDirectory(window, tr("Import")):
-        window.import_paths([Path(name)])
+        actions.import_paths([Path(name)])
 
 
 def _report(view: PlantView) -> None:
@@ -122,10 +139,10 @@ def _export(view: PlantView) -> None:
         view.session.run(tr("Exporting"), partial(export_readings, workspace, out))
 
 
-def _self_test(window: "MainWindow") -> None:
+def _self_test(window: QMainWindow, actions: WindowActions) -> None:
     from gui.dialogs.self_test import run_self_test
 
-    run_self_test(window, window.jobs)
+    run_self_test(window, actions.jobs)
 
 
 def _back_up(view: PlantView) -> None:

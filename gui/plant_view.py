@@ -8,7 +8,6 @@ from engine.workflows.plants.opening import plant_details
 from gui.alarms.banner import AlarmBanner
 from gui.live.example_player import ExamplePlayer
 from gui.live.waiting_files import WaitingFiles
-from gui.monitor import Monitor
 from gui.screen import Screen
 from gui.screens import SCREENS, build_screen
 from gui.session import PlantSession
@@ -22,10 +21,9 @@ class PlantView(QWidget):
         super().__init__()
         self.session = session
         self.simulated = plant_details(session.workspace).simulated
-        self.monitor = Monitor(session)
         self.banner = AlarmBanner(session)
-        self.waiting_files = WaitingFiles(session, self.monitor)
-        self.player = ExamplePlayer(session, self.monitor) if self.simulated else None
+        self.waiting_files = WaitingFiles(session)
+        self.player = ExamplePlayer(session) if self.simulated else None
         self.notice = label(tr("Simulated example plant. Drop your own exports here to start a real one."), "muted")
         self._screens: dict[str, Screen] = {}
         self._stack = QStackedWidget()

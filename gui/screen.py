@@ -3,7 +3,8 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from gui.session import Change, PlantSession
+from engine.service.events import Change
+from gui.session import PlantSession
 
 
 class Screen(QWidget):

@@ -1,29 +1,23 @@
-"""What screens share: the open plant, the way to run a workflow, and word of what has changed."""
+"""What screens share: the open plant's service, the way to run a workflow, and word of what has changed."""
 
+import queue
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from enum import Flag, auto
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from engine.domain.errors import CancelledError
+from engine.domain.language import tr
 from engine.domain.progress import Progress, Update
-from engine.workflows.workspace import Workspace
+from engine.service.events import Change, RefitStarted, ServiceEvent
+from engine.service.jobs import CoalescingJob
+from engine.service.plant_service import PlantService
+from engine.workflows.ingest.folders import FolderNews
 from gui.jobs import Job
 
 T = TypeVar("T")
-
-
-class Change(Flag):
-    NOTHING = 0
-    READINGS = auto()
-    """Also exclusions, and anything else that alters what a model would be given."""
-    TAGS = auto()
-    WATCHES = auto()
-    LIMITS = auto()
-    FORECASTS = auto()
-    ALARMS = auto()
 
 
 @dataclass(frozen=True)
@@ -84,14 +78,18 @@ class Dispatcher(QObject):
         return job
 
     def load(self, key: Hashable, work: Callable[[], T], on_done: Callable[[T], object]) -> None:
-        """A quick read for a screen, with no progress shown."""
+        """Run a quick read for a screen, with no progress shown."""
         self.run("", lambda _: work(), on_done, key=key)
 
     def save(self, work: Callable[[], object], changes: Change) -> None:
-        """A quick write, with no progress shown."""
+        """Run a quick write, with no progress shown."""
         self.run("", lambda _: work(), changes=changes)
 
+    def announce(self, change: Change) -> None:
+        self.changed.emit(change)
+
     def abandon(self, key: Hashable) -> None:
+        """Cancel the jobs with this key, and drop their results."""
         for job, handlers in self._jobs.items():
             if handlers and handlers.key == key:
                 job.cancel()
@@ -126,7 +124,7 @@ class Dispatcher(QObject):
             handlers.on_end()
         if failure is None:
             if handlers.changes:
-                self.changed.emit(handlers.changes)
+                self.announce(handlers.changes)
             if handlers.on_done:
                 handlers.on_done(result)
         elif not isinstance(failure, CancelledError):
@@ -134,13 +132,61 @@ class Dispatcher(QObject):
 
 
 class PlantSession(Dispatcher):
+    """The window's side of an open plant. It turns the service's events into signals on the GUI thread."""
+
     screen_wanted = Signal(str, object)
     """A screen's name, and the id of a tag for it to show, or None."""
+    folders_changed = Signal(object)
+    _posted = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, service: PlantService) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.service, self.workspace = service, service.workspace
+        self._reloads: list[CoalescingJob] = []
+        self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._posted.connect(self._deliver)
+        service.listen(lambda event: self._post(self._relay_event, event))
+
+    @property
+    def busy(self) -> bool:
+        working = self.service.busy or any(job.running for job in self._reloads)
+        return working or not self._inbox.empty() or super().busy
+
+    def announce(self, change: Change) -> None:
+        self.service.announce(change)
+
+    def reloader(self, work: Callable[[Progress], T], on_done: Callable[[T], object]) -> CoalescingJob:
+        """Make a job for a screen that reloads often. Unlike `load`, a new request lets the running one finish."""
+        job = CoalescingJob(lambda progress: self._post(on_done, work(progress)), partial(self._post, self.failed.emit))
+        self._reloads.append(job)
+        return job
 
     def close(self) -> None:
+        for job in self._reloads:
+            job.cancel()
         super().close()
-        self.workspace.close()
+        for job in self._reloads:
+            job.wait()
+        self.service.close()
+
+    def _post(self, handle: Callable[[T], object], value: T) -> None:
+        self._inbox.put(partial(handle, value))
+        self._posted.emit()
+
+    @Slot()
+    def _deliver(self) -> None:
+        while not self._inbox.empty():
+            handle = self._inbox.get()
+            if not self._closed:
+                handle()
+
+    def _relay_event(self, event: ServiceEvent) -> None:
+        match event:
+            case Change():
+                self.changed.emit(event)
+            case FolderNews():
+                self.folders_changed.emit(event)
+            case RefitStarted():
+                self.run(tr("Preparing forecasts"), self.service.refitting.follow)
+            case _:
+                self.failed.emit(event)

@@ -9,9 +9,10 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
+from engine.service.events import Change
 from engine.workflows.data.watches import watch_of
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import column
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.result_pane import ResultPane

@@ -14,18 +14,18 @@ from engine.domain.errors import ClearwellError, DamagedPlantError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.runtime.home import Preferences, save_preferences
-from engine.runtime.runner import ChildRunner
+from engine.service.plant_service import PlantService
 from engine.workflows.plants.backups import backups_of, restore_backup
 from engine.workflows.plants.first_start import example_path, make_example, unused_plant_path
-from engine.workflows.plants.opening import PLANT_SUFFIX, create_plant, open_plant
+from engine.workflows.plants.opening import PLANT_SUFFIX
 from engine.workflows.plants.stopping import Signature, describe_stopping, journal_stopping
-from engine.workflows.workspace import Workspace
 from gui.appearance import apply_preferences
+from gui.dialogs.about import disclaimer
 from gui.dialogs.restore import RestoreDialog
 from gui.dialogs.stop_watching import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.job_bar import JobBar
-from gui.menus import build_menus
+from gui.menus import WindowActions, build_menus
 from gui.plant_view import PlantView
 from gui.session import Dispatcher, PlantSession
 from gui.widgets.basics import button
@@ -34,7 +34,8 @@ from gui.widgets.messages import show_message
 
 _FIRST_SIZE = 1340, 690
 _RECENT_PLANTS = 8
-_MONITOR_DELAY_MS = 300
+_SERVICE_DELAY_MS = 300
+"""The service starts after the first paint, which its first check would otherwise slow."""
 
 
 class MainWindow(QMainWindow):
@@ -66,12 +67,12 @@ class MainWindow(QMainWindow):
 
     def open_plant(self, path: Path) -> None:
         if path.resolve() != self.plant_path and self._may_leave(lambda: self.open_plant(path)):
-            self._switch_to(path.resolve(), open_plant)
+            self._switch_to(path.resolve(), PlantService.open)
 
     def create_plant(self, path: Path, zone: str | None = None) -> None:
         if not self._may_leave(lambda: self.create_plant(path, zone)):
             return
-        self._switch_to(path.resolve(), lambda path, runner: create_plant(path, zone, runner))
+        self._switch_to(path.resolve(), partial(PlantService.create, zone=zone))
         if self.view:
             self.view.show_screen("overview")
 
@@ -84,7 +85,7 @@ class MainWindow(QMainWindow):
         self.jobs.run(tr("Example plant"), make_example, self.open_plant, key="example")
 
     def import_paths(self, paths: Sequence[Path], *, preview: bool = False) -> None:
-        """Real readings never go into the simulated example: they start a plant of their own."""
+        """Import files. Real readings never go into the simulated example, but start a plant of their own."""
         from gui.importing.flow import import_paths
 
         if not self.view or self.view.simulated:
@@ -115,8 +116,8 @@ class MainWindow(QMainWindow):
         self.preferences = replace(self.preferences, **changes)  # type: ignore[arg-type]
         save_preferences(self.preferences)
 
-    def change_look(self, **changes: object) -> None:
-        """Screens take their words and colours as they are built, so the plant is opened afresh."""
+    def change_appearance(self, **changes: object) -> None:
+        """Change the language or theme. Screens take both as they are built, so the plant is opened afresh."""
         path = self.plant_path
         self._close_plant()
         self.remember(**changes)
@@ -124,6 +125,11 @@ class MainWindow(QMainWindow):
         self._show_no_plant()
         if path:
             self.open_plant(path)
+
+    def advise_once(self) -> None:
+        """Say that Clearwell only advises, until someone has read it."""
+        if not self.preferences.advice_noted:
+            show_message(self, disclaimer()).finished.connect(lambda: self.remember(advice_noted=True))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -148,10 +154,10 @@ class MainWindow(QMainWindow):
         self.jobs.close()
         self._close_plant()
 
-    def _switch_to(self, path: Path, opener: Callable[[Path, type[ChildRunner]], Workspace]) -> None:
-        """If it fails, the plant that was open stays open."""
+    def _switch_to(self, path: Path, opener: Callable[[Path], PlantService]) -> None:
+        """Open another plant in place of this one, which stays open if that fails."""
         try:
-            session = PlantSession(opener(path, ChildRunner))
+            session = PlantSession(opener(path))
         except ClearwellError as failure:
             self._show_failure(failure, path)
             return
@@ -162,10 +168,10 @@ class MainWindow(QMainWindow):
         self.remember(recent_plants=(str(path), *others)[:_RECENT_PLANTS])
         self.view = PlantView(session, self.preferences.screen)
         self._show(self.view, f"{path.stem} – Clearwell")
-        QTimer.singleShot(_MONITOR_DELAY_MS, self.view.monitor, self.view.monitor.start)  # after the first paint
+        QTimer.singleShot(_SERVICE_DELAY_MS, session, session.service.start)
 
     def _may_leave(self, retry: Callable[[], object]) -> bool:
-        """Whether the open plant may be left now. If not, ask for a signature, and `retry` once it is given."""
+        """Tell whether the open plant may be left now. If not, ask for a signature, and `retry` once it is given."""
         if not self.view or self._signature or not (about := describe_stopping(self.view.session.workspace)):
             return True
         for earlier in self.findChildren(StopWatchingDialog):
@@ -217,4 +223,13 @@ class MainWindow(QMainWindow):
     def _show(self, content: QWidget, title: str) -> None:
         self.setCentralWidget(content)
         self.setWindowTitle(title)
-        build_menus(self)
+        actions = WindowActions(
+            self.open_plant,
+            self.create_plant,
+            self.open_example,
+            self.import_paths,
+            self.restore_backup,
+            self.change_appearance,
+            self.jobs,
+        )
+        build_menus(self, actions, self.view, self.preferences.recent_plants)

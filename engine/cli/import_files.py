@@ -15,7 +15,7 @@ from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
-from engine.service.catching_up import catch_up
+from engine.service.plant_service import PlantService
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.ingest.importing import HeldBackError, ImportOptions, import_files
 from engine.workflows.ingest.summary import FileSummary, ImportSummary
@@ -69,7 +69,7 @@ def _import(workspace: Workspace, files: list[Path], answers: dict[str, str]) ->
 def _follow_up(workspace: Workspace, summary: ImportSummary, before: list[Alarm]) -> None:
     _print(summary)
     with progress_bar() as progress:
-        catch_up(workspace, progress)
+        PlantService(workspace).catch_up(progress)
     if (after := open_alarms(workspace)) or before:
         print_alarm_changes(before, after)
 

@@ -14,7 +14,7 @@ from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.reports.periods import NamedPeriod, ReportPeriod, Shifts, resolve_period
-from engine.service.catching_up import catch_up
+from engine.service.plant_service import PlantService
 from engine.workflows.data.watches import find_tag
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.reports import saving
@@ -49,7 +49,7 @@ def command(
             chosen = ReportPeriod(clock.parse(start), clock.parse(end) if end else clock.now())
         else:
             chosen = resolve_period(period or NamedPeriod.LATEST, clock.now(), shifts, saving.newest_reading(workspace))
-        catch_up(workspace, progress.part(0, 0.7))
+        PlantService(workspace).catch_up(progress.part(0, 0.7))
         saving.save_report(workspace, chosen, out, progress.part(0.7, 1), tags)
         saving.save_shifts(workspace, shifts)
     for path in out:

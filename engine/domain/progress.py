@@ -44,7 +44,11 @@ class Progress:
         def relay(update: Update) -> None:
             self._listener(Update(start + (end - start) * update.fraction, update.message, update.partial))
 
-        return Progress(relay, self._cancelled)
+        return self.relayed_to(relay)
+
+    def relayed_to(self, listener: Callable[[Update], None]) -> "Progress":
+        """Return a progress object that is cancelled with this one, but reports to another listener."""
+        return Progress(listener, self._cancelled)
 
     def share(self, index: int, count: int) -> "Progress":
         """Return the part for item `index` of `count` equal ones."""

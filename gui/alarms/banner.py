@@ -12,11 +12,12 @@ from engine.alarms.wording import describe_condition, name_of
 from engine.domain.alarms import Alarm, AlarmKind, State, Status
 from engine.domain.clock import format_time
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from gui.alarms.annunciator import Annunciator
 from gui.alarms.signing import ask_to_acknowledge
 from gui.alarms.symbols import kind_colour, symbol
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.theme import colours
 from gui.widgets.basics import button, label, row
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.domain.alarms import Suppression
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary
 from engine.workflows.alarms.shelving import end_suppression
 from gui.alarms.alarm_table import AlarmTable, alarm_row
@@ -17,7 +18,7 @@ from gui.alarms.signing import ShelvingDialog, ask_to_acknowledge, ask_to_take_o
 from gui.alarms.status_table import StatusTable
 from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import Row, TableView

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QTabWidget
 from engine.cleaning.quality import Finding
 from engine.domain.language import tr, translatable
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from engine.workflows.data.quality import is_large
 from engine.workflows.data.watches import list_tags
 from engine.workflows.plants.opening import plant_details
@@ -18,7 +19,7 @@ from gui.data.tab import DataSelection, DataTab
 from gui.data.tags.tab import TagsTab
 from gui.importing.flow import choose_files
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker

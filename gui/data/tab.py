@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import column
 from gui.widgets.result_pane import ResultPane
 

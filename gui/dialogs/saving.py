@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.service.events import Change
 from gui.failures import describe_failure
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 
 

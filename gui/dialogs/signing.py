@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.signing import signed
 from gui.dialogs.saving import FormDialog, SavingDialog
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import label
 
 SignedAction = Callable[[str, str], object]

@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.plants.stopping import Signature
 from gui.dialogs.signing import SigningDialog
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 
 
 class StopWatchingDialog(SigningDialog):

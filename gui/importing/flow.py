@@ -9,11 +9,12 @@ from engine.domain.errors import Question
 from engine.domain.language import tr
 from engine.importing.formats.files import EXTENSIONS
 from engine.importing.reader import LayoutError
+from engine.service.events import Change
 from engine.workflows.ingest.importing import HeldBackError, ImportOptions, expand_folders, import_files
 from engine.workflows.ingest.summary import ImportSummary
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 
 
 def import_paths(session: PlantSession, parent: QWidget, paths: Sequence[Path], preview: bool = False) -> None:

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.service.events import Change
 from engine.workflows.ingest.folders import stop_watching_folder, watch_folder
-from gui.monitor import Monitor
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 
 PAUSE_MS = 1500
 
@@ -15,10 +15,10 @@ PAUSE_MS = 1500
 class ExamplePlayer(QPushButton):
     """Each export waits until the last one has been imported and forecast, so a slow PC skips nothing."""
 
-    def __init__(self, session: PlantSession, monitor: Monitor) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__(tr("Play a storm"))
         self.setCheckable(True)
-        self._session, self._monitor = session, monitor
+        self._session = session
         self._more_follow = True
         self._awaited: list[Change] = []
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -55,7 +55,7 @@ class ExamplePlayer(QPushButton):
 
     def _written(self, more_follow: bool) -> None:
         self._more_follow = more_follow
-        self._monitor.folders.request()
+        self._session.service.collecting.request()
 
     def _failed(self, failure: Exception) -> None:
         self._awaited = []

@@ -9,16 +9,15 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QVBoxLayout, QWidget
 from engine.domain.language import tr
 from engine.workflows.ingest.folders import FolderNews, stop_watching_folder, watch_folder
 from engine.workflows.workspace import Workspace
-from gui.monitor import Monitor
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.table import TableView
 
 
 class FoldersDialog(QDialog):
-    def __init__(self, parent: QWidget, session: PlantSession, monitor: Monitor) -> None:
+    def __init__(self, parent: QWidget, session: PlantSession) -> None:
         super().__init__(parent)
-        self._session, self._monitor = session, monitor
+        self._session = session
         self.setWindowTitle(tr("Watched folders"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(620, 300)
@@ -30,8 +29,8 @@ class FoldersDialog(QDialog):
         layout.addWidget(label(advice, wrap=True))
         layout.addWidget(self.table)
         layout.addLayout(row(add, self.remove, STRETCH, button(tr("Close"), self.accept)))
-        monitor.folders_changed.connect(self._show)
-        self._show(monitor.news)
+        session.folders_changed.connect(self._show)
+        self._show(session.service.folders)
 
     def _show(self, news: FolderNews) -> None:
         rows = [(folder, tr("Cannot be reached") if folder in news.lost else tr("Watched")) for folder in news.folders]
@@ -48,5 +47,5 @@ class FoldersDialog(QDialog):
             self._change(stop_watching_folder, Path(str(self.table.rows[index][0])))
 
     def _change(self, act: Callable[[Workspace, Path], None], folder: Path) -> None:
-        workspace, poll = self._session.workspace, self._monitor.folders.request
+        workspace, poll = self._session.workspace, self._session.service.collecting.request
         self._session.run("", lambda _: act(workspace, folder), lambda _: poll())

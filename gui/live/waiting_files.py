@@ -8,15 +8,14 @@ from engine.domain.imports import HeldFile
 from engine.domain.language import tr
 from engine.workflows.ingest.folders import FolderNews
 from engine.workflows.ingest.waiting import set_aside
-from gui.monitor import Monitor
 from gui.session import PlantSession
 from gui.widgets.basics import button, label, row
 
 
 class WaitingFiles(QFrame):
-    def __init__(self, session: PlantSession, monitor: Monitor) -> None:
+    def __init__(self, session: PlantSession) -> None:
         super().__init__()
-        self._session, self._monitor = session, monitor
+        self._session = session
         self._first: HeldFile | None = None
         self.setProperty("variant", "card")
         self.text = label(variant="fault", wrap=True)
@@ -24,7 +23,7 @@ class WaitingFiles(QFrame):
         self.open, self.ignore = button(tr("Open it…"), self._open), button(tr("Ignore it"), self._set_aside)
         self.setLayout(row(self.text, self.open, self.ignore))
         self.hide()
-        monitor.folders_changed.connect(self._show)
+        session.folders_changed.connect(self._show)
 
     def _show(self, news: FolderNews) -> None:
         self._first = news.waiting[0] if news.waiting else None
@@ -46,6 +45,10 @@ class WaitingFiles(QFrame):
 
     def _set_aside(self) -> None:
         if self._first:
-            workspace, path, poll = self._session.workspace, Path(self._first.path), self._monitor.folders.request
+            workspace, path, poll = (
+                self._session.workspace,
+                Path(self._first.path),
+                self._session.service.collecting.request,
+            )
             self._first = None  # until the next poll shows what is left, so that a double click acts once
             self._session.run("", lambda _: set_aside(workspace, path), on_end=poll)

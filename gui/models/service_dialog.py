@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.forecasts.models import describe_change, put_in_service
 from gui.dialogs.signing import ask_to_sign
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 
 
 def ask_to_put_in_service(session: PlantSession, parent: QWidget, tag_id: int, choice: ModelChoice) -> None:

@@ -12,6 +12,7 @@ from engine.domain.progress import Progress
 from engine.forecasting.features.recipes import describe_choice
 from engine.forecasting.training.searches import optimisers_for
 from engine.models.protocol import EpochLoss
+from engine.service.events import Change
 from engine.tuning.trials import Budget
 from engine.workflows.analysis.tuning import TuningRun, describe_tuning, past_tunings, tune
 from engine.workflows.data.watches import watch_of
@@ -19,7 +20,7 @@ from engine.workflows.forecasts.models import models_on_offer
 from gui.jobs import Job
 from gui.models.learning_plots import ConvergencePlot, LossCurve
 from gui.models.service_dialog import ask_to_put_in_service
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.tabs import TagTab
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.result_pane import refusal_handler

@@ -10,13 +10,14 @@ from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
 from engine.forecasting.evaluation.track_record import TrackRecord
+from engine.service.events import Change
 from engine.workflows.alarms.limits import stop_watching
 from engine.workflows.reports.overview import WatchStatus
 from gui.dialogs.signing import SigningDialog
 from gui.plots.auto_scroll import AutoScroller
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, Card, button, column, label, panel, row, set_optional_text, set_variant
 from gui.widgets.messages import confirm
 

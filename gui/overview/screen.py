@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.domain.language import tr
 from engine.forecasting.evaluation.track_record import TrackRecord
+from engine.service.events import Change
 from engine.workflows.reports.overview import Overview, load_overview, track_records
-from gui.chore import Chore
 from gui.overview.card import WatchCard
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 
@@ -25,8 +25,8 @@ class OverviewScreen(Screen):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self.cards: dict[int, WatchCard] = {}
-        self._load = Chore(session, lambda _: load_overview(session.workspace), self._show)
-        self._records = Chore(session, partial(track_records, session.workspace), self._show_records)
+        self._load = session.reloader(lambda _: load_overview(session.workspace), self._show)
+        self._records = session.reloader(partial(track_records, session.workspace), self._show_records)
         self._records_outdated = True
         self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
         self.first_watch.hide()

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
 from engine.domain.watches import Watch
+from engine.service.events import Change
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.grids import resolve_timing
 from gui.dialogs.saving import SavingDialog
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, label, row
 
 

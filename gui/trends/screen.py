@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.domain.language import tr, translatable
 from engine.domain.trends import Trend
+from engine.service.events import Change
 from engine.workflows.data.trends import export_trends, load_trends
 from engine.workflows.data.watches import list_tags, list_watches
-from gui.chore import Chore
 from gui.plots.time_axis import from_axis
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.trends.plot_stack import PlotStack
 from gui.trends.tag_list import TagList
 from gui.widgets.basics import STRETCH, button, column, panel, row
@@ -49,8 +49,8 @@ class TrendsScreen(Screen):
         self.pages = EmptyStateStack(self._build_page())
         self._trends: list[Trend] = []
         self._wanted: tuple[tuple[int, ...], pd.Timedelta | None] = ((), None)
-        self._load = Chore(
-            session, lambda progress: load_trends(session.workspace, *self._wanted, progress), self._show
+        self._load = session.reloader(
+            lambda progress: load_trends(session.workspace, *self._wanted, progress), self._show
         )
         self.setLayout(row(self.tags, self.pages, grow=self.pages))
         self.tags.chosen_changed.connect(self._reload)

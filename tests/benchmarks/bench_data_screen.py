@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from engine.runtime.runner import ChildRunner
-from engine.workflows.plants.opening import open_plant
+from engine.service.plant_service import PlantService
 from gui.app import make_application
 from gui.data.screen import DataScreen
 from gui.session import PlantSession
@@ -16,7 +15,7 @@ PLANTS = {"53 M readings": (20, 1826, pd.Timedelta("1min")), "200 tags": (200, 3
 
 def measure(path, plant):
     application = make_application()
-    session = PlantSession(open_plant(path, ChildRunner))
+    session = PlantSession(PlantService.open(path))
     screen = DataScreen(session)
     screen.resize(1250, 660)
     timed(application.processEvents, lambda: not session.busy)

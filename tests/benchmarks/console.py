@@ -4,9 +4,9 @@ import os
 from contextlib import contextmanager
 
 from engine.runtime.home import HOME_VARIABLE
+from engine.service.events import Change
 from engine.workflows.ingest.importing import ImportOptions, import_files
 from gui.app import make_application, open_window
-from gui.session import Change
 from tests.benchmarks.stopwatch import pause, timed
 
 
@@ -35,7 +35,7 @@ class Console:
 
     def update(self, export):
         """From a finished export to its forecast on the screen, with the alarms checked against that forecast."""
-        workspace, before, alarms = self.session.workspace, self.origins, self.view.monitor.alarms
+        workspace, before, alarms = self.session.workspace, self.origins, self.session.service.checking
 
         def start():
             self.session.run(

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from engine.service.plant_service import PlantService
 from gui.session import PlantSession
 from gui.theme import apply_theme
 from tests.gui.driver import PATIENCE_MS, Operator
@@ -14,7 +15,7 @@ def themed(qapp):
 @pytest.fixture
 def session(workspace):
     """A session on the `workspace` fixture. An error that no screen handles fails the test."""
-    session = PlantSession(workspace)
+    session = PlantSession(PlantService(workspace))
     failures = []
     session.failed.connect(failures.append)
     yield session

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from engine.domain.alarms import AlarmKind
 from engine.domain.progress import Progress
+from engine.service.events import Change
 from engine.workflows.alarms.handling import alarm_history
 from engine.workflows.alarms.limits import stop_watching
 from engine.workflows.plants.example import create_example
@@ -16,7 +17,6 @@ from gui.dialogs.signing import SigningDialog
 from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.reports.dialog import ReportDialog
-from gui.session import Change
 
 TN = "Intake TN"
 

@@ -1,8 +1,6 @@
 import threading
 
-from engine.domain.errors import ClearwellError
-from gui.chore import Chore
-from gui.session import Change, Dispatcher
+from engine.service.events import Change
 
 
 def test_work_runs_off_the_gui_thread_and_its_handlers_on_it(session, settle):
@@ -32,23 +30,13 @@ def test_a_stale_result_cannot_land(session, settle):
     assert landed == ["fresh"]
 
 
-def test_a_chore_asked_for_many_times_runs_once_more(session, settle):
-    runs = []
-    chore = Chore(session, lambda _: None, runs.append)
-    for _ in range(5):
-        chore.request()
+def test_the_services_changes_and_a_screens_reloads_arrive_on_the_gui_thread(session, settle):
+    seen = []
+
+    def note(what):
+        seen.append((what, threading.current_thread()))
+
+    session.changed.connect(note)
+    session.reloader(lambda _: session.service.announce(Change.TAGS) or "loaded", note).request()
     settle(session)
-    assert len(runs) == 2
-
-
-def test_a_chore_reports_a_lasting_failure_once(settle):
-    def fail(_):
-        raise ClearwellError("The disk is full.")
-
-    dispatcher, failures = Dispatcher(), []
-    dispatcher.failed.connect(failures.append)
-    chore = Chore(dispatcher, fail, print)
-    for _ in range(3):
-        chore.request()
-        settle(dispatcher)
-    assert [str(failure) for failure in failures] == ["The disk is full."]
+    assert seen == [(Change.TAGS, threading.main_thread()), ("loaded", threading.main_thread())]

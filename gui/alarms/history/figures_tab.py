@@ -13,12 +13,13 @@ from engine.domain.alarms import AlarmKind
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.numbers import format_number
+from engine.service.events import Change
 from engine.workflows.alarms.handling import alarm_figures
 from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, to_axis
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.theme import colours
 from gui.widgets.basics import STRETCH, Card, column, label, row
 from gui.widgets.empty_state import EmptyStateStack

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QLineEdit
 from engine.alarms.wording import describe_entry, name_of
 from engine.domain.alarms import JournalEntry
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.alarms.handling import journal_entries
 from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import column, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import Row, TableView

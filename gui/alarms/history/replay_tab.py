@@ -10,11 +10,12 @@ from engine.alarms.wording import describe_limit, describe_replay
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits
 from engine.workflows.alarms.review import USUAL_PROBABILITIES, describe_setting, replay_rows, replay_warnings
 from gui.alarms.history.figures_tab import MetricTile, describe_wait
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView

@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 from engine.alarms.wording import name_of
 from engine.domain.alarms import AlarmKind
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmRecord, alarm_history
 from gui.alarms.alarm_table import AlarmTable, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import Row

@@ -12,13 +12,14 @@ from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from engine.workflows.alarms.limits import set_limits, thermometers
 from engine.workflows.signing import signed
 from gui.alarms.limits.form import LimitForm
 from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
 from gui.dialogs.signing import SignerField
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, column, label, row, set_optional_text
 
 

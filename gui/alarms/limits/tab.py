@@ -7,13 +7,14 @@ from engine.alarms.wording import describe_limit, describe_period, describe_sett
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits, periods_so_far, remove_limit, tags_to_watch
 from engine.workflows.alarms.shelving import take_tag_out_of_service
 from gui.alarms.limits.editor import LimitEditor
 from gui.alarms.signing import out_of_service_notice
 from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView

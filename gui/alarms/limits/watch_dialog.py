@@ -13,13 +13,14 @@ from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Level, Limit
 from engine.domain.tags import Tag
+from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits, tags_to_watch, watch_with_limits
 from engine.workflows.signing import signed
 from gui.alarms.limits.fields import number_in
 from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
 from gui.dialogs.signing import SignerField
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, column, label, panel, row
 from gui.widgets.tag_picker import TagPicker
 

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QComboBox, QSplitter
 
 from engine.cleaning.statistics import PlantStatistics, TagStatistics
 from engine.domain.language import tr, translatable
+from engine.service.events import Change
 from engine.workflows.analysis.statistics import plant_statistics
 from gui.data.statistics.distribution_plots import BoxPlots, Histogram
 from gui.data.tab import DataTab
 from gui.plots.heat_map import HeatMap
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
 from gui.widgets.table import TableView
 

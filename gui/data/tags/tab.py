@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QLineEdit
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.tags import PLACES, Tag
+from engine.service.events import Change
 from engine.workflows.data.merges import describe_separation, separate_tags
 from engine.workflows.data.tags import describe_sum_removal, remove_sum
 from gui.data.tab import DataTab
 from gui.data.tags.dialogs import EditTagDialog, MergeDialog, SumDialog
 from gui.data.tags.lab_result_dialog import LabResultDialog
 from gui.dialogs.signing import ask_to_sign
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, row
 from gui.widgets.table import TableView
 

@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.language import tr
+from engine.service.events import Change
 from engine.workflows.forecasts.explaining import CurrentForecast, current_explanations
 from gui.drivers.explanation.why_panel import WhyPanel
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.tabs import TagTab
 from gui.widgets.basics import button, column, label, panel, set_optional_text
 from gui.widgets.empty_state import EmptyStateStack

@@ -11,11 +11,12 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import Ranking, RankingGoal
+from engine.service.events import Change
 from engine.workflows.analysis.ranking import InputOverride, input_override, last_ranking, rank_tags, set_input_override
 from engine.workflows.data.watches import list_tags, list_watches
 from gui.drivers.ranking.agreement_plots import RadarPlot, RankCountPlot
 from gui.drivers.ranking.score_table import ScoreTable
-from gui.session import Change, PlantSession
+from gui.session import PlantSession
 from gui.tabs import CalculatedTab
 from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
 

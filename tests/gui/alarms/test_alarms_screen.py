@@ -1,15 +1,6 @@
-import threading
-
-import pytest
-from PySide6.QtCore import QTimer
-
 from engine.domain.alarms import AlarmKind, State
-from engine.domain.errors import PlantFileError
-from engine.workflows.alarms import checks
-from engine.workflows.alarms.shelving import end_expired_shelves
+from engine.service.events import Change
 from gui.alarms.banner import AlarmBanner
-from gui.monitor import Monitor
-from gui.session import Change
 
 CALM = [0.7, 0.8, 0.75, 0.72]
 
@@ -106,29 +97,19 @@ def test_the_banner_says_no_alarms_only_while_every_limit_is_ok(plant, session, 
     assert screen("now").statuses.rows[0][:2] == ("Unknown", "TN")
 
 
-@pytest.mark.parametrize("trouble", ["fails", "stalls"])
-def test_a_check_that_fails_or_stalls_sounds_until_one_succeeds(
-    plant, session, qtbot, settle, beeps, monkeypatch, trouble
-):
+def test_checks_that_have_stopped_sound_until_one_succeeds(plant, session, qtbot, settle, beeps):
     plant.deliver(0, CALM)
     plant.require()
-    banner, monitor, mended = AlarmBanner(session), Monitor(session), threading.Event()
+    banner = AlarmBanner(session)
     qtbot.addWidget(banner)
-    real = end_expired_shelves
+    settle(session)
 
-    def troubled(workspace):
-        if not mended.wait(60 if trouble == "stalls" else 0):
-            raise PlantFileError("The disk is full.")
-        return real(workspace)
+    plant.workspace.checks.note_trouble(plant.workspace.clock.now())
+    session.changed.emit(Change.ALARMS)
+    assert "No limit has been checked since" in banner.message.text()
+    assert banner.annunciator.sounding
 
-    monkeypatch.setattr(checks, "end_expired_shelves", troubled)
-    session.failed.disconnect()
-    monitor.alarms.repeat_every(0.02)
-    try:
-        qtbot.waitUntil(lambda: "No limit has been checked since" in banner.message.text())
-        assert banner.annunciator.sounding
-    finally:
-        mended.set()
-    qtbot.waitUntil(lambda: "Those readings have been checked since" in banner.message.text(), timeout=30_000)
-    for timer in session.findChildren(QTimer):
-        timer.stop()
+    plant.check()
+    session.changed.emit(Change.ALARMS)
+    settle(session)
+    assert "Those readings have been checked since" in banner.message.text()

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, Qt
 from engine.domain.forecasts import ModelChoice
 from engine.domain.watches import Watch
 from engine.plant.forecasts import add_forecast
+from engine.service.events import Change
 from engine.workflows.analysis.ranking import InputOverride
 from engine.workflows.data.watches import save_watch, watch_of
 from engine.workflows.forecasts.grids import candidate_tags
 from gui.drivers.explanation.waterfall_dialog import WaterfallDialog
 from gui.drivers.screen import DriversScreen
-from gui.session import Change
 from tests.engine.explanation.forecasts import ORIGIN, forecast_with, pull
 from tests.engine.selection.plants import store
 from tests.engine.selection.series import frame_of, planted

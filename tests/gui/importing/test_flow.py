@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.service.events import Change
 from engine.workflows.data.watches import list_tags
 from engine.workflows.ingest.waiting import waiting_files
 from gui.dialogs.signing import SigningDialog
@@ -10,8 +11,6 @@ from gui.importing.flow import import_paths
 from gui.importing.preview_dialog import PreviewDialog
 from gui.importing.summary_dialog import SummaryDialog
 from gui.live.waiting_files import WaitingFiles
-from gui.monitor import Monitor
-from gui.session import Change
 from tests.stored import tag_coverage
 
 
@@ -141,12 +140,11 @@ def test_what_a_question_does_not_hold_back_is_announced_and_summed_up(session, 
 
 
 def test_a_file_that_was_left_unanswered_waits_in_view_until_it_is_ignored(qtbot, session, drop, shown, settle):
-    monitor = Monitor(session)
-    bar = WaitingFiles(session, monitor)
+    bar = WaitingFiles(session)
     qtbot.addWidget(bar)
     drop("Date,TN\n03/04/2025,8\n")
     shown(PreviewDialog).reject()
-    monitor.folders.request()
+    session.service.collecting.request()
     qtbot.waitUntil(bar.isVisible)
     assert "export.csv" in bar.text.text()
     bar.ignore.click()

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
 from engine.plant.tags import add_tags
+from engine.service.events import Change
 from engine.workflows.ingest.lab_results import store_typed_readings
 from gui.plots.time_axis import from_axis, time_to_axis
-from gui.session import Change
 from gui.trends.screen import TrendsScreen
 
 END = pd.Timestamp("2025-06-01", tz="UTC")

@@ -1,0 +1,31 @@
+"""What the service announces to whoever listens."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import TypeAlias
+
+from engine.workflows.ingest.folders import FolderNews
+
+
+class Change(Flag):
+    """What has changed in the plant."""
+
+    NOTHING = 0
+    READINGS = auto()
+    """Also exclusions, and anything else that alters what a model would be given."""
+    TAGS = auto()
+    WATCHES = auto()
+    LIMITS = auto()
+    FORECASTS = auto()
+    ALARMS = auto()
+
+
+@dataclass(frozen=True)
+class RefitStarted:
+    """Models are being trained, which takes long enough to show."""
+
+
+ServiceEvent: TypeAlias = Change | FolderNews | RefitStarted | Exception
+Listener: TypeAlias = Callable[[ServiceEvent], None]
+"""It is called on whichever thread made the change, so it must be quick."""

@@ -1,0 +1,175 @@
+"""The owner of an open plant, and the loop that keeps it current."""
+
+import itertools
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from engine.domain.errors import CancelledError
+from engine.domain.progress import Progress, Update
+from engine.runtime.runner import ChildRunner
+from engine.service.events import Change, Listener, RefitStarted, ServiceEvent
+from engine.service.jobs import CoalescingJob
+from engine.workflows.alarms.check_state import STALLED_SECONDS
+from engine.workflows.alarms.checks import evaluate_alarms
+from engine.workflows.forecasts.updates import any_model_is_due, refit_models, update_forecasts
+from engine.workflows.ingest.folders import FolderNews, FolderWatcher
+from engine.workflows.plants.backups import back_up_if_due
+from engine.workflows.plants.opening import create_plant, open_plant
+from engine.workflows.workspace import Workspace
+
+TICK_SECONDS = 1.0
+"""The loop counts in ticks, not by the clock, so that a PC which has slept is not taken for a stalled check."""
+# These are judgements. New readings are checked at once, so only silence waits for the next regular check.
+_CHECK_TICKS = 15
+_BACKUP_TICKS = 600
+_CATCH_UP_TICKS = 10
+_INPUTS = Change.READINGS | Change.TAGS | Change.WATCHES | Change.LIMITS
+
+
+class PlantService:
+    """Collects readings, checks alarms, forecasts, refits and backs up, and announces what changed.
+
+    Once started, each step has a thread of its own, so that an alarm never waits for training. A command instead calls
+    `catch_up`, which takes the same steps in turn.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.folders = FolderNews()
+        """What the last look at the watched folders found."""
+        self._watcher = FolderWatcher(workspace)
+        self._listeners: list[Listener] = []
+        self._is_checking = False
+        self._stopped = threading.Event()
+        self._loop = threading.Thread(target=self._tick_until_stopped, daemon=True)
+        self._jobs: list[CoalescingJob] = []
+        self.collecting, self.checking = self._job(self._collect), self._job(self._check_alarms)
+        self._forecasting, self._reviewing = self._job(self._forecast), self._job(self._review_models)
+        self.refitting, self._backing_up = self._job(self._refit), self._job(self._back_up)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """Open a plant, with child processes for its parsing and training."""
+        return cls(open_plant(path, ChildRunner))
+
+    @classmethod
+    def create(cls, path: Path, zone: str | None = None) -> Self:
+        return cls(create_plant(path, zone, ChildRunner))
+
+    @property
+    def busy(self) -> bool:
+        return any(job.running for job in self._jobs)
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def start(self) -> None:
+        if not self._stopped.is_set():
+            self._loop.start()
+            self.collecting.request()
+
+    def announce(self, change: Change) -> None:
+        """Tell the listeners of a change, whoever made it, and set off the steps that depend on it."""
+        self._tell(change)
+        if self._is_checking and change & (_INPUTS | Change.FORECASTS):
+            self.checking.request()
+        if self._is_checking and change & _INPUTS:
+            self._forecasting.request()
+
+    def catch_up(self, progress: Progress) -> None:
+        """Check the readings, forecast, check the forecasts and back up, once and on this thread."""
+        self._check_alarms(progress.part(0, 0.1))
+        self._refit(progress.part(0.1, 0.9))
+        self._check_alarms(progress.part(0.9, 1))
+        self._back_up(progress)
+
+    def close(self) -> None:
+        """Stop every step, end the child processes and close the plant."""
+        self._stopped.set()
+        for job in self._jobs:
+            job.cancel()
+        for job in self._jobs:
+            job.wait()
+        if self._loop.is_alive():
+            self._loop.join()
+        self.workspace.close()
+
+    def _tick_until_stopped(self) -> None:
+        run, ticks_running = 0, 0
+        for tick in itertools.count(1):
+            if self._stopped.wait(TICK_SECONDS):
+                return
+            if tick >= _CATCH_UP_TICKS:
+                self._begin_checking()
+            for job, every in ((self.collecting, 1), (self.checking, _CHECK_TICKS), (self._backing_up, _BACKUP_TICKS)):
+                if tick % every == 0 and not job.running:
+                    job.request()
+            ticks_running = ticks_running + 1 if self.checking.running and self.checking.runs == run else 0
+            run = self.checking.runs
+            if ticks_running == STALLED_SECONDS:
+                self._note_stopped_checks()
+
+    def _begin_checking(self) -> None:
+        """Begin only after what arrived while the plant was closed, so that its source is not taken for silent."""
+        if not self._is_checking:
+            self._is_checking = True
+            self.checking.request()
+            self._forecasting.request()
+
+    def _collect(self, progress: Progress) -> None:
+        earlier, news = self.folders, self._watcher.poll(progress)
+        self.folders = news
+        if news.imported:
+            self.announce(Change.READINGS | Change.TAGS)
+        if not news.arriving and self._loop.is_alive():
+            self._begin_checking()
+        if (news.folders, news.lost, news.waiting) != (earlier.folders, earlier.lost, earlier.waiting):
+            self._tell(Change.ALARMS)
+            self._tell(news)
+
+    def _check_alarms(self, progress: Progress) -> None:
+        try:
+            if evaluate_alarms(self.workspace, progress):
+                self._tell(Change.ALARMS)
+        except CancelledError:
+            raise
+        except Exception:
+            self._note_stopped_checks()
+            raise
+
+    def _note_stopped_checks(self) -> None:
+        self.workspace.checks.note_trouble(self.workspace.clock.now())
+        self._tell(Change.ALARMS)
+
+    def _forecast(self, progress: Progress) -> None:
+        update_forecasts(self.workspace, progress)
+        self.announce(Change.FORECASTS)
+        self._backing_up.request()
+        self._reviewing.request()
+
+    def _review_models(self, progress: Progress) -> None:
+        if any_model_is_due(self.workspace, progress):
+            self.refitting.request()
+
+    def _refit(self, progress: Progress) -> None:
+        def announce_each_forecast(update: Update) -> None:
+            progress.report(update.fraction, update.message)
+            if update.partial is not None:
+                self.announce(Change.FORECASTS)
+
+        self._tell(RefitStarted())
+        refit_models(self.workspace, progress.relayed_to(announce_each_forecast))
+        self.announce(Change.FORECASTS)
+
+    def _back_up(self, _: Progress) -> None:
+        back_up_if_due(self.workspace)
+
+    def _job(self, step: Callable[[Progress], None]) -> CoalescingJob:
+        self._jobs.append(CoalescingJob(step, self._tell))
+        return self._jobs[-1]
+
+    def _tell(self, event: ServiceEvent) -> None:
+        for listener in self._listeners:
+            listener(event)
