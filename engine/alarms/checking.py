@@ -21,7 +21,7 @@ EvidenceSince = Callable[[pd.Timestamp | None], Evidence]
 BreachesAfter = Callable[[pd.Timestamp], Sequence[Condition]]
 """Loads, in time order, the known breaches that had not ended by a time."""
 
-LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (6, 32, 256))
+LOOK_BACKS = tuple(pd.Timedelta(days=days) for days in (6, 32, 256))  # tried in turn; the first usually does
 _RECAST_READINGS = 9
 """New readings can change whether this many before them are samples, and for how long they stand."""
 
@@ -89,7 +89,7 @@ def _first_affected(evidence: Evidence, limit: Limit, changed: pd.Timestamp) -> 
 
 
 def _from_last_settled(series: pd.DataFrame, before: pd.Timestamp, delays: Delays) -> pd.DataFrame | None:
-    """The series from the last point whose delays had run out before that time, if it has one."""
+    """Return the series from the last point whose delays had run out before that time, if it has one."""
     times = series["time"]
     unchanged = times[times < before]
     settled = int((unchanged <= unchanged.iloc[-1] - delays.longest).sum()) if len(unchanged) else 0

@@ -11,6 +11,7 @@ from engine.domain.alarms import Cause, Condition, Spell
 from engine.domain.limits import Basis, Limit, outward
 from engine.permits.assessment import excess, is_beyond
 
+# The defaults are judgements: about an analyser's own noise, and long enough for a second reading to agree.
 USUAL_DEADBAND = 0.02
 SHORTEST_OFF_DELAY = pd.Timedelta(minutes=15)
 _SETTLED = pd.Timedelta(days=1)
@@ -64,7 +65,7 @@ def is_worse(one: Condition, other: Condition, by: float = 0.0) -> bool:
 
 
 def _single_breaches(series: pd.DataFrame, limit: Limit, subject: str) -> Iterator[Condition]:
-    """Each stands until a later point is judged. A second sample of the same time or date is not later."""
+    """Yield each sample or period in breach. It stands until one of a later time or date is judged."""
     times = pd.DatetimeIndex(series["time"]).as_unit("us")
     passed = np.sum([is_beyond(series, limit, level) for level in range(len(limit.levels))], axis=0)
     chosen = np.flatnonzero(series["by_itself"].to_numpy() & (passed > 0))

@@ -9,7 +9,7 @@ import pandas as pd
 from engine.alarms.states import CALLS_FOR_ATTENTION
 from engine.domain.alarms import Alarm, AlarmKind, Event, JournalEntry
 
-STANDING_AFTER = pd.Timedelta(hours=24)
+STANDING_AFTER = pd.Timedelta(hours=24)  # ISA-18.2 calls such an alarm stale
 _MOST_FREQUENT = 10
 _DAY = pd.Timedelta(days=1)
 
@@ -30,7 +30,7 @@ class AlarmFigures:
 def measure(
     alarms: Sequence[Alarm], entries: Sequence[JournalEntry], start: pd.Timestamp | None, end: pd.Timestamp
 ) -> AlarmFigures:
-    """Figures from `start`, or the first alarm, until `end`. History that never sounded is left out."""
+    """Count alarms from `start`, or the first of them, until `end`. History that never sounded is left out."""
     sounded = [each for each in alarms if not each.historic and (start or each.raised_at) <= each.raised_at <= end]
     sounded.sort(key=lambda alarm: alarm.raised_at)
     first = start or (sounded[0].raised_at if sounded else end)
@@ -50,7 +50,7 @@ def measure(
 
 
 def _waits(entries: Sequence[JournalEntry], alarm_ids: set[int]) -> list[pd.Timedelta]:
-    """From each call for attention to the acknowledgement that answered it."""
+    """List the times from each call for attention to the acknowledgement that answered it."""
     waits, called = [], dict[int, pd.Timestamp]()
     for entry in entries:
         if entry.event in CALLS_FOR_ATTENTION and entry.alarm_id in alarm_ids:

@@ -16,7 +16,7 @@ from engine.permits.evidence import Evidence
 def describe_outcome(
     alarm: Alarm, as_raised: Condition, forecast: Forecast | None, later: Evidence | None, now: pd.Timestamp
 ) -> str:
-    """`later` holds today's readings for the time of the forecast."""
+    """Say what came of an alarm. `later` holds today's readings for the time of the forecast."""
     if alarm.withdrawn:
         return tr("It was withdrawn, as the readings behind it were undone or corrected.")
     if alarm.kind is AlarmKind.FORECAST and forecast and later:

@@ -11,6 +11,7 @@ from engine.domain.limits import Basis, Level, Limit, outward
 from engine.permits.assessment import departures, is_beyond
 from engine.permits.evidence import Evidence
 
+# Judgements: a limit broken most of the time gets offers that pick out the rarest readings, given enough of them.
 _MOSTLY = 0.5
 _ACTION_QUANTILE = 0.95
 _UNUSUAL_QUANTILE = 0.99

@@ -71,7 +71,7 @@ class StandardLimit:
 
 @cache
 def profiles() -> tuple[Profile, ...]:
-    """Classes first."""
+    """Load every profile, with those of water classes first."""
     paths = (path for path in (files("resources") / "limits").iterdir() if path.name.endswith(".toml"))
     found = (cattrs.structure(tomllib.loads(path.read_text(encoding="utf-8")), Profile) for path in paths)
     return tuple(sorted(found, key=lambda profile: (profile.basis is not Basis.CLASS, profile.name)))
@@ -82,12 +82,12 @@ def graded_parameters() -> tuple[str, ...]:
 
 
 def standard_limits(tag: Tag) -> list[StandardLimit]:
-    """Every class and permit grade that the tag's parameter and unit allow."""
+    """List every class and permit grade that the tag's parameter and unit allow."""
     return [choice for profile in profiles() for choice in _choices(profile, tag)]
 
 
 def class_scale(limit: Limit, tag: Tag) -> ClassScale | None:
-    """All the classes of the standard that a class limit was taken from."""
+    """Return all the classes of the standard that a class limit was taken from."""
     for profile in profiles():
         for row in profile.rows:
             if profile.basis is Basis.CLASS and row.is_graded and profile.key(row) == limit.profile_row:
@@ -98,7 +98,7 @@ def class_scale(limit: Limit, tag: Tag) -> ClassScale | None:
 
 
 def in_unit_of(tag: Tag, limit: Limit) -> Limit | None:
-    """The limit as it applies to the tag's readings, or None where the units do not certainly convert.
+    """Return the limit in the tag's unit, or None where the units do not certainly convert.
 
     A tag that states no unit is taken to be in the limit's, since a person chose that limit for it.
     A limit that states no species is in the tag's, but a standard weighs nitrogen and phosphorus as the element.
@@ -143,7 +143,7 @@ def _choices(profile: Profile, tag: Tag) -> Iterator[StandardLimit]:
 
 
 def _limit(profile: Profile, row: Row, grade: int, tag: Tag) -> Limit:
-    """A class limit escalates through the classes after it; a permit has its one value."""
+    """Make a grade's limit. A class escalates through those after it, and a permit has its one value."""
     levels = [Level(value, each.name) for value, each in zip(row.values, profile.grades, strict=True)][grade:]
     if not row.is_graded:
         levels = [Level(row.values[0])]

@@ -102,7 +102,7 @@ def _is_old(breach: Condition, past: Past) -> bool:
 
 
 def _carried_on(same: Sequence[Alarm], breach: Condition, now: pd.Timestamp, is_old: bool) -> Iterator[AlarmChange]:
-    """One alarm carries the breach on. Others, which it has turned out to join up, hand over to it."""
+    """Let one alarm carry the breach on. Others, which it has turned out to join up, hand over to it."""
     kept = max(same, key=lambda alarm: (not alarm.acknowledged, alarm.active))
     change = AlarmChange(replace(kept, condition=breach))
     if not is_old and (news := _news(same, breach, now)):

@@ -13,7 +13,7 @@ from engine.alarms.warnings import is_warning
 from engine.domain.alarms import Condition
 from engine.domain.limits import Limit, outward
 
-_PRE_ALARMS_TRIED = 200
+_PRE_ALARMS_TRIED = 200  # quantiles of the readings; a judgement, fine enough to match any count of warnings
 
 
 class WarningRule(StrEnum):

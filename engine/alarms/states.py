@@ -22,7 +22,7 @@ class AlarmChange:
 
 
 def advance(alarm: Alarm, event: Event) -> Alarm:
-    """The alarm after an event. Only a person, or the loss of what it rested on, settles an alarm."""
+    """Return the alarm after an event. Only a person, or the loss of what it rested on, settles an alarm."""
     match event:
         case Event.RAISED | Event.ESCALATED | Event.REVISED:
             return replace(alarm, active=True, acknowledged=False, historic=False, calls=alarm.calls + 1)
@@ -44,7 +44,7 @@ def advance(alarm: Alarm, event: Event) -> Alarm:
 
 
 def has_run_out(suppression: Suppression, now: pd.Timestamp) -> bool:
-    """A shelf also ends if the clock is set back before its start, which would otherwise stretch it."""
+    """Tell whether a shelf is over. It also is once the clock is set back before its start, which would stretch it."""
     return suppression.until is not None and not suppression.since <= now < suppression.until
 
 
@@ -53,6 +53,6 @@ def covers(suppression: Suppression, condition: Condition) -> bool:
 
 
 def with_suppression(alarm: Alarm, suppressions: Iterable[Suppression], now: pd.Timestamp) -> Alarm:
-    """The alarm under whichever suppression holds for it now; out of service outranks a shelf."""
+    """Return the alarm under whichever suppression holds now. Being out of service outranks a shelf."""
     holding = [each for each in suppressions if covers(each, alarm.condition) and not has_run_out(each, now)]
     return replace(alarm, suppression=min(holding, key=lambda each: each.until is not None, default=None))

@@ -13,7 +13,7 @@ from engine.domain.language import tr
 from engine.domain.limits import Basis, Level, Limit, outward
 
 _DAY = pd.Timedelta(days=1)
-_SHORTEST_AVERAGING = pd.Timedelta(minutes=10)
+_SHORTEST_AVERAGING = pd.Timedelta(minutes=10)  # a judgement; anything shorter is a reading, not a mean
 
 
 def check_limit(limit: Limit) -> None:
@@ -37,7 +37,7 @@ def check_limit(limit: Limit) -> None:
 
 
 def with_values(limit: Limit, side: Side, values: Sequence[float]) -> Limit:
-    """With another value, a standard's limit becomes the plant's own and no longer goes by the standard's name."""
+    """Give a limit other values. A standard's limit then becomes the plant's own, and loses the standard's name."""
     if (side, list(values)) == (limit.side, [level.value for level in limit.levels]):
         return limit
     edited = replace(limit, side=side, levels=tuple(map(Level, values)))
@@ -48,7 +48,7 @@ def with_values(limit: Limit, side: Side, values: Sequence[float]) -> Limit:
 
 
 def judges_alike(one: Limit, other: Limit) -> bool:
-    """Whether both find the same breaches, so that one can carry on the other's alarms."""
+    """Tell whether both find the same breaches, so that one can carry on the other's alarms."""
     return other == replace(
         one, name=other.name, priority=other.priority, warn_probability=other.warn_probability, note=other.note
     )

@@ -17,12 +17,12 @@ def is_warning(probability: float, warn_probability: float, already: bool) -> bo
 
 
 def is_current(forecast: Forecast, now: pd.Timestamp, interval: pd.Timedelta) -> bool:
-    """A forecast speaks until its last step; an estimate, for one update of its tag."""
+    """Tell whether a forecast has steps still to come, or an estimate is within one update of its tag."""
     return now <= forecast.times[-1] + (interval if forecast.is_estimate else pd.Timedelta(0))
 
 
 def find_warning(forecast: Forecast, limit: Limit, levels_passed: int, warned_of: int | None) -> Condition | None:
-    """Of the levels that are likely to be passed and are not passed already. `warned_of` is the furthest so far."""
+    """Warn of the levels that are likely to be passed and are not yet. `warned_of` is the furthest so far."""
     risks = {risk.threshold: risk for risk in forecast.risks}
     likely = {
         level: risk

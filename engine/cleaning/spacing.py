@@ -8,14 +8,15 @@ import pandas as pd
 from engine.cleaning.times import DAY, HOUR, MINUTE
 from engine.domain.readings import split_times
 
-_ONLINE_GAP = 6 * HOUR + 15 * MINUTE
+# All are judgements, tried on the simulated plants of tests/troubled_plant.py and on the public data sets.
+_ONLINE_GAP = 6 * HOUR + 15 * MINUTE  # four readings a day, with a little room
 _ONLINE_RUN = 8
 """A signal is online where this many gaps in a row are within `_ONLINE_GAP`. A shift's grab samples are not."""
 _UNPUNCTUAL = 1.5
 """A gap of up to this many steps has no reading missing."""
-_MISSED_STEPS = 3
+_MISSED_STEPS = 3  # so one or two missed readings are no silence
 _SHORTEST_SILENCE = 15 * MINUTE
-_HABIT_DAYS = 28
+_HABIT_DAYS = 28  # four weeks, so that a weekend stop is seen four times
 _RECENT_SAMPLES = 20
 _FEWEST_RESULTS = 6
 _FIRST_SAMPLE_GAP = 7 * DAY
@@ -106,7 +107,7 @@ def _is_online(times: np.ndarray) -> np.ndarray:
 
 
 def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The usual gap is a long one, such as the weekend's. A whole one may be missed."""
+    """Give each sample's step, longest hold and longest pause. Both are twice a long gap, such as a weekend."""
     gaps = pd.Series(np.diff(times, prepend=np.nan))
     recent = gaps.rolling(_RECENT_SAMPLES, min_periods=1)
     step, often, seldom = (
@@ -119,7 +120,7 @@ def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 
 def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A gap that fits the rate on either side of it is no outage, so a change of logging rate loses no time."""
+    """Give each reading's step, longest hold and longest pause. A gap that fits either side's rate is no outage."""
     gaps = np.diff(times) if len(times) > 1 else np.array([HOUR])
     padded = np.pad(gaps, (3, 4), mode="symmetric")
     low, high = np.minimum(padded[:-2], padded[1:-1]), np.maximum(padded[:-2], padded[1:-1])

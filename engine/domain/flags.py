@@ -73,7 +73,7 @@ _WORDING = {
 
 
 def flag_title(flags: int) -> str:
-    """The name of the gravest of these flags."""
+    """Return the name of the gravest of these flags."""
     return tr(_WORDING[gravest(flags)][0])
 
 

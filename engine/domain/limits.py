@@ -93,7 +93,7 @@ class Limit:
         return LimitLine(self.value, self.side, label)
 
     def title(self, level: int = 0) -> str:
-        """A short name, such as "Class III"."""
+        """Return a short name, such as "Class III"."""
         grade = self.levels[level].grade
         if self.basis is Basis.CLASS and grade:
             return class_name(grade)
@@ -138,7 +138,7 @@ class ClassScale:
     uses: tuple[str, ...]
 
     def ranks(self, values: ArrayLike) -> np.ndarray:
-        """Each value's index in `bands`. A value on a bound is in the better class."""
+        """Return each value's index in `bands`. A value on a bound is in the better class."""
         bounds = np.array([level.value for level in self.levels])
         return np.searchsorted(outward(self.side) * bounds, outward(self.side) * np.asarray(values), side="left")
 
@@ -158,7 +158,7 @@ class ClassScale:
 
 
 def outward(side: Side) -> int:
-    """The sign that makes worse values larger, so that one comparison serves high and low limits."""
+    """Return the sign that makes worse values larger, so that one comparison serves high and low limits."""
     return 1 if side is Side.ABOVE else -1
 
 

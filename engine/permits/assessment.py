@@ -15,6 +15,7 @@ from engine.permits.evidence import Evidence
 TEMPERATURE_HOLDS = pd.Timedelta(days=2)
 SAMPLED_TEMPERATURE_HOLDS = pd.Timedelta(days=8)
 """A temperature counts for two days, or until the next weekly sample."""
+# An unusual rise is measured from a week, which holds every weekday once, or from enough results for a steady median.
 _SHORTEST_BASELINE = pd.Timedelta(days=7)
 _BASELINE_UPDATES = 14
 _FEWEST_FOR_BASELINE = 3

@@ -11,10 +11,10 @@ from engine.cleaning.spacing import Spacing, find_samples, repeats_of_samples, s
 from engine.cleaning.times import microseconds
 from engine.domain.flags import DOUBTFUL, FROZEN, JUMPS, Flag
 
-_FIRST_LOOK = 64
+_FIRST_LOOK = 64  # readings searched at a time; it bears only on speed
 _LONGEST_SPIKE = 2
 """A signal that is back within this many further readings of a jump never really went there."""
-_ZEROS_A_HABIT = 3
+_ZEROS_A_HABIT = 3  # a judgement
 _STOOD_STEPS = 3
 """A historian that logs only changes confirms a jump by staying quiet for this long."""
 
@@ -89,7 +89,7 @@ def _doubts(values: np.ndarray, flags: np.ndarray, spacing: Spacing) -> np.ndarr
 
 
 def _with_hindsight(values: np.ndarray, doubt: np.ndarray) -> np.ndarray:
-    """Flags see no later reading, so a flat line is flagged only once it is clear. Here all of it is in doubt."""
+    """Spread the doubt over the whole of each flat line, which flags mark only from when it is clear."""
     for start, stop in np.flatnonzero(np.diff(has_flag(doubt, FROZEN), prepend=False, append=False)).reshape(-1, 2):
         first, last = doubt[[start, stop - 1]] & np.uint16(FROZEN)
         opening, closing = values[start:stop][:_FIRST_LOOK], values[start:stop][-_FIRST_LOOK:]

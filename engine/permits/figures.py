@@ -15,12 +15,12 @@ from engine.permits.evidence import Evidence
 from engine.permits.periods import DAY, AveragingPeriod, Calendar, period_of
 from engine.permits.weighting import by_kind, weighted_sums
 
-ENOUGH_COVERAGE = 0.75
+ENOUGH_COVERAGE = 0.75  # the usual share for a valid mean from an online analyser; a judgement, not a permit's
 _DECIMALS = 9
 """Means are rounded, so that a day spent exactly at the limit complies."""
 _FURTHEST = 1e9
 """No reading counts for more than this many times the limit, or a wild one would swamp the sums of later periods."""
-_RECENT_PERIODS = 7
+_RECENT_PERIODS = 7  # a week of days shows how many samples a day usually has
 
 
 class Verdict(StrEnum):
@@ -156,7 +156,7 @@ def _offsets(readings: pd.DataFrame, limit: Limit) -> np.ndarray:
 
 
 def _from_days(days: pd.DataFrame, period: AveragingPeriod) -> pd.DataFrame:
-    """Days without a sample are not filled in, and take nothing from the coverage of a tag that is sampled."""
+    """Average the days' figures over longer periods. A day with no sample is not filled in, and costs no coverage."""
     if days.empty:
         return days
     bounds = period.bounds(days["time"].iloc[0], days["time"].iloc[-1])
@@ -184,7 +184,7 @@ def _from_days(days: pd.DataFrame, period: AveragingPeriod) -> pd.DataFrame:
 
 
 def _with_verdicts(figures: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool) -> pd.DataFrame:
-    """A period that is still running is in breach once even a rest at zero could not save it."""
+    """Judge each period. One that is still running is in breach once even a rest at zero could not save it."""
     beyond, covered = is_beyond(figures, limit), figures["coverage"] >= ENOUGH_COVERAGE
     is_over = (figures["left"] == 0) | ((figures["end"] <= now) & (not more_is_due or figures["is_sample"]))
     bound = limit.value + outward(limit.side) * figures["allowance"]

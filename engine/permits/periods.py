@@ -42,7 +42,7 @@ class AveragingPeriod:
         return time.mask(readings["date_only"], time + self.day_starts + DAY / 2)
 
     def _starts(self, earliest: pd.Timestamp, latest: pd.Timestamp) -> pd.DatetimeIndex:
-        """On the wall clock, with periods to spare at both ends for the hour that comes twice."""
+        """List the starts on the wall clock, with periods to spare at both ends for the hour that comes twice."""
         if isinstance(self.length, pd.Timedelta):
             spare = self.length * -(-pd.Timedelta(hours=2) // self.length)
             return pd.date_range(earliest.floor(self.length) - spare, latest + 2 * spare, freq=self.length)

@@ -16,7 +16,7 @@ FORGOTTEN_FOLDERS = Records("forgotten folder", int)
 """By path, the last import before the plant stopped watching it."""
 
 _TYPED = "typed"
-_RECENT_DELIVERIES = 400
+_RECENT_DELIVERIES = 400  # enough to hold twenty gaps, though files come in bursts
 
 
 @dataclass(frozen=True)

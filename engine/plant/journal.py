@@ -91,7 +91,7 @@ def faults_at(plant: PlantFile, time: pd.Timestamp) -> list[Alarm]:
 def alarms_during(
     plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None, tag_id: int | None = None
 ) -> list[Alarm]:
-    """Those whose condition held, or that sounded, in that time. History counts only while its limit is in force."""
+    """Load the alarms that held or sounded in that time. History counts only while its limit is in force."""
     where = """
         (NOT historic OR (NOT withdrawn AND limit_id IN (SELECT key::INTEGER FROM records WHERE kind = $4)))
         AND tag_id = coalesce($3, tag_id)
@@ -105,7 +105,7 @@ def alarms_during(
 
 
 def entries_between(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> list[JournalEntry]:
-    """In the order written, without the entries that only file a breach as history."""
+    """Load the entries in the order written, but for those that only file a breach as history."""
     where = "time BETWEEN coalesce(?, time) AND coalesce(?, time) AND event <> ?"
     return _entries(plant, where, [_stored(start), _stored(end), str(Event.HISTORY)])
 
@@ -121,7 +121,7 @@ def entries_of(plant: PlantFile, alarm_ids: Sequence[int]) -> list[JournalEntry]
 def forecast_known_at(
     plant: PlantFile, entry: JournalEntry, tag_id: int, *, estimate: bool, origin_before: pd.Timestamp | None = None
 ) -> Forecast | None:
-    """The tag's latest forecast when the entry was written."""
+    """Load the tag's latest forecast when the entry was written."""
     rows = plant.rows(
         """
         SELECT body FROM forecasts WHERE number = (
@@ -160,7 +160,7 @@ def _alarm_row(alarm: Alarm) -> tuple[object, ...]:
 
 
 def _at_its_latest(alarm: Alarm) -> Condition:
-    """An alarm that has stood for years has many escalations, of which an entry needs only the last."""
+    """Keep only the last escalation, since an alarm that has stood for years has too many for each entry."""
     escalations = sorted(alarm.condition.escalations, key=lambda spell: (spell.started, spell.level))
     return replace(alarm.condition, escalations=tuple(escalations[-1:]))
 

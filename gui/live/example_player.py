@@ -48,7 +48,7 @@ class ExamplePlayer(QPushButton):
         return play_example(self._session.workspace)
 
     def _stop(self, _: Progress) -> None:
-        """A folder that stayed watched would soon raise an alarm for its silence."""
+        """Stop watching the storm's folder, which would soon raise an alarm for its silence."""
         from engine.workflows.plants.example import play_folder
 
         stop_watching_folder(self._session.workspace, play_folder(self._session.workspace))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.domain.alarms import Cause, Condition
 
-_TOGETHER = pd.Timedelta(hours=1)
+_TOGETHER = pd.Timedelta(hours=1)  # a judgement: faults that begin this close have one cause
 _NAMES_SHOWN = 6
 
 
@@ -37,7 +37,7 @@ def as_one_fault(spells: Sequence[Condition]) -> Condition:
 
 
 def _tolerance(one: Condition, other: Condition) -> pd.Timedelta:
-    """Tags that fell silent together had their last readings up to one of their own steps apart."""
+    """Give how far apart two faults of one cause may begin. Tags that stop together were last read a step apart."""
     return max(_TOGETHER, *(min(each.usual_gap or _TOGETHER, 24 * _TOGETHER) for each in (one, other)))
 
 

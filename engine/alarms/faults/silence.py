@@ -14,6 +14,7 @@ FIRST_GAP = pd.Timedelta(days=1)
 _LONGEST_FIRST_GAP = pd.Timedelta(days=7)
 """A second import by hand is taken to show the rhythm, if that is weekly at most."""
 _NO_TIME = pd.Timedelta(0)
+# Judgements, so that one late delivery raises nothing and a rhythm that changes is learned within weeks.
 _RECENT_GAPS = 20
 _FEWEST_GAPS = 2
 _OVERDUE_AFTER_GAPS = 2
@@ -23,6 +24,8 @@ _LONGEST_LAG = pd.Timedelta(days=45)
 # Files that arrive within this time of each other are one delivery.
 _ONE_SITTING = pd.Timedelta(hours=6)
 _ONE_BURST = pd.Timedelta(seconds=30)
+_STREAM = pd.Timedelta(minutes=5)
+"""A burst that has gone on for this long is a source that delivers every few seconds."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ class Schedule:
 def usual_gap(deliveries: pd.DatetimeIndex, by_hand: bool) -> pd.Timedelta | None:
     """Give the upper quartile of the recent gaps between deliveries, or None until they show a rhythm."""
     ends = _ends_of_sittings(deliveries, by_hand)
+    if not by_hand and deliveries[-1] - deliveries[ends[-1] + 1 if len(ends) else 0] >= _STREAM:
+        return _ONE_BURST
     if len(ends) < _FEWEST_GAPS:
         return None
     usual = (deliveries[ends + 1] - deliveries[ends]).to_series().quantile(0.75, interpolation="higher")

@@ -83,7 +83,7 @@ _FAULT_NAMES = {
 
 
 def describe_condition(condition: Condition, now: pd.Timestamp | None = None) -> str:
-    """What is wrong. Given `now`, a standing warning also says how much time is left."""
+    """Say what is wrong. Given `now`, a standing warning also says how much time is left."""
     if condition.limit is None and condition.ended and condition.cause in (*UNSOUND, Cause.STALE, Cause.CHECKS_STOPPED):
         return _ended_fault(condition, condition.ended)
     if condition.limit is None:
@@ -105,7 +105,7 @@ def describe_with_note(condition: Condition, now: pd.Timestamp | None = None) ->
 
 
 def describe_particulars(alarm: Alarm) -> str:
-    """When it began, was at its worst and was learned of, and whether it has eased."""
+    """Say when an alarm began, was at its worst, ended and was learned of."""
     condition = alarm.condition
     parts = [tr("Alarm {number}", number=alarm.id), tr("began {time}", time=format_time(condition.started))]
     if alarm.kind is AlarmKind.MEASURED and condition.value_at:
@@ -120,13 +120,13 @@ def describe_particulars(alarm: Alarm) -> str:
 
 
 def describe_point(condition: Condition) -> str:
-    """What recurring alarms have in common."""
+    """Name what recurring alarms have in common."""
     what = describe_limit(condition.limit) if condition.limit else tr(_FAULT_NAMES[condition.cause])
     return f"{condition.subject} · {name_of(condition.cause.kind)} · {what}"
 
 
 def describe_entry(entry: JournalEntry) -> str:
-    """The particulars of a journal entry, beyond its event's name."""
+    """Give the particulars of a journal entry, beyond its event's name."""
     if entry.limit and entry.previous_limit:
         return tr("{now}. Before: {before}", now=_in_full(entry.limit), before=_in_full(entry.previous_limit))
     if entry.limit:

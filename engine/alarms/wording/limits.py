@@ -20,7 +20,7 @@ _BOUNDS = {Side.ABOVE: translatable("at most {value}"), Side.BELOW: translatable
 
 
 def describe_limit(limit: Limit) -> str:
-    """Such as "Class III: at most 1 mg/L"."""
+    """Say what a limit requires, such as "Class III: at most 1 mg/L"."""
     if limit.basis is Basis.UNUSUAL:
         distance = amount(abs(limit.value), limit.unit)
         return tr("{limit}: more than {value} from the recent level", limit=limit.title(), value=distance)
@@ -37,7 +37,7 @@ def describe_limit(limit: Limit) -> str:
 
 
 def describe_settings(limit: Limit) -> str:
-    """Everything about a limit that `describe_limit` leaves out and the plant has chosen."""
+    """Say what the plant has chosen for a limit, beyond what `describe_limit` tells."""
     parts = [
         tr("priority {priority}", priority=name_of(limit.priority)),
         tr("warns at {percent} %", percent=round(100 * limit.warn_probability)) if limit.thresholds else "",

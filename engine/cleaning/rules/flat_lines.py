@@ -10,11 +10,12 @@ from engine.cleaning.physical_ranges import PhysicalRange
 from engine.cleaning.times import DAY, HOUR, LONGEST_EPISODE, LONGEST_PAUSE, MEMORY
 from engine.domain.flags import Flag
 
-_FEWEST_READINGS = 8
+# All are judgements. docs/data.md lists what they flag in the public data sets.
+_FEWEST_READINGS = 8  # a flat line has this many readings and lasts `_SHORTEST`
 _SHORTEST = HOUR
-_FEWEST_EARLIER_RUNS = 8
-_TIMES_USUAL = 4
-_FEWEST_IN_AN_EPISODE = 100
+_FEWEST_EARLIER_RUNS = 8  # to know what is usual for the tag
+_TIMES_USUAL = 4  # how much longer than usual a run must last
+_FEWEST_IN_AN_EPISODE = 100  # to stay flagged after that, which daily results do not
 _HABIT = 5
 """A signal that changes at nearly every reading must have stood still this often before for that to be usual."""
 _FIRST_REST = DAY

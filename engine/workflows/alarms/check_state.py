@@ -10,7 +10,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from engine.alarms.status import LimitStatus, TagState
 
-STALLED_SECONDS = 120
+STALLED_SECONDS = 120  # a judgement, far above the few seconds that a first check of years takes
 
 
 class CheckState:

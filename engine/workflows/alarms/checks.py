@@ -61,7 +61,7 @@ def report_folder(workspace: Workspace, folder: Path | str, reachable: bool) -> 
 
 
 def forget_folder(workspace: Workspace, folder: Path | str) -> None:
-    """The plant has stopped watching a folder, so neither its loss nor its silence is a fault."""
+    """Note that a folder is no longer watched, so that neither its loss nor its silence is a fault."""
     with workspace.plant.transaction():
         deliveries.FORGOTTEN_FOLDERS.put(workspace.plant, str(folder), deliveries.import_mark(workspace.plant).last)
         report_folder(workspace, folder, reachable=True)
@@ -136,7 +136,7 @@ class _Round:
         return warnings
 
     def _present_changes(self, warnings: Sequence[Condition], faults: DataFaults) -> list[AlarmChange]:
-        """What stood for a tag whose check failed is left as it is, since nothing shows that it is over."""
+        """List the changes to warnings and faults. Those of a tag whose check failed stay as they are."""
         active = [
             alarm
             for alarm in _active(self._workspace)
@@ -194,7 +194,7 @@ def _has_lost_its_readings(forecast: Forecast, state: TagState) -> bool:
 
 
 def _withdrawals(workspace: Workspace) -> list[AlarmChange]:
-    """Alarms whose tag is gone, and those that came with an import and went when someone undid it."""
+    """Withdraw the alarms whose tag is gone, and those that came with an import that someone has undone."""
     plant = workspace.plant
     alarms = [alarm for alarm in journal.open_alarms(plant) if alarm.condition.tag_id]
     tag_ids = set(stored_ids(TAGS.all(plant))) if alarms else set()

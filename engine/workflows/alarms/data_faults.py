@@ -78,7 +78,7 @@ class DataFaults:
             yield self._fault(Cause.FORECAST_FAILED, tag)
 
     def _blindness(self, state: TagState) -> Condition | None:
-        """A tag's silence has no alarm of its own while its source, or a file that waits, has one."""
+        """Return the tag's lasting blind spell or silence, unless its source or a waiting file has a fault for that."""
         silence = state.silence(self._now)
         if state.lasting or silence is None:
             return state.lasting
@@ -119,6 +119,6 @@ def silenced_tags(workspace: Workspace) -> set[int]:
 
 
 def _held_fault(files: Sequence[HeldFile]) -> Condition:
-    """A folder's files share one alarm, which sounds again for each further file."""
+    """Make one fault of a folder's waiting files. It sounds again for each further file."""
     first = min(files, key=lambda file: file.since)
     return Condition(Cause.HELD_FILE, first.folder or Path(first.path).name, first.since, level=len(files) - 1)

@@ -24,7 +24,7 @@ from engine.workflows.data.flagging import Flagger, recent_part, stored_sources,
 from engine.workflows.workspace import Workspace
 
 _CELSIUS = "°C"
-_LATELY = pd.Timedelta(days=4)
+_LATELY = pd.Timedelta(days=4)  # tried first, since a sum has usually been read this lately
 _EPISODE = pd.Timedelta(microseconds=LONGEST_EPISODE)
 _HABITS = pd.Timedelta(days=45)
 """Enough to show a tag's usual pauses, and the flags at the start of a flat line that may still stand."""

@@ -81,13 +81,13 @@ def alarm_record(workspace: Workspace, alarm_id: int) -> AlarmRecord:
 
 
 def open_alarms(workspace: Workspace) -> list[Alarm]:
-    """Those that stand or wait to be acknowledged, the most pressing first."""
+    """List the alarms that stand or wait to be acknowledged, the most pressing first."""
     alarms = _under_suppression(workspace, journal.open_alarms(workspace.plant))
     return sorted(alarms, key=_calmness)
 
 
 def acknowledge(workspace: Workspace, alarm_ids: Sequence[int], by: str, comment: str = "") -> None:
-    """An alarm that is acknowledged already takes only a comment."""
+    """Sign for alarms. One that is acknowledged already takes only a comment."""
     by = signed(by)
     with workspace.plant.transaction():
         alarms = [
@@ -102,7 +102,7 @@ def acknowledge(workspace: Workspace, alarm_ids: Sequence[int], by: str, comment
 def alarm_history(
     workspace: Workspace, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None, tag_id: int | None = None
 ) -> list[AlarmRecord]:
-    """Alarms that held or sounded in that time, newest first, each with its journal entries."""
+    """List the alarms that held or sounded in that time, newest first, each with its journal entries."""
     alarms = _under_suppression(workspace, journal.alarms_during(workspace.plant, start, end, tag_id))
     entries: dict[int, list[JournalEntry]] = {alarm.id: [] for alarm in alarms}
     for entry in journal.entries_of(workspace.plant, [alarm.id for alarm in alarms if not alarm.historic]):
@@ -113,7 +113,7 @@ def alarm_history(
 def alarm_marks(
     workspace: Workspace, tag_id: int, start: pd.Timestamp | None = None, end: pd.Timestamp | None = None
 ) -> tuple[AlarmMark, ...]:
-    """Where a tag's breaches and warnings began, for its trend."""
+    """Mark where a tag's breaches and warnings began, for its trend."""
     alarms = journal.alarms_during(workspace.plant, start, end, tag_id)
     shown = (alarm for alarm in alarms if alarm.kind is not AlarmKind.FAULT and not alarm.withdrawn)
     return tuple(AlarmMark(alarm.condition.started, alarm.kind is AlarmKind.MEASURED) for alarm in shown)

@@ -28,7 +28,7 @@ from engine.workflows.data.flagging import on_site_of
 from engine.workflows.data.watches import list_watches, save_watch, watch_of
 from engine.workflows.workspace import Workspace
 
-_LATELY = pd.Timedelta(days=6)
+_LATELY = pd.Timedelta(days=6)  # enough for a period's figure and the days before it
 
 
 def all_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
@@ -46,7 +46,7 @@ def get_limit(workspace: Workspace, limit_id: int) -> Limit:
 
 
 def limits_of(workspace: Workspace, tag_id: int) -> list[Limit]:
-    """The limits that apply to the tag, in its own unit."""
+    """List the limits that apply to the tag, in its own unit."""
     return [each for tag, limit in all_limits(workspace) if tag.id == tag_id and (each := in_unit_of(tag, limit))]
 
 
@@ -60,18 +60,18 @@ def limit_lines(workspace: Workspace, tag_id: int) -> tuple[LimitLine, ...]:
 
 
 def class_scale(workspace: Workspace, tag: Tag) -> ClassScale | None:
-    """Only a tag that must meet a class has one: classes grade source water, and say nothing about a tank."""
+    """Return the classes of a tag that must meet one. Classes grade source water, and say nothing about a tank."""
     return next(filter(None, (profiles.class_scale(limit, tag) for limit in limits_of(workspace, tag.id))), None)
 
 
 def thermometers(workspace: Workspace, tag: Tag) -> list[Tag]:
-    """Water temperatures that a cold-water allowance could go by, those at the tag's own place first."""
+    """List the temperatures that a cold-water limit could go by, those at the tag's own place first."""
     found = [other for other in TAGS.all(workspace.plant) if is_thermometer(other) and on_site_of(tag, other)]
     return sorted(found, key=lambda other: other.place != tag.place)
 
 
 def periods_so_far(workspace: Workspace, tag: Tag) -> list[PeriodFigure]:
-    """For each averaged limit, how the period of the tag's last reading stands."""
+    """Tell, for each averaged limit, how the period of the tag's last reading stands."""
     evidence, periods = TagEvidence(workspace, tag), []
     for limit in limits_of(workspace, tag.id):
         if limit.averaging and evidence.last_time:
@@ -82,7 +82,7 @@ def periods_so_far(workspace: Workspace, tag: Tag) -> list[PeriodFigure]:
 
 
 def preview_limits(workspace: Workspace, limits: Sequence[Limit]) -> list[LimitPreview]:
-    """How often history would have alarmed under each of one tag's limits."""
+    """Count how often history would have alarmed under each of one tag's limits."""
     evidence = TagEvidence(workspace, get_tag(workspace.plant, limits[0].tag_id))
     usable = [_usable(evidence.tag, limit) for limit in limits]
     return [preview(evidence.for_limit(limit), limit, workspace.clock.now()) for limit in usable]
@@ -131,7 +131,7 @@ def set_limits(workspace: Workspace, limits: Sequence[Limit], by: str = "", comm
 
 
 def tags_to_watch(workspace: Workspace) -> list[Tag]:
-    """Those that are not watched yet come first, and among them TN and DO."""
+    """List all tags. Those that are not watched yet come first, and among them TN and DO."""
     watched = {tag.id for tag, _ in list_watches(workspace)}
     order = {parameter: place for place, parameter in enumerate(graded_parameters())}
     tags = TAGS.all(workspace.plant)
@@ -175,7 +175,7 @@ def _usable(tag: Tag, limit: Limit) -> Limit:
 
 
 def _retire(workspace: Workspace, limit: Limit, by: str, comment: str) -> None:
-    """Its standing alarms close with it. Those that have returned still wait to be acknowledged."""
+    """Remove a limit, and close its standing alarms. Those that have returned still wait to be acknowledged."""
     plant, now = workspace.plant, workspace.clock.now()
     LIMITS.remove(plant, limit.id)
     closed = [

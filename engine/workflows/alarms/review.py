@@ -36,6 +36,7 @@ from engine.workflows.workspace import Workspace
 
 USUAL_PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
+# How much of the trend before an alarm is shown: a judgement of what reads well.
 _LEAST_CONTEXT = pd.Timedelta(hours=12)
 _CONTEXT_UPDATES = 18
 
@@ -178,7 +179,7 @@ def _side_by_side(replay: Replay, probabilities: Sequence[float]) -> Iterator[tu
 def _forecast_then(
     workspace: Workspace, entry: JournalEntry, condition: Condition, began: pd.Timestamp
 ) -> Forecast | None:
-    """For a warning, the one behind it; for a breach, the last from before it began, or else the latest then."""
+    """Find the forecast behind a warning. For a breach, find the last from before it, or else the latest then."""
     plant, tag_id = workspace.plant, condition.tag_id
     latest = journal.forecast_known_at(plant, entry, tag_id, estimate=condition.cause is Cause.ESTIMATE)
     if condition.cause is not Cause.BREACH:
@@ -195,7 +196,7 @@ def _forecast_then(
 def _readings_then(
     workspace: Workspace, evidence: TagEvidence, entry: JournalEntry, start: pd.Timestamp, end: pd.Timestamp | None
 ) -> pd.DataFrame:
-    """Those that had been imported by then. A derived tag has no imports of its own, so it goes by the time."""
+    """Load the readings that had been imported by then. A sum has no imports of its own, so it goes by the time."""
     if not evidence.tag.sum_of:
         return load_readings(workspace.plant, evidence.tag, start, end, up_to_import=entry.last_import)
     readings = evidence.since(start).readings

@@ -15,7 +15,7 @@ from engine.plant.tags import TAGS, get_tag
 from engine.workflows.signing import signed
 from engine.workflows.workspace import Workspace
 
-LONGEST_SHELF = pd.Timedelta(days=31)
+LONGEST_SHELF = pd.Timedelta(days=31)  # a judgement: anything longer is out of service
 
 
 def shelve(workspace: Workspace, alarm_ids: Sequence[int], duration: pd.Timedelta, by: str, comment: str = "") -> None:

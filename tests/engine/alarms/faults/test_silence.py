@@ -21,6 +21,8 @@ MONDAY = START + 9 * HOUR
         (True, 7 * DAY, 4, 15 * DAY, True),
         (False, 15 * MINUTE, 9, 25 * MINUTE, False),
         (False, 15 * MINUTE, 9, 35 * MINUTE, True),
+        (False, MINUTE / 6, 12, 35 * MINUTE, False),
+        (False, MINUTE / 6, 400, 20 * MINUTE, True),
     ],
 )
 def test_a_source_is_overdue_against_its_own_rhythm(by_hand, gap, count, quiet_for, overdue):
