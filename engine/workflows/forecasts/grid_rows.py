@@ -11,10 +11,7 @@ from engine.domain.tags import Tag
 from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS
-from engine.workflows.data.flagging import (
-    Flagger,
-    stored_sources,
-)
+from engine.workflows.data.flagging import Flagger, stored_sources
 from engine.workflows.workspace import Workspace
 
 _INSTANT = pd.Timedelta(microseconds=1)

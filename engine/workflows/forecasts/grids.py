@@ -19,13 +19,7 @@ from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.queries import nth_reading_time
 from engine.plant.tags import TAGS, get_tag
-from engine.workflows.data.flagging import (
-    Flagger,
-    on_site_of,
-    recent_readings,
-    stored_sources,
-    tag_interval,
-)
+from engine.workflows.data.flagging import Flagger, on_site_of, recent_readings, stored_sources, tag_interval
 from engine.workflows.forecasts.grid_rows import end_of_last_step, find_axis, one_per_sampling, row_edges
 from engine.workflows.forecasts.known_ahead import LONGEST_DAY, as_known_at_each_row, given_ahead
 from engine.workflows.workspace import Workspace

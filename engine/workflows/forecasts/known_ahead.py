@@ -11,9 +11,7 @@ from engine.domain.flags import Flag
 from engine.domain.readings import Quality, known_from
 from engine.domain.tags import Tag
 from engine.plant.revisions import load_revised
-from engine.workflows.data.flagging import (
-    EXCLUSIONS,
-)
+from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.workspace import Workspace
 
 LONGEST_DAY = pd.Timedelta(hours=25)
