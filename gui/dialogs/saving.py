@@ -52,6 +52,13 @@ class SavingDialog(Dialog):
         except ClearwellError as refusal:
             self.show_failure(refusal)
             return
+        focused = self.focusWidget()
+
+        def enable_again() -> None:
+            self.setEnabled(True)
+            if focused:  # disabling took the focus away
+                focused.setFocus()
+
         self.setEnabled(False)
         self.session.run(
             "",
@@ -59,7 +66,7 @@ class SavingDialog(Dialog):
             lambda _: self.accept(),
             changes=self.changes,
             on_error=self.show_failure,
-            on_end=lambda: self.setEnabled(True),
+            on_end=enable_again,
         )
 
 

@@ -11,10 +11,12 @@ def test_a_horizon_that_cannot_be_read_is_explained_and_can_be_corrected(qtbot, 
     qtbot.addWidget(window)
     dialog = ForecastSettingsDialog(session, window, watch)
     dialog.open()
+    dialog.horizon.setFocus()
     dialog.horizon.setText("soon")
     dialog.save_button.click()
     settle(session)
     assert "soon" in dialog.problem.text()
+    assert dialog.focusWidget() is dialog.horizon
 
     dialog.horizon.setText("6h")
     dialog.save_button.click()
