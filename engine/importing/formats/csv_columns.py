@@ -152,11 +152,14 @@ def _factorize(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
         positions, distinct = pd.factorize(cells)
         return positions, list(map(str, distinct))
     # pandas would make a Python object of every cell, so the bytes are compared as 64-bit words.
+    # The size hint keeps it from making a hash table as large as the column.
     first_word, *later_words = cells.view(np.uint64).reshape(len(cells), -1).T
     positions, distinct = pd.factorize(first_word, size_hint=1)
     for word in later_words:
         word_positions, words = pd.factorize(word, size_hint=1)
-        positions, distinct = pd.factorize(positions * len(words) + word_positions, size_hint=1)
+        positions *= len(words)
+        positions += word_positions
+        positions, distinct = pd.factorize(positions, size_hint=1)
     return positions, cells[last_positions(positions, len(distinct))].astype(np.dtypes.StringDType()).tolist()
 
 

@@ -23,10 +23,12 @@ class RowOrder:
 
 def sort_rows(time: np.ndarray, usable: np.ndarray, groups: np.ndarray) -> RowOrder:
     """Sort the usable rows by group and then by time. Rows of one group and one time keep their order."""
-    rows = np.flatnonzero(usable)
+    rows = np.flatnonzero(usable).astype(np.int32)
     groups = groups[rows].astype(np.min_scalar_type(groups.max(initial=0)))  # small integers sort in linear time
     by_group = np.argsort(groups, kind="stable")
     rows, series = rows[by_group], runs(groups[by_group])
+    time = time[rows]
     for part in series:
-        rows[part] = rows[part][np.argsort(time[rows[part]], kind="stable")]
-    return RowOrder(rows, series, time[rows])
+        by_time = np.argsort(time[part], kind="stable")
+        rows[part], time[part] = rows[part][by_time], time[part][by_time]
+    return RowOrder(rows, series, time)
