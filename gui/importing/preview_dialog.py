@@ -10,6 +10,7 @@ from engine.domain.clock import format_time
 from engine.domain.errors import Question
 from engine.domain.language import tr
 from engine.importing.cells.sheet import column_letters
+from engine.importing.formats.files import SUGGESTED_ENCODINGS
 from engine.importing.preview import FilePreview
 from engine.importing.reader import ALL_SITES
 from engine.workflows.ingest.importing import preview_import
@@ -58,6 +59,10 @@ class PreviewDialog(Dialog):
         self.header_row = QSpinBox(maximum=9999)
         self.header_row.setSpecialValueText(tr("Automatic"))
         self.header_row.setKeyboardTracking(False)
+        self.encoding = QComboBox()
+        self.encoding.addItem(tr("Automatic"), "")
+        for encoding in SUGGESTED_ENCODINGS:
+            self.encoding.addItem(encoding, encoding)
         self.only_sheet = QCheckBox(tr("Import only this sheet"))
         self.for_all = QCheckBox(tr("Use these answers for the other files too"))
         self.import_button = button(tr("Import"), self._accept, primary=True)
@@ -72,7 +77,7 @@ class PreviewDialog(Dialog):
         layout = QVBoxLayout(self)
         layout.addWidget(self.status)
         layout.addWidget(self.questions)
-        layout.addLayout(row(*self._sheet_controls, STRETCH, *corrections))
+        layout.addLayout(row(*self._sheet_controls, STRETCH, label(tr("Encoding")), self.encoding, *corrections))
         layout.addWidget(self.grid, 1)
         layout.addLayout(found, 1)
         layout.addLayout(row(self.for_all, STRETCH, cancel, self.import_button))
@@ -82,6 +87,7 @@ class PreviewDialog(Dialog):
         self.only_sheet.clicked.connect(self._choose_sheet)
         self.header_row.valueChanged.connect(lambda number: self._answer("header-row", str(number or "")))
         self.time_column.activated.connect(lambda: self._answer("time-column", self.time_column.currentData()))
+        self.encoding.activated.connect(lambda: self._answer("encoding", self.encoding.currentData()))
 
     def _answer(self, key: str, answer: str) -> None:
         if self._answers.get(key) != answer:
@@ -127,6 +133,7 @@ class PreviewDialog(Dialog):
             control.setVisible(len(names) > 1)
         with QSignalBlocker(self.header_row):
             self.header_row.setValue(int(self._answer_in_force("header-row") or 0))
+        self.encoding.setCurrentIndex(self.encoding.findData(self._answer_in_force("encoding")))
         self.time_column.clear()
         self.time_column.addItem(tr("Automatic"), "")
         width = max((len(sheet.rows[0]) for sheet in preview.sheets if sheet.rows), default=0)

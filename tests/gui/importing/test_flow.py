@@ -75,6 +75,17 @@ def test_questions_are_answered_in_the_preview(qtbot, workspace, drop, shown):
     assert tag_coverage(workspace)[1].latest == pd.Timestamp("2024-04-03 08:00Z")
 
 
+def test_misread_headings_are_corrected_by_choosing_the_encoding(workspace, session, window, shown, tmp_path):
+    (tmp_path / "export.csv").write_text("Date,Кислород\n2025-03-01,8\n", encoding="cp1251")
+    import_paths(session, window, [tmp_path / "export.csv"], True)
+    encoding = shown(PreviewDialog).encoding
+    encoding.setCurrentText("cp1251")
+    encoding.activated.emit(encoding.currentIndex())
+    shown(PreviewDialog).import_button.click()
+    shown(SummaryDialog)
+    assert names(workspace) == ["Кислород"]
+
+
 def test_sites_are_picked_once(workspace, drop, shown):
     drop("Site,Date,TN\nNorth,2025-03-01,1\nSouth,2025-03-01,5\n")
     preview = shown(PreviewDialog)
