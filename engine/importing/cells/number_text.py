@@ -48,7 +48,7 @@ def match_number(text: str) -> re.Match[str] | None:
 
 
 def read_numbers(shapes: Shapes) -> NumberTexts:
-    """Parse every text that is a number or a word for a non-detect."""
+    """Parse every text that is a number or a word for a result outside what the method can measure."""
     size = len(shapes.of_text)
     read = NumberTexts(
         value=np.full(size, np.nan),
@@ -63,6 +63,10 @@ def read_numbers(shapes: Shapes) -> NumberTexts:
             _read_shape(shape, match, read)
         elif is_word("below_limit", shape.example) and not shape.example.startswith(">"):
             read.qualifier[shape.members] = Qualifier.BELOW
+        elif is_word("too_many_to_count", shape.example):
+            # It may be any breach. A reading that proves nothing leaves its limit unknown, where a gap would not.
+            read.value[shape.members], read.quality[shape.members] = 0, Quality.BAD
+            read.qualifier[shape.members] = Qualifier.ABOVE
     return read
 
 

@@ -161,6 +161,7 @@ def _measure_series(
             value, qualifier = values[members], qualifiers[members]
             if qualifier.any():
                 value = supply_limits(value, qualifier, _stated_limit(name, measure, context.answers))
+                _carry_over_limit(value, qualifier, f"last-limit:{name} {unit}", context.answers)
                 context.notes.without_limit[name] += int((np.isnan(value) & (qualifier != 0)).sum())
             quality = np.maximum(qualities[members], _judged(value, qualifier, name, unit, context.notes))
             is_reading = quality != NO_READING
@@ -201,3 +202,12 @@ def _stated_limit(name: str, measure: Field, answers: Answers) -> float:
     if answer and not limit > 0:
         raise bad_answer(f"limit:{name}", answer, "0.05")
     return limit
+
+
+def _carry_over_limit(value: np.ndarray, qualifier: np.ndarray, key: str, answers: Answers) -> None:
+    """Remember a tag's last detection limit, or fill it in where a later file of the layout has only "ND"."""
+    below = np.flatnonzero(qualifier == Qualifier.BELOW)
+    if len(below) and value[below[-1]] > 0:
+        answers.learn(key, str(value[below[-1]]))
+    elif earlier := answers.known(key):
+        value[below[np.isnan(value[below])]] = float(earlier)

@@ -125,6 +125,7 @@ def _differences(
             stated_times(arrival.readings["time"]).isin(provenance.in_question.get(arrival.tag.id, ())).to_numpy()
         )
         may_be_samples &= ~corrects | comparison.is_unclear | is_asked
+    may_be_samples |= comparison.is_other_kind & (not arrival.tag.known_ahead)
     if add_samples:
         comparison, may_be_samples = comparison.as_further_samples(may_be_samples), np.zeros_like(may_be_samples)
     revisable = arrival.tag.known_ahead | (is_own & _is_among_latest(arrival, comparison) & ~may_be_samples)

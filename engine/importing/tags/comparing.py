@@ -27,6 +27,8 @@ class Comparison:
     """Neither the file nor the plant has several samples at its time."""
     is_unclear: np.ndarray
     """Changed, with more than one stored sample that it might correct."""
+    is_other_kind: np.ndarray
+    """Changed, but one of the two is a date's result and the other a reading taken at midnight."""
     import_id: np.ndarray
     """The import of the stored reading that it meets, or 0."""
     sample: np.ndarray
@@ -94,13 +96,15 @@ def compare(arriving: pd.DataFrame, versions: pd.DataFrame, same_file: Collectio
     is_equal &= mine[1][partner] == theirs[1]
     same_quality = arriving["quality"].to_numpy()[partner] == versions["quality"].to_numpy()
     is_equal &= same_quality | may_be_gap_code(theirs[0])  # its quality varies with its neighbours
-    known, current, on_record = np.zeros((3, len(time)), bool)
+    known, current, on_record, other_kind = np.zeros((4, len(time)), bool)
     known[partner[meets]] = True
     current[partner[is_equal & is_current]] = True
     on_record[partner[is_equal]] = True
     import_id = np.zeros(len(time), np.int32)
     import_id[partner[meets & is_current]] = theirs[2][meets & is_current]
-    masks = ~known, known & ~on_record, on_record & ~current, is_alone, is_unclear
+    is_dated = arriving["date_only"].to_numpy()
+    other_kind[partner[meets & is_current & (is_dated[partner] != versions["date_only"].to_numpy())]] = True
+    masks = ~known, known & ~on_record, on_record & ~current, is_alone, is_unclear, other_kind & ~on_record
     overlaps = _periods(versions["time"][is_current], is_equal[is_current])
     return Comparison(*masks, import_id, sample, free_sample, overlaps)
 

@@ -63,7 +63,6 @@ def enter_result(
             raise ResultExistsError(question, results)
         if len(stored):
             reading["time"] = stored["time"].iloc[-1] + pd.Timedelta(microseconds=1)
-            reading["date_only"] = stored["date_only"].iloc[-1]
         store_typed_readings(workspace, tag, reading)
 
 

@@ -407,3 +407,12 @@ def test_a_tag_is_watched_for_as_long_as_it_has_a_limit(three):
     assert [tag.name for tag, _ in list_watches(three.workspace)] == ["TN", "NH3-N", "COD"]
     stop_watching(three.workspace, three.tag.id, "Wei")
     assert (len(list_watches(three.workspace)), len(three.statuses)) == (2, 2)
+
+
+@pytest.mark.parametrize("word", ["TNTC", "多不可计"])
+def test_a_count_too_high_to_make_is_never_fine(works, word):
+    works.export(0, {"E. coli (CFU/100mL)": [10, 22, 8, 30, 14, 9, 12]}, every=24, dates=True)
+    works.limit("E. coli", 200)
+    works.export(7 * 24, {"E. coli (CFU/100mL)": [15, word]}, every=24, dates=True)
+    assert works.statuses == [Status.UNKNOWN]
+    assert len(works.sounding) == 1

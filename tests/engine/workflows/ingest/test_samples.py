@@ -108,6 +108,24 @@ def test_a_resaved_file_and_a_timed_reading_are_corrected_unasked(inbox):
     assert inbox.everything() == {"TN": [11], "DO": [6]}
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_a_reading_at_midnight_does_not_replace_that_dates_result(inbox, live):
+    inbox.bring(dated((1, 25)), live=live)
+    with pytest.raises(NeedsAnswerError, match="second sample"):
+        inbox.bring(hourly(TN=[10, 11, 12]), "online.csv", live=live)
+    assert inbox.values() == [25, 11, 12]
+    inbox.bring(hourly(TN=[10, 11, 12]), "online.csv", changed="add")
+    assert inbox.values() == [25, 10, 11, 12]
+
+
+def test_a_bare_non_detect_takes_the_limit_of_an_earlier_file(inbox):
+    inbox.bring(dated((1, "<0.1"), (2, "<0.05"), (3, 0.2)))
+    inbox.bring(dated((4, "ND"), (5, 0.3)))
+    inbox.bring(dated((6, "ND"), (7, "<0.02")))
+    assert inbox.values() == [0.1, 0.05, 0.2, 0.05, 0.3, 0.02, 0.02]
+    assert inbox.readings()["qualifier"].tolist() == [-1, -1, 0, -1, 0, -1, -1]
+
+
 def test_a_file_corrects_its_own_sample_and_a_stranger_is_asked_about(inbox):
     inbox.bring(dated((1, 10), (2, 25)), "lab.csv")
     inbox.bring(dated((2, 11)), changed="add")
