@@ -18,6 +18,8 @@ _NUMBER = re.compile(
     r")(?P<exponent>E[-+]?\d{1,3})?)(?![\d.,])\)? ?(?P<after>\D.{0,13})?",
     re.IGNORECASE | re.ASCII,
 )
+# "About", or any sign outside ASCII and Chinese writing.
+_UNCLEAR_SIGN = re.compile(r"(?:~|ca\.|约|[^\x00-\x7f\u2e80-\u9fff]{1,3}) ?")
 _BELOW_AFTER = {"L", "(L)", "U", "UJ", "ND"}
 _ESTIMATED_AFTER = {"J", "E", "*"}
 # A longer text is not tried, which bounds the pattern's time. No number with its mark and unit comes near it.
@@ -39,9 +41,9 @@ class NumberTexts:
     unit: np.ndarray
 
 
-def match_number(text: str) -> re.Match[str] | None:
+def match_number(text: str, start: int = 0) -> re.Match[str] | None:
     """Match a text that is one number. Digits beside other words, as in "[-11059] No Good Data", are none."""
-    match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+    match = _NUMBER.fullmatch(text, start) if len(text) <= _LONGEST else None
     if match and (after := match["after"]) and after not in _BELOW_AFTER | _ESTIMATED_AFTER and not _unit(after):
         return None
     return match
@@ -61,6 +63,9 @@ def read_numbers(shapes: Shapes) -> NumberTexts:
     for shape in shapes:
         if match := match_number(shape.example):
             _read_shape(shape, match, read)
+        elif (sign := _UNCLEAR_SIGN.match(shape.example)) and (match := match_number(shape.example, sign.end())):
+            _read_shape(shape, match, read)
+            read.quality[shape.members] = Quality.BAD
         elif is_word("below_limit", shape.example) and not shape.example.startswith(">"):
             read.qualifier[shape.members] = Qualifier.BELOW
         elif is_word("too_many_to_count", shape.example):

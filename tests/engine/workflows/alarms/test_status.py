@@ -416,3 +416,12 @@ def test_a_count_too_high_to_make_is_never_fine(works, word):
     works.export(7 * 24, {"E. coli (CFU/100mL)": [15, word]}, every=24, dates=True)
     assert works.statuses == [Status.UNKNOWN]
     assert len(works.sounding) == 1
+
+
+@pytest.mark.parametrize("cell", ["~18", "ca. 18", "约18", "≥18".encode().decode("cp1252")])
+def test_a_breach_behind_an_unknown_sign_sounds(works, cell):
+    works.export(0, {"TN": [10, 12, 9, 11, 10.5, 9.5, 12]}, every=24, dates=True)
+    works.limit("TN", 15)
+    works.export(7 * 24, {"TN": [11, cell]}, every=24, dates=True)
+    assert works.statuses == [Status.BREACH]
+    assert works.sounding
