@@ -1,7 +1,7 @@
 """The papers' preprocessing steps, made causal: a row's result never depends on a later row.
 
-Each step takes a column or a table on a regular grid, with gaps as NaN. Where it needs statistics of the data, it takes
-them from `reference` (the training rows) if given, and otherwise from the rows up to each one.
+Each step takes a column on a regular grid, with gaps as NaN. Where it needs statistics of the data, it takes them
+from `reference`, which for a model is its training rows.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from engine.domain.progress import Progress
 
 Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
-_FEWEST_FOR_QUARTILES = 12  # a judgement: three values to each quarter
 _SHORT_GAP = pd.Timedelta(hours=3)  # the longest gap that is filled along a line
 
 
@@ -74,24 +73,21 @@ def preprocess(
     return Preprocessed(before, after, removed, int(after.count() - kept.count()))
 
 
-def drop_iqr_outliers(values: Table, reference: Table | None = None) -> Table:
+def drop_iqr_outliers(values: Table, reference: Table) -> Table:
     """Blank what lies over 1.5 interquartile ranges outside the quartiles. This removes real events too."""
-    past = values.expanding(_FEWEST_FOR_QUARTILES) if reference is None else reference
-    low, high = past.quantile(0.25), past.quantile(0.75)
+    low, high = reference.quantile(0.25), reference.quantile(0.75)
     return values.mask((values < low - 1.5 * (high - low)) | (values > high + 1.5 * (high - low)))
 
 
-def fill_with_mean(values: Table, reference: Table | None = None) -> Table:
-    return values.fillna((values.expanding() if reference is None else reference).mean())
+def fill_with_mean(values: pd.Series, reference: pd.Series) -> pd.Series:
+    return values.fillna(reference.mean())
 
 
-def fill_short_gaps(values: Table, longest: int) -> Table:
+def fill_short_gaps(values: pd.Series, longest: int) -> pd.Series:
     """Fill up to `longest` rows of a gap along the line through the last two readings, levelling off after one span.
 
     A line to the reading after the gap would use a value that was not yet known.
     """
-    if isinstance(values, pd.DataFrame):
-        return values.apply(fill_short_gaps, longest=longest)
     row = pd.Series(np.arange(len(values), dtype=float), values.index)
     known = values.notna()
     span = row[known].diff().reindex(values.index).ffill()
@@ -101,19 +97,17 @@ def fill_short_gaps(values: Table, longest: int) -> Table:
     return values.fillna(line.where(waited <= longest))
 
 
-def interpolate_closed_gaps(values: Table, longest: int) -> Table:
+def interpolate_closed_gaps(values: pd.Series, longest: int) -> pd.Series:
     """Join the readings on both sides of each gap of up to `longest` rows, as of the last row.
 
     This step alone is not causal: a filled row depends on the reading that closed its gap. So give it only what was
     known at the origin, such as a model's input window.
     """
-    if isinstance(values, pd.DataFrame):
-        return values.apply(interpolate_closed_gaps, longest=longest)
     gap_length = values.isna().groupby(values.notna().cumsum()).transform("sum")
     return values.fillna(values.interpolate(limit_area="inside").where(gap_length <= longest))
 
 
-def savitzky_golay(values: Table, window: int = 9, order: int = 2) -> Table:
+def savitzky_golay(values: pd.Series, window: int, order: int = 2) -> pd.Series:
     """Smooth with the one-sided filter: each row is the end of a polynomial fitted to the `window` rows up to it.
 
     A row whose window has a gap is left as it is.
@@ -125,15 +119,9 @@ def savitzky_golay(values: Table, window: int = 9, order: int = 2) -> Table:
     return smoothed.fillna(values)
 
 
-def min_max(values: Table, reference: Table | None = None) -> Table:
-    past = values.expanding() if reference is None else reference
-    return _scaled(values, past.min(), past.max() - past.min())
+def min_max(values: pd.Series, reference: pd.Series) -> pd.Series:
+    return (values - reference.min()) / (reference.max() - reference.min() or 1)
 
 
-def z_score(values: Table, reference: Table | None = None) -> Table:
-    past = values.expanding() if reference is None else reference
-    return _scaled(values, past.mean(), past.std(ddof=0))
-
-
-def _scaled(values: Table, centre: Table | float, spread: Table | float) -> Table:
-    return (values - centre) / (spread + (spread == 0))
+def z_score(values: pd.Series, reference: pd.Series) -> pd.Series:
+    return (values - reference.mean()) / (reference.std(ddof=0) or 1)

@@ -7,27 +7,27 @@ import pytest
 from engine.cleaning import preprocessing as methods
 
 NAN = np.nan
+TRAINING = pd.Series([-2.0, -0.5, 0, 1, 3])
 
 
 @pytest.mark.parametrize(
     "method",
     [
-        methods.drop_iqr_outliers,
-        methods.fill_with_mean,
+        partial(methods.drop_iqr_outliers, reference=TRAINING),
+        partial(methods.fill_with_mean, reference=TRAINING),
         partial(methods.fill_short_gaps, longest=3),
-        methods.savitzky_golay,
-        methods.min_max,
-        methods.z_score,
+        partial(methods.savitzky_golay, window=9),
+        partial(methods.min_max, reference=TRAINING),
+        partial(methods.z_score, reference=TRAINING),
     ],
 )
 def test_later_rows_change_nothing(method):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.standard_t(2, (200, 2))).mask(rng.random((200, 2)) < 0.1)
-    whole = method(table)
-    assert not whole.equals(table)
+    values = pd.Series(rng.standard_t(2, 200)).mask(rng.random(200) < 0.1)
+    whole = method(values)
+    assert not whole.equals(values)
     for cut in range(1, 200, 11):
-        pd.testing.assert_frame_equal(method(table[:cut]), whole[:cut])
-    pd.testing.assert_series_equal(method(table[0]), whole[0])
+        pd.testing.assert_series_equal(method(values[:cut]), whole[:cut])
 
 
 def test_statistics_come_from_the_reference():
@@ -36,7 +36,7 @@ def test_statistics_come_from_the_reference():
     assert methods.fill_with_mean(values, reference).iloc[-1] == 3
     assert methods.min_max(values, reference)[2] == 1.5
     assert methods.z_score(values, reference)[2] == pytest.approx(4 / np.sqrt(2))
-    assert methods.z_score(pd.Series([2.0, 2.0])).tolist() == [0, 0]
+    assert methods.z_score(pd.Series([2.0, 2.0]), pd.Series([2.0, 2.0])).tolist() == [0, 0]
 
 
 def test_short_gaps_are_filled_along_a_line():
