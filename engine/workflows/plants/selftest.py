@@ -39,6 +39,7 @@ from engine.workflows.workspace import Workspace
 
 WindowCheck = Callable[[Path, Progress], None]
 """Opens a plant in the window, and raises if that fails. A module-level function, as it runs in a child process."""
+_Step = Callable[[Progress], object]
 
 _DAYS = 30  # enough history for every model to train on, and little enough to be quick
 _NETWORK = ModelChoice("at-cbilstm", {"epochs": 2})
@@ -59,32 +60,12 @@ class StepResult:
         return tr("Passed: {step} ({seconds:.0f} s)", step=self.step, seconds=self.seconds)
 
 
-@dataclass(frozen=True)
-class _Step:
-    title: str
-    run: Callable[[Progress], object]
-
-    def attempt(self, progress: Progress) -> StepResult:
-        title, started, failure = tr(self.title), time.monotonic(), ""
-        progress.report(0, title)
-        try:
-            self.run(progress)
-        except CancelledError:
-            raise
-        except Exception as error:
-            log.exception("Self-test step failed: %s", self.title)
-            # An error from a child process holds its whole traceback, which ends with the cause.
-            failure = str(error).strip().rpartition("\n")[2] or type(error).__name__
-        return StepResult(title, time.monotonic() - started, failure)
-
-
 def self_test(check_window: WindowCheck | None, progress: Progress) -> Iterator[StepResult]:
     """Yield the result of each step. A failure stops no other step, except that they all need the first's plant."""
     with TemporaryDirectory(prefix="clearwell-", ignore_cleanup_errors=True) as folder, closing(ChildRunner()) as child:
-        test = _SelfTest(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child)
-        steps = test.steps(check_window)
-        for index, step in enumerate(steps):
-            result = step.attempt(progress.share(index, len(steps)))
+        steps = _steps(Path(folder) / f"Self-test 自检{PLANT_SUFFIX}", child, check_window)
+        for index, (title, step) in enumerate(steps.items()):
+            result = _attempt(title, step, progress.share(index, len(steps)))
             yield result
             if result.failure and index == 0:
                 return
@@ -96,38 +77,46 @@ def verdict(results: list[StepResult]) -> str:
     return tr("Every step passed. This installation works.")
 
 
-class _SelfTest:
-    """The steps of the self-test. They compute in a child process, as the window does."""
+def _steps(path: Path, child: ChildRunner, check_window: WindowCheck | None) -> dict[str, _Step]:
+    """Return the steps by title. They compute in a child process, as the window does."""
 
-    def __init__(self, path: Path, child: ChildRunner) -> None:
-        self._path = path
-        self._child = child
-
-    def steps(self, check_window: WindowCheck | None) -> list[_Step]:
-        steps = [
-            self._in_child(translatable("Import a workbook"), _make_plant),
-            self._on_plant(translatable("Rank tags with every measure"), _rank),
-            self._on_plant(translatable("Train a tree model"), partial(_train, [ModelChoice("xgboost")])),
-            self._on_plant(translatable("Train a neural network"), partial(_train, [_NETWORK])),
-            self._on_plant(translatable("Train the other kinds of model"), partial(_train, _OTHER_MODELS)),
-            self._on_plant(translatable("Explain a forecast"), _explain),
-            self._on_plant(translatable("Raise an alarm"), _raise_alarm),
-            self._on_plant(translatable("Write an Excel report"), _write_workbook),
-            self._on_plant(translatable("Write a PDF report"), _write_pdf),
-        ]
-        return [*steps, self._in_child(translatable("Open the window"), check_window)] if check_window else steps
-
-    def _in_child(self, title: str, work: Callable[[Path, Progress], None]) -> _Step:
-        return _Step(title, lambda progress: self._child.run(work, self._path, progress=progress))
-
-    def _on_plant(self, title: str, check: Callable[[Workspace, Watch, Progress], object]) -> _Step:
+    def on_plant(check: Callable[[Workspace, Watch, Progress], None]) -> _Step:
         def run(progress: Progress) -> None:
             # Closing the workspace would end the child too, and a new one takes seconds to load its libraries.
-            workspace = open_plant(self._path, lambda: self._child)
+            workspace = open_plant(path, lambda: child)
             with closing(workspace.plant):
                 check(workspace, watch_of(workspace, find_tag(workspace, tr(INTAKE_TN.name)).id), progress)
 
-        return _Step(title, run)
+        return run
+
+    steps: dict[str, _Step] = {
+        translatable("Import a workbook"): lambda progress: child.run(_make_plant, path, progress=progress),
+        translatable("Rank tags with every measure"): on_plant(_rank),
+        translatable("Train a tree model"): on_plant(partial(_train, [ModelChoice("xgboost")])),
+        translatable("Train a neural network"): on_plant(partial(_train, [_NETWORK])),
+        translatable("Train the other kinds of model"): on_plant(partial(_train, _OTHER_MODELS)),
+        translatable("Explain a forecast"): on_plant(_explain),
+        translatable("Raise an alarm"): on_plant(_raise_alarm),
+        translatable("Write an Excel report"): on_plant(_write_workbook),
+        translatable("Write a PDF report"): on_plant(_write_pdf),
+    }
+    if check_window:
+        steps[translatable("Open the window")] = lambda progress: child.run(check_window, path, progress=progress)
+    return steps
+
+
+def _attempt(title: str, step: _Step, progress: Progress) -> StepResult:
+    started, failure = time.monotonic(), ""
+    progress.report(0, tr(title))
+    try:
+        step(progress)
+    except CancelledError:
+        raise
+    except Exception as error:
+        log.exception("Self-test step failed: %s", title)
+        # An error from a child process holds its whole traceback, which ends with the cause.
+        failure = str(error).strip().rpartition("\n")[2] or type(error).__name__
+    return StepResult(tr(title), time.monotonic() - started, failure)
 
 
 def _make_plant(path: Path, progress: Progress) -> None:

@@ -42,5 +42,6 @@ def test_nothing_is_tried_on_a_plant_that_could_not_be_made(monkeypatch):
 
 def test_the_steps_find_their_tags_in_a_chinese_example(monkeypatch, tmp_path):
     monkeypatch.setattr(language, "_current", "zh_CN")
-    steps = {step.title: step for step in selftest._SelfTest(tmp_path / "a.clearwell", InlineRunner()).steps(None)}
-    assert [steps[title].attempt(Progress()).failure for title in ("Import a workbook", "Raise an alarm")] == ["", ""]
+    steps = selftest._steps(tmp_path / "a.clearwell", InlineRunner(), None)
+    results = [selftest._attempt(title, steps[title], Progress()) for title in ("Import a workbook", "Raise an alarm")]
+    assert [result.failure for result in results] == ["", ""]
