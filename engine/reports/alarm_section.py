@@ -1,13 +1,14 @@
 """The period's alarms, with who dealt with each and what they said."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 
 from engine.alarms.wording import describe_condition, describe_entry, describe_limit, describe_state, name_of
 from engine.domain.alarms import Alarm, AlarmKind, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.reports.data import ReportData
-from engine.reports.document import Block, Cell, ReportColumn, ReportTable, Section, Text
+from engine.reports.document import Block, Cell, ReportColumn, ReportTable
 
 
 def alarm_tally(data: ReportData) -> str:
@@ -36,14 +37,10 @@ def status_table(data: ReportData) -> ReportTable:
     return ReportTable(tr("How each limit stands at {time}", time=format_time(data.made)), columns, tuple(rows))
 
 
-def alarm_section(data: ReportData) -> Section:
-    entries: dict[int, list[JournalEntry]] = defaultdict(list)
-    for entry in data.journal:
-        entries[entry.alarm_id].append(entry)
-    blocks: list[Block] = [_alarm_table(data.alarms, entries) if data.alarms else Text(_no_alarms(data))]
-    if about_no_alarm := entries[0]:
-        blocks.append(_change_table(about_no_alarm))
-    return Section(tr("Alarms"), tuple(blocks))
+def alarm_blocks(data: ReportData) -> Iterator[Block]:
+    yield _alarm_table(data) if data.alarms else _no_alarms(data)
+    if data.changes:
+        yield _change_table(data.changes)
 
 
 def _no_alarms(data: ReportData) -> str:
@@ -52,7 +49,7 @@ def _no_alarms(data: ReportData) -> str:
     return tr("There were no alarms, but no tag in this report had both a limit and readings to check.")
 
 
-def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry]]) -> ReportTable:
+def _alarm_table(data: ReportData) -> ReportTable:
     columns = (
         ReportColumn(tr("Began"), 15),
         ReportColumn(tr("Ended"), 15),
@@ -65,21 +62,20 @@ def _alarm_table(alarms: tuple[Alarm, ...], entries: dict[int, list[JournalEntry
 
     def row(alarm: Alarm) -> tuple[Cell, ...]:
         condition = alarm.condition
-        comments = "\n".join(_comment(entry) for entry in entries[alarm.id] if entry.by or entry.comment)
+        comments = "\n".join(_comment(entry) for entry in data.entries[alarm.id] if entry.by or entry.comment)
         kind = name_of(alarm.kind), name_of(alarm.priority)
         return condition.started, condition.ended, *kind, describe_condition(condition), describe_state(alarm), comments
 
-    return ReportTable("", columns, tuple(map(row, alarms)))
+    return ReportTable("", columns, tuple(map(row, data.alarms)))
 
 
 def _comment(entry: JournalEntry) -> str:
     template = tr("{event} by {name}, {time}: {comment}") if entry.comment else tr("{event} by {name}, {time}")
-    return template.format(
-        event=name_of(entry.event), name=entry.by, time=format_time(entry.time), comment=entry.comment
-    )
+    event, time = name_of(entry.event), format_time(entry.time)
+    return template.format(event=event, name=entry.by, time=time, comment=entry.comment)
 
 
-def _change_table(entries: list[JournalEntry]) -> ReportTable:
+def _change_table(entries: tuple[JournalEntry, ...]) -> ReportTable:
     columns = (
         ReportColumn(tr("Time"), 14),
         ReportColumn(tr("Event"), 14),

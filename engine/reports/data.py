@@ -11,7 +11,7 @@ from engine.domain.limits import Limit
 from engine.domain.tags import Tag
 from engine.permits.figures import PeriodFigure
 from engine.reports.periods import ReportPeriod
-from engine.reports.summary import Gap, PeriodSummary
+from engine.reports.summary import PeriodSummary
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class ReportData:
     """How each of the plant's limits stands as the report is made."""
     alarms: tuple[Alarm, ...]
     """Earliest first."""
-    journal: tuple[JournalEntry, ...]
-    """All that was done about those alarms, and the period's changes to limits and shelving."""
-    gaps: dict[Gap, list[str]]
+    entries: dict[int, tuple[JournalEntry, ...]]
+    """All that was done about each of those alarms, by its id."""
+    changes: tuple[JournalEntry, ...]
+    gaps: dict[pd.Interval, list[str]]
     """With the names of the tags that share each."""

@@ -11,11 +11,6 @@ Cell: TypeAlias = str | int | float | pd.Timestamp | None
 
 
 @dataclass(frozen=True)
-class Text:
-    text: str
-
-
-@dataclass(frozen=True)
 class ReportColumn:
     heading: str
     width: int = 12
@@ -51,7 +46,8 @@ class ReportChart:
     limits: tuple[LimitLine, ...]
 
 
-Block = Text | ReportTable | ReportChart
+Block = str | ReportTable | ReportChart
+"""A string is a paragraph."""
 
 
 @dataclass(frozen=True)

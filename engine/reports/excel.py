@@ -21,7 +21,7 @@ from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
 from engine.reports import colours
 from engine.reports.axes import time_ticks, value_ticks
-from engine.reports.document import Cell, Document, ReportChart, ReportColumn, ReportTable, Text
+from engine.reports.document import Cell, Document, ReportChart, ReportColumn, ReportTable
 
 _TIME_FORMAT = "yyyy-mm-dd hh:mm"
 _CHART_ROWS = 19  # the rows that a chart of 9 cm covers
@@ -41,8 +41,8 @@ def write_excel(document: Document, progress: Progress) -> bytes:
         progress.report(index / len(pages))
         for block in section.blocks:
             match block:
-                case Text():
-                    page.add_line(block.text)
+                case str():
+                    page.add_line(block)
                 case ReportTable():
                     page.add_table(block)
                 case ReportChart():

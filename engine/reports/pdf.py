@@ -21,7 +21,7 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
 from engine.reports import colours
-from engine.reports.document import Block, Cell, Document, ReportChart, ReportColumn, ReportTable, Text
+from engine.reports.document import Block, Cell, Document, ReportChart, ReportColumn, ReportTable
 from engine.reports.pdf_chart import TrendDrawing, colour
 
 _FONT = "WenQuanYiMicroHei"
@@ -87,8 +87,8 @@ def _register_font() -> None:
 
 def _flowables(block: Block) -> list[platypus.Flowable]:
     match block:
-        case Text():
-            return [_paragraph(block.text, _BODY)]
+        case str():
+            return [_paragraph(block, _BODY)]
         case ReportChart():
             return [TrendDrawing(block, _WIDTH, _FONT)]
         case ReportTable():

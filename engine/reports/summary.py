@@ -33,12 +33,6 @@ class PeriodSummary:
     in_class: tuple[tuple[ClassBand, pd.Timedelta], ...]
 
 
-@dataclass(frozen=True)
-class Gap:
-    start: pd.Timestamp
-    end: pd.Timestamp
-
-
 def summarise_period(
     evidence: Evidence, limits: Sequence[Limit], scale: ClassScale | None, period: ReportPeriod
 ) -> PeriodSummary:
@@ -78,15 +72,12 @@ def trend_of(readings: pd.DataFrame, interval: pd.Timedelta, period: ReportPerio
     return pd.Series(np.insert(drawn.values, breaks + 1, np.nan), pd.to_datetime(seconds, unit="s").round("ms"))
 
 
-def gaps_in(times: pd.Series, interval: pd.Timedelta, period: ReportPeriod) -> list[Gap]:
+def gaps_in(times: pd.Series, interval: pd.Timedelta, period: ReportPeriod) -> list[pd.Interval]:
     """Find the gaps up to the period's end. `times` begin with the last reading before the period, if any."""
     opening = [] if len(times) and times.iloc[0] <= period.start else [period.start]
-    edges = pd.DatetimeIndex(opening, tz=period.end.tz).append(
-        [pd.DatetimeIndex(times), pd.DatetimeIndex([period.end])]
-    )
-    starts, ends = edges[:-1], edges[1:]
-    is_gap = (ends - starts > gap_threshold(times, interval)) & (ends > period.start)
-    return list(map(Gap, starts[is_gap], ends[is_gap]))
+    first, last = (pd.DatetimeIndex(edge, tz=period.end.tz) for edge in (opening, [period.end]))
+    waits = pd.IntervalIndex.from_breaks(first.append([pd.DatetimeIndex(times), last]))
+    return list(waits[(waits.length > gap_threshold(times, interval)) & (waits.right > period.start)])
 
 
 def _within(readings: pd.DataFrame, period: ReportPeriod) -> pd.DataFrame:

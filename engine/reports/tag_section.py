@@ -13,23 +13,19 @@ from engine.domain.tags import Tag
 from engine.explanation.waterfall import waterfall
 from engine.permits.figures import PeriodFigure
 from engine.reports.data import ReportedForecast, TagReport
-from engine.reports.document import Block, Cell, ReportChart, ReportColumn, ReportTable, Section, Text
+from engine.reports.document import Block, Cell, ReportChart, ReportColumn, ReportTable
 from engine.reports.periods import ReportPeriod
 
 _HOUR = pd.Timedelta(hours=1)
 _FORECAST_ROWS = 6  # points spread over the horizon; the chart shows them all
 
 
-def tag_section(report: TagReport, period: ReportPeriod) -> Section:
-    return Section(report.tag.name, tuple(_blocks(report, period)))
-
-
-def _blocks(report: TagReport, period: ReportPeriod) -> Iterator[Block]:
+def tag_blocks(report: TagReport, period: ReportPeriod) -> Iterator[Block]:
     if len(report.trend) or report.latest_forecast:
         yield _chart(report, period)
     if not report.summary.count:
-        yield Text(tr("There are no readings in this period."))
-    yield from (Text(describe_limit(limit)) for limit in report.limits)
+        yield tr("There are no readings in this period.")
+    yield from map(describe_limit, report.limits)
     if report.summary.in_class and report.summary.covered:
         yield _class_table(report, period)
     if report.means:
@@ -38,7 +34,7 @@ def _blocks(report: TagReport, period: ReportPeriod) -> Iterator[Block]:
         yield _forecast_table(report.tag, report.latest_forecast)
         yield from _drivers(report.tag, report.latest_forecast)
     else:
-        yield Text(tr("No forecast was issued for this period."))
+        yield tr("No forecast was issued for this period.")
 
 
 def _chart(report: TagReport, period: ReportPeriod) -> ReportChart:
@@ -57,9 +53,8 @@ def _chart(report: TagReport, period: ReportPeriod) -> ReportChart:
         for index, level in enumerate(limit.levels)
     )
     # In the hour that repeats in autumn, a later time can read earlier.
-    return ReportChart(
-        report.tag.name, report.tag.unit, start, end if end > start else start + _HOUR, report.trend, band, lines
-    )
+    end = end if end > start else start + _HOUR
+    return ReportChart(report.tag.name, report.tag.unit, start, end, report.trend, band, lines)
 
 
 def _class_table(report: TagReport, period: ReportPeriod) -> ReportTable:
@@ -120,7 +115,7 @@ def _drivers(tag: Tag, reported: ReportedForecast) -> Iterator[Block]:
     rows += [(bar.name, bar.value, bar.reason) for bar in parts.bars]
     rows.append((parts.total_name, parts.total, None))
     yield ReportTable(tr("Drivers of the forecast for {time}", time=format_time(parts.time)), columns, tuple(rows))
-    yield Text(parts.summary)
+    yield parts.summary
 
 
 def _in_unit(heading: str, tag: Tag) -> str:

@@ -18,7 +18,7 @@ from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
 from engine.reports.data import ReportData, ReportedForecast, TagReport
 from engine.reports.periods import ReportPeriod
-from engine.reports.summary import Gap, gaps_in, summarise_period, trend_of
+from engine.reports.summary import gaps_in, summarise_period, trend_of
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_history, journal_entries, limit_statuses
 from engine.workflows.alarms.limits import class_scale, limits_of
@@ -41,7 +41,6 @@ def gather_report_data(
         progress.report(0.5 * index / len(tags), tag.name)
         shown.append(_tag_report(workspace, tag, period))
     records = sorted(alarm_history(workspace, period.start, period.end), key=lambda each: each.alarm.condition.started)
-    changes = [entry for entry in journal_entries(workspace, period.start, period.end) if not entry.alarm_id]
     return ReportData(
         plant=workspace.plant.path.stem,
         simulated=plant_details(workspace).simulated,
@@ -51,7 +50,8 @@ def gather_report_data(
         tags=tuple(shown),
         statuses=tuple(limit_statuses(workspace)),
         alarms=tuple(record.alarm for record in records),
-        journal=(*(entry for record in records for entry in record.entries), *changes),
+        entries={record.alarm.id: record.entries for record in records},
+        changes=tuple(entry for entry in journal_entries(workspace, period.start, period.end) if not entry.alarm_id),
         gaps=_gaps(workspace, period, progress.part(0.5, 1)),
     )
 
@@ -97,7 +97,7 @@ def _reported_forecast(
     return ReportedForecast(forecast, (summary.text, *cautions(forecast, period.end)), summary.step)
 
 
-def _gaps(workspace: Workspace, period: ReportPeriod, progress: Progress) -> dict[Gap, list[str]]:
+def _gaps(workspace: Workspace, period: ReportPeriod, progress: Progress) -> dict[pd.Interval, list[str]]:
     tags = [tag for tag in list_tags(workspace) if not tag.sum_of]
     gaps = defaultdict(list)
     for index, tag in enumerate(tags):

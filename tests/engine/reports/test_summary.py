@@ -8,7 +8,7 @@ from engine.domain.limits import ClassScale, Level, Limit
 from engine.domain.readings import make_readings
 from engine.permits.evidence import evidence_of
 from engine.reports.periods import ReportPeriod
-from engine.reports.summary import Gap, gaps_in, summarise_period, trend_of
+from engine.reports.summary import gaps_in, summarise_period, trend_of
 from tests.alarm_plant import HOUR, at
 
 SCALE = ClassScale(Side.ABOVE, (Level(1.0, "III"), Level(1.5, "IV")), ("", ""))
@@ -80,7 +80,7 @@ def test_no_readings_give_no_figures():
 def test_gaps(hours, gaps):
     found = gaps_in(readings(hours, 1.0)["time"], HOUR, ReportPeriod(at(0), at(20)))
 
-    assert found == [Gap(at(start), at(end)) for start, end in gaps]
+    assert found == [pd.Interval(at(start), at(end)) for start, end in gaps]
 
 
 def test_a_thinned_trend_keeps_its_peak_its_dip_and_its_gap():

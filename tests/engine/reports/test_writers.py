@@ -12,7 +12,7 @@ from engine.domain.forecasts import Side
 from engine.domain.limits import LimitLine
 from engine.domain.progress import Progress
 from engine.reports.axes import value_ticks
-from engine.reports.document import Document, ReportChart, ReportColumn, ReportTable, Section, Text
+from engine.reports.document import Document, ReportChart, ReportColumn, ReportTable, Section
 from engine.reports.formats import render
 from tests.report_files import pdf_pages, sheet_rows
 
@@ -32,7 +32,7 @@ def written(suffix, *sections, text="Report"):
 
 
 def everywhere(text):
-    return Section(text, (Text(text), ReportTable(text, (ReportColumn(text, 60),), ((text,),)), chart([1, 2], text)))
+    return Section(text, (text, ReportTable(text, (ReportColumn(text, 60),), ((text,),)), chart([1, 2], text)))
 
 
 @pytest.mark.parametrize("text", AWKWARD)
