@@ -10,7 +10,6 @@ from engine.alarms.wording.tags import describe_edit
 from engine.cli.shared.changes import changing_plant
 from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TargetOption
 from engine.cli.shared.output import output_csv, print_table
-from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
@@ -42,17 +41,9 @@ def list_tags(plant: PlantArgument, out: OutOption = None) -> None:
             return
         described = [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Lab delay")]
         print_table([*described, tr("In advance"), tr("Watched"), tr("Comes from")], rows)
-        for exclusion in exclusions.list_exclusions(workspace):
-            print(
-                tr(
-                    "Exclusion {number}: {tags}, from {start} to {end}: {note}",
-                    number=exclusion.id,
-                    tags=exclusions.excluded_names(workspace, exclusion),
-                    start=format_time(exclusion.start),
-                    end=format_time(exclusion.end),
-                    note=exclusion.note,
-                )
-            )
+        for each in exclusions.list_exclusions(workspace):
+            words = {"number": each.id, "note": each.note, **exclusions.exclusion_words(workspace, each)}
+            print(tr("Exclusion {number}: {tags}, from {start} to {end}: {note}", **words))
 
 
 @command.command("set")

@@ -7,7 +7,7 @@ from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag
 from engine.plant.tags import TAGS
-from engine.workflows.alarms.limits import all_limits, limits_of
+from engine.workflows.alarms.limits import all_limits
 from engine.workflows.workspace import Workspace
 
 _LIMITS_NAMED = 6  # as many as a confirmation has room for
@@ -29,17 +29,12 @@ def limits_depending_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tu
 def describe_rejudging(workspace: Workspace, tag_ids: Iterable[int]) -> str:
     """Say which limits are judged again when these tags' readings change."""
     if limits := limits_depending_on(workspace, tag_ids):
-        heading = tr("These limits are judged again, which may raise or withdraw alarms:")
-        return format_limits(workspace, heading, limits)
+        return format_limits(tr("These limits are judged again, which may raise or withdraw alarms:"), limits)
     return tr("No limit depends on these readings.")
 
 
-def format_limits(workspace: Workspace, heading: str, limits: list[tuple[Tag, Limit]]) -> str:
-    """List limits under a heading, each in its tag's unit."""
-    lines = [heading]
-    for tag, limit in limits[:_LIMITS_NAMED]:
-        applied = next((each for each in limits_of(workspace, tag.id) if each.id == limit.id), limit)
-        lines.append(f"{tag.name} · {describe_limit(applied)}")
+def format_limits(heading: str, limits: list[tuple[Tag, Limit]]) -> str:
+    lines = [heading, *(f"{tag.name} · {describe_limit(limit)}" for tag, limit in limits[:_LIMITS_NAMED])]
     if len(limits) > _LIMITS_NAMED:
         lines.append(tr("And {count} more.", count=len(limits) - _LIMITS_NAMED))
     return "\n".join(lines)

@@ -20,12 +20,13 @@ def list_exclusions(workspace: Workspace) -> list[Exclusion]:
     return EXCLUSIONS.all(workspace.plant)
 
 
-def excluded_names(workspace: Workspace, exclusion: Exclusion) -> str:
-    return ", ".join(tag.name for tag in TAGS.all(workspace.plant) if exclusion.applies_to(tag))
+def exclusion_words(workspace: Workspace, exclusion: Exclusion) -> dict[str, str]:
+    """Return its `tags`, `start` and `end`, to fill a sentence with."""
+    tags = ", ".join(tag.name for tag in TAGS.all(workspace.plant) if exclusion.applies_to(tag))
+    return {"tags": tags, "start": format_time(exclusion.start), "end": format_time(exclusion.end)}
 
 
 def describe_excluding(workspace: Workspace, tags: list[Tag]) -> str:
-    """Say what excluding a period of these tags will do."""
     what = tr("Forecasts leave these readings out. They can still raise an alarm, but cannot show that a limit is met.")
     return f"{what}\n{describe_rejudging(workspace, [tag.id for tag in tags])}"
 
@@ -52,13 +53,7 @@ def exclude_period(workspace: Workspace, tags: list[Tag], first: str, last: str,
 
 
 def describe_taking_back(workspace: Workspace, exclusion: Exclusion) -> str:
-    """Say what taking an exclusion back will do."""
-    what = tr(
-        "The readings of {tags} from {start} to {end} count again.",
-        tags=excluded_names(workspace, exclusion),
-        start=format_time(exclusion.start),
-        end=format_time(exclusion.end),
-    )
+    what = tr("The readings of {tags} from {start} to {end} count again.", **exclusion_words(workspace, exclusion))
     return f"{what}\n{describe_rejudging(workspace, exclusion.tag_ids)}"
 
 
@@ -69,5 +64,5 @@ def take_back_exclusion(workspace: Workspace, exclusion: Exclusion, by: str, com
 
 
 def _journal(workspace: Workspace, event: Event, exclusion: Exclusion, by: str, comment: str) -> None:
-    period = f"{format_time(exclusion.start)} – {format_time(exclusion.end)}"
-    journal_change(workspace, event, excluded_names(workspace, exclusion), by, comment, period)
+    words = exclusion_words(workspace, exclusion)
+    journal_change(workspace, event, words["tags"], by, comment, "{start} – {end}".format_map(words))

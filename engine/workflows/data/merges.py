@@ -14,14 +14,8 @@ from engine.plant.readings import load_readings
 from engine.plant.records import Records
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.alarms.limits import limits_of
+from engine.workflows.data import merge_transfers
 from engine.workflows.data.affected_limits import describe_rejudging
-from engine.workflows.data.merge_transfers import (
-    describe_suppressions,
-    restore_on_separation,
-    state_species_of_limits,
-    transfer_on_merge,
-    with_species_stated,
-)
 from engine.workflows.data.tags import free_name, require_limits_apply, settle_sums
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
@@ -31,7 +25,6 @@ _ROUNDING = 0.01  # values converted between species agree to a hundredth, since
 
 
 def describe_merge(workspace: Workspace, kept_id: int, absorbed_id: int) -> str:
-    """Say what the merge will do."""
     kept, absorbed = get_tag(workspace.plant, kept_id), get_tag(workspace.plant, absorbed_id)
     _require_mergeable(workspace, kept, absorbed)
     lines = [tr("{kept} takes over the readings and limits of {absorbed}.", kept=kept.name, absorbed=absorbed.name)]
@@ -45,7 +38,7 @@ def describe_merge(workspace: Workspace, kept_id: int, absorbed_id: int) -> str:
                 count=count,
             )
         )
-    lines += describe_suppressions(workspace, kept, absorbed)
+    lines += merge_transfers.describe_suppressions(workspace, kept, absorbed)
     return "\n".join([*dict.fromkeys(lines), describe_rejudging(workspace, (kept_id, absorbed_id))])
 
 
@@ -79,8 +72,8 @@ def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int, by: str, co
         detail = f"{kept.label} + {absorbed.label} → {merged.label}"
         journal_change(workspace, Event.TAG_CHANGED, kept.name, by, comment, detail)
         if converted:
-            state_species_of_limits(workspace, absorbed)
-        transfer_on_merge(workspace, kept, absorbed, by, comment)
+            merge_transfers.state_species_of_limits(workspace, absorbed)
+        merge_transfers.transfer_on_merge(workspace, kept, absorbed, by, comment)
         TAGS.put(plant, kept.id, merged)
         TAGS.remove(plant, absorbed.id)
         _MERGED.put(plant, f"{kept.id}/{absorbed.id}", absorbed)
@@ -89,7 +82,6 @@ def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int, by: str, co
 
 
 def describe_separation(workspace: Workspace, tag_id: int) -> str:
-    """Say what taking back the merges into this tag will do."""
     tag = get_tag(workspace.plant, tag_id)
     what = tr(
         "{former} gets its readings, limits and later exports back. Readings imported meanwhile stay with {tag}.",
@@ -106,7 +98,7 @@ def separate_tags(workspace: Workspace, tag_id: int, by: str, comment: str = "")
         tag = get_tag(plant, tag_id)
         formers, shared = _absorbed_tags(workspace, tag), limits_of(workspace, tag_id)
         if tag.converted:
-            shared = [with_species_stated(tag, limit) for limit in shared]
+            shared = [merge_transfers.with_species_stated(tag, limit) for limit in shared]
         detail = f"{tag.name} → {' + '.join(each.name for each in (tag, *formers))}"
         journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, detail)
         theirs = {name for former in formers for name in former.imported_as}
@@ -115,7 +107,7 @@ def separate_tags(workspace: Workspace, tag_id: int, by: str, comment: str = "")
         for former in formers:
             TAGS.put(plant, former.id, replace(former, name=free_name(workspace, former.name)))
             _MERGED.remove(plant, f"{tag_id}/{former.id}")
-            restore_on_separation(workspace, tag, former, shared, by, comment)
+            merge_transfers.restore_on_separation(workspace, tag, former, shared, by, comment)
 
 
 def _absorbed_tags(workspace: Workspace, tag: Tag) -> list[Tag]:

@@ -17,8 +17,7 @@ from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.quantities.units import plain_unit, split_unit, tidy_unit
 from engine.domain.tags import Place, Tag
 from engine.plant.tags import TAGS, add_tags, get_tag
-from engine.plant.watches import WATCHES
-from engine.workflows.alarms.limits import all_limits, limits_of, remove_limit
+from engine.workflows.alarms.limits import all_limits, limits_of, stop_watching
 from engine.workflows.data.affected_limits import format_limits, limits_depending_on
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.signing import journal_change
@@ -67,7 +66,7 @@ def describe_editing(workspace: Workspace, tag_id: int) -> str:
     """Say which limits an edit of this tag may bear on, or nothing if there are none."""
     limits = limits_depending_on(workspace, [tag_id])
     heading = tr("After a change of unit, parameter or timing, these limits are judged again:")
-    return format_limits(workspace, heading, limits) if limits else ""
+    return format_limits(heading, limits) if limits else ""
 
 
 def create_tag(workspace: Workspace, heading: str) -> Tag:
@@ -109,12 +108,11 @@ def derive_sum(workspace: Workspace, name: str, part_ids: Sequence[int], by: str
 
 
 def describe_sum_removal(workspace: Workspace, tag_id: int) -> str:
-    """Say what removing a sum will do."""
     tag = _removable_sum(workspace, tag_id)
     what = tr("{tag} is removed, with its forecast. The tags that it adds up stay.", tag=tag.name)
     limits = [(owner, limit) for owner, limit in all_limits(workspace) if owner.id == tag.id]
     heading = tr("These limits are removed, and raise no more alarms:")
-    return f"{what}\n{format_limits(workspace, heading, limits)}" if limits else what
+    return f"{what}\n{format_limits(heading, limits)}" if limits else what
 
 
 def remove_sum(workspace: Workspace, tag_id: int, by: str, comment: str = "") -> None:
@@ -122,10 +120,7 @@ def remove_sum(workspace: Workspace, tag_id: int, by: str, comment: str = "") ->
     with workspace.plant.transaction():
         tag = _removable_sum(workspace, tag_id)
         journal_change(workspace, Event.TAG_CHANGED, tag.name, by, comment, f"{tag.label} → –")
-        for owner, limit in all_limits(workspace):
-            if owner.id == tag.id:
-                remove_limit(workspace, limit.id, by, comment)
-        WATCHES.remove(workspace.plant, tag.id)
+        stop_watching(workspace, tag.id, by, comment)
         TAGS.remove(workspace.plant, tag.id)
 
 

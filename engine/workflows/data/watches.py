@@ -37,7 +37,8 @@ def find_tag(workspace: Workspace, wanted: str) -> Tag:
 
 def list_watches(workspace: Workspace) -> list[tuple[Tag, Watch]]:
     """List the watched tags, in order of id. A tag with a limit is watched, however the limit was set."""
-    saved, limited = {watch.tag_id: watch for watch in WATCHES.all(workspace.plant)}, _limited_ids(workspace)
+    saved = {watch.tag_id: watch for watch in WATCHES.all(workspace.plant)}
+    limited = {limit.tag_id for limit in LIMITS.all(workspace.plant)}
     return [
         (tag, saved.get(tag.id) or Watch(tag.id))
         for tag in list_tags(workspace)
@@ -53,10 +54,6 @@ def watch_of(workspace: Workspace, tag_id: int) -> Watch:
 def save_watch(workspace: Workspace, watch: Watch) -> None:
     get_tag(workspace.plant, watch.tag_id)
     WATCHES.put(workspace.plant, watch.tag_id, watch)
-
-
-def _limited_ids(workspace: Workspace) -> set[int]:
-    return {limit.tag_id for limit in LIMITS.all(workspace.plant)}
 
 
 def _names(tags: list[Tag]) -> str:

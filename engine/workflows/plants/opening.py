@@ -1,7 +1,7 @@
 """Creating and opening plants, and the few facts that describe one."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,18 +37,14 @@ def open_or_create_plant(path: Path, zone: str | None = None) -> Iterator[Worksp
     """Open a plant, or create one that is removed again if the work inside fails and has stored nothing."""
     is_new = not path.exists()
     workspace = create_plant(path, zone) if is_new else open_plant(path)
-    is_unwanted = False
-    try:
-        with workspace:
-            try:
-                _require_zone(workspace, zone)
-                yield workspace
-            except BaseException:
-                is_unwanted = is_new and not load_imports(workspace.plant, 1)
-                raise
-    finally:
-        if is_unwanted:
-            remove_database(path)
+    with ExitStack() as once_closed, workspace:
+        try:
+            _require_zone(workspace, zone)
+            yield workspace
+        except BaseException:
+            if is_new and not load_imports(workspace.plant, 1):
+                once_closed.callback(remove_database, path)
+            raise
 
 
 def plant_details(workspace: Workspace) -> PlantDetails:
