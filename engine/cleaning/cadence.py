@@ -48,9 +48,8 @@ def latest_cadence(readings: pd.DataFrame) -> Cadence:
             return earlier
     if np.isclose(np.diff(times[sample]), latest.logged, rtol=0.1).mean() >= 0.5:
         return latest
-    usual = int(
-        _quick_quantile(np.diff(times), 0.5)
-    )  # uneven times need a longer look, or the answer would change daily
+    # Uneven times need a longer look, or the answer would change daily.
+    usual = int(_quick_quantile(np.diff(times), 0.5))
     return Cadence(usual, usual)
 
 
@@ -131,9 +130,8 @@ def _update_period(
     if (np.diff(updates) > 1).mean() < 0.5:  # nothing was held between them: it was logged more slowly then
         return None
     sizes = np.abs(values[updates] - values[updates - 1])
-    varied = (
-        _quick_quantile(sizes, 0.75) > 1.5 * sizes.min()
-    )  # unlike a ramp climbing digit by digit, or a pump on a timer
+    # The steps of a ramp climbing digit by digit, or of a pump on a timer, are all alike.
+    varied = _quick_quantile(sizes, 0.75) > 1.5 * sizes.min()
     level = _quick_quantile(np.abs(values[updates[1:] - 1] - values[updates[:-1]]), 0.75) <= jitter
     return period if varied and level else None
 

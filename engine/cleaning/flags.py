@@ -30,9 +30,8 @@ def flag_readings(
     if warnings:
         flags |= jumps(times, values, held) | drop_outs(times, find_zero_runs(readings, tag), tag)
     lowest, highest = physical.possible
-    impossible = (
-        (values < lowest - physical.offset) | (values > highest) | ((values == 0) & exact & physical.never_zero)
-    )
+    impossible = (values < lowest - physical.offset) | (values > highest)
+    impossible |= (values == 0) & exact & physical.never_zero
     quality = readings["quality"].to_numpy()
     for flag, where in (
         (Flag.HELD, held),

@@ -36,9 +36,9 @@ def sum_readings(parts: Sequence[tuple[Tag, pd.DataFrame]], whole: Tag) -> pd.Da
 
     below = (stacked("qualifier") == Qualifier.BELOW).all(axis=0)
     above = (stacked("qualifier") == Qualifier.ABOVE).any(axis=0)
-    unit = unit_of_sum(whole, [tag for tag, _ in parts])
-    total = np.sum([_in_unit(usable_values(readings), unit_of(tag), unit) for tag, readings in taken], axis=0)
-    at_most = np.sum([_in_unit(readings["value"].to_numpy(), unit_of(tag), unit) for tag, readings in taken], axis=0)
+    tags = [tag for tag, _ in parts]
+    total = np.sum([part_in_sum(usable_values(rows), tag, whole, tags) for tag, rows in taken], axis=0)
+    at_most = np.sum([part_in_sum(rows["value"].to_numpy(), tag, whole, tags) for tag, rows in taken], axis=0)
     flags, held = stacked("flags"), np.uint16(Flag.HELD)
     return make_readings(
         times[complete],
@@ -62,7 +62,8 @@ def unit_of_sum(whole: Tag, parts: Sequence[Tag]) -> FullUnit:
 
 def part_in_sum(values: np.ndarray, part: Tag, whole: Tag, parts: Sequence[Tag]) -> np.ndarray:
     """Convert one part's values to what they add to the sum."""
-    return _in_unit(values, unit_of(part), unit_of_sum(whole, parts))
+    unit, wanted = unit_of(part), unit_of_sum(whole, parts)
+    return unit.convert(values, wanted) if unit.converts_to(wanted) else values
 
 
 def _by_date(readings: pd.DataFrame, dates: pd.Series) -> pd.DataFrame:
@@ -80,7 +81,3 @@ def _latest_rows(readings: pd.DataFrame, times: pd.DatetimeIndex) -> np.ndarray:
     own, wanted = microseconds(readings["time"]), microseconds(times)
     rows = np.searchsorted(own, wanted, "right") - 1
     return np.where(rows >= np.searchsorted(own, wanted - _SAME_SAMPLE, "right"), rows, -1)
-
-
-def _in_unit(values: np.ndarray, unit: FullUnit, to: FullUnit) -> np.ndarray:
-    return unit.convert(values, to) if unit.converts_to(to) else values

@@ -19,9 +19,8 @@ def jumps(times: np.ndarray, values: np.ndarray, held: np.ndarray) -> np.ndarray
     sudden = (change > 3 * np.roll(change, 1)) & (change > 3 * np.roll(change, 2)) & (values[moved - 1] != 0)
     sudden[:_CHANGES_COMPARED] = False
     candidates = np.flatnonzero(sudden)
-    candidates = candidates[
-        times[moved[candidates]] - times[moved[candidates - _CHANGES_COMPARED]] <= MEMORY + LONGEST_EPISODE
-    ]
+    reach = times[moved[candidates]] - times[moved[candidates - _CHANGES_COMPARED]]
+    candidates = candidates[reach <= MEMORY + LONGEST_EPISODE]
 
     for batch in np.array_split(candidates, len(candidates) // _BATCH + 1):
         usual = np.sort(preceding(change, batch, _CHANGES_COMPARED))[:, -3]
