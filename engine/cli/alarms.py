@@ -1,8 +1,5 @@
 """The `clearwell alarms` commands: list, acknowledge, shelve, and look back."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
@@ -16,14 +13,14 @@ from engine.alarms.wording import (
     describe_with_note,
     name_of,
 )
-from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TestFromOption
+from engine.cli.shared import options
+from engine.cli.shared.changes import checked_plant
 from engine.cli.shared.output import output_csv, print_table, progress_bar
 from engine.domain.clock import format_time
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.workflows.alarms import handling, shelving
-from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.limits import get_limit
 from engine.workflows.alarms.review import USUAL_PROBABILITIES, replay_rows, replay_table, replay_warnings
 from engine.workflows.plants.opening import open_plant
@@ -31,19 +28,20 @@ from engine.workflows.workspace import Workspace
 
 command = typer.Typer(help="List, acknowledge, shelve and replay alarms.", no_args_is_help=True, rich_markup_mode=None)
 
-Numbers = Annotated[list[int], typer.Argument(metavar="NUMBER...", help="As `alarms list` shows them.")]
+_NUMBERS = typer.Argument(metavar="NUMBER...", help="As `alarms list` shows them.")
+Numbers = Annotated[list[int], _NUMBERS]
 SinceOption = Annotated[str | None, typer.Option(metavar="TIME", help="Leave out what is older.")]
 
 
 @command.command("list")
 def list_alarms(
-    plant: PlantArgument,
+    plant: options.Plant,
     history: Annotated[bool, typer.Option("--history", help="Include those that are over.")] = False,
     since: SinceOption = None,
-    out: OutOption = None,
+    out: options.Out = None,
 ) -> None:
     """Show the alarms that stand or wait to be acknowledged."""
-    with _checked(plant) as workspace:
+    with checked_plant(plant) as workspace:
         found, now = handling.open_alarms(workspace), workspace.clock.now()
         if history or since:
             found = [record.alarm for record in handling.alarm_history(workspace, _time(workspace, since))]
@@ -59,9 +57,8 @@ def list_alarms(
             for alarm in found
         ]
         if out:
-            output_csv(
-                workspace, pd.DataFrame(rows, columns=["number", "kind", "priority", "state", "began", "alarm"]), out
-            )
+            columns = ["number", "kind", "priority", "state", "began", "alarm"]
+            output_csv(workspace, pd.DataFrame(rows, columns=columns), out)
         elif rows:
             headings = [tr("Number"), tr("Kind"), tr("Priority"), tr("State"), tr("Began"), tr("Alarm")]
             print_table(headings, [(*cells, format_time(began), text) for *cells, began, text in rows])
@@ -71,13 +68,11 @@ def list_alarms(
 
 @command.command()
 def acknowledge(
-    plant: PlantArgument,
-    numbers: Annotated[
-        list[int] | None, typer.Argument(metavar="NUMBER...", help="As `alarms list` shows them.")
-    ] = None,
+    plant: options.Plant,
+    numbers: Annotated[list[int] | None, _NUMBERS] = None,
     every: Annotated[bool, typer.Option("--all", help="All that were waiting when they were last listed.")] = False,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Acknowledge alarms, with a name and a comment."""
     if not numbers and not every:
@@ -90,11 +85,11 @@ def acknowledge(
 
 @command.command()
 def shelve(
-    plant: PlantArgument,
+    plant: options.Plant,
     numbers: Numbers,
     duration: Annotated[str, typer.Option("--for", metavar="D", help="How long, such as 8h.")],
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Silence alarms, and their recurrences, for a while."""
     with open_plant(plant) as workspace:
@@ -104,7 +99,7 @@ def shelve(
 
 
 @command.command("out-of-service")
-def out_of_service(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: CommentOption = "") -> None:
+def out_of_service(plant: options.Plant, numbers: Numbers, by: options.By = "", comment: options.Comment = "") -> None:
     """Silence the tags or sources behind these alarms until they are restored."""
     with open_plant(plant) as workspace:
         shelving.take_out_of_service(workspace, numbers, by, comment)
@@ -112,7 +107,7 @@ def out_of_service(plant: PlantArgument, numbers: Numbers, by: ByOption = "", co
 
 
 @command.command()
-def restore(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: CommentOption = "") -> None:
+def restore(plant: options.Plant, numbers: Numbers, by: options.By = "", comment: options.Comment = "") -> None:
     """Unshelve alarms, or return their tags or sources to service."""
     with open_plant(plant) as workspace:
         for number in numbers:
@@ -122,9 +117,9 @@ def restore(plant: PlantArgument, numbers: Numbers, by: ByOption = "", comment: 
 
 
 @command.command()
-def journal(plant: PlantArgument, since: SinceOption = None, out: OutOption = None) -> None:
+def journal(plant: options.Plant, since: SinceOption = None, out: options.Out = None) -> None:
     """Write the journal as CSV: what happened to alarms and limits, and who did it."""
-    with _checked(plant) as workspace:
+    with checked_plant(plant) as workspace:
         rows = [
             (each.time, each.event, each.alarm_id, each.subject, each.by, each.comment, describe_entry(each))
             for each in handling.journal_entries(workspace, _time(workspace, since))
@@ -135,13 +130,13 @@ def journal(plant: PlantArgument, since: SinceOption = None, out: OutOption = No
 
 @command.command()
 def replay(
-    plant: PlantArgument,
+    plant: options.Plant,
     number: Annotated[int, typer.Argument(metavar="LIMIT", help="The limit's number, as `limits list` shows it.")],
     warn_at: Annotated[
         list[int] | None, typer.Option(metavar="PERCENT", min=1, max=99, help="A warning probability to score.")
     ] = None,
-    test_from: TestFromOption = None,
-    out: OutOption = None,
+    test_from: options.TestFrom = None,
+    out: options.Out = None,
 ) -> None:
     """Count the past breaches that forecasts would have warned of, and the false warnings, beside a plain pre-alarm."""
     probabilities = [percent / 100 for percent in warn_at] if warn_at else USUAL_PROBABILITIES
@@ -153,14 +148,6 @@ def replay(
             output_csv(workspace, replay_table(past, probabilities), out)
     print(f"{describe_limit(limit)}\n{describe_replay(past)}")
     print_table(*replay_rows(past, probabilities))
-
-
-@contextmanager
-def _checked(plant: Path) -> Iterator[Workspace]:
-    with open_plant(plant) as workspace:
-        with progress_bar() as progress:
-            evaluate_alarms(workspace, progress)
-        yield workspace
 
 
 def _time(workspace: Workspace, text: str | None) -> pd.Timestamp | None:

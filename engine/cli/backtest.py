@@ -1,14 +1,6 @@
 """The `clearwell backtest` command."""
 
-from engine.cli.shared.options import (
-    HorizonOption,
-    ModelOption,
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    TestFromOption,
-)
+from engine.cli.shared import options
 from engine.cli.shared.output import output_csv, print_table, progress_bar
 from engine.cli.shared.watches import chosen_watch
 from engine.domain.clock import format_time
@@ -21,13 +13,13 @@ from engine.workflows.plants.opening import open_plant
 
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
-    step: StepOption = None,
-    horizon: HorizonOption = None,
-    model: ModelOption = None,
-    test_from: TestFromOption = None,
-    out: OutOption = None,
+    plant: options.Plant,
+    target: options.Target,
+    step: options.Step = None,
+    horizon: options.Horizon = None,
+    model: options.Model = None,
+    test_from: options.TestFrom = None,
+    out: options.Out = None,
 ) -> None:
     """Replay live use over history, and score it beside the simple rules. --out writes every forecast."""
     with open_plant(plant) as workspace:

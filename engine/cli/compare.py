@@ -4,24 +4,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from engine.cli.shared.options import (
-    ByOption,
-    CommentOption,
-    HorizonOption,
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    TestFromOption,
-)
+from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, print_table, progress_bar
-from engine.cli.shared.watches import change_model, chosen_watch
+from engine.cli.shared.watches import change_model, chosen_watch, with_options
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
-from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr, translatable
 from engine.domain.numbers import format_number
-from engine.domain.watches import Watch
 from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.studies.plans import StudyKind
 from engine.workflows.analysis.studies import Study, open_study, run_study
@@ -40,23 +29,23 @@ _PRINTED = {
 
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
+    plant: options.Plant,
+    target: options.Target,
     study: Annotated[
         Literal["leaderboard", "schemes", "windows", "ablation", "reduced"], typer.Option(help="Which study.")
     ] = "leaderboard",
     model: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A model to take part; repeat it, or use commas.")
     ] = None,
-    step: StepOption = None,
-    horizon: HorizonOption = None,
-    test_from: TestFromOption = None,
+    step: options.Step = None,
+    horizon: options.Horizon = None,
+    test_from: options.TestFrom = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start again instead of resuming.")] = False,
     use: Annotated[str | None, typer.Option(metavar="NAME", help="Only put this model in service.")] = None,
     restore: Annotated[bool, typer.Option("--restore", help="Only put the previous model back in service.")] = False,
-    out: OutOption = None,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    out: options.Out = None,
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Backtest several models beside the simple rules, or run a paper's study. --out writes every measure."""
     with open_plant(plant) as workspace:
@@ -66,7 +55,7 @@ def command(
             change_model(workspace, watch.tag_id, choice, by, comment)
             return
         kind = StudyKind(study)
-        models = [_named(watch, name.strip()) for names in model or () for name in names.split(",")]
+        models = [with_options(watch, model=name.strip()).model for names in model or () for name in names.split(",")]
         if kind is StudyKind.LEADERBOARD and not models:
             models = usual_rivals(workspace, watch.tag_id)
         start = None if test_from is None else workspace.clock.parse(test_from)
@@ -83,10 +72,6 @@ def command(
         if out is not None:
             output_csv(workspace, finished.scoreboard, out)
     _print(finished)
-
-
-def _named(watch: Watch, name: str) -> ModelChoice:
-    return watch.model if name == watch.model.label else choice_named(name)
 
 
 def _print(study: Study) -> None:

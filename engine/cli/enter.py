@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
-from engine.cli.shared.options import ByOption, CommentOption, PlantArgument, TargetOption
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.workflows.data.watches import find_tag
@@ -13,8 +13,8 @@ from engine.workflows.ingest.lab_results import ResultExistsError, correct_resul
 
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
+    plant: options.Plant,
+    target: options.Target,
     time: Annotated[str, typer.Option("--time", metavar="TIME", help="When the sample was taken, or only the date.")],
     result: Annotated[str, typer.Option(metavar="VALUE", help="Such as 1.8, <0.05 or 1800 µg/L.")],
     new_tag: Annotated[bool, typer.Option("--new-tag", help='Create the tag, such as "Outlet TN (mg/L)".')] = False,
@@ -22,8 +22,8 @@ def command(
     corrects: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Replace that result of this time: 1 for the first.")
     ] = None,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Type in a lab result. `undo` takes it back."""
     if corrects and (further or new_tag):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.shared.options import ModelOption, OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch, with_options
 from engine.forecasting.soft_sensor.replay import describe_estimates
@@ -14,14 +14,14 @@ from engine.workflows.plants.opening import open_plant
 
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
-    step: StepOption = None,
-    model: ModelOption = None,
+    plant: options.Plant,
+    target: options.Target,
+    step: options.Step = None,
+    model: options.Model = None,
     test_from: Annotated[
         str | None, typer.Option(metavar="TIME", help="Score it on results from then on; the later half if left out.")
     ] = None,
-    out: OutOption = None,
+    out: options.Out = None,
 ) -> None:
     """Estimate a tag's present value from other tags, and score that beside the last known result."""
     with open_plant(plant) as workspace:
@@ -33,9 +33,4 @@ def command(
             score = estimator.score(start, progress.part(0.5, 1))
         output_csv(workspace, forecast_table(estimate), out)
         now = workspace.clock.now()
-    for remark in (
-        describe_estimate(estimate, now),
-        *cautions(estimate, now),
-        describe_estimates(score, estimate.unit),
-    ):
-        note(remark)
+    note(describe_estimate(estimate, now), *cautions(estimate, now), describe_estimates(score, estimate.unit))

@@ -1,12 +1,12 @@
 """The `clearwell example` command."""
 
-from engine.cli.shared.options import PlantArgument
+from engine.cli.shared import options
 from engine.cli.shared.output import progress_bar
 from engine.domain.language import tr
 from engine.workflows.plants.example import create_example
 
 
-def command(plant: PlantArgument) -> None:
+def command(plant: options.Plant) -> None:
     """Write a simulated example plant, and its Excel exports beside it. Nothing is overwritten."""
     with progress_bar() as progress:
         exports = create_example(plant, progress)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.shared.options import HorizonOption, ModelOption, OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, print_table, progress_bar
 from engine.cli.shared.watches import chosen_watch, with_options
 from engine.domain.clock import format_time
@@ -18,21 +18,18 @@ from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.headlines import cautions
 from engine.workflows.plants.opening import open_plant
 
-AheadOption = Annotated[
-    str | None, typer.Option(metavar="D", help="The point to explain, such as 4h; the last if left out.")
-]
-EstimateOption = Annotated[bool, typer.Option("--estimate", help="Explain the present value's estimate instead.")]
-
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
-    step: StepOption = None,
-    horizon: HorizonOption = None,
-    model: ModelOption = None,
-    ahead: AheadOption = None,
-    estimate: EstimateOption = False,
-    out: OutOption = None,
+    plant: options.Plant,
+    target: options.Target,
+    step: options.Step = None,
+    horizon: options.Horizon = None,
+    model: options.Model = None,
+    ahead: Annotated[
+        str | None, typer.Option(metavar="D", help="The point to explain, such as 4h; the last if left out.")
+    ] = None,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Explain the present value's estimate instead.")] = False,
+    out: options.Out = None,
 ) -> None:
     """Say why the forecast is what it is, tag by tag. --out also gets the SHAP values of every point."""
     wanted = None if ahead is None else parse_duration(ahead)
@@ -46,19 +43,13 @@ def command(
         _print(waterfall(forecast, len(forecast.times) - 1 if wanted is None else step_at(forecast, wanted)))
         if out:
             output_csv(workspace, explanation_table(forecast), out)
-        for caution in cautions(forecast, workspace.clock.now()):
-            note(caution)
+        note(*cautions(forecast, workspace.clock.now()))
 
 
 def _print(shown: Waterfall) -> None:
     print(tr("{tag} at {time}", tag=shown.tag, time=format_time(shown.time)), shown.sentence, "", sep="\n")
     bars = [(bar.name, shown.amount(bar.value, signed=True), bar.reason) for bar in shown.bars]
-    print_table(
-        (tr("Source"), tr("Amount"), tr("What the model saw")),
-        [
-            (shown.base_name, shown.amount(shown.base), shown.base_reason),
-            *bars,
-            (shown.total_name, shown.amount(shown.total), ""),
-        ],
-    )
+    base = shown.base_name, shown.amount(shown.base), shown.base_reason
+    total = shown.total_name, shown.amount(shown.total), ""
+    print_table((tr("Source"), tr("Amount"), tr("What the model saw")), [base, *bars, total])
     print(f"\n{shown.summary}")

@@ -1,14 +1,13 @@
 """clearwell import"""
 
 from collections import Counter
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from engine.cli.shared import options
 from engine.cli.shared.changes import print_alarm_changes
-from engine.cli.shared.options import PlantArgument
 from engine.cli.shared.output import print_table, progress_bar
 from engine.domain.alarms import Alarm
 from engine.domain.clock import format_time
@@ -18,7 +17,7 @@ from engine.domain.language import tr
 from engine.service.plant_service import PlantService
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.ingest.importing import HeldBackError, ImportOptions, import_files
-from engine.workflows.ingest.summary import FileSummary, ImportSummary
+from engine.workflows.ingest.summary import FileSummary, ImportSummary, TagChange
 from engine.workflows.plants.opening import open_or_create_plant
 from engine.workflows.workspace import Workspace
 
@@ -27,16 +26,12 @@ _TAGS_SHOWN = 60
 _PLACES_SHOWN = 5
 
 
-class DateOrder(StrEnum):
-    DMY = "dmy"
-    MDY = "mdy"
-    YMD = "ymd"
-
-
 def command(
-    plant: PlantArgument,
+    plant: options.Plant,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports, or folders of them.")],
-    date_order: Annotated[DateOrder | None, typer.Option(help="For dates such as 03/04/2025.")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="For dates such as 03/04/2025.")
+    ] = None,
     year: Annotated[int | None, typer.Option(metavar="N", help="Of the earliest reading, if dates have none.")] = None,
     timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="A new plant's, such as Asia/Shanghai.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="E", help="Of text files, such as gb18030.")] = None,
@@ -94,26 +89,20 @@ def _print(summary: ImportSummary) -> None:
     print(summary.headline())
     changes = [change for change in summary.tags if change.added or change.corrected]
     if changes:
-        print_table(
-            (tr("Tag"), tr("Added"), tr("Corrected"), tr("From"), tr("To"), tr("Lab delay")),
-            (
-                (
-                    change.tag.label,
-                    change.added,
-                    change.corrected,
-                    format_time(change.earliest),
-                    format_time(change.latest),
-                    format_duration(change.tag.delay) if change.tag.delay else "0",
-                )
-                for change in changes[:_TAGS_SHOWN]
-            ),
-        )
+        headings = (tr("Tag"), tr("Added"), tr("Corrected"), tr("From"), tr("To"), tr("Lab delay"))
+        print_table(headings, map(_cells, changes[:_TAGS_SHOWN]))
     if len(changes) > _TAGS_SHOWN:
         print(tr("… and {count} more tags.", count=len(changes) - _TAGS_SHOWN))
     for file in summary.files:
         _print_skips(file)
     for note in summary.notes():
         print(note)
+
+
+def _cells(change: TagChange) -> tuple[object, ...]:
+    period = format_time(change.earliest), format_time(change.latest)
+    delay = format_duration(change.tag.delay) if change.tag.delay else "0"
+    return change.tag.label, change.added, change.corrected, *period, delay
 
 
 def _print_skips(file: FileSummary) -> None:

@@ -10,8 +10,8 @@ import typer
 
 from engine.alarms.profiles import standard_limits
 from engine.alarms.wording import describe_limit, describe_period, describe_preview, describe_settings
+from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
-from engine.cli.shared.options import ByOption, CommentOption, PlantArgument, TargetOption
 from engine.cli.shared.output import print_table
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
@@ -38,7 +38,7 @@ def _duration(about: str) -> object:
 
 
 @command.command("list")
-def list_limits(plant: PlantArgument) -> None:
+def list_limits(plant: options.Plant) -> None:
     """Show the plant's limits, and how each averaged one stands."""
     with open_plant(plant) as workspace:
         found = limits.all_limits(workspace)
@@ -56,8 +56,8 @@ def list_limits(plant: PlantArgument) -> None:
 
 @command.command("set")
 def set_limit(
-    plant: PlantArgument,
-    target: TargetOption,
+    plant: options.Plant,
+    target: options.Target,
     grade: Annotated[
         str | None, typer.Option("--class", "--grade", metavar="GRADE", help="A class, I to V, or a grade, 1A or 1B.")
     ] = None,
@@ -78,8 +78,8 @@ def set_limit(
     note: Annotated[str, typer.Option(metavar="TEXT", help="What to do when it alarms.")] = "",
     replaces: Annotated[int, typer.Option(metavar="NUMBER", help="The limit that this one takes the place of.")] = 0,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show how often history would have alarmed.")] = False,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Give a tag a class, a permit grade or a limit of the plant's own."""
     with (open_plant if dry_run else changing_plant)(plant) as workspace:
@@ -123,10 +123,10 @@ def set_limit(
 
 @command.command("remove")
 def remove_limit(
-    plant: PlantArgument,
+    plant: options.Plant,
     number: Annotated[int, typer.Argument(help="As `limits list` shows it.")],
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Remove a limit. The journal keeps it, and its alarms."""
     with open_plant(plant) as workspace:

@@ -1,6 +1,6 @@
 """The `clearwell rank` command."""
 
-from engine.cli.shared.options import OutOption, PlantArgument, StepOption, TargetOption
+from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch
 from engine.domain.durations import format_duration
@@ -10,7 +10,7 @@ from engine.workflows.analysis.ranking import rank_tags, ranking_table
 from engine.workflows.plants.opening import open_plant
 
 
-def command(plant: PlantArgument, target: TargetOption, step: StepOption = None, out: OutOption = None) -> None:
+def command(plant: options.Plant, target: options.Target, step: options.Step = None, out: options.Out = None) -> None:
     """Score every other tag by how much it tells of the target's level, each at its best lag."""
     with open_plant(plant) as workspace:
         watch = chosen_watch(workspace, target, step)

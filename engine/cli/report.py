@@ -8,7 +8,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.shared.options import PlantArgument
+from engine.cli.shared import options
 from engine.cli.shared.output import progress_bar
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
@@ -22,7 +22,7 @@ from engine.workflows.workspace import Workspace
 
 
 def command(
-    plant: PlantArgument,
+    plant: options.Plant,
     out: Annotated[list[Path], typer.Option(metavar="FILE", help="F.pdf or F.xlsx. Repeat it for both.")],
     period: Annotated[
         NamedPeriod | None, typer.Option(help="If left out, latest: the seven days up to the newest reading.")

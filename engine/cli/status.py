@@ -3,19 +3,16 @@
 import pandas as pd
 
 from engine.alarms.wording import describe_limit, name_of
-from engine.cli.shared.options import OutOption, PlantArgument
-from engine.cli.shared.output import output_csv, print_table, progress_bar
+from engine.cli.shared import options
+from engine.cli.shared.changes import checked_plant
+from engine.cli.shared.output import output_csv, print_table
 from engine.domain.language import tr
-from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import limit_statuses
-from engine.workflows.plants.opening import open_plant
 
 
-def command(plant: PlantArgument, out: OutOption = None) -> None:
+def command(plant: options.Plant, out: options.Out = None) -> None:
     """Check every limit, and show whether it is ok, in breach or unknown, and why."""
-    with open_plant(plant) as workspace:
-        with progress_bar() as progress:
-            evaluate_alarms(workspace, progress)
+    with checked_plant(plant) as workspace:
         statuses = limit_statuses(workspace)
         if out:
             rows = [(each.limit.id, each.tag.name, each.status.value, each.reason) for each in statuses]

@@ -7,8 +7,8 @@ import pandas as pd
 import typer
 
 from engine.alarms.wording.tags import describe_edit
+from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
-from engine.cli.shared.options import ByOption, CommentOption, OutOption, PlantArgument, TargetOption
 from engine.cli.shared.output import output_csv, print_table
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
@@ -31,7 +31,7 @@ _NONE = "none"
 
 
 @command.command("list")
-def list_tags(plant: PlantArgument, out: OutOption = None) -> None:
+def list_tags(plant: options.Plant, out: options.Out = None) -> None:
     """Show the plant's tags, and the periods that are excluded."""
     with open_plant(plant) as workspace:
         found, watched = watches.list_tags(workspace), {tag.id for tag, _ in watches.list_watches(workspace)}
@@ -48,16 +48,16 @@ def list_tags(plant: PlantArgument, out: OutOption = None) -> None:
 
 @command.command("set")
 def set_tag(
-    plant: PlantArgument,
-    target: TargetOption,
+    plant: options.Plant,
+    target: options.Target,
     unit: Annotated[str | None, typer.Option(metavar="U", help="What the numbers already are in.")] = None,
     parameter: Annotated[str | None, typer.Option(metavar="CODE", help="Such as TN or NH3N, or none.")] = None,
     place: Annotated[str | None, typer.Option(metavar="WHERE", help="inlet, process, outlet or none.")] = None,
     lab_delay: Annotated[str | None, typer.Option(metavar="D", help="Until a result is known; 0 for none.")] = None,
     known_ahead: Annotated[bool | None, typer.Option(help="Its values are given in advance.")] = None,
     watch: Annotated[bool | None, typer.Option(help="Forecast it, and show it on the Overview.")] = None,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Say what a tag measures, where and when, or watch it."""
     if all(option is None for option in (unit, parameter, place, lab_delay, known_ahead, watch)):
@@ -87,7 +87,7 @@ def set_tag(
 
 @command.command()
 def rename(
-    plant: PlantArgument, tag: TagArgument, name: NameArgument, by: ByOption = "", comment: CommentOption = ""
+    plant: options.Plant, tag: TagArgument, name: NameArgument, by: options.By = "", comment: options.Comment = ""
 ) -> None:
     """Rename a tag. Exports with the old heading still reach it."""
     with changing_plant(plant) as workspace:
@@ -97,11 +97,11 @@ def rename(
 
 @command.command()
 def merge(
-    plant: PlantArgument,
+    plant: options.Plant,
     tag: TagArgument,
     into: Annotated[str, typer.Argument(metavar="INTO", help="The tag whose name is kept.")],
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Make one tag of two names for the same measurement."""
     with changing_plant(plant) as workspace:
@@ -112,7 +112,7 @@ def merge(
 
 
 @command.command()
-def separate(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: CommentOption = "") -> None:
+def separate(plant: options.Plant, tag: TagArgument, by: options.By = "", comment: options.Comment = "") -> None:
     """Take back the merges into a tag."""
     with changing_plant(plant) as workspace:
         tag_id = find_tag(workspace, tag).id
@@ -123,12 +123,12 @@ def separate(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment:
 
 @command.command()
 def derive(
-    plant: PlantArgument,
+    plant: options.Plant,
     name: NameArgument,
     first: Annotated[list[str], typer.Option("--sum", metavar="TAG", help="The tags to add up, one after another.")],
     others: Annotated[list[str] | None, typer.Argument(metavar="TAG...", help="The rest of those tags.")] = None,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Add a tag that is the sum of others, as in: derive PLANT TN --sum TKN NO3-N NO2-N"""
     with changing_plant(plant) as workspace:
@@ -138,7 +138,7 @@ def derive(
 
 
 @command.command()
-def remove(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: CommentOption = "") -> None:
+def remove(plant: options.Plant, tag: TagArgument, by: options.By = "", comment: options.Comment = "") -> None:
     """Remove a sum, with its limits. Its parts stay."""
     with changing_plant(plant) as workspace:
         tag_id = find_tag(workspace, tag).id
@@ -149,12 +149,12 @@ def remove(plant: PlantArgument, tag: TagArgument, by: ByOption = "", comment: C
 
 @command.command()
 def exclude(
-    plant: PlantArgument,
+    plant: options.Plant,
     target: Annotated[list[str], typer.Option(metavar="TAG", help="A tag; may be repeated.")],
     first: Annotated[str, typer.Option("--from", metavar="TIME", help="The period's first minute or day.")],
     last: Annotated[str, typer.Option("--to", metavar="TIME", help="Its last minute or day.")],
-    comment: CommentOption,
-    by: ByOption = "",
+    comment: options.Comment,
+    by: options.By = "",
 ) -> None:
     """Set a period's readings aside, as for a calibration."""
     with changing_plant(plant) as workspace:
@@ -166,10 +166,10 @@ def exclude(
 
 @command.command()
 def include(
-    plant: PlantArgument,
+    plant: options.Plant,
     number: Annotated[int, typer.Argument(help="The exclusion's, as `tags list` shows it.")],
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Take an exclusion back."""
     with changing_plant(plant) as workspace:

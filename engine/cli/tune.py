@@ -6,17 +6,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.cli.shared.options import (
-    ByOption,
-    CommentOption,
-    HorizonOption,
-    ModelOption,
-    OutOption,
-    PlantArgument,
-    StepOption,
-    TargetOption,
-    TestFromOption,
-)
+from engine.cli.shared import options
 from engine.cli.shared.output import output_csv, progress_bar
 from engine.cli.shared.watches import change_model, chosen_watch
 from engine.domain.durations import parse_duration
@@ -27,21 +17,21 @@ from engine.workflows.plants.opening import open_plant
 
 
 def command(
-    plant: PlantArgument,
-    target: TargetOption,
-    model: ModelOption = None,
+    plant: options.Plant,
+    target: options.Target,
+    model: options.Model = None,
     optimiser: Annotated[
         str | None, typer.Option(metavar="NAME", help="issa, ssa, pso, woa, boa, random; or grid, usual for trees.")
     ] = None,
     budget: Annotated[str, typer.Option(metavar="D", help="How long to search.")] = "5min",
     trials: Annotated[int | None, typer.Option(min=1, metavar="N", help="Also stop after this many trials.")] = None,
-    step: StepOption = None,
-    horizon: HorizonOption = None,
-    test_from: TestFromOption = None,
+    step: options.Step = None,
+    horizon: options.Horizon = None,
+    test_from: options.TestFrom = None,
     use: Annotated[bool, typer.Option("--use", help="Put the tuned model in service.")] = False,
-    out: OutOption = None,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    out: options.Out = None,
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Search for a model's best settings, never seeing the test period. Ctrl+C keeps the best so far."""
     with open_plant(plant) as workspace:

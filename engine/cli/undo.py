@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
-from engine.cli.shared.options import ByOption, CommentOption, PlantArgument
 from engine.cli.shared.output import print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
@@ -18,14 +18,14 @@ _LARGEST_NUMBER = 2**31 - 1  # the most that the plant file's integers hold
 
 
 def command(
-    plant: PlantArgument,
+    plant: options.Plant,
     number: Annotated[
         int | None,
         typer.Option("--import", metavar="NUMBER", min=1, max=_LARGEST_NUMBER, help="As --list shows it."),
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Only list the imports, with their numbers.")] = False,
-    by: ByOption = "",
-    comment: CommentOption = "",
+    by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Take back the last import, or the one that is named. Limits stay."""
     if listing:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from engine.cli.shared.options import PlantArgument
+from engine.cli.shared import options
 from engine.cli.shared.output import print_table
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
@@ -17,7 +17,7 @@ command = typer.Typer(help="Files whose readings wait on an answer, or that a wa
 
 
 @command.command("list")
-def list_files(plant: PlantArgument) -> None:
+def list_files(plant: options.Plant) -> None:
     """List the files that wait, and why. To answer for one, import it again with --answer."""
     with open_plant(plant) as workspace:
         rows = [(held.path, format_time(held.since), held.reason) for held in waiting_files(workspace)]
@@ -29,7 +29,7 @@ def list_files(plant: PlantArgument) -> None:
 
 @command.command("ignore")
 def ignore(
-    plant: PlantArgument,
+    plant: options.Plant,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help="As they are listed.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Every file that waits.")] = False,
 ) -> None:

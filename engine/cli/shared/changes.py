@@ -1,4 +1,4 @@
-"""What follows a command that changes a plant: the same as in the window."""
+"""Checks the alarms before a command shows them and after one changes the plant, as the window does."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +14,15 @@ from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
 _ALARMS_SHOWN = 10
+
+
+@contextmanager
+def checked_plant(path: Path) -> Iterator[Workspace]:
+    """Open a plant, and bring its alarms up to date."""
+    with open_plant(path) as workspace:
+        with progress_bar() as progress:
+            evaluate_alarms(workspace, progress)
+        yield workspace
 
 
 @contextmanager

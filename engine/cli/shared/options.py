@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
-PlantArgument = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
-TargetOption = Annotated[str, typer.Option(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
-StepOption = Annotated[str | None, typer.Option(metavar="D", help="Time between forecast points, such as 4h.")]
-HorizonOption = Annotated[str | None, typer.Option(metavar="D", help="How far ahead, such as 1d.")]
-ModelOption = Annotated[str | None, typer.Option(metavar="NAME", help="The model; auto unless another is in service.")]
-TestFromOption = Annotated[
+Plant = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
+Target = Annotated[str, typer.Option(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
+Step = Annotated[str | None, typer.Option(metavar="D", help="Time between forecast points, such as 4h.")]
+Horizon = Annotated[str | None, typer.Option(metavar="D", help="How far ahead, such as 1d.")]
+Model = Annotated[str | None, typer.Option(metavar="NAME", help="The model; auto unless another is in service.")]
+TestFrom = Annotated[
     str | None, typer.Option(metavar="TIME", help="Start of the test period; the last quarter if left out.")
 ]
-OutOption = Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the table here instead of printing it.")]
-ByOption = Annotated[
+Out = Annotated[Path | None, typer.Option(metavar="F.csv", help="Write the table here instead of printing it.")]
+By = Annotated[
     str,
     typer.Option(
         metavar="NAME",
@@ -23,4 +23,4 @@ ByOption = Annotated[
         callback=lambda name: name.strip() or getpass.getuser(),
     ),
 ]
-CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
+Comment = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]

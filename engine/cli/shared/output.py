@@ -39,9 +39,10 @@ def output_csv(workspace: Workspace, table: pd.DataFrame, out: Path | None) -> N
         write_csv(workspace, [table], out)
 
 
-def note(text: str) -> None:
-    """Print a remark on standard error, which keeps standard output a clean table."""
-    print(text, file=sys.stderr)
+def note(*remarks: str) -> None:
+    """Print remarks on standard error, which keeps standard output a clean table."""
+    for remark in remarks:
+        print(remark, file=sys.stderr)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
