@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.runtime.home import HOME_VARIABLE
-from engine.runtime.manual import guide_page
+from engine.runtime.home import HOME_VARIABLE, guide_page
 
 if TYPE_CHECKING:
     from gui.session import PlantSession

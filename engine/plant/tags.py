@@ -1,4 +1,4 @@
-"""The plant's tags."""
+"""The plant's tags and the operator's watches on them, both keyed by tag id."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +6,12 @@ from dataclasses import replace
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.tags import Tag
+from engine.domain.watches import Watch
 from engine.plant.file import PlantFile
 from engine.plant.records import Records, next_number
 
 TAGS = Records("tag", Tag)
+WATCHES = Records("watch", Watch)
 
 
 def add_tags(plant: PlantFile, tags: Sequence[Tag]) -> list[Tag]:

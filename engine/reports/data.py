@@ -51,5 +51,6 @@ class ReportData:
     entries: dict[int, tuple[JournalEntry, ...]]
     """All that was done about each of those alarms, by its id."""
     changes: tuple[JournalEntry, ...]
+    """The period's entries that are about no alarm, such as changes to limits."""
     gaps: dict[pd.Interval, list[str]]
     """With the names of the tags that share each."""

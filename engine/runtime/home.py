@@ -1,19 +1,23 @@
-"""The program's own folders on this PC, and what it keeps there: preferences, logs, caches and the example plant."""
+"""The program's own folders on this PC, and what it keeps there: preferences, logs, the manual and the example."""
 
 import json
 import logging
 import os
 from dataclasses import dataclass
+from importlib.resources import files
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 import cattrs
 import platformdirs
 
+from engine.domain.language import current_language
+
 HOME_VARIABLE = "CLEARWELL_HOME"
 
 _LOG_BYTES = 1_000_000  # with the older logs, small enough to send by e-mail
 _OLD_LOGS = 3
+_GUIDES = {"en": "guide.md", "zh_CN": "guide.zh.md"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ def home_folder() -> Path:
 
 def log_file() -> Path:
     return home_folder() / "clearwell.log"
+
+
+def guide_page() -> Path:
+    resources = Path(str(files("resources")))
+    packaged, in_checkout = resources / "docs", resources.parent / "docs"
+    return (packaged if packaged.is_dir() else in_checkout) / _GUIDES[current_language()]
 
 
 def start_logging() -> None:

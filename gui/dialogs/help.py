@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.domain.language import tr
-from engine.runtime.manual import guide_page
+from engine.runtime.home import guide_page
 from gui.widgets.basics import STRETCH, Dialog, button, column, row
 
 _PICTURE_WIDTH = 860

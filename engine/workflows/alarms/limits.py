@@ -21,8 +21,7 @@ from engine.permits.periods import period_of
 from engine.plant import journal
 from engine.plant.journal import LIMITS
 from engine.plant.records import next_number
-from engine.plant.tags import TAGS, get_tag
-from engine.plant.watches import WATCHES
+from engine.plant.tags import TAGS, WATCHES, get_tag
 from engine.workflows.alarms.evidence import TagEvidence, is_thermometer
 from engine.workflows.data.flagging import on_site_of
 from engine.workflows.data.watches import list_watches, save_watch, watch_of

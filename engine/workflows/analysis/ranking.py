@@ -10,7 +10,7 @@ from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.plant.records import Records
-from engine.plant.watches import WATCHES
+from engine.plant.tags import WATCHES
 from engine.selection.features import LATEST_STEPS
 from engine.selection.ranking import Ranking, RankingGoal, rank
 from engine.selection.relations import Relations, relate

@@ -13,8 +13,7 @@ from engine.domain.tags import Tag
 from engine.plant.imports import load_coverage
 from engine.plant.journal import LIMITS, SUPPRESSIONS
 from engine.plant.records import Records
-from engine.plant.tags import TAGS
-from engine.plant.watches import WATCHES
+from engine.plant.tags import TAGS, WATCHES
 from engine.workflows.alarms.limits import limits_of, set_limit
 from engine.workflows.alarms.shelving import end_suppression, list_suppressions
 from engine.workflows.workspace import Workspace

@@ -5,8 +5,7 @@ from engine.domain.language import tr
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.plant.journal import LIMITS
-from engine.plant.tags import TAGS, get_tag
-from engine.plant.watches import WATCHES
+from engine.plant.tags import TAGS, WATCHES, get_tag
 from engine.workflows.workspace import Workspace
 
 _NAMES_SHOWN = 12  # as many as fit in a message

@@ -8,8 +8,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import
 from engine.domain.language import tr
 from engine.plant.imports import ANSWERS, load_coverage, load_imports, remove_import
-from engine.plant.tags import TAGS
-from engine.plant.watches import WATCHES
+from engine.plant.tags import TAGS, WATCHES
 from engine.workflows.data.affected_limits import describe_rejudging, limits_depending_on
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
