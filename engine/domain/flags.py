@@ -96,4 +96,4 @@ class Exclusion:
     id: int = 0
 
     def applies_to(self, tag: Tag) -> bool:
-        return not set(self.tag_ids).isdisjoint((tag.id, *tag.absorbed))
+        return not set(self.tag_ids).isdisjoint(tag.stored_ids)

@@ -57,5 +57,10 @@ class Tag:
     converted: tuple[ConvertedPart, ...] = ()
 
     @property
+    def stored_ids(self) -> tuple[int, ...]:
+        """The ids that its readings and limits may be kept under."""
+        return self.id, *self.absorbed
+
+    @property
     def label(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit and f"({self.unit})" not in self.name else self.name

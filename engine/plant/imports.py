@@ -117,7 +117,7 @@ def load_coverage(plant: PlantFile, tags: Sequence[Tag]) -> dict[int, Coverage]:
     stored = {tag_id: rest for tag_id, *rest in plant.rows(query)}
     coverage = {}
     for tag in tags:
-        if parts := [stored[tag_id] for tag_id in (tag.id, *tag.absorbed) if tag_id in stored]:
+        if parts := [stored[tag_id] for tag_id in tag.stored_ids if tag_id in stored]:
             earliest, latest, counts = zip(*parts, strict=True)
             coverage[tag.id] = Coverage(_aware(plant, min(earliest)), _aware(plant, max(latest)), sum(counts))
     return coverage

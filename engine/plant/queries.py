@@ -26,15 +26,16 @@ def nth_reading_time(
     """Find the time of these tags' `count`th reading in the range, or of the furthest if there are fewer."""
     if not tags:
         return None
-    within, bounds = _within(start, end)
+    within, bounds = time_condition(start, end)
     order = "DESC" if backwards else "ASC"
-    rows = plant.rows(f"SELECT time {_readings_of(tags)} AND {within} ORDER BY time {order} LIMIT {int(count)}", bounds)
+    query = f"SELECT time FROM readings WHERE {tag_condition(tags)} AND {within} ORDER BY time {order}"
+    rows = plant.rows(f"{query} LIMIT {int(count)}", bounds)
     return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
 
 
 def still_since(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp | None:
     """Find when a tag came to rest, if from `start` to `end` it moved by no more than an instrument's jitter."""
-    own, (within, bounds) = _readings_of([tag]), _within(start, end)
+    own, (within, bounds) = f"FROM readings WHERE {tag_condition([tag])}", time_condition(start, end)
     [(lowest, highest)] = plant.rows(f"SELECT min(value), max(value) {own} AND {within}", bounds)
     if lowest is None or highest - lowest > _JITTER * abs(highest):
         return None
@@ -49,15 +50,14 @@ def count_readings(plant: PlantFile) -> int:
 
 
 def ids_with_zeros(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[int]:
-    within, bounds = _within(start, end)
-    return {
-        number for (number,) in plant.rows(f"SELECT DISTINCT tag_id FROM readings WHERE value = 0 AND {within}", bounds)
-    }
+    within, bounds = time_condition(start, end)
+    rows = plant.rows(f"SELECT DISTINCT tag_id FROM readings WHERE value = 0 AND {within}", bounds)
+    return {number for (number,) in rows}
 
 
 def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> set[tuple[int, int]]:
     """Find pairs, both ways round, that may be copies: in a sample they share four changing values in a row."""
-    within, bounds = _within(start, end)
+    within, bounds = time_condition(start, end)
     counts = dict(plant.rows(f"SELECT tag_id, count(*) FROM readings WHERE {within} GROUP BY ALL", bounds))
     query = f"""
         WITH marks AS (
@@ -76,11 +76,12 @@ def lookalike_ids(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestam
     return {pair for one_in, ids in samples if len(ids) > 1 for pair in plant.rows(query, [*bounds, one_in, ids])}
 
 
-def _readings_of(tags: Sequence[Tag]) -> str:
-    ids = ", ".join(str(int(number)) for tag in tags for number in (tag.id, *tag.absorbed))
-    return f"FROM readings WHERE tag_id IN ({ids})"
+def tag_condition(tags: Sequence[Tag]) -> str:
+    # The ids are written out, since only then does DuckDB skip the blocks that hold none of them.
+    ids = ", ".join(f"{number:d}" for tag in tags for number in tag.stored_ids)
+    return f"tag_id IN ({ids})"
 
 
-def _within(start: pd.Timestamp | None, end: pd.Timestamp | None) -> tuple[str, list[object]]:
+def time_condition(start: pd.Timestamp | None, end: pd.Timestamp | None) -> tuple[str, list[object]]:
     given = {test: bound for test, bound in (("time >= ?", start), ("time <= ?", end)) if bound is not None}
     return " AND ".join(given) or "true", [to_stored_time(bound) for bound in given.values()]

@@ -8,8 +8,9 @@ import pandas as pd
 from engine.domain.quantities.tag_units import merged_factors
 from engine.domain.readings import make_readings
 from engine.domain.tags import Tag
-from engine.plant.encoding import from_marks, from_stored_times, to_marks, to_stored_time
+from engine.plant.encoding import from_marks, from_stored_times, to_marks
 from engine.plant.file import PlantFile
+from engine.plant.queries import tag_condition, time_condition
 
 
 def append_readings(plant: PlantFile, arriving: Sequence[tuple[Tag, pd.DataFrame]], import_id: int) -> None:
@@ -44,7 +45,7 @@ def load_readings(
 
 def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, end: pd.Timestamp) -> list[pd.DataFrame]:
     """Return each tag's readings, replaced ones included, in order of time and then of import."""
-    owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in (tag.id, *tag.absorbed)}
+    owners = {tag_id: index for index, tag in enumerate(tags) for tag_id in tag.stored_ids}
     stored = _select(plant, tags, start, end, None, "*")
     stored |= from_marks(stored.pop("marks"))
     owner = pd.Series(owners).reindex(stored.pop("tag_id")).to_numpy()
@@ -63,14 +64,10 @@ def _select(
     up_to_import: int | None,
     columns: str,
 ) -> dict[str, np.ndarray]:
-    # The ids are written out, since only then does DuckDB skip the blocks that hold none of them.
-    tag_ids = ", ".join(f"{tag_id:d}" for tag in tags for tag_id in (tag.id, *tag.absorbed))
-    query = f"SELECT {columns} FROM {_in_own_species(tags)} WHERE tag_id IN ({tag_ids})"
-    parameters: list[object] = []
-    for condition, bound in (("time >= ?", start), ("time <= ?", end), ("import_id <= ?", up_to_import)):
-        if bound is not None:
-            query += f" AND {condition}"
-            parameters.append(to_stored_time(bound) if isinstance(bound, pd.Timestamp) else bound)
+    within, parameters = time_condition(start, end)
+    query = f"SELECT {columns} FROM {_in_own_species(tags)} WHERE {tag_condition(tags)} AND {within}"
+    if up_to_import is not None:
+        query += f" AND import_id <= {up_to_import:d}"
     with plant.cursor() as cursor:
         found = cursor.sql(query, params=parameters)  # `execute` would hold up every other thread while it fetches
         return {name: np.asarray(column) for name, column in found.fetchnumpy().items()}

@@ -130,7 +130,7 @@ class TagEvidence:
 
 def stored_ids(tags: Iterable[Tag]) -> list[int]:
     """List the ids under which these tags' readings are stored."""
-    return [number for tag in tags for number in (tag.id, *tag.absorbed)]
+    return [number for tag in tags for number in tag.stored_ids]
 
 
 def is_thermometer(tag: Tag) -> bool:

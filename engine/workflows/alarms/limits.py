@@ -32,7 +32,7 @@ _LATELY = pd.Timedelta(days=6)  # enough for a period's figure and the days befo
 
 def all_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
     """List every limit with its tag, in that tag's unit if it converts. A merged tag hands its limits on."""
-    owners = {number: tag for tag in TAGS.all(workspace.plant) for number in (tag.id, *tag.absorbed)}
+    owners = {number: tag for tag in TAGS.all(workspace.plant) for number in tag.stored_ids}
     owned = ((owners[limit.tag_id], limit) for limit in LIMITS.all(workspace.plant) if limit.tag_id in owners)
     return [(tag, replace(in_unit_of(tag, limit) or limit, tag_id=tag.id)) for tag, limit in owned]
 

@@ -17,8 +17,8 @@ def limits_depending_on(workspace: Workspace, tag_ids: Iterable[int]) -> list[tu
     """Return the limits of these tags and of their sums, and those that go by one of them for the temperature."""
     touched = set(tag_ids)
     for tag in sorted(TAGS.all(workspace.plant), key=lambda tag: bool(tag.sum_of)):  # a sum follows all its parts
-        if not touched.isdisjoint((tag.id, *tag.absorbed, *tag.sum_of)):
-            touched |= {tag.id, *tag.absorbed}
+        if not touched.isdisjoint(tag.stored_ids + tag.sum_of):
+            touched.update(tag.stored_ids)
     return [
         (tag, limit)
         for tag, limit in all_limits(workspace)

@@ -127,7 +127,7 @@ class Flagger:
 
     def _runs_of(self, tag: Tag) -> ZeroRuns:
         if tag.id not in self._zero_runs:
-            has_zeros = not self._ids_with_zeros.isdisjoint((tag.id, *tag.absorbed))
+            has_zeros = not self._ids_with_zeros.isdisjoint(tag.stored_ids)
             self._zero_runs[tag.id] = find_zero_runs(self._load(tag), tag) if has_zeros else NO_ZERO_RUNS
         return self._zero_runs[tag.id]
 
@@ -140,10 +140,7 @@ class Flagger:
 
     @cached_property
     def _lookalikes(self) -> set[tuple[int, int]]:
-        owner = {number: tag.id for tag in self._tags.values() for number in (tag.id, *tag.absorbed)}
+        owner = {number: tag.id for tag in self._tags.values() for number in tag.stored_ids}
         pairs = lookalike_ids(self._plant, self._start, self._loaded_range[1])
-        return {
-            (owner[one], owner[other])
-            for one, other in pairs
-            if {one, other} <= owner.keys() and owner[one] != owner[other]
-        }
+        owned = ((owner[one], owner[other]) for one, other in pairs if one in owner and other in owner)
+        return {(one, other) for one, other in owned if one != other}

@@ -96,7 +96,7 @@ def with_species_stated(tag: Tag, limit: Limit) -> Limit:
 
 def state_species_of_limits(workspace: Workspace, tag: Tag) -> None:
     for limit in LIMITS.all(workspace.plant):
-        if limit.tag_id in (tag.id, *tag.absorbed):
+        if limit.tag_id in tag.stored_ids:
             LIMITS.put(workspace.plant, limit.id, with_species_stated(tag, limit))
 
 

@@ -65,7 +65,7 @@ def merge_tags(workspace: Workspace, kept_id: int, absorbed_id: int, by: str, co
             species=kept.species or ("" if converted else absorbed.species),
             converted=(*kept.converted, *absorbed.converted, *converted),
             imported_as=tuple(dict.fromkeys(kept.imported_as + absorbed.imported_as)),
-            absorbed=(*kept.absorbed, absorbed.id, *absorbed.absorbed),
+            absorbed=kept.absorbed + absorbed.stored_ids,
         )
         for tag in (kept, absorbed):
             require_limits_apply(workspace, tag, merged)
@@ -141,6 +141,6 @@ def _converted_parts(kept: Tag, absorbed: Tag) -> tuple[ConvertedPart, ...]:
     species = stated_unit(absorbed).species
     if mass_ratio(species, stated_unit(kept).species) == 1:
         return ()
-    ids = {absorbed.id, *absorbed.absorbed}.difference(*(part.tag_ids for part in absorbed.converted))
+    ids = set(absorbed.stored_ids).difference(*(part.tag_ids for part in absorbed.converted))
     names = set(absorbed.imported_as).difference(*(part.imported_as for part in absorbed.converted))
     return (ConvertedPart(species, tuple(sorted(ids)), tuple(sorted(names))),)

@@ -41,7 +41,7 @@ def list_watches(workspace: Workspace) -> list[tuple[Tag, Watch]]:
     return [
         (tag, saved.get(tag.id) or Watch(tag.id))
         for tag in list_tags(workspace)
-        if tag.id in saved or not limited.isdisjoint((tag.id, *tag.absorbed))
+        if tag.id in saved or not limited.isdisjoint(tag.stored_ids)
     ]
 
 
