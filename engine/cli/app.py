@@ -32,13 +32,12 @@ COMMANDS = {
 }
 
 BAD_INPUT = 2
+_ABOUT = "Forecasts and alarms for water treatment plants. `clearwell [PLANT]` opens the window."
 
 
 def run(arguments: Sequence[str]) -> int:
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help="Forecasts and alarms for water treatment plants. `clearwell [PLANT]` opens the window.")(
-        lambda: None
-    )
+    app = typer.Typer(help=_ABOUT, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(lambda: None)  # or a lone command would take the whole program's place
     for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
         command = import_module(f"engine.cli.{COMMANDS[name]}").command
         if isinstance(command, typer.Typer):

@@ -34,12 +34,16 @@ def write_exports(
     if len(lab):
         written.append(folder / f"Simulated lab {stamp}.xlsx")
         rows = _rows(lab.index.date, lab, ANALYSES)
-        _save(written[-1], "Laboratory results", "Date", ANALYSES, rows, language, progress.part(0, 0.02))
+        _save(written[-1], "Laboratory results", ["Date", *_headings(ANALYSES, language)], rows, progress.part(0, 0.02))
     if len(scada):
         written.append(folder / f"Simulated SCADA {stamp}.xlsx")
         rows = _rows(scada.index.tz_localize(None).to_pydatetime(), scada, SENSORS)
-        _save(written[-1], "SCADA trend export", "Time", SENSORS, rows, language, progress.part(0.02, 1))
+        _save(written[-1], "SCADA trend export", ["Time", *_headings(SENSORS, language)], rows, progress.part(0.02, 1))
     return written
+
+
+def _headings(instruments: Sequence[Instrument], language: str) -> list[str]:
+    return [translate(each.name, language) + (f" ({each.unit})" if each.unit else "") for each in instruments]
 
 
 def _rows(times: Iterable[date], values: pd.DataFrame, instruments: Sequence[Instrument]) -> list[list[object]]:
@@ -52,19 +56,9 @@ def _cell(value: float, instrument: Instrument) -> float | str | None:
     return None if math.isnan(value) else value
 
 
-def _save(
-    path: Path,
-    title: str,
-    time_heading: str,
-    instruments: Sequence[Instrument],
-    rows: list[list[object]],
-    language: str,
-    progress: Progress,
-) -> None:
+def _save(path: Path, title: str, headings: list[str], rows: list[list[object]], progress: Progress) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
-    headings = [time_heading]
-    headings += [translate(each.name, language) + (f" ({each.unit})" if each.unit else "") for each in instruments]
     for column, heading in enumerate(headings, start=1):
         sheet.column_dimensions[get_column_letter(column)].width = max(len(heading) + 3, 20)
     sheet.freeze_panes = "B5"

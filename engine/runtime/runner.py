@@ -106,7 +106,7 @@ def _await_outcome(pipe: Connection, progress: Progress) -> Any:
             _send(pipe, None)
             deadline = time.monotonic() + _CANCEL_GRACE_SECONDS
         if pipe.poll(_POLL_SECONDS):
-            message = _receive(pipe)
+            message = _unpack(_receive_parts(pipe))
             if not isinstance(message, Update):
                 return message
             with contextlib.suppress(CancelledError):
@@ -177,10 +177,6 @@ def _receive_parts(pipe: Connection) -> list[bytearray]:
     for part in filter(len, parts):
         pipe.recv_bytes_into(part)
     return parts
-
-
-def _receive(pipe: Connection) -> Any:
-    return _unpack(_receive_parts(pipe))
 
 
 _CANCEL = _pack(None)
