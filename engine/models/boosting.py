@@ -5,7 +5,7 @@ import xgboost
 
 from engine.domain.progress import Progress
 from engine.models.layouts import all_pairs, known_pairs, long
-from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Model, Settings, State
 
 _MOST_ROWS = 40_000
 """The trees learn from at most this many outcomes. It is a judgement that keeps a fit to seconds."""
@@ -15,10 +15,10 @@ _HUBER_DELTA = 0.2
 """Scaled errors below this count squared, and larger ones by their size, as in the linear model."""
 
 
-class Boosting:
+class Boosting(Model):
     def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
         self._trees = int(settings.get("trees", 120))
-        self._squared = bool(settings.get("squared_loss"))
         # The defaults are judgements, regularised heavily because neighbouring origins say much the same.
         self._parameters = {
             "max_depth": int(settings.get("depth", 5)),
@@ -38,10 +38,10 @@ class Boosting:
         judged = _LongExamples(validation) if len(validation) else None
         booster = xgboost.Booster(self._parameters, [part.matrix for part in (fitted, judged) if part])
         losses: list[float] = []
-        errors = fitted.errors(booster)
+        errors, squared = fitted.errors(booster), self.settings.get("squared_loss")
         for tree in range(self._trees):
             # Reweighted least squares: each leaf takes a safe step towards its weighted median.
-            curvature = fitted.weights / (1 if self._squared else np.maximum(np.abs(errors), _HUBER_DELTA))
+            curvature = fitted.weights / (1 if squared else np.maximum(np.abs(errors), _HUBER_DELTA))
             booster.boost(fitted.matrix, tree, grad=errors * curvature, hess=curvature)
             errors = fitted.errors(booster)
             loss = None

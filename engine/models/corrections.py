@@ -16,7 +16,7 @@ class Pretrained(Persistence):
         return inputs.by_step[:, :, PRETRAINED]
 
 
-class _Correction:
+class _Correction(Model):
     """Adds a model of the pretrained network's errors to that network's forecast."""
 
     _model: Model

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 
 # These are judgements. The sizes keep a fit to seconds, and the strong decay keeps the correction near zero on a short
 # history. The count of updates follows from the epochs, within the bounds given.
@@ -29,23 +29,16 @@ _NETWORKS = 2
 """This many networks are trained. Their mean is steadier than one network that is trained for twice as long."""
 
 
-class Dense:
-    def __init__(self, settings: Settings) -> None:
-        self._networks: list[State] = []
-
+class Dense(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         random = np.random.default_rng(SEED)
-        self._networks = [_train(training, random, progress.share(index, _NETWORKS)) for index in range(_NETWORKS)]
+        networks = [_train(training, random, progress.share(index, _NETWORKS)) for index in range(_NETWORKS)]
+        self._state = {name: np.stack([weights[name] for weights in networks]) for name in networks[0]}
 
     def predict(self, inputs: Inputs) -> Array:
         columns = _columns(inputs)
-        return np.mean([_forward(weights, columns, inputs, 1.0)[-1] for weights in self._networks], axis=0)
-
-    def state(self) -> State:
-        return {name: np.stack([weights[name] for weights in self._networks]) for name in self._networks[0]}
-
-    def restore(self, state: State) -> None:
-        self._networks = [dict(zip(state, arrays, strict=True)) for arrays in zip(*state.values(), strict=True)]
+        networks = ({name: stacked[index] for name, stacked in self._state.items()} for index in range(_NETWORKS))
+        return np.mean([_forward(weights, columns, inputs, 1.0)[-1] for weights in networks], axis=0)
 
 
 def _columns(inputs: Inputs) -> Array:

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from engine.domain.progress import Progress
 from engine.models.layouts import all_pairs, known_pairs, long
-from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 
 _MOST_ROWS, _MOST_ROWS_IN_A_TREE = 40_000, 8_000
 """The forest, and each tree, learn from at most this many outcomes. These judgements keep a fit to seconds."""
@@ -19,39 +19,30 @@ _DEEPEST = 32
 """No tree grows deeper than this, so that walking a damaged one ends."""
 
 
-class Forest:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
+class Forest(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         pairs = known_pairs(training, _MOST_ROWS)
         columns, outcomes = long(training.inputs, *pairs), training.outcomes[pairs]
-        if not self._settings.get("squared_loss"):
+        if not self.settings.get("squared_loss"):
             # Leaves hold means, which one spike would otherwise drag far from the usual outcome.
             outcomes = np.clip(outcomes, *np.quantile(outcomes, [0.02, 0.98]))
         forest = RandomForestRegressor(
-            max_depth=min(round(self._settings.get("depth", 12)), _DEEPEST),
-            min_samples_leaf=round(self._settings.get("leaf", 10)),
-            max_features=float(self._settings.get("colsample", 0.33)),
+            max_depth=min(round(self.settings.get("depth", 12)), _DEEPEST),
+            min_samples_leaf=round(self.settings.get("leaf", 10)),
+            max_features=float(self.settings.get("colsample", 0.33)),
             max_samples=min(len(columns), _MOST_ROWS_IN_A_TREE),
             warm_start=True,
             random_state=SEED,
         )
-        trees = round(self._settings.get("trees", 100))
+        trees = round(self.settings.get("trees", 100))
         for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
             progress.report(grown / trees)
             forest.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees))
             forest.fit(columns, outcomes, training.weights[pairs])
-        self._nodes = nodes_of(forest)
+        self._state = nodes_of(forest)
 
     def predict(self, inputs: Inputs) -> Array:
-        return mean_of_trees(self._nodes, long(inputs, *all_pairs(inputs))).reshape(len(inputs), inputs.steps)
-
-    def state(self) -> State:
-        return self._nodes
-
-    def restore(self, state: State) -> None:
-        self._nodes = state
+        return mean_of_trees(self._state, long(inputs, *all_pairs(inputs))).reshape(len(inputs), inputs.steps)
 
 
 def nodes_of(forest: RandomForestRegressor) -> State:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.domain.progress import Progress
-from engine.models.protocol import Array, Examples, Inputs, Settings, State
+from engine.models.protocol import Array, Examples, Inputs, Model
 
 _ROUNDS = 5
 """The least squares are reweighted this many times. It is a judgement, since later rounds change little."""
@@ -11,28 +11,19 @@ _HUBER_DELTA = 0.2
 """Errors below this count squared, and larger ones by their size. It is small, by judgement, so as to fit a median."""
 
 
-class Linear:
-    def __init__(self, settings: Settings) -> None:
-        self._penalty = settings.get("penalty", 150.0)
-
+class Linear(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        steps = training.inputs.steps
+        steps, penalty = training.inputs.steps, self.settings.get("penalty", 150.0)
         fitted = []
         for step in range(steps):
             progress.report(step / steps)
             columns = training.inputs.at_step(step)
-            fitted.append(_robust_ridge(columns, training.outcomes[:, step], training.weights[:, step], self._penalty))
-        self._coefficients = np.array(fitted)
+            fitted.append(_robust_ridge(columns, training.outcomes[:, step], training.weights[:, step], penalty))
+        self._state = {"coefficients": np.array(fitted)}
 
     def predict(self, inputs: Inputs) -> Array:
-        shared, own = np.split(self._coefficients, [inputs.table.shape[1]], axis=1)
+        shared, own = np.split(self._state["coefficients"], [inputs.table.shape[1]], axis=1)
         return inputs.table @ shared.T + np.einsum("osc,sc->os", inputs.by_step, own)
-
-    def state(self) -> State:
-        return {"coefficients": self._coefficients}
-
-    def restore(self, state: State) -> None:
-        self._coefficients = state["coefficients"]
 
 
 def _robust_ridge(columns: Array, outcomes: Array, weights: Array, penalty: float) -> Array:

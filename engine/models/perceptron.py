@@ -5,7 +5,7 @@ from sklearn.neural_network import MLPRegressor
 
 from engine.domain.progress import Progress
 from engine.models.layouts import wide
-from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 from engine.models.stopping import EarlyStopping
 
 _EPOCHS, _PATIENCE = 200, 15
@@ -14,15 +14,12 @@ _HUBER_DELTA = 0.3
 """A scaled error counts as no more than this, by judgement, so that spikes do not dominate."""
 
 
-class Perceptron:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
+class Perceptron(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         regressor = MLPRegressor(
-            hidden_layer_sizes=(round(self._settings.get("units", 64)), 32),
-            alpha=self._settings.get("penalty", 0.1),
-            learning_rate_init=self._settings.get("learning_rate", 0.002),
+            hidden_layer_sizes=(round(self.settings.get("units", 64)), 32),
+            alpha=self.settings.get("penalty", 0.1),
+            learning_rate_init=self.settings.get("learning_rate", 0.002),
             random_state=np.random.RandomState(SEED),
         )
         columns, judged = wide(training.inputs), validation if validation.weights.any() else training
@@ -33,19 +30,13 @@ class Perceptron:
             # a capped, weighted error makes that Huber's loss, on which an unknown outcome has no pull.
             targets = predicted + training.weights * np.clip(training.outcomes - predicted, -_HUBER_DELTA, _HUBER_DELTA)
             regressor.partial_fit(columns, targets if targets.shape[1] > 1 else targets[:, 0])
-            self._layers = layers_of(regressor)
+            self._state = layers_of(regressor)
             predicted = self._forward(columns)
-            stopping.record(self._layers, training.error(predicted), judged.error(self.predict(judged.inputs)))
-        self._layers = stopping.best
+            stopping.record(self._state, training.error(predicted), judged.error(self.predict(judged.inputs)))
+        self._state = stopping.best
 
     def predict(self, inputs: Inputs) -> Array:
         return self._forward(wide(inputs))
-
-    def state(self) -> State:
-        return self._layers
-
-    def restore(self, state: State) -> None:
-        self._layers = state
 
     def _forward(self, signal: Array) -> Array:
         for name in ("first", "second"):
@@ -53,7 +44,7 @@ class Perceptron:
         return self._through("output", signal)
 
     def _through(self, name: str, signal: Array) -> Array:
-        return signal @ self._layers[name][:-1] + self._layers[name][-1]
+        return signal @ self._state[name][:-1] + self._state[name][-1]
 
 
 def layers_of(regressor: MLPRegressor) -> State:

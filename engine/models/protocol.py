@@ -1,8 +1,9 @@
 """What a model is given and what it must do. It sees only scaled numbers: no tags, units or times."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,19 +80,26 @@ class EpochLoss:
     validation: float
 
 
-class Model(Protocol):
+class Model(ABC):
     """Predicts all steps ahead at once. The same examples and settings always give the same model."""
 
     def __init__(self, settings: Settings) -> None:
         """Take `settings` as departures from the model's defaults, and ignore names that it does not know."""
+        self.settings = settings
+        self._state: State = {}
 
+    @abstractmethod
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         """Learn from `training`. `validation` is later in time, and only for deciding when to stop."""
 
+    @abstractmethod
     def predict(self, inputs: Inputs) -> Array:
         """Return (origins, steps) predictions. Each origin's answer depends on that origin alone."""
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """Return what `fit` left in `_state`. A model that keeps a library's object overrides this and `restore`."""
+        return self._state
 
     def restore(self, state: State) -> None:
         """Become the fitted model that gave `state`, given the same settings."""
+        self._state = state

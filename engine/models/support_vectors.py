@@ -6,29 +6,25 @@ from sklearn.svm import SVR
 
 from engine.domain.progress import Progress
 from engine.models.layouts import wide
-from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model
 
 _MOST_ORIGINS = 2500
 """It learns from at most this many origins, by judgement, since time and memory grow with their square."""
 _ORIGINS_AT_ONCE = 2048
 
 
-class SupportVectors:
-    def __init__(self, settings: Settings) -> None:
-        self._cost = settings.get("cost", 1.0)
-        self._epsilon = settings.get("epsilon", 0.05)
-        self._sharpness = settings.get("sharpness", 0.3)
-
+class SupportVectors(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
         sample = training.take(np.random.default_rng(SEED).permutation(len(training))[:_MOST_ORIGINS])
         vectors = wide(sample.inputs).astype(float)
-        gamma = self._sharpness / (vectors.var(axis=0).sum() or 1)
+        gamma = self.settings.get("sharpness", 0.3) / (vectors.var(axis=0).sum() or 1)
         kernel = rbf_kernel(vectors, gamma=gamma)
+        cost, epsilon = self.settings.get("cost", 1.0), self.settings.get("epsilon", 0.05)
         duals, intercepts = np.zeros(sample.outcomes.shape), np.zeros(sample.inputs.steps)
         for step in np.flatnonzero(sample.weights.any(axis=0)):
             progress.report(step / sample.inputs.steps)
             known = np.flatnonzero(sample.weights[:, step])
-            machine = SVR(kernel="precomputed", C=self._cost, epsilon=self._epsilon)
+            machine = SVR(kernel="precomputed", C=cost, epsilon=epsilon)
             machine.fit(kernel[np.ix_(known, known)], sample.outcomes[known, step], sample.weights[known, step])
             duals[known[machine.support_], step], intercepts[step] = machine.dual_coef_[0], machine.intercept_[0]
         self._state = {"vectors": vectors, "gamma": np.array(gamma), "duals": duals, "intercepts": intercepts}
@@ -40,9 +36,3 @@ class SupportVectors:
             part = slice(start, start + _ORIGINS_AT_ONCE)
             predicted[part] = rbf_kernel(columns[part], state["vectors"], gamma=float(state["gamma"])) @ state["duals"]
         return predicted + state["intercepts"]
-
-    def state(self) -> State:
-        return self._state
-
-    def restore(self, state: State) -> None:
-        self._state = state

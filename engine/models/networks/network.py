@@ -1,6 +1,6 @@
 """What every network has in common: its inputs, its output layer, and how it is trained and stored."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
 import numpy as np
 
@@ -8,15 +8,12 @@ from engine.domain.progress import Progress
 from engine.models.networks.backend import keras
 from engine.models.networks.blocks import Tensor, correction, layers
 from engine.models.networks.training import TrainingSchedule, arrays_of, train
-from engine.models.protocol import SEED, Array, Examples, Inputs, Settings, State
+from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 
 _ORIGINS_AT_ONCE = 2048
 
 
-class Network(ABC):
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-
+class Network(Model):
     @abstractmethod
     def summarise(self, window: Tensor) -> Tensor:
         """Reduce the window to one vector for each origin, by the layers that set this architecture apart."""
