@@ -7,7 +7,7 @@ import typer
 from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch, with_options
-from engine.forecasting.soft_sensor.replay import describe_estimates
+from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.headlines import cautions, describe_estimate, forecast_table
 from engine.workflows.plants.opening import open_plant

@@ -9,10 +9,9 @@ from engine.domain.forecasts import Contribution, Explanation, InputRole
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import CoalitionDesign, coalition_design, interactions
-from engine.forecasting.batches import forecast_batch
 from engine.forecasting.features.builder import CALENDAR
 from engine.forecasting.features.hindsight import with_hindsight
-from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.forecaster import TrainedForecaster, forecast_batch
 from engine.forecasting.training.trained import TrainedModel
 from engine.models.protocol import Array
 

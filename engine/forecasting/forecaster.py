@@ -1,25 +1,40 @@
-"""A trained forecaster: the members, and what blends them and sizes their interval."""
+"""A trained forecaster, and its forecasts at consecutive origins.
+
+A live forecast is a batch of one and a backtest a longer one, so they agree.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from engine.domain.grid import Grid
 from engine.forecasting import blending
 from engine.forecasting.ensemble import Ensemble
-from engine.forecasting.features import hindsight
+from engine.forecasting.features import hindsight, series
+from engine.forecasting.features.builder import Features
 from engine.forecasting.features.covariates import known_ahead
 from engine.forecasting.features.default import DefaultFeatureBuilder
 from engine.forecasting.features.seasonality import Seasonality
 from engine.forecasting.pretrained import context
 from engine.forecasting.training.trained import TrainedModel
 from engine.forecasting.uncertainty import intervals
+from engine.forecasting.uncertainty.history import forecast_history
 from engine.forecasting.uncertainty.intervals import Calibration
+from engine.forecasting.uncertainty.tails import tail_factors
 from engine.models.protocol import Array
+
+_AGE_POWER, _LONGEST_AGE = 0.2, 100
+"""The interval grows as this power of the time since the target's last value, up to this many rows.
+
+It is a judgement. A random walk's power would be 0.5, but water measurements tend to return to their level.
+"""
 
 
 @dataclass(frozen=True)
 class TrainedForecaster(TrainedModel):
+    """The members, with what blends them and sizes their interval."""
+
     default_builder = DefaultFeatureBuilder
 
     seasonality: Seasonality
@@ -45,6 +60,73 @@ class TrainedForecaster(TrainedModel):
         return missing
 
 
+@dataclass(frozen=True)
+class ForecastBatch:
+    """Forecasts from consecutive origins. Arrays are (origins, steps) in the target's unit, unless they say not."""
+
+    origins: Array
+    """(origins,): row numbers in the grid."""
+    median: Array
+    lower: Array
+    upper: Array
+    below: Array
+    above: Array
+    """`below` and `above` are the interval's half-widths, before it is held within what is possible."""
+    weights: Array
+    """(members, origins): each member's share in the blend."""
+
+
+def forecast_batch(trained: TrainedForecaster, grid: Grid, first: int) -> ForecastBatch:
+    """Forecast from each row from `first` to the last, each time knowing nothing later."""
+    start = max(0, first - history_rows(trained.metadata.task.steps))
+    unseen = min(max(start, _last_trained_row(trained, grid)), first)
+    features = trained.features_at(grid, np.arange(unseen, len(grid.values)))
+    history = forecast_history(grid, start, _member_forecasts(trained, grid, start, features), trained.seasonality)
+    weights, median = blending.blend(history)
+    origins, wanted = np.arange(start, len(grid.values)), slice(first - start, None)
+    widening = _widening_for_age(trained, grid, origins) * trained.widening_for_inputs(grid, origins)
+    below, above = (width[wanted] for width in intervals.half_widths(history, median, trained.calibration, widening))
+    if trained.tails:
+        features, pretrained = features.take(slice(first - unseen, None)), history.pretrained.take(wanted)
+        below, above = np.multiply([below, above], tail_factors(trained.tails, trained.members, features, pretrained))
+    median = np.clip(median[wanted], *grid.possible)
+    lower, upper = np.clip([median - below, median + above], *grid.possible)
+    return ForecastBatch(origins[wanted], median, lower, upper, below, above, weights[:, wanted])
+
+
 def history_rows(steps: int) -> int:
     """Count the earlier origins whose errors a forecast's blend and interval look back on."""
     return blending.MEMORY + intervals.MEMORY + 2 * steps
+
+
+def times_ahead(grid: Grid, origins: Array, steps: int) -> pd.DatetimeIndex:
+    """Return the time of each step after each origin in turn. It follows the axis, since a day may have 23 hours."""
+    times = grid.values.index
+    axis = times.append(grid.ahead.index[grid.ahead.index > times[-1]][:steps])
+    axis = axis.append(pd.date_range(axis[-1], periods=steps + 1, freq=pd.Timedelta(grid.step), unit=times.unit)[1:])
+    return axis[(origins[:, None] + np.arange(1, steps + 1)).ravel()]
+
+
+def _member_forecasts(trained: TrainedForecaster, grid: Grid, start: int, features: Features) -> Array:
+    """Return the members' forecasts from row `start` on.
+
+    The members were trained on the rows before those of `features`, so the holdout forecasts stand in for those rows.
+    """
+    rows = len(grid.values) - start
+    seen = rows - len(features.inputs)
+    forecasts = np.full((len(trained.members), rows, trained.metadata.task.steps), np.nan)
+    forecasts[:, seen:] = trained.members.forecast(features)
+    held_out = min(seen, trained.holdout_forecasts.shape[1])
+    if held_out and start + seen == _last_trained_row(trained, grid):
+        forecasts[:, seen - held_out : seen] = trained.holdout_forecasts[:, -held_out:]
+    return forecasts
+
+
+def _last_trained_row(trained: TrainedForecaster, grid: Grid) -> int:
+    return int(grid.values.index.searchsorted(trained.metadata.trained_until))
+
+
+def _widening_for_age(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
+    """Return (origins, steps): the factor that widens the interval when the target's last sound value is old."""
+    age = origins - series.last_known_row(grid.values[grid.target].to_numpy(float))[origins]
+    return (1 + np.minimum(age, _LONGEST_AGE)[:, None] / np.arange(1, trained.metadata.task.steps + 1)) ** _AGE_POWER

@@ -8,9 +8,8 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
-from engine.forecasting.batches import forecast_batch, times_ahead
 from engine.forecasting.features.hindsight import with_hindsight
-from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.forecaster import TrainedForecaster, forecast_batch, times_ahead
 from engine.forecasting.uncertainty.risks import breach_chances, likely_step
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from engine.domain.progress import Progress
 from engine.models.boosting import Boosting
 from engine.models.dense import Dense
-from engine.models.persistence import Persistence
 from engine.models.protocol import PRETRAINED, Array, Examples, Inputs, Model, Settings, State
+from engine.models.rules import Persistence
 
 
 class Pretrained(Persistence):

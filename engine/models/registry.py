@@ -23,8 +23,8 @@ class ModelEntry:
 
 # The windows are judgements. They are short because each network is also given the table of longer-range inputs.
 MODELS: dict[str, ModelEntry] = {
-    "persistence": ModelEntry("persistence:Persistence"),
-    "seasonal": ModelEntry("seasonal:Seasonal"),
+    "persistence": ModelEntry("rules:Persistence"),
+    "seasonal": ModelEntry("rules:Seasonal"),
     "linear": ModelEntry("linear:Linear"),
     "xgboost": ModelEntry("boosting:Boosting"),
     "bp": ModelEntry("perceptron:Perceptron", costly=True),

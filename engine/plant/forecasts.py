@@ -1,4 +1,4 @@
-"""Every forecast and estimate that was issued, as it was issued."""
+"""Every forecast and estimate that was issued, as it was issued, and the trained models behind them."""
 
 from dataclasses import dataclass
 
@@ -60,3 +60,16 @@ def add_forecast(plant: PlantFile, tag_id: int, forecast: Forecast, issued: pd.T
             "INSERT INTO forecasts SELECT coalesce(max(number), 0) + 1, ?, ?, ?, ?, ? FROM forecasts",
             [tag_id, forecast.is_estimate, to_stored_time(forecast.origin), to_stored_time(issued), to_json(forecast)],
         )
+
+
+def save_model(plant: PlantFile, key: str, fingerprint: str, state: bytes) -> None:
+    """Store a model. Models are a cache: one that no longer fits its fingerprint is simply trained again."""
+    with plant.transaction() as cursor:
+        cursor.execute("DELETE FROM models WHERE key = ?", [key])
+        cursor.execute("INSERT INTO models VALUES (?, ?, ?)", [key, fingerprint, state])
+
+
+def load_model(plant: PlantFile, key: str, fingerprint: str) -> bytes | None:
+    """Return the stored model, or None if there is none or it was trained under another fingerprint."""
+    rows = plant.rows("SELECT state FROM models WHERE key = ? AND fingerprint = ?", [key, fingerprint])
+    return rows[0][0] if rows else None

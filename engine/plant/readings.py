@@ -56,6 +56,17 @@ def load_versions(plant: PlantFile, tags: Sequence[Tag], start: pd.Timestamp, en
     return [versions.iloc[edges[index] : edges[index + 1]] for index in range(len(tags))]
 
 
+def load_revised(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
+    """Return the tag's versions, each with when it `arrived`. That is NaT for the first value stored for a time."""
+    [versions] = load_versions(plant, [tag], start, end)
+    is_revision = versions["time"].duplicated()
+    numbers = versions.loc[is_revision, "import_id"].unique().tolist()
+    found = plant.rows("SELECT id, imported_at FROM imports WHERE id IN ?::INTEGER[]", [numbers])
+    times = from_stored_times(np.array([time for _, time in found], "datetime64[us]"), plant.clock.tz)
+    arrivals = pd.Series(times, [number for number, _ in found]).reindex(versions["import_id"])
+    return versions.assign(arrived=arrivals.set_axis(versions.index).where(is_revision))
+
+
 def _select(
     plant: PlantFile,
     tags: Sequence[Tag],

@@ -1,18 +1,34 @@
-"""The table that every measure of relevance reads."""
+"""The table that every measure of relevance reads, and the boosted trees behind impurity, permutation and SHAP."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.domain.progress import Progress
 from engine.selection.lags import Lag
-from engine.selection.trees import FittedFold, fit_folds
+
+if TYPE_CHECKING:
+    from xgboost import Booster
+
+_FOLD_EDGES = (0.5, 0.75, 1.0)  # the third and the last quarter are tested, each after training on all before it
+_TREES = 60  # a judgement, like the settings below: enough to rank tags, and quick enough for every fit
+# Shallow trees keep TreeSHAP cheap: its cost grows with the leaves times the square of the depth.
+_SETTINGS = {"max_depth": 4, "eta": 0.12, "max_bin": 48, "colsample_bynode": 0.6, "nthread": 1, "seed": 0}
 
 FEWEST_ROWS = 30  # the same count under which any score is too thin to judge
 
 PairMeasure = Callable[[np.ndarray, np.ndarray], float]
+
+
+@dataclass(frozen=True)
+class FittedFold:
+    trees: "Booster"
+    later: slice
+    """The rows that follow those it was fitted on."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +60,16 @@ class Dataset:
 
     @cached_property
     def folds(self) -> tuple[FittedFold, ...]:
-        return fit_folds(self.matrix, self.outcome, self.overlap)
+        """Fit the trees of each fold on the past of its test rows."""
+        import xgboost
+
+        folds = []
+        for start, stop in pairwise(round(edge * len(self.outcome)) for edge in _FOLD_EDGES):
+            rows = start - min(self.overlap, start // 4)
+            settings = _SETTINGS | {"min_child_weight": min(20, max(3, rows // 40))}
+            earlier = xgboost.DMatrix(self.matrix[:rows], self.outcome[:rows], nthread=1)
+            folds.append(FittedFold(xgboost.train(settings, earlier, _TREES), slice(start, stop)))
+        return tuple(folds)
 
     def only(self, tags: Collection[str]) -> "Dataset":
         if set(tags) == set(self.tags):

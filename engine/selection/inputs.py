@@ -18,22 +18,18 @@ _FEWEST_ESTIMATE_INPUTS = 3
 def choose_inputs(grid: Grid, steps: int, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
     """Choose the tags that help forecast the target's change over the next `steps`."""
     dataset = change_dataset(grid, steps, progress.part(0, 0.4))
-    return _after_pinned(grid, pinned, _at_least(_FEWEST_FORECAST_INPUTS, dataset, progress.part(0.4, 1)))
+    return _choose(grid, pinned, dataset, _FEWEST_FORECAST_INPUTS, progress.part(0.4, 1))
 
 
 def choose_estimate_inputs(grid: Grid, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
     """Choose the tags that tell the target's level now."""
     dataset = level_dataset(grid, progress.part(0, 0.4))
-    return _after_pinned(grid, pinned, _at_least(_FEWEST_ESTIMATE_INPUTS, dataset, progress.part(0.4, 1)))
+    return _choose(grid, pinned, dataset, _FEWEST_ESTIMATE_INPUTS, progress.part(0.4, 1))
 
 
-def _at_least(count: int, dataset: Dataset, progress: Progress) -> Sequence[str]:
-    """Select by consensus, and top up to `count` tags from the screen."""
+def _choose(grid: Grid, pinned: Sequence[str], dataset: Dataset, fewest: int, progress: Progress) -> tuple[str, ...]:
+    """Select by consensus, top up to `fewest` tags from the screen, and put the pinned tags first."""
     chosen = select(dataset, progress)
-    if len(chosen) >= count or len(dataset.outcome) < FEWEST_ROWS or not np.ptp(dataset.outcome):
-        return chosen
-    return list(dict.fromkeys([*chosen, *screen(dataset, count, progress.part(1, 1))]))[:count]
-
-
-def _after_pinned(grid: Grid, pinned: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:
+    if len(chosen) < fewest and len(dataset.outcome) >= FEWEST_ROWS and np.ptp(dataset.outcome):
+        chosen = tuple(dict.fromkeys([*chosen, *screen(dataset, fewest, progress.part(1, 1))]))[:fewest]
     return tuple(tag for tag in dict.fromkeys([*pinned, *chosen]) if tag in grid.values and tag != grid.target)

@@ -7,8 +7,7 @@ import pandas as pd
 import pyqtgraph as pg
 
 from engine.domain.language import tr
-from engine.forecasting.studies.results import StudyResult
-from engine.forecasting.studies.scoreboard import RULE_TITLES
+from engine.forecasting.studies.results import RULE_TITLES, StudyResult
 from gui.plots.chart import Chart, series_style
 from gui.plots.plot import with_unit
 from gui.theme import colours

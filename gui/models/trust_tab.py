@@ -10,8 +10,7 @@ from engine.domain.progress import Progress
 from engine.domain.watches import Watch
 from engine.forecasting.evaluation.track_record import describe_scores
 from engine.forecasting.studies.plans import StudyKind
-from engine.forecasting.studies.results import StudyResult
-from engine.forecasting.studies.scoreboard import RULE_TITLES
+from engine.forecasting.studies.results import RULE_TITLES, StudyResult
 from engine.workflows.analysis.studies import Study, open_study, run_study
 from gui.models.error_plots import HorizonPlot
 from gui.models.replay_plots import ReplayPlot

@@ -21,10 +21,10 @@ from engine.domain.forecasts import ForecastTask, Side, Threshold
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.domain.watches import Watch
-from engine.forecasting.batches import ForecastBatch
 from engine.forecasting.evaluation.backtests import batch_table, replay
 from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.features import series
+from engine.forecasting.forecaster import ForecastBatch
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.forecasting.uncertainty.risks import breach_chances, breaches
 from engine.workflows.data.watches import find_tag

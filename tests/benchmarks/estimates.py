@@ -13,7 +13,8 @@ from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
-from engine.forecasting.soft_sensor.replay import describe_estimates, replay_estimates
+from engine.forecasting.evaluation.track_record import describe_estimates
+from engine.forecasting.soft_sensor.replay import replay_estimates
 from engine.workflows.forecasts.grids import load_estimate_grid
 from tests.benchmarks.accuracy import imported_grid
 

@@ -11,9 +11,8 @@ from engine.domain.forecasts import ForecastTask, Threshold
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.batches import ForecastBatch, forecast_batch, times_ahead
 from engine.forecasting.features.hindsight import hindsight_segments
-from engine.forecasting.forecaster import TrainedForecaster
+from engine.forecasting.forecaster import ForecastBatch, TrainedForecaster, forecast_batch, times_ahead
 from engine.forecasting.training.forecaster import refit_rows, train
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.forecasting.uncertainty.risks import breach_chances

@@ -13,6 +13,7 @@ from engine.forecasting.evaluation.scores import (
     ENOUGH_TO_JUDGE,
     Score,
     Scorecard,
+    SimpleRule,
     score,
     score_of,
     with_outcomes,
@@ -67,6 +68,32 @@ def describe_scores(card: Scorecard, unit: str) -> str:
     return tr(
         "Typically within {error} at {ahead}; {gain} worse than the best simple rule ({count} readings).", **values
     )
+
+
+def describe_estimates(score: Score, unit: str) -> str:
+    """Word the verdict on a replay of estimates, claiming nothing from few results."""
+    if not score.count:
+        return tr("Not checked yet: there are too few results to test it on. Treat it as a rough guide.")
+    values = {
+        "error": format_value(score.errors.mae, unit, 2),
+        "last": format_value(score.rules[SimpleRule.PERSISTENCE].mae, unit, 2),
+        "median": format_value(score.rules[SimpleRule.RUNNING_MEDIAN].mae, unit, 2),
+        "count": score.count,
+    }
+    figures = tr(
+        "On {count} later results it was typically off by {error}; the last known result was off by {last}, "
+        "and the median of recent results by {median}.",
+        **values,
+    )
+    if not score.enough:
+        return tr(
+            "{figures} That is too few results to judge; {needed} are needed.", figures=figures, needed=ENOUGH_TO_JUDGE
+        )
+    if score.gain > CLEAR_GAIN:
+        return tr(
+            "{figures} It is {gain} better than the better of those.", figures=figures, gain=format_percent(score.gain)
+        )
+    return tr("{figures} It does not beat them, so rely on it only when there is no recent result.", figures=figures)
 
 
 def _has_worsened(earlier: Score, recent: Score) -> bool:

@@ -1,4 +1,4 @@
-"""Replaying a soft sensor over past results, and the verdict on it."""
+"""Replaying a soft sensor over past results."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,8 @@ import pandas as pd
 
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
-from engine.domain.language import tr
-from engine.domain.numbers import format_percent, format_value
 from engine.domain.progress import Progress
-from engine.forecasting.evaluation.scores import (
-    CLEAR_GAIN,
-    ENOUGH_TO_JUDGE,
-    FEWEST_IN_MEDIAN,
-    Score,
-    SimpleRule,
-    score_of,
-)
+from engine.forecasting.evaluation.scores import FEWEST_IN_MEDIAN, Score, score_of
 from engine.forecasting.soft_sensor.estimator import estimate_table
 from engine.forecasting.soft_sensor.training import FEWEST_RESULTS, result_rows, results_until_refit, train_estimator
 
@@ -56,29 +47,3 @@ def replay_estimates(
     running = results.rolling(FEWEST_IN_MEDIAN, min_periods=1).median()
     table["running_median"] = running.reindex(then, method="ffill").to_numpy()
     return EstimateReplay(table, score_of(table))
-
-
-def describe_estimates(score: Score, unit: str) -> str:
-    """Word the verdict on a replay, claiming nothing from few results."""
-    if not score.count:
-        return tr("Not checked yet: there are too few results to test it on. Treat it as a rough guide.")
-    values = {
-        "error": format_value(score.errors.mae, unit, 2),
-        "last": format_value(score.rules[SimpleRule.PERSISTENCE].mae, unit, 2),
-        "median": format_value(score.rules[SimpleRule.RUNNING_MEDIAN].mae, unit, 2),
-        "count": score.count,
-    }
-    figures = tr(
-        "On {count} later results it was typically off by {error}; the last known result was off by {last}, "
-        "and the median of recent results by {median}.",
-        **values,
-    )
-    if not score.enough:
-        return tr(
-            "{figures} That is too few results to judge; {needed} are needed.", figures=figures, needed=ENOUGH_TO_JUDGE
-        )
-    if score.gain > CLEAR_GAIN:
-        return tr(
-            "{figures} It is {gain} better than the better of those.", figures=figures, gain=format_percent(score.gain)
-        )
-    return tr("{figures} It does not beat them, so rely on it only when there is no recent result.", figures=figures)

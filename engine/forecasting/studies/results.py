@@ -1,25 +1,34 @@
-"""One row of a study: an entrant's backtest, scored, with enough of its forecasts to plot."""
+"""A study's results: each entrant's backtest, scored, with enough of its forecasts to plot, and a table of them all."""
 
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from engine.domain.durations import format_duration
 from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
+from engine.domain.language import tr, translatable
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
-from engine.forecasting.evaluation.scores import Score, Scorecard, score, with_outcomes
-from engine.forecasting.features.recipes import choose_tags
+from engine.forecasting.evaluation.scores import ErrorMetrics, Score, Scorecard, SimpleRule, score, with_outcomes
+from engine.forecasting.features.recipes import choose_tags, describe_departures
 from engine.forecasting.soft_sensor.replay import replay_estimates
-from engine.forecasting.studies.plans import TRIALS_IN_ABLATION, Entrant
+from engine.forecasting.studies.plans import TRIALS_IN_ABLATION, Entrant, StudyKind, describe_entrant
 from engine.forecasting.training.searches import tune, with_settings
 from engine.models.registry import AUTO, make_model
 from engine.tuning.trials import Budget
 
 _MOST_POINTS = 2000
 """A result keeps this many forecasts for its plots. It is a judgement: about one for each pixel of a wide screen."""
+
+RULE_TITLES = {
+    SimpleRule.PERSISTENCE: translatable("The last reading"),
+    SimpleRule.YESTERDAY: translatable("The same time yesterday"),
+    SimpleRule.RUNNING_MEDIAN: translatable("The running median"),
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,12 @@ def evaluate(
         found = tune(history, task, entrant.optimiser, Budget(trials=TRIALS_IN_ABLATION), progress.part(0, 0.9))
         progress.check()  # a search that was cut short is not this row
         task, progress = replace(task, model=with_settings(task.model, found.best.settings)), progress.part(0.9, 1)
-    card, table = (_estimate if entrant.estimates else _forecast)(grid, task, test_from, progress)
+    if entrant.estimates:
+        replayed = replay_estimates(grid, task, test_from, progress)
+        card, table = Scorecard(replayed.score, {}), replayed.table.assign(origin=replayed.table["time"])
+    else:
+        forecasts = backtest(grid, task, test_from, progress)
+        card, table = score(forecasts, grid), with_outcomes(forecasts, grid)
     seconds = time.perf_counter() - started
 
     spread, forecast_spread = (float(table[name].std(ddof=0)) for name in ("observed", "forecast"))
@@ -100,18 +114,37 @@ def evaluate(
     )
 
 
-def _forecast(
-    grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress
-) -> tuple[Scorecard, pd.DataFrame]:
-    forecasts = backtest(grid, task, test_from, progress)
-    return score(forecasts, grid), with_outcomes(forecasts, grid)
+def scoreboard(kind: StudyKind, results: Sequence[StudyResult]) -> pd.DataFrame:
+    """Tabulate the results in order, and then the simple rules. Errors are in the tag's unit, and MAPE in per cent."""
+    if not results:
+        return pd.DataFrame()
+    first = results[0]
+    persistence = first.overall.rules[SimpleRule.PERSISTENCE].mae or np.nan
 
+    def row(
+        name: str, errors: ErrorMetrics, by_horizon: dict[pd.Timedelta, ErrorMetrics], **more: object
+    ) -> dict[str, object]:
+        each = {f"mae_{format_duration(ahead)}": scored.mae for ahead, scored in by_horizon.items()}
+        relative = errors.mae / persistence
+        return {"model": name, "relative_mae": relative, **asdict(errors), "count": first.overall.count, **more, **each}
 
-def _estimate(
-    grid: Grid, task: ForecastTask, test_from: pd.Timestamp, progress: Progress
-) -> tuple[Scorecard, pd.DataFrame]:
-    replayed = replay_estimates(grid, task, test_from, progress)
-    return Scorecard(replayed.score, {}), replayed.table.assign(origin=replayed.table["time"])
+    models = [
+        row(
+            describe_entrant(kind, result.entrant),
+            result.overall.errors,
+            {ahead: score.errors for ahead, score in result.by_horizon},
+            coverage=result.overall.coverage,
+            seconds=result.seconds,
+            inputs=", ".join(result.inputs),
+            settings=describe_departures(result.choice),
+        )
+        for result in results
+    ]
+    rules = [
+        row(tr(RULE_TITLES[rule]), errors, {ahead: score.rules[rule] for ahead, score in first.by_horizon})
+        for rule, errors in first.overall.rules.items()
+    ]
+    return pd.DataFrame([*models, *rules]).fillna({"inputs": "", "settings": ""})
 
 
 def _points(table: pd.DataFrame, card: Scorecard, step: pd.Timedelta) -> PlotPoints:

@@ -5,8 +5,8 @@ import numpy as np
 from engine.domain.forecasts import Side, Threshold
 from engine.domain.grid import Grid
 from engine.domain.limits import outward
-from engine.forecasting.batches import ForecastBatch, times_ahead
 from engine.forecasting.features import series
+from engine.forecasting.forecaster import ForecastBatch, times_ahead
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.models.protocol import Array
 from engine.permits.periods import period_of

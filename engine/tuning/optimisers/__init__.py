@@ -2,9 +2,8 @@
 
 from engine.tuning.optimisers.butterflies import ButterflyOptimiser
 from engine.tuning.optimisers.particles import ParticleSwarm
-from engine.tuning.optimisers.random_search import RandomSearch
 from engine.tuning.optimisers.sparrows import ImprovedSparrowSearch, SparrowSearch
-from engine.tuning.optimisers.swarm import Swarm
+from engine.tuning.optimisers.swarm import RandomSearch, Swarm
 from engine.tuning.optimisers.whales import WhaleOptimiser
 
 OPTIMISERS: dict[str, type[Swarm]] = {

@@ -76,6 +76,13 @@ class Swarm(ABC):
         return visited
 
 
+class RandomSearch(Swarm):
+    """The baseline that an optimiser has to beat at the same budget."""
+
+    def move(self, spent: float) -> None:
+        self.visit(self.scatter())
+
+
 def pick(values: np.ndarray, index: np.ndarray) -> np.ndarray:
     """Take from each run's members those that the same run's row of `index` names."""
     return values[np.arange(len(values))[:, None], index]

@@ -16,8 +16,7 @@ from engine.domain.watches import Watch
 from engine.forecasting.evaluation.backtests import default_test_from
 from engine.forecasting.studies import METHODS_VERSION
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan, usual_seconds
-from engine.forecasting.studies.results import StudyResult, evaluate
-from engine.forecasting.studies.scoreboard import scoreboard
+from engine.forecasting.studies.results import StudyResult, evaluate, scoreboard
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.encoding import to_json
 from engine.plant.records import Records

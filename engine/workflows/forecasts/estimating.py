@@ -12,9 +12,10 @@ from engine.domain.progress import Progress
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
 from engine.forecasting.evaluation.scores import Score
+from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.forecasting.serving import ESTIMATOR, GridExtent
 from engine.forecasting.soft_sensor.estimator import estimate_table
-from engine.forecasting.soft_sensor.replay import describe_estimates, replay_estimates
+from engine.forecasting.soft_sensor.replay import replay_estimates
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.forecasts import ESTIMATES
 from engine.plant.records import Records

@@ -10,7 +10,7 @@ from engine.cleaning.times import LOOKBACK
 from engine.domain.flags import Flag
 from engine.domain.readings import Quality, known_from
 from engine.domain.tags import Tag
-from engine.plant.revisions import load_revised
+from engine.plant.readings import load_revised
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.workspace import Workspace
 

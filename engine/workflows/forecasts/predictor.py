@@ -14,8 +14,7 @@ from engine.forecasting.training.storage import UnreadableModelError
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.deliveries import import_mark
 from engine.plant.encoding import to_json
-from engine.plant.forecasts import ForecastLog, add_forecast
-from engine.plant.models import load_model, save_model
+from engine.plant.forecasts import ForecastLog, add_forecast, load_model, save_model
 from engine.plant.tags import get_tag
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.limits import limits_of, thresholds_for

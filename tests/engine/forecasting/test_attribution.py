@@ -7,7 +7,7 @@ from engine.domain.forecasts import ForecastTask, InputRole
 from engine.domain.progress import Progress
 from engine.explanation.shapley import coalition_design, interactions
 from engine.forecasting.attribution import attribute
-from engine.forecasting.batches import forecast_batch
+from engine.forecasting.forecaster import forecast_batch
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
 from tests.driven import driven_values, grid_of

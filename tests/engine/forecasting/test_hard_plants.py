@@ -6,10 +6,10 @@ import pytest
 
 from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
-from engine.forecasting.batches import forecast_batch
 from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.features.seasonality import Seasonality, find_periods
+from engine.forecasting.forecaster import forecast_batch
 from engine.forecasting.issuing import issue
 from engine.forecasting.training.forecaster import train
 from tests.driven import driven_values, grid_of

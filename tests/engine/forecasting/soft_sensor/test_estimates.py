@@ -8,9 +8,10 @@ from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, ModelChoice, Side, Threshold
 from engine.domain.progress import Progress
 from engine.domain.tags import Tag
+from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.soft_sensor.estimator import TrainedEstimator, issue_estimate
-from engine.forecasting.soft_sensor.replay import describe_estimates, replay_estimates
+from engine.forecasting.soft_sensor.replay import replay_estimates
 from engine.forecasting.soft_sensor.training import train_estimator
 from engine.forecasting.training.storage import from_bytes, to_bytes
 from tests.driven import driven_values, grid_of

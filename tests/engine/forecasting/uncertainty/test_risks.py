@@ -9,8 +9,8 @@ from engine.domain.forecasts import ForecastTask, Side, Threshold
 from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
 from engine.domain.readings import make_readings
-from engine.forecasting.batches import ForecastBatch
 from engine.forecasting.evaluation.backtests import replay_risks
+from engine.forecasting.forecaster import ForecastBatch
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.forecasting.uncertainty.risks import breach_chances, likely_step
 from engine.permits.evidence import evidence_of
