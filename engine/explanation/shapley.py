@@ -4,7 +4,6 @@ A tag that is left out of a coalition takes its usual values. Up to `MOST_EXACT`
 evaluated, so the values are exact; beyond that Kernel SHAP samples them, and they still add up.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -32,22 +31,17 @@ def coalition_design(players: int) -> CoalitionDesign:
 
     seen: dict[bytes, int] = {}
     most = 2 ** min(players, MOST_EXACT)
-    worth = _one_hot_worth(seen, most + 2)
+
+    def worth(members: Array) -> Array:
+        """Play a game with one output for each coalition, worth 1 to that coalition alone."""
+        return np.eye(most + 2)[[seen.setdefault(row.tobytes(), len(seen)) for row in members.astype(bool)]]
+
     worth(np.array([[0] * players, [1] * players]))
     # The library draws its samples from NumPy's global generator.
     np.random.seed(SEED)  # noqa: NPY002
     explainer = shap.KernelExplainer(worth, np.zeros((1, players)))
     shares = explainer.shap_values(np.ones(players), nsamples=most, l1_reg=False, silent=True)
     return CoalitionDesign(np.array([np.frombuffer(key, bool) for key in seen]), shares[:, : len(seen)])
-
-
-def _one_hot_worth(seen: dict[bytes, int], outputs: int) -> Callable[[Array], Array]:
-    """Build a game with one output for each coalition, worth 1 to that coalition alone."""
-
-    def worth(members: Array) -> Array:
-        return np.eye(outputs)[[seen.setdefault(row.tobytes(), len(seen)) for row in members.astype(bool)]]
-
-    return worth
 
 
 def interactions(design: CoalitionDesign, worths: Array) -> Array:

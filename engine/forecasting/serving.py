@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from engine.domain.forecasts import Forecast, ForecastTask, Threshold
 from engine.domain.grid import Grid
@@ -18,7 +18,7 @@ from engine.forecasting.training.trained import TrainedModel
 T = TypeVar("T", bound=TrainedModel)
 
 # Enough for thirty watched tags, so that a new reading need not wait for its model to be restored.
-_restore = lru_cache(maxsize=32)(storage.from_bytes)
+_restore: Callable[[type, bytes], Any] = lru_cache(maxsize=32)(storage.from_bytes)
 
 
 @dataclass(frozen=True)

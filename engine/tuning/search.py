@@ -12,6 +12,7 @@ from engine.tuning.optimisers.swarm import Problem, Swarm
 from engine.tuning.space import Dimension, Settings, settings_at
 from engine.tuning.trials import Budget, Objective, SearchResult, Trials
 
+_POPULATION = 6  # a trial is a whole training run: thirty sparrows would spend the usual budget before they moved
 _FAILED_LOSS = 1e12  # the swarms do arithmetic on losses, so a failed trial needs a finite one
 _ITERATIONS_IN_A_TIME_BUDGET = 20  # paces the sparrows when no count of trials is given; a judgement, like the next two
 _IDLE_ITERATIONS_BEFORE_RESTART = 3  # in a row with no new trial
@@ -25,13 +26,11 @@ def search(
     progress: Progress,
     optimiser: str = "issa",
     start: Settings | None = None,
-    population: int = 6,
     seed: int = 0,
 ) -> SearchResult:
     """Minimise `objective` until the budget is spent, the user cancels, or nothing untried can be found.
 
-    `start` is tried first, so the result is never worse than it. The population is small by default because a trial
-    is a whole training run: thirty sparrows would spend the usual budget before their first move.
+    `start` is tried first, so the result is never worse than it.
     """
     if optimiser not in OPTIMISERS:
         known = ", ".join(OPTIMISERS)
@@ -43,8 +42,8 @@ def search(
     def losses(positions: np.ndarray) -> np.ndarray:
         return np.array([[min(trials.loss(settings_at(space, x)), _FAILED_LOSS) for x in positions[0]]])
 
-    iterations = max(budget.trials // population, 1) if budget.trials else _ITERATIONS_IN_A_TIME_BUDGET
-    problem = Problem(losses, len(space), bound=1.0, population=population, iterations=iterations)
+    iterations = max(budget.trials // _POPULATION, 1) if budget.trials else _ITERATIONS_IN_A_TIME_BUDGET
+    problem = Problem(losses, len(space), bound=1.0, population=_POPULATION, iterations=iterations)
 
     def explore() -> None:
         if start is not None:

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
 
 from engine.domain.errors import CancelledError
 from engine.domain.language import tr
@@ -41,11 +40,6 @@ class SearchResult:
     def best(self) -> Trial:
         """Return the best trial: of equals the earliest, so that the starting settings stay unless they are beaten."""
         return min(self.trials, key=lambda trial: trial.loss)
-
-    @property
-    def convergence(self) -> tuple[float, ...]:
-        """Return the lowest loss so far, after each trial."""
-        return tuple(accumulate((trial.loss for trial in self.trials), min))
 
 
 class _BudgetSpentError(Exception):

@@ -54,10 +54,7 @@ class Features:
                 gone[:, column] = absent.get(tag, False)
             return np.where(gone if part.ndim == 2 else gone[:, None], stand_in, part)
 
-        parts = (
-            swap(*each)
-            for each in zip(vars(self.inputs).values(), astuple(self.sources), vars(baseline).values(), strict=True)
-        )
+        parts = map(swap, vars(self.inputs).values(), astuple(self.sources), vars(baseline).values())
         return replace(self, inputs=Inputs(*parts))
 
 

@@ -39,10 +39,8 @@ class CovariateFeatures:
         parts = []
         for alike, version in self._versions(grid, origins):
             start = max(0, alike.min() - reach)
-            values, at = (
-                series.forward_fill(version[start : alike.max() + self.steps + 1], self.max_gap_rows),
-                alike - start,
-            )
+            values = series.forward_fill(version[start : alike.max() + self.steps + 1], self.max_gap_rows)
+            at = alike - start
             movements = self._movements(values, seasonality, memory)[at]
             parts.append((movements, self._coming(values, at), self._window(values, at, window)))
         return [np.concatenate(part) for part in zip(*parts, strict=True)]

@@ -61,9 +61,8 @@ class DefaultFeatureBuilder:
 
     @property
     def rows_needed(self) -> int:
-        cycles = max(
-            [_DAYS_BACK * self.seasonality.cycle, *(round(_PERIODS_BACK * period) for period in self._followed_periods)]
-        )
+        periods = (round(_PERIODS_BACK * period) for period in self._followed_periods)
+        cycles = max([_DAYS_BACK * self.seasonality.cycle, *periods])
         longest_gap = max((covariate.max_gap_rows for covariate in self.covariates.values()), default=0)
         return max(cycles, context.rows_needed(self.seasonality.cycle)) + 9 * self.steps + self.window + longest_gap + 1
 
@@ -115,10 +114,8 @@ class DefaultFeatureBuilder:
 
     def _expected_changes(self, values: Array, origins: Array) -> Iterator[Array]:
         """Yield simple forecasts of the change. The first two are `USUAL_CYCLE` and `PRETRAINED`."""
-        daily = self.seasonality.daily
-        cycles = series.cycle_changes(
-            values, origins, self.steps, self.seasonality.cycle, _DAYS_BACK if daily else _PERIODS_BACK
-        )
+        daily, cycle = self.seasonality.daily, self.seasonality.cycle
+        cycles = series.cycle_changes(values, origins, self.steps, cycle, _DAYS_BACK if daily else _PERIODS_BACK)
         age = np.arange(cycles.shape[2], dtype=np.float32)
         yield series.median_of_known(cycles[..., :7])
         yield pretrained_forecast(values, origins, self.steps, self.seasonality).change

@@ -19,7 +19,7 @@ from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import Features, Sources
 from engine.models.protocol import Array, Inputs, Settings
-from engine.models.registry import AUTO, MODELS, find_model, window_rows
+from engine.models.registry import find_model, model_names, window_rows
 
 LONGEST_WINDOW = 72
 """A window has at most this many rows, which is paper A's three days when hourly. More would train too slowly."""
@@ -58,7 +58,7 @@ RECIPES = {
 
 
 def choice_names() -> tuple[str, ...]:
-    return (AUTO, *MODELS, *RECIPES)
+    return (*model_names(), *RECIPES)
 
 
 def choice_named(name: str) -> ModelChoice:

@@ -10,7 +10,7 @@ from engine.domain.forecasts import BreachRisk, Forecast, Threshold
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
-from engine.forecasting.features import hindsight, series
+from engine.forecasting.features import series
 from engine.forecasting.features.hindsight import hindsight_segments, with_hindsight
 from engine.forecasting.soft_sensor.features import RESULT_EMBARGO, SoftSensorFeatureBuilder
 from engine.forecasting.training.trained import TrainedModel
@@ -30,10 +30,6 @@ class TrainedEstimator(TrainedModel):
     error_sample: Array
     """A sample of past errors, with the interval's ends at -1 and 1."""
     rows_between_results: int
-
-    @property
-    def rows_needed(self) -> int:
-        return self.feature_builder.rows_needed + hindsight.ROWS_NEEDED
 
 
 def issue_estimate(

@@ -160,10 +160,8 @@ def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
 def _most_correlated(grid: Grid) -> tuple[str, ...]:
     """Find the tags with the strongest rank correlation with the results."""
     results = grid.values[grid.target].dropna()
-    forward_filled = {
-        tag: grid.values[tag].ffill(limit=series.max_gap_rows(grid.values[tag].to_numpy(float))) for tag in grid.values
-    }
-    others = pd.DataFrame(forward_filled).drop(columns=grid.target).loc[results.index]
+    filled = grid.values.apply(lambda tag: tag.ffill(limit=series.max_gap_rows(tag.to_numpy(float))))
+    others = filled.drop(columns=grid.target).loc[results.index]
     others = others.loc[:, (others.count() > len(results) / 2) & (others.nunique() > 1)]
     return tuple(others.rank().corrwith(results.rank()).abs().dropna().nlargest(_FEWEST_TAGS).index)
 

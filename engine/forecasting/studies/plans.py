@@ -12,7 +12,7 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr, translatable
 from engine.forecasting.features.recipes import LONGEST_WINDOW, choice_named, describe_choice
 from engine.forecasting.training.searches import with_settings
-from engine.models.registry import AUTO, find_model
+from engine.models.registry import AUTO, window_rows
 
 TRIALS_IN_ABLATION = 12
 """Each search in the ablation has this many trials. It is few, by judgement, since each trains a network."""
@@ -89,7 +89,7 @@ def describe_entrant(kind: StudyKind, entrant: Entrant) -> str:
 def usual_seconds(entrant: Entrant, readings: int) -> float:
     """Guess a row's time on one core of an office PC. A study corrects it by the rows that it has finished."""
     choice, size = entrant.choice, min(readings, 8000) / 8000
-    if choice.name != AUTO and find_model(choice.name).window:
+    if window_rows(choice):
         seconds = 3 + 20 * size if choice.recipe else 4 + 6 * size
     elif choice.recipe:
         seconds = 0.5 + size
@@ -115,7 +115,7 @@ def _input_counts(grid: Grid) -> range:
 
 
 def _windows(base: ModelChoice, step: pd.Timedelta) -> list[ModelChoice]:
-    if not base.recipe and (base.name == AUTO or not find_model(base.name).window):
+    if not base.recipe and not window_rows(base):
         raise ClearwellError(tr("{model} reads no window. Choose a network or a paper's recipe.", model=base.name))
     if "window_days" in base.settings and 1 <= pd.Timedelta(days=1) / step <= LONGEST_WINDOW / max(_WINDOW_DAYS):
         return [with_settings(base, {"window_days": days}) for days in _WINDOW_DAYS]

@@ -15,7 +15,7 @@ from engine.forecasting.blending import member_names
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.training.training_set import TrainingSet, make_training_set
 from engine.models.protocol import Array, Examples, Settings
-from engine.models.registry import AUTO, find_model
+from engine.models.registry import AUTO, window_rows
 from engine.tuning.grid_search import Fold, grid_search, time_ordered_folds
 from engine.tuning.optimisers import OPTIMISERS
 from engine.tuning.search import search
@@ -97,12 +97,11 @@ def tune(grid: Grid, task: ForecastTask, optimiser: str, budget: Budget, progres
         training_set = training_set_for(settings.get("window"))
         validation = training_set.validation
         stopping = validation.take(slice(0)) if choice.name == AUTO else validation
-        return validation.error(
-            _predict(with_settings(choice, settings), training_set.training, stopping, validation, trial)
-        )
+        predicted = _predict(with_settings(choice, settings), training_set.training, stopping, validation, trial)
+        return validation.error(predicted)
 
     # A recipe's window is part of the recipe.
-    sized = choice.name != AUTO and find_model(choice.name).window and not choice.recipe
+    sized = window_rows(choice) and not choice.recipe
     space = [*SPACES[choice.name], *([_WINDOW] if sized else [])]
     return search(loss, space, budget, progress, optimiser, start={})
 
@@ -112,11 +111,9 @@ def _search_grid(examples: Examples, choice: ModelChoice, budget: Budget, progre
         validation, nothing = examples.take(fold.validation), examples.take(slice(0))
         training, silent = examples.take(fold.train), Progress(lambda _: progress.check())
         predicted = _predict(with_settings(choice, settings), training, nothing, validation, silent)
-        return (
-            _unexplained_variance(validation, predicted)
-            if choice.settings.get("squared_loss")
-            else validation.error(predicted)
-        )
+        if choice.settings.get("squared_loss"):
+            return _unexplained_variance(validation, predicted)
+        return validation.error(predicted)
 
     folds = time_ordered_folds(len(examples), gap=examples.inputs.steps)
     return grid_search(loss, GRIDS[choice.name], folds, budget, progress, start={})

@@ -1,6 +1,5 @@
 """What a trained forecaster and a trained estimator have in common: members that read features built from a grid."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,7 +10,7 @@ import pandas as pd
 from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.forecasting.ensemble import Ensemble
-from engine.forecasting.features import series
+from engine.forecasting.features import hindsight, series
 from engine.forecasting.features.builder import FeatureBuilder, Features
 from engine.forecasting.features.recipes import RecipeFeatureBuilder
 from engine.models.protocol import Array, Inputs
@@ -53,7 +52,7 @@ class ModelMetadata:
 
 
 @dataclass(frozen=True)
-class TrainedModel(ABC):
+class TrainedModel:
     """All that is needed to predict from a grid and to explain the prediction. Subclasses add the interval."""
 
     default_builder: ClassVar[type[FeatureBuilder]]
@@ -74,9 +73,9 @@ class TrainedModel(ABC):
         return self.feature_builder.tags
 
     @property
-    @abstractmethod
     def rows_needed(self) -> int:
         """The number of last rows that give the same prediction as the whole history."""
+        return self.feature_builder.rows_needed + hindsight.ROWS_NEEDED
 
     def features_at(self, grid: Grid, origins: Array) -> Features:
         """Build the members' inputs, with the baseline in place of any tag that has gone missing."""

@@ -63,8 +63,6 @@ def set_input_override(workspace: Workspace, target_id: int, tag_id: int, overri
         watch = WATCHES.get(workspace.plant, target_id)
         if watch is None:
             raise ClearwellError(tr("Watch this tag before you pin or bar its inputs."))
-        ids = {InputOverride.PINNED: set(watch.pinned) - {tag_id}, InputOverride.BARRED: set(watch.barred) - {tag_id}}
-        if override in ids:
-            ids[override].add(tag_id)
-        pinned, barred = tuple(sorted(ids[InputOverride.PINNED])), tuple(sorted(ids[InputOverride.BARRED]))
-        save_watch(workspace, replace(watch, pinned=pinned, barred=barred))
+        pinned = {*watch.pinned, tag_id} if override == InputOverride.PINNED else set(watch.pinned) - {tag_id}
+        barred = {*watch.barred, tag_id} if override == InputOverride.BARRED else set(watch.barred) - {tag_id}
+        save_watch(workspace, replace(watch, pinned=tuple(sorted(pinned)), barred=tuple(sorted(barred))))

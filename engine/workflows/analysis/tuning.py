@@ -57,32 +57,22 @@ def tune(
     grid = load_grid(workspace, watch, progress=progress.part(0, 0))
     history = grid.until(reserved_from(workspace, watch, grid) if test_from is None else test_from)
     method = optimiser or next(iter(optimisers_for(watch.model)), "")
-    saving = _SavingProgress(workspace, watch, method, progress)
-    with suppress(CancelledError):
-        workspace.heavy.run(searches.tune, history, forecast_task(workspace, watch), method, budget, progress=saving)
-    if saving.latest is None:
-        raise CancelledError
-    return saving.latest
+    task, latest = forecast_task(workspace, watch), None
 
-
-class _SavingProgress(Progress):
-    """Stores the search after each trial, so that the best outlives a Cancel that has to end the child process."""
-
-    def __init__(self, workspace: Workspace, watch: Watch, optimiser: str, outer: Progress) -> None:
-        super().__init__(self._relay)
-        self.latest: TuningRun | None = None
-        self._plant, self._watch, self._optimiser, self._outer = workspace.plant, watch, optimiser, outer
-
-    @property
-    def cancelled(self) -> bool:
-        return self._outer.cancelled
-
-    def _relay(self, update: Update) -> None:
-        partial, start = update.partial, self._watch.model
+    def save(update: Update) -> None:
+        """Store the search after each trial, so that the best outlives a Cancel that has to end the child process."""
+        nonlocal latest
+        partial = update.partial
         if isinstance(partial, SearchResult):
-            partial = self.latest = TuningRun(start, self._optimiser, partial)
-            _TUNINGS.put(self._plant, f"{self._watch.tag_id}/{start.recipe}/{start.name}", self.latest)
-        self._outer.report(update.fraction, update.message, partial)
+            partial = latest = TuningRun(watch.model, method, partial)
+            _TUNINGS.put(workspace.plant, f"{watch.tag_id}/{watch.model.recipe}/{watch.model.name}", latest)
+        progress.report(update.fraction, update.message, partial)
+
+    with suppress(CancelledError):
+        workspace.heavy.run(searches.tune, history, task, method, budget, progress=progress.relayed_to(save))
+    if latest is None:
+        raise CancelledError
+    return latest
 
 
 def past_tunings(workspace: Workspace, tag_id: int) -> list[TuningRun]:

@@ -64,10 +64,8 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
     sentences = [tr("The forecasts, risks and warnings of {tag} will come from {model} instead of {present}.", **names)]
     score, present = _scores(workspace, watch, [choice, watch.model])
     if score is None:
-        sentences.append(
-            tr("Its error has not been measured on this tag, so it may be worse. Compare models to find out.")
-        )
-        return " ".join(sentences)
+        unmeasured = tr("Its error has not been measured on this tag, so it may be worse. Compare models to find out.")
+        return " ".join([*sentences, unmeasured])
     sentences.append(
         tr(
             "On {count} past readings it was typically off by {error}, and repeating the last reading by {last}.",
@@ -77,9 +75,8 @@ def describe_change(workspace: Workspace, tag_id: int, choice: ModelChoice) -> s
         )
     )
     if present:
-        sentences.append(
-            tr("The present model was off by {error}.", error=format_value(present.errors.mae, tag.unit, 2))
-        )
+        error = format_value(present.errors.mae, tag.unit, 2)
+        sentences.append(tr("The present model was off by {error}.", error=error))
     return " ".join([*sentences, *worse_than_simple_rule(score.gain)])
 
 
