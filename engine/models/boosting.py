@@ -4,7 +4,7 @@ import numpy as np
 import xgboost
 
 from engine.domain.progress import Progress
-from engine.models.layouts import all_pairs, known_pairs, long
+from engine.models.layouts import long, long_sample
 from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Model, Settings, State
 
 _MOST_ROWS = 40_000
@@ -54,7 +54,7 @@ class Boosting(Model):
         self._booster = booster[: int(np.argmin(losses)) + 1 if losses else self._trees]
 
     def predict(self, inputs: Inputs) -> Array:
-        return self._booster.inplace_predict(long(inputs, *all_pairs(inputs))).reshape(len(inputs), inputs.steps)
+        return self._booster.inplace_predict(long(inputs)).reshape(len(inputs), inputs.steps)
 
     def state(self) -> State:
         return {"booster": np.frombuffer(self._booster.save_raw("ubj"), np.uint8)}
@@ -67,10 +67,8 @@ class _LongExamples:
     """The known outcomes, one to a row, as XGBoost reads them."""
 
     def __init__(self, examples: Examples) -> None:
-        origins, steps = known_pairs(examples, _MOST_ROWS)
-        self.matrix = xgboost.DMatrix(long(examples.inputs, origins, steps), nthread=1)
-        self.outcomes = examples.outcomes[origins, steps]
-        self.weights = examples.weights[origins, steps]
+        columns, self.outcomes, self.weights = long_sample(examples, _MOST_ROWS)
+        self.matrix = xgboost.DMatrix(columns, nthread=1)
 
     def errors(self, booster: xgboost.Booster) -> Array:
         return booster.predict(self.matrix, output_margin=True) - self.outcomes

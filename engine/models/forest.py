@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from engine.domain.progress import Progress
-from engine.models.layouts import all_pairs, known_pairs, long
+from engine.models.layouts import long, long_sample
 from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 
 _MOST_ROWS, _MOST_ROWS_IN_A_TREE = 40_000, 8_000
@@ -21,8 +21,7 @@ _DEEPEST = 32
 
 class Forest(Model):
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        pairs = known_pairs(training, _MOST_ROWS)
-        columns, outcomes = long(training.inputs, *pairs), training.outcomes[pairs]
+        columns, outcomes, weights = long_sample(training, _MOST_ROWS)
         if not self.settings.get("squared_loss"):
             # Leaves hold means, which one spike would otherwise drag far from the usual outcome.
             outcomes = np.clip(outcomes, *np.quantile(outcomes, [0.02, 0.98]))
@@ -38,11 +37,11 @@ class Forest(Model):
         for grown in range(0, trees, _TREES_BETWEEN_REPORTS):
             progress.report(grown / trees)
             forest.set_params(n_estimators=min(grown + _TREES_BETWEEN_REPORTS, trees))
-            forest.fit(columns, outcomes, training.weights[pairs])
+            forest.fit(columns, outcomes, weights)
         self._state = nodes_of(forest)
 
     def predict(self, inputs: Inputs) -> Array:
-        return mean_of_trees(self._state, long(inputs, *all_pairs(inputs))).reshape(len(inputs), inputs.steps)
+        return mean_of_trees(self._state, long(inputs)).reshape(len(inputs), inputs.steps)
 
 
 def nodes_of(forest: RandomForestRegressor) -> State:

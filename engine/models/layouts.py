@@ -10,16 +10,16 @@ def wide(inputs: Inputs) -> Array:
     return np.hstack([inputs.table, *inputs.by_step.transpose(1, 0, 2)])
 
 
-def long(inputs: Inputs, origins: Array, steps: Array) -> Array:
+def long(inputs: Inputs) -> Array:
     """Return a row for each pair of origin and step, with the step as its last column."""
-    return np.hstack([inputs.table[origins], inputs.by_step[origins, steps], steps[:, None]], dtype=np.float32)
+    return _rows(inputs, *np.divmod(np.arange(len(inputs) * inputs.steps), inputs.steps))
 
 
-def all_pairs(inputs: Inputs) -> tuple[Array, Array]:
-    return np.divmod(np.arange(len(inputs) * inputs.steps), inputs.steps)
-
-
-def known_pairs(examples: Examples, most: int) -> tuple[Array, Array]:
-    """Sample at most `most` of the origins and steps whose outcome is known. Neighbouring ones say much the same."""
+def long_sample(examples: Examples, most: int) -> tuple[Array, Array, Array]:
+    """Return at most `most` long rows, with their known outcomes and weights. Neighbouring ones say much the same."""
     origins, steps = np.random.default_rng(SEED).permutation(np.argwhere(examples.weights > 0))[:most].T
-    return origins, steps
+    return _rows(examples.inputs, origins, steps), examples.outcomes[origins, steps], examples.weights[origins, steps]
+
+
+def _rows(inputs: Inputs, origins: Array, steps: Array) -> Array:
+    return np.hstack([inputs.table[origins], inputs.by_step[origins, steps], steps[:, None]], dtype=np.float32)

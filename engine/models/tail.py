@@ -5,7 +5,7 @@ import xgboost
 
 from engine.domain.progress import Progress
 from engine.models.boosting import Boosting
-from engine.models.layouts import known_pairs, long
+from engine.models.layouts import long_sample
 from engine.models.protocol import Array, Examples, Inputs, Settings
 
 _TAIL_SHARE = 0.05
@@ -25,9 +25,8 @@ class Tail(Boosting):
         super().__init__({"trees": 60, "depth": 4, "min_child_weight": 100 * _CURVATURE, "l2": 50})
 
     def fit(self, training: Examples, validation: Examples, progress: Progress) -> None:
-        origins, steps = known_pairs(training, _MOST_ROWS)
-        matrix = xgboost.DMatrix(long(training.inputs, origins, steps), nthread=1)
-        outcomes = training.outcomes[origins, steps]
+        columns, outcomes, _ = long_sample(training, _MOST_ROWS)
+        matrix = xgboost.DMatrix(columns, nthread=1)
         outcomes /= max(np.quantile(outcomes, 1 - _TAIL_SHARE), 0.05)
         self._booster = xgboost.Booster(self._parameters, [matrix])
         for tree in range(self._trees):

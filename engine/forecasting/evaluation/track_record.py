@@ -8,16 +8,8 @@ from engine.domain.durations import describe_duration
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.numbers import format_percent, format_value
-from engine.forecasting.evaluation.scores import (
-    CLEAR_GAIN,
-    ENOUGH_TO_JUDGE,
-    Score,
-    Scorecard,
-    SimpleRule,
-    score,
-    score_of,
-    with_outcomes,
-)
+from engine.forecasting.evaluation import scores
+from engine.forecasting.evaluation.scores import CLEAR_GAIN, ENOUGH_TO_JUDGE, Score, Scorecard, SimpleRule
 
 _WORSE_BY, _FALLEN_BEHIND = 1.5, 0.2
 """A model has worsened if its error has grown by this factor, or now exceeds the best simple rule's by this share.
@@ -34,13 +26,13 @@ class TrackRecord:
 
 def track_record(issued: pd.DataFrame, grid: Grid) -> TrackRecord:
     """Say how issued forecasts fared against what came true, and whether the latest quarter has been worse."""
-    sentence = describe_scores(score(issued, grid), grid.tags[grid.target].unit)
-    table = with_outcomes(issued, grid)
+    sentence = describe_scores(scores.score(issued, grid), grid.tags[grid.target].unit)
+    table = scores.with_outcomes(issued, grid)
     times = table["time"].drop_duplicates().sort_values()
     if len(times) < 2 * ENOUGH_TO_JUDGE:
         return TrackRecord(sentence)
     is_recent = table["time"] >= times.iloc[-max(ENOUGH_TO_JUDGE, len(times) // 4)]
-    return TrackRecord(sentence, _has_worsened(score_of(table[~is_recent]), score_of(table[is_recent])))
+    return TrackRecord(sentence, _has_worsened(scores.score_of(table[~is_recent]), scores.score_of(table[is_recent])))
 
 
 def describe_scores(card: Scorecard, unit: str) -> str:

@@ -78,6 +78,7 @@ class FeatureBuilder(Protocol):
 
     def target_values(self, grid: Grid) -> Array:
         """Return the target at each row as models should learn it, with NaN where there is nothing to learn."""
+        return grid.values[grid.target].to_numpy(float)
 
 
 Column = tuple[str, Array]

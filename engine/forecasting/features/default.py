@@ -11,7 +11,7 @@ from engine.domain.forecasts import ForecastTask
 from engine.domain.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
-from engine.forecasting.features.builder import CALENDAR, Column, Features, assemble
+from engine.forecasting.features.builder import CALENDAR, Column, FeatureBuilder, Features, assemble
 from engine.forecasting.features.covariates import CovariateFeatures
 from engine.forecasting.features.seasonality import Seasonality, find_periods
 from engine.forecasting.pretrained import context
@@ -28,7 +28,7 @@ _LONGEST_FOLLOWED_PERIOD = 400
 
 
 @dataclass(frozen=True)
-class DefaultFeatureBuilder:
+class DefaultFeatureBuilder(FeatureBuilder):
     target: str
     steps: int
     window: int
@@ -65,9 +65,6 @@ class DefaultFeatureBuilder:
         cycles = max([_DAYS_BACK * self.seasonality.cycle, *periods])
         longest_gap = max((covariate.max_gap_rows for covariate in self.covariates.values()), default=0)
         return max(cycles, context.rows_needed(self.seasonality.cycle)) + 9 * self.steps + self.window + longest_gap + 1
-
-    def target_values(self, grid: Grid) -> Array:
-        return grid.values[self.target].to_numpy(float)
 
     def build(self, grid: Grid, origins: Array) -> Features:
         anchor = latest_values(grid)[origins]

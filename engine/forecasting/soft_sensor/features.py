@@ -17,7 +17,7 @@ from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
-from engine.forecasting.features.builder import CALENDAR, Features, assemble
+from engine.forecasting.features.builder import CALENDAR, FeatureBuilder, Features, assemble
 from engine.forecasting.features.default import crop_to_origins
 from engine.models.protocol import Array
 from engine.models.registry import window_rows
@@ -58,7 +58,7 @@ class Sensor:
 
 
 @dataclass(frozen=True)
-class SoftSensorFeatureBuilder:
+class SoftSensorFeatureBuilder(FeatureBuilder):
     target: str
     scaling: RobustScale
     embargo_rows: int
@@ -106,9 +106,6 @@ class SoftSensorFeatureBuilder:
     def rows_needed(self) -> int:
         reach = max(sensor.max_gap_rows + sensor.lag for sensor in self.sensors.values())
         return self.embargo_rows + self.memory + 3 * self.day + reach + self.window + 1
-
-    def target_values(self, grid: Grid) -> Array:
-        return grid.values[self.target].to_numpy(float)
 
     def build(self, grid: Grid, origins: Array) -> Features:
         grid, origins = crop_to_origins(grid, origins, self.rows_needed)

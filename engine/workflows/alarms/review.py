@@ -30,8 +30,7 @@ from engine.workflows.alarms.handling import AlarmRecord, alarm_record
 from engine.workflows.data.trends import load_trend
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.forecasting import forecast_task
-from engine.workflows.forecasts.grids import load_grid
-from engine.workflows.forecasts.thresholds import with_counted
+from engine.workflows.forecasts.grids import load_grid, with_counted
 from engine.workflows.workspace import Workspace
 
 USUAL_PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

@@ -1,6 +1,6 @@
 """From the plant file to the grid that models and rankings are given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,14 +11,19 @@ from engine.cleaning.physical_ranges import physical_range, presumed_range
 from engine.cleaning.resampling import step_means, step_observations
 from engine.cleaning.timing import Timing, check_step, choose_timing, estimate_step
 from engine.domain.errors import NotEnoughHistoryError
-from engine.domain.grid import Grid
+from engine.domain.forecasts import Threshold
+from engine.domain.grid import Counted, Grid
 from engine.domain.language import tr
+from engine.domain.limits import Limit
 from engine.domain.progress import Progress
 from engine.domain.readings import known_from
 from engine.domain.tags import Tag
 from engine.domain.watches import Watch
+from engine.permits.assessment import TEMPERATURE_HOLDS
+from engine.permits.figures import counted_by_row
 from engine.plant.queries import nth_reading_time
 from engine.plant.tags import TAGS, get_tag
+from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.data.flagging import Flagger, on_site_of, recent_readings, stored_sources, tag_interval
 from engine.workflows.forecasts.grid_rows import end_of_last_step, find_axis, one_per_sampling, row_edges
 from engine.workflows.forecasts.known_ahead import LONGEST_DAY, as_known_at_each_row, given_ahead
@@ -132,6 +137,19 @@ def load_estimate_grid(
     newest = nth_reading_time(workspace.plant, measured, 1, end=cutoff.time, backwards=True) or recent["time"].min()
     plan = _GridPlan(target, cutoff, recent, timing, candidates, target_delay=pd.Timedelta(0), extend_to=newest)
     return _load(workspace, plan, last_rows, inputs, progress)
+
+
+def with_counted(grid: Grid, evidence: TagEvidence, limits: Sequence[Limit], start: pd.Timestamp) -> Grid:
+    """Add what counts against each limit that is averaged or eases in cold water, in the rows from `start` on.
+
+    The forecast's risks then use the permit's own arithmetic.
+    """
+    rows = grid.values.index[grid.values.index >= start - TEMPERATURE_HOLDS - grid.step]
+    counted: dict[Threshold, Counted] = {}
+    for limit in (each for each in limits if each.averaging or each.cold_water):
+        known = evidence.for_limit(limit, rows[0] - grid.step)
+        counted |= dict.fromkeys(limit.thresholds, counted_by_row(known, limit, rows, grid.step))
+    return replace(grid, counted=counted)
 
 
 def _estimate_timing(

@@ -20,8 +20,7 @@ from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.limits import limits_of, thresholds_for
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.data.watches import watch_of
-from engine.workflows.forecasts.grids import candidate_tags, pinned_names
-from engine.workflows.forecasts.thresholds import with_counted
+from engine.workflows.forecasts.grids import candidate_tags, pinned_names, with_counted
 from engine.workflows.workspace import Workspace
 
 
