@@ -15,8 +15,7 @@ from engine.forecasting.forecaster import TrainedForecaster, forecast_batch
 from engine.forecasting.training.trained import TrainedModel
 from engine.models.protocol import Array
 
-_BATCH_ROWS = 2048
-"""This many rows are predicted at once, which bounds the memory and the wait for Cancel."""
+_BATCH_ROWS = 2048  # predicted at once, which bounds the memory and the wait for Cancel
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,11 @@ from engine.models.protocol import Array
 from engine.models.registry import AUTO
 
 _AUTO_MEMBERS = ("pretrained", "linear", "boosted-correction", "dense-correction")
-MEMORY = 500
-"""The weights follow the errors of this many origins. It is a judgement: long enough that one event does not decide."""
 
-_SHARPNESS = 10
-"""A member's weight is its error to minus this power. By this judgement, 7 % more error halves the weight."""
-_HEAD_START = 0.03
-"""Every member starts level, as if it had made errors of the usual size for this share of the memory."""
+# These are judgements.
+MEMORY = 500  # the weights follow the errors of this many origins: long enough that one event does not decide
+_SHARPNESS = 10  # a member's weight is its error to minus this power, so 7 % more error halves it
+_HEAD_START = 0.03  # every member starts level, as if it had made errors of the usual size for this share of the memory
 
 
 def member_names(choice: ModelChoice) -> tuple[str, ...]:

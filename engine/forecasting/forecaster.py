@@ -24,11 +24,9 @@ from engine.forecasting.uncertainty.intervals import Calibration
 from engine.forecasting.uncertainty.tails import tail_factors
 from engine.models.protocol import Array
 
-_AGE_POWER, _LONGEST_AGE = 0.2, 100
-"""The interval grows as this power of the time since the target's last value, up to this many rows.
-
-It is a judgement. A random walk's power would be 0.5, but water measurements tend to return to their level.
-"""
+# These are judgements. A random walk's power would be 0.5, but water measurements tend to return to their level.
+_AGE_POWER = 0.2  # the interval grows as this power of the time since the target's last value
+_LONGEST_AGE = 100  # up to this many rows
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,9 @@ from engine.domain.progress import Progress
 from engine.models.layouts import long, long_sample
 from engine.models.protocol import SEED, Array, EpochLoss, Examples, Inputs, Model, Settings, State
 
-_MOST_ROWS = 40_000
-"""The trees learn from at most this many outcomes. It is a judgement that keeps a fit to seconds."""
-_PATIENCE = 20
-"""Training stops after this many trees with no gain. It is a judgement: a sixth of the default number."""
-_HUBER_DELTA = 0.2
-"""Scaled errors below this count squared, and larger ones by their size, as in the linear model."""
+_MOST_ROWS = 40_000  # the trees learn from at most this many outcomes; a judgement that keeps a fit to seconds
+_PATIENCE = 20  # training stops after this many trees with no gain; a judgement, a sixth of the default number
+_HUBER_DELTA = 0.2  # scaled errors below this count squared, and larger ones by their size, as in the linear model
 
 
 class Boosting(Model):

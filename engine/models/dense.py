@@ -25,8 +25,7 @@ _WEIGHT_DECAY = 0.5
 _DROPOUT = 0.1
 _GATE_GAIN = 0.3
 _HUBER_DELTA = 0.1
-_NETWORKS = 2
-"""This many networks are trained. Their mean is steadier than one network that is trained for twice as long."""
+_NETWORKS = 2  # their mean is steadier than one network that is trained for twice as long
 
 
 class Dense(Model):

@@ -12,11 +12,10 @@ from engine.domain.progress import Progress
 from engine.models.layouts import long, long_sample
 from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 
-_MOST_ROWS, _MOST_ROWS_IN_A_TREE = 40_000, 8_000
-"""The forest, and each tree, learn from at most this many outcomes. These judgements keep a fit to seconds."""
+_MOST_ROWS = 40_000  # outcomes that the forest learns from; this judgement and the next keep a fit to seconds
+_MOST_ROWS_IN_A_TREE = 8_000
 _TREES_BETWEEN_REPORTS = 5
-_DEEPEST = 32
-"""No tree grows deeper than this, so that walking a damaged one ends."""
+_DEEPEST = 32  # no tree grows deeper than this, so that walking a damaged one ends
 
 
 class Forest(Model):

@@ -5,10 +5,8 @@ import numpy as np
 from engine.domain.progress import Progress
 from engine.models.protocol import Array, Examples, Inputs, Model
 
-_ROUNDS = 5
-"""The least squares are reweighted this many times. It is a judgement, since later rounds change little."""
-_HUBER_DELTA = 0.2
-"""Errors below this count squared, and larger ones by their size. It is small, by judgement, so as to fit a median."""
+_ROUNDS = 5  # the least squares are reweighted this many times; a judgement, since later rounds change little
+_HUBER_DELTA = 0.2  # errors below this count squared, and larger ones by size; small, by judgement, to fit a median
 
 
 class Linear(Model):

@@ -8,10 +8,9 @@ from engine.models.layouts import wide
 from engine.models.protocol import SEED, Array, Examples, Inputs, Model, State
 from engine.models.stopping import EarlyStopping
 
-_EPOCHS, _PATIENCE = 200, 15
-"""The most epochs, which is scikit-learn's default, and the number without a gain that is judged enough to stop."""
-_HUBER_DELTA = 0.3
-"""A scaled error counts as no more than this, by judgement, so that spikes do not dominate."""
+_EPOCHS = 200  # the most, which is scikit-learn's default
+_PATIENCE = 15  # epochs without a gain that are judged enough to stop
+_HUBER_DELTA = 0.3  # a scaled error counts as no more than this, by judgement, so that spikes do not dominate
 
 
 class Perceptron(Model):

@@ -7,8 +7,7 @@ from engine.models.protocol import EpochLoss
 
 Weights = TypeVar("Weights")
 
-_WORTHWHILE_GAIN = 0.002
-"""The loss must fall by this share to count as a gain. It is a judgement, so that a crawl ends training."""
+_WORTHWHILE_GAIN = 0.002  # a smaller share of the loss is no gain; a judgement, so that a crawl ends training
 
 
 class EarlyStopping(Generic[Weights]):

@@ -8,8 +8,7 @@ from engine.domain.progress import Progress
 from engine.models.layouts import wide
 from engine.models.protocol import SEED, Array, Examples, Inputs, Model
 
-_MOST_ORIGINS = 2500
-"""It learns from at most this many origins, by judgement, since time and memory grow with their square."""
+_MOST_ORIGINS = 2500  # that it learns from; a judgement, since time and memory grow with their square
 _ORIGINS_AT_ONCE = 2048
 
 

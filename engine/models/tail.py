@@ -8,14 +8,10 @@ from engine.models.boosting import Boosting
 from engine.models.layouts import long_sample
 from engine.models.protocol import Array, Examples, Inputs, Settings
 
-_TAIL_SHARE = 0.05
-"""The share of errors that lie beyond each end of the 90 % interval."""
-_MOST_ROWS = 30_000
-"""The trees learn from at most this many errors. It is a judgement that keeps a fit to seconds."""
-_CURVATURE = 0.1
-"""The second derivative that the trees are given. It is about that of the smoothed quantile loss near its least."""
-_SHRINKAGE = 0.5
-"""Only this share of what is learnt is applied, by judgement, since one error in twenty is little to learn from."""
+_TAIL_SHARE = 0.05  # the share of errors that lie beyond each end of the 90 % interval
+_MOST_ROWS = 30_000  # the trees learn from at most this many errors; a judgement that keeps a fit to seconds
+_CURVATURE = 0.1  # the second derivative that the trees are given: about the smoothed quantile loss's near its least
+_SHRINKAGE = 0.5  # only this share of what is learnt is applied, by judgement, since one error in twenty is little
 
 
 class Tail(Boosting):

@@ -10,13 +10,9 @@ import pandas as pd
 from engine.domain.grid import Grid
 from engine.forecasting.uncertainty.intervals import MISS_RATE
 
-ENOUGH_TO_JUDGE = 30
-"""A score on fewer readings than this claims nothing. It is the usual rule of thumb for trusting a mean."""
-CLEAR_GAIN = 0.02
-"""A model whose error is within this share of the best simple rule's is judged to be level with it."""
-FEWEST_IN_MEDIAN = 7
-"""The running median takes a day of values, and at least this many, which for a daily tag is a week."""
-
+ENOUGH_TO_JUDGE = 30  # a score on fewer readings claims nothing; the usual rule of thumb for trusting a mean
+CLEAR_GAIN = 0.02  # an error within this share of the best simple rule's is judged to be level with it
+FEWEST_IN_MEDIAN = 7  # the running median takes a day of values, and at least this many: a week of a daily tag
 _DAY = pd.Timedelta(days=1)
 
 

@@ -11,11 +11,9 @@ from engine.domain.numbers import format_percent, format_value
 from engine.forecasting.evaluation import scores
 from engine.forecasting.evaluation.scores import CLEAR_GAIN, ENOUGH_TO_JUDGE, Score, Scorecard, SimpleRule
 
-_WORSE_BY, _FALLEN_BEHIND = 1.5, 0.2
-"""A model has worsened if its error has grown by this factor, or now exceeds the best simple rule's by this share.
-
-Both are judgements, set wide so that chance in thirty readings seldom trips them.
-"""
+# These are judgements, set wide so that chance in thirty readings seldom trips them.
+_WORSE_BY = 1.5  # a model has worsened if its error has grown by this factor
+_FALLEN_BEHIND = 0.2  # or now exceeds the best simple rule's by this share
 
 
 @dataclass(frozen=True)

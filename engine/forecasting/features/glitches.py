@@ -11,26 +11,18 @@ import numpy as np
 from engine.forecasting.features import series
 from engine.models.protocol import Array
 
-MEMORY = 1500
-"""The verdict on a value rests on no more than this many rows before the one that exposes it."""
+MEMORY = 1500  # the verdict on a value rests on no more than this many rows before the one that exposes it
 
 # The rest are judgements, made cautious because a real event that is taken for a glitch costs more than the reverse.
-_COMPARED, _FEWEST_COMPARED = 192, 8
-"""A value is compared with this many values before it, and is not judged with fewer than the second number."""
-_OPENING = 24
-"""This many values at the start of a series are enough to judge its very first ones by."""
-_MOST_RESULTS = 2
-"""A run of more different results than this is an event."""
-_MOST_VALUES = 16
-"""An analyser may hold one wild result over several rows, but a glitch covers no more than this many."""
-_TAIL = 0.03
-"""The usual range leaves out this share at each end, so that one glitch does not hide the next."""
-_USUAL_MOVES = 6
-"""A glitch lies at least this many large moves outside the usual range."""
-_LEAST_MARGIN = 0.05
-"""It also lies outside by at least this share of the tag's level, which matters for a tag that hardly moves."""
-_BACK_WITHIN = 0.5
-"""The next value must be back within this share of the margin."""
+_COMPARED = 192  # a value is compared with this many before it
+_FEWEST_COMPARED = 8  # and is not judged with fewer than this
+_OPENING = 24  # values at the start of a series that are enough to judge its very first ones by
+_MOST_RESULTS = 2  # a run of more different results than this is an event
+_MOST_VALUES = 16  # the longest glitch in rows, since an analyser may hold one wild result over several
+_TAIL = 0.03  # the usual range leaves out this share at each end, so that one glitch does not hide the next
+_USUAL_MOVES = 6  # a glitch lies at least this many large moves outside the usual range
+_LEAST_MARGIN = 0.05  # and at least this share of the tag's level, which matters for a tag that hardly moves
+_BACK_WITHIN = 0.5  # the next value must be back within this share of the margin
 
 
 @dataclass(frozen=True)

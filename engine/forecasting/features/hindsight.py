@@ -15,14 +15,11 @@ from engine.forecasting.features.glitches import MEMORY, Glitch, find_glitches, 
 from engine.models.protocol import Array
 
 # These are judgements, made so that an odd fault or a small zero error does not lift a bound.
-_MOST_STRAYS = 2
-"""This many rows beyond a presumed bound may be faults; one more disproves it."""
-_OFFSET = 0.1
-"""A sound instrument may read below its floor by this share of its highest recent reading."""
-_OFFSET_ROWS = 200
-"""A reading is recent for this many rows."""
-ROWS_NEEDED = MEMORY + _OFFSET_ROWS
-"""Hindsight about a row rests on no more than this many before it."""
+_MOST_STRAYS = 2  # this many rows beyond a presumed bound may be faults; one more disproves it
+_OFFSET = 0.1  # a sound instrument may read below its floor by this share of its highest recent reading
+_OFFSET_ROWS = 200  # a reading is recent for this many rows
+
+ROWS_NEEDED = MEMORY + _OFFSET_ROWS  # hindsight about a row rests on no more than this many before it
 
 
 def with_hindsight(grid: Grid, tags: Iterable[str]) -> Grid:

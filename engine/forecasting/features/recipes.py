@@ -21,11 +21,9 @@ from engine.forecasting.features.builder import Features, Sources
 from engine.models.protocol import Array, Inputs, Settings
 from engine.models.registry import find_model, model_names, window_rows
 
-LONGEST_WINDOW = 72
-"""A window has at most this many rows, which is paper A's three days when hourly. More would train too slowly."""
+LONGEST_WINDOW = 72  # in rows, which is paper A's three days when hourly; more would train too slowly
 _PERCENTILES = np.linspace(0, 1, 401)
-_SHORT_GAP = pd.Timedelta(hours=3)
-"""Paper B joins up gaps that are shorter than this."""
+_SHORT_GAP = pd.Timedelta(hours=3)  # paper B joins up gaps that are shorter than this
 _SMOOTHING_ORDER = 2
 """The Savitzky-Golay order. Paper B's 4, on its window of 5, passes through every point and changes nothing."""
 

@@ -13,12 +13,11 @@ from engine.models.protocol import Array
 _DAY = pd.Timedelta(days=1)
 _FINEST_DAILY_STEP = pd.Timedelta(minutes=1)
 """At shorter steps a day is too many rows to look back over, so the cycle is taken to be an hour."""
-_MOST_PERIODS = 3
-"""At most this many periods are kept. It is a judgement that leaves room for a tide and two more."""
-_FEWEST_REPEATS = 6
-"""A period must fit into the history this many times. It is a judgement, so that a trend is not taken for one."""
-_PEAK_HEIGHT = 25
-"""A peak of the spectrum must stand this many times above its surroundings, where chance gives about 15."""
+
+# These judgements decide which peaks of the spectrum are kept as periods.
+_MOST_PERIODS = 3  # room for a tide and two more
+_FEWEST_REPEATS = 6  # a period must fit into the history this often, so that a trend is not taken for one
+_PEAK_HEIGHT = 25  # a peak must stand this many times above its surroundings, where chance gives about 15
 
 
 @dataclass(frozen=True)

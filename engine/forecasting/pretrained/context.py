@@ -10,11 +10,9 @@ from engine.models.protocol import Array
 
 # The shipped weights were trained on exactly these inputs, so a change to any number in this file needs a new
 # pretraining. The numbers are judgements that span from a few rows to several cycles.
-STEPS = 24
-"""The network's horizon."""
+STEPS = 24  # the network's horizon
 BASE_FORECASTS = 7
-MAX_FILL_ROWS = 256
-"""A gap is filled with the value before it for at most this many rows."""
+MAX_FILL_ROWS = 256  # a gap is filled with the value before it for at most this many rows
 
 _LAGS = 52
 _ORDER = 26

@@ -15,13 +15,9 @@ from engine.models.protocol import Array
 
 Tensor = Any
 
-OUTPUTS_PER_STEP = 3 + BASE_FORECASTS
-"""They are a change, the two half-widths, and a gate on each base forecast."""
-
-_GATE_GAIN = 0.3
-"""It keeps the gates on the base forecasts small early in training. The shipped weights depend on this value."""
-_LOG_WIDTHS = (-5, 10)
-"""A guard that keeps the half-widths finite and above zero on a series unlike any in training."""
+OUTPUTS_PER_STEP = 3 + BASE_FORECASTS  # a change, the two half-widths, and a gate on each base forecast
+_GATE_GAIN = 0.3  # keeps those gates small early in training; the shipped weights depend on this value
+_LOG_WIDTHS = (-5, 10)  # keeps the half-widths finite and above zero on a series unlike any in training
 
 
 @dataclass(frozen=True)

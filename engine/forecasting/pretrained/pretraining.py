@@ -22,8 +22,7 @@ _SERIES, _ROWS, _ORIGINS = 24_000, 1100, 160
 _WIDTH, _HIDDEN_LAYERS = 256, 3
 _UPDATES, _BATCH = 60_000, 512
 
-_LARGEST = 200
-"""Scaled values are capped at this, so that they fit in 16 bits and one wild series cannot dominate."""
+_LARGEST = 200  # scaled values are capped at this, so that they fit in 16 bits and one wild series cannot dominate
 _QUANTILES = np.array([0.5, 0.05, 0.95], np.float32)
 _QUANTILE_WEIGHTS = np.array([2, 1, 1], np.float32)
 _STEP_WEIGHTS = np.arange(1, STEPS + 1, dtype=np.float32) ** -0.7

@@ -26,12 +26,11 @@ RESULT_EMBARGO = pd.Timedelta(days=6)
 """No result newer than this is read. It is just under a week, so that a weekly sample's last result always is."""
 
 _DAY = pd.Timedelta(days=1)
-_LEVEL_MEMORY, _MOST_MEMORY_ROWS = 56 * _DAY, 5000
-"""The level follows the results of this long, within this many rows. It is a judgement: eight weekly samples."""
-_LEAST_SHARE_BETWEEN = 0.5
-"""A tag is judged to be a sensor if at least this share of its values lies between the target's results."""
-_FEWEST_TAGS = 6
-"""The inputs are topped up to this many, by judgement, because selection finds too little in few results."""
+# The rest are judgements.
+_LEVEL_MEMORY = 56 * _DAY  # the level follows the results of this long, which is eight weekly samples
+_MOST_MEMORY_ROWS = 5000  # but of no more rows than this
+_LEAST_SHARE_BETWEEN = 0.5  # a tag is a sensor if at least this share of its values lies between the target's results
+_FEWEST_TAGS = 6  # the inputs are topped up to this many, because selection finds too little in few results
 
 
 @dataclass(frozen=True)

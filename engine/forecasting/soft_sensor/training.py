@@ -19,17 +19,12 @@ from engine.forecasting.uncertainty.intervals import conformal_bound, sample_pat
 from engine.models.protocol import Array, Examples
 from engine.models.registry import AUTO, is_costly, refit_growth
 
-FEWEST_RESULTS = 12
-"""An estimate needs this many results. It is a judgement: a year of monthly samples, or a quarter of weekly ones."""
-
-_RESULTS_FOR_TREES = 300
-"""With few results, trees were found only to add noise to the linear model. Where few ends is a judgement."""
+# These are judgements. The settings of `auto` suit hundreds of results, where a forecast has thousands of examples.
 _SETTINGS = {"penalty": 30, "depth": 3, "learning_rate": 0.05, "min_child_weight": 10, "l2": 10, "colsample": 0.6}
-"""These settings of `auto` are judged to suit hundreds of results, where a forecast has thousands of examples."""
-_FOLDS = 3
-"""The later half of the results is estimated in this many parts, each by members fitted to all that came before it."""
-_GROWTH = 0.15
-"""It is refitted once its results have grown by this share. This judgement keeps a replay to about five fits."""
+FEWEST_RESULTS = 12  # an estimate needs this many: a year of monthly samples, or a quarter of weekly ones
+_RESULTS_FOR_TREES = 300  # with few results, trees were found only to add noise to the linear model
+_FOLDS = 3  # the later half of the results is estimated in this many parts, each from all that came before it
+_GROWTH = 0.15  # it is refitted once its results have grown by this share, which keeps a replay to about five fits
 
 
 def train_estimator(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedEstimator:

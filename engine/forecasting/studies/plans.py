@@ -14,10 +14,8 @@ from engine.forecasting.features.recipes import LONGEST_WINDOW, choice_named, de
 from engine.forecasting.training.searches import with_settings
 from engine.models.registry import AUTO, window_rows
 
-TRIALS_IN_ABLATION = 12
-"""Each search in the ablation has this many trials. It is few, by judgement, since each trains a network."""
-_MOST_INPUTS = 8
-"""A sweep of input sets stops at this many tags, by judgement, since each set takes a backtest."""
+TRIALS_IN_ABLATION = 12  # for each search; few, by judgement, since each trains a network
+_MOST_INPUTS = 8  # a sweep of input sets stops at this many tags, by judgement, since each set takes a backtest
 _WINDOW_DAYS, _WINDOW_ROWS = range(1, 7), range(3, 10)
 """The windows of a sweep lie on both sides of the papers' best: three days in paper A, and five rows in paper B."""
 

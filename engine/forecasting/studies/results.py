@@ -21,8 +21,7 @@ from engine.forecasting.training.searches import tune, with_settings
 from engine.models.registry import AUTO, make_model
 from engine.tuning.trials import Budget
 
-_MOST_POINTS = 2000
-"""A result keeps this many forecasts for its plots. It is a judgement: about one for each pixel of a wide screen."""
+_MOST_POINTS = 2000  # forecasts kept for the plots; a judgement, about one for each pixel of a wide screen
 
 RULE_TITLES = {
     SimpleRule.PERSISTENCE: translatable("The last reading"),

@@ -22,13 +22,10 @@ from engine.forecasting.uncertainty.tails import fit_tails
 from engine.models.protocol import Array
 from engine.models.registry import AUTO, refit_growth
 
-_GROWTH, _FEWEST_NEW_READINGS = 0.09, 7
-"""A forecaster is refitted when its history has grown by this share, and by this many values.
-
-Both are judgements. The share gives a backtest of the last quarter four fits, which its time budget allows.
-"""
-_LEAST_GAIN = 0.01
-"""`auto` repeats the last reading unless its holdout error is lower by this share, judged the least worth having."""
+# These are judgements. The growth gives a backtest of the last quarter four fits, which its time budget allows.
+_GROWTH = 0.09  # a forecaster is refitted when its history has grown by this share
+_FEWEST_NEW_READINGS = 7  # and by at least this many values
+_LEAST_GAIN = 0.01  # `auto` repeats the last reading unless its holdout error is lower by this share
 
 
 def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecaster:

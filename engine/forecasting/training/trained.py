@@ -18,12 +18,10 @@ from engine.models.protocol import Array, Inputs
 MOST_ROWS = 30_000
 """Training reads no further back than this. It is a judgement that bounds the time: ten months of 15-minute steps."""
 
-_BACK_FILL = 1.2
-"""A history that has gained a fifth more values in the past is worth a refit. This is a judgement."""
-_LEAST_WIDENING = 1.05
-"""A missing input always widens the interval a little, since a small sample may show no loss by chance."""
-_TRIAL_ORIGINS = 400
-"""The loss without each input is measured on no more origins than this, to keep training quick."""
+# These are judgements too.
+_BACK_FILL = 1.2  # a history that has gained a fifth more values in the past is worth a refit
+_LEAST_WIDENING = 1.05  # a missing input always widens the interval, since a small sample may show no loss by chance
+_TRIAL_ORIGINS = 400  # the loss without each input is measured on no more than this, to keep training quick
 
 
 @dataclass(frozen=True)

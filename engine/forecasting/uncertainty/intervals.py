@@ -15,27 +15,18 @@ from engine.forecasting.features import series
 from engine.forecasting.uncertainty.history import ForecastHistory
 from engine.models.protocol import SEED, Array
 
-MISS_RATE = 0.10
-"""The share of readings that should fall outside the interval."""
-MEMORY = 500
-"""The interval follows the errors of this many origins. It is a judgement: about fifty misses, for a steady rate."""
-
-_PATHS = 500
-"""A chance is counted over this many paths of errors, which gives it to about two points in a hundred."""
-_USUAL_ERROR = 0.44
-"""The mean error as a share of the half-width. A normal distribution has 0.49, and Laplace's has 0.43."""
-_LARGEST_ERROR = 5
-"""An error counts as at most this many usual ones, by judgement, so that a spike does not widen the band for days."""
-_TOO_MANY_MISSES = 0.25
-"""A run with more than this share outside the band is judged to be no chance, and widens it at once."""
-_ORIGINS_FOR_A_TAIL, _ORIGINS_FOR_A_STEP = 600, 100
-"""With this many origins, the measured size and the measured growth by step count as much as the assumed ones.
-
-Both are judgements. The size needs more, since it rests on the largest tenth of the errors.
-"""
-_DAYS = 14
-"""The errors at each time of day are taken from at most this many days, as the inputs' daily cycle is."""
+MISS_RATE = 0.10  # the share of readings that should fall outside the interval
+MEMORY = 500  # the interval follows the errors of this many origins; a judgement, about fifty misses for a steady rate
+_PATHS = 500  # a chance is counted over this many paths of errors, which gives it to about two points in a hundred
+_USUAL_ERROR = 0.44  # the mean error as a share of the half-width; a normal distribution has 0.49, and Laplace's 0.43
+_DAYS = 14  # the errors at each time of day come from at most this many days, as the inputs' daily cycle does
 _TINY = 1e-12
+
+# The rest are judgements.
+_LARGEST_ERROR = 5  # an error counts as at most this many usual ones, so that a spike does not widen the band for days
+_TOO_MANY_MISSES = 0.25  # a run with more than this share outside the band is no chance, and widens it at once
+_ORIGINS_FOR_A_STEP = 100  # with this many, the measured growth by step counts as much as the assumed one
+_ORIGINS_FOR_A_TAIL = 600  # likewise for the size, which needs more since it rests on the largest tenth of the errors
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,11 @@ from engine.forecasting.uncertainty.intervals import Calibration
 from engine.models.protocol import Array
 from engine.permits.periods import period_of
 
-_BATCH_VALUES = 2_000_000
-"""About this many values of paths are held at once, which bounds the memory of a long replay."""
-_STEADYING = 1 / 3
-"""A band that is n times its usual width keeps n to minus this power of each step's own error.
+_BATCH_VALUES = 2_000_000  # about this many values of paths are held at once, which bounds a long replay's memory
 
-It is a judgement. Without it, the chance of a breach was overstated when the band was unusually wide.
-"""
-_SWING_ROWS = 200
-"""Swings within a step are drawn from this many recent rows. It is a judgement, so that they follow the season."""
+# These are judgements. Without the steadying, the chance of a breach was overstated when the band was unusually wide.
+_STEADYING = 1 / 3  # a band that is n times its usual width keeps n to minus this power of each step's own error
+_SWING_ROWS = 200  # swings within a step are drawn from this many recent rows, so that they follow the season
 
 
 def breach_chances(grid: Grid, batch: ForecastBatch, calibration: Calibration, threshold: Threshold) -> Array:

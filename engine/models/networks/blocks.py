@@ -7,13 +7,9 @@ from engine.models.networks.backend import keras
 Tensor = Any
 layers = keras.layers
 
-TCN_DILATIONS = (1, 2, 4, 8, 16)
-"""The dilations of paper B's five residual blocks."""
-_MOST_UNROLLED = 12
-"""A recurrent layer of up to this many rows is unrolled.
-
-It then runs in two thirds of the time, but each row adds to the wait before it starts.
-"""
+TCN_DILATIONS = (1, 2, 4, 8, 16)  # of paper B's five residual blocks
+# An unrolled recurrent layer runs in two thirds of the time, but each row adds to the wait before it starts.
+_MOST_UNROLLED = 12  # rows
 
 
 def lstm(sequence: Tensor, units: float, *, both_ways: bool = False, keep_rows: bool = False) -> Tensor:

@@ -12,12 +12,9 @@ from engine.models.networks.blocks import Tensor
 from engine.models.protocol import SEED, Array, Examples, Inputs, Settings
 from engine.models.stopping import EarlyStopping
 
-_MOST_PER_EPOCH = 4096
-"""An epoch has at most this many examples, by judgement, so that the time to train does not grow with the history."""
-_MOST_VALIDATED = 1024
-"""Each epoch is judged on at most this many examples, so that judging stays quicker than training."""
-_HUBER_DELTA = 0.1
-"""Scaled errors well below this count squared, and larger ones by their size. It is small so as to fit a median."""
+_MOST_PER_EPOCH = 4096  # examples; a judgement, so that the time to train does not grow with the history
+_MOST_VALIDATED = 1024  # examples that each epoch is judged on, so that judging stays quicker than training
+_HUBER_DELTA = 0.1  # scaled errors well below this count squared, and larger ones by size; small, to fit a median
 
 
 @dataclass(frozen=True)

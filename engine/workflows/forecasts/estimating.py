@@ -23,8 +23,7 @@ from engine.workflows.forecasts.grids import estimate_timing, load_estimate_grid
 from engine.workflows.forecasts.predictor import Predictor
 from engine.workflows.workspace import Workspace
 
-_MOST_CURVE_ROWS = 400
-"""The curve since the last result has at most this many points. It is a judgement: over two weeks of hourly steps."""
+_MOST_CURVE_ROWS = 400  # in the curve since the last result; a judgement, over two weeks of hourly steps
 
 
 @dataclass(frozen=True)

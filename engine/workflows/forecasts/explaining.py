@@ -25,8 +25,7 @@ from engine.workflows.forecasts.headlines import cautions, headline
 from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.workspace import Workspace
 
-_ORIGINS = 200
-"""The number of past forecasts that are explained. It is a judgement: enough to fill a plot, in seconds."""
+_ORIGINS = 200  # past forecasts that are explained; a judgement, enough to fill a plot in seconds
 
 
 @dataclass(frozen=True)

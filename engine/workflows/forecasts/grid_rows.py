@@ -15,8 +15,7 @@ from engine.workflows.data.flagging import Flagger, stored_sources
 from engine.workflows.workspace import Workspace
 
 _INSTANT = pd.Timedelta(microseconds=1)
-_RECENT_STEPS = 28
-"""A step's usual number of results is taken from this many steps. It is a judgement: four weeks of a daily tag."""
+_RECENT_STEPS = 28  # that give a step's usual number of results; a judgement, four weeks of a daily tag
 
 
 def find_axis(workspace: Workspace, target: Tag, step: pd.Timedelta, until: pd.Timestamp) -> tuple[Axis, pd.Timestamp]:

@@ -29,10 +29,8 @@ from engine.workflows.forecasts.grid_rows import end_of_last_step, find_axis, on
 from engine.workflows.forecasts.known_ahead import LONGEST_DAY, as_known_at_each_row, given_ahead
 from engine.workflows.workspace import Workspace
 
-MOST_CELLS = 20_000_000
-"""A grid of more values than this keeps only its latest rows. They take 160 MB, which the memory budget allows."""
-_MOST_TAGS_SAMPLED = 24
-"""An estimate's step follows the update intervals of at most this many other tags, since each costs a query."""
+MOST_CELLS = 20_000_000  # a larger grid keeps only its latest rows; these take 160 MB, which the memory budget allows
+_MOST_TAGS_SAMPLED = 24  # an estimate's step follows the intervals of at most this many tags, as each costs a query
 
 
 @dataclass(frozen=True)

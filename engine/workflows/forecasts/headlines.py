@@ -13,10 +13,9 @@ from engine.domain.numbers import format_number, format_percent, format_value
 from engine.explanation.wording import main_reason
 from engine.forecasting.evaluation.scores import CLEAR_GAIN
 
-_WORTH_A_MENTION, _LIKELY = 0.1, 0.5
-"""From these chances on, the headline says that a breach "may" come, or is "likely". The first is a judgement."""
-_SUREST = 0.99
-"""No chance is shown as higher than this, since 500 sampled paths cannot show that a breach is certain."""
+_WORTH_A_MENTION = 0.1  # from this chance on, by judgement, the headline says that a breach "may" come
+_LIKELY = 0.5  # and from this one, that it is "likely"
+_SUREST = 0.99  # no chance is shown as higher, since 500 sampled paths cannot show that a breach is certain
 
 
 @dataclass(frozen=True)
