@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.grid import Grid
-from engine.forecasting import blending
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.features import hindsight, series
 from engine.forecasting.features.builder import Features
@@ -19,7 +18,7 @@ from engine.forecasting.features.seasonality import Seasonality
 from engine.forecasting.pretrained import context
 from engine.forecasting.training.trained import TrainedModel
 from engine.forecasting.uncertainty import intervals
-from engine.forecasting.uncertainty.history import forecast_history
+from engine.forecasting.uncertainty.history import BLEND_MEMORY, forecast_history
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.forecasting.uncertainty.tails import tail_factors
 from engine.models.protocol import Array
@@ -80,7 +79,7 @@ def forecast_batch(trained: TrainedForecaster, grid: Grid, first: int) -> Foreca
     unseen = min(max(start, _last_trained_row(trained, grid)), first)
     features = trained.features_at(grid, np.arange(unseen, len(grid.values)))
     history = forecast_history(grid, start, _member_forecasts(trained, grid, start, features), trained.seasonality)
-    weights, median = blending.blend(history)
+    weights, median = history.blend()
     origins, wanted = np.arange(start, len(grid.values)), slice(first - start, None)
     widening = _widening_for_age(trained, grid, origins) * trained.widening_for_inputs(grid, origins)
     below, above = (width[wanted] for width in intervals.half_widths(history, median, trained.calibration, widening))
@@ -94,7 +93,7 @@ def forecast_batch(trained: TrainedForecaster, grid: Grid, first: int) -> Foreca
 
 def history_rows(steps: int) -> int:
     """Count the earlier origins whose errors a forecast's blend and interval look back on."""
-    return blending.MEMORY + intervals.MEMORY + 2 * steps
+    return BLEND_MEMORY + intervals.MEMORY + 2 * steps
 
 
 def times_ahead(grid: Grid, origins: Array, steps: int) -> pd.DatetimeIndex:

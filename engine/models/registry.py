@@ -30,15 +30,16 @@ MODELS: dict[str, ModelEntry] = {
     "bp": ModelEntry("perceptron:Perceptron", costly=True),
     "svr": ModelEntry("support_vectors:SupportVectors", costly=True),
     "random-forest": ModelEntry("forest:Forest", costly=True),
-    "lstm": ModelEntry("networks.recurrent:Lstm", window=6, costly=True),
-    "bilstm": ModelEntry("networks.recurrent:BiLstm", window=6, costly=True),
-    "cnn-lstm": ModelEntry("networks.recurrent:CnnLstm", window=12, costly=True),
-    "attention-lstm": ModelEntry("networks.recurrent:AttentionLstm", window=6, costly=True),
-    "at-cbilstm": ModelEntry("networks.recurrent:AtCBiLstm", window=12, costly=True),
-    "tcn-lstm": ModelEntry("networks.temporal:TcnLstm", window=6, costly=True),
-    "cnn-gru-attention": ModelEntry("networks.recurrent:CnnGruAttention", window=12, costly=True),
-    "tcn-bilstm": ModelEntry("networks.temporal:TcnBiLstm", window=6, costly=True),
+    "lstm": ModelEntry("networks.architectures:Lstm", window=6, costly=True),
+    "bilstm": ModelEntry("networks.architectures:BiLstm", window=6, costly=True),
+    "cnn-lstm": ModelEntry("networks.architectures:CnnLstm", window=12, costly=True),
+    "attention-lstm": ModelEntry("networks.architectures:AttentionLstm", window=6, costly=True),
+    "at-cbilstm": ModelEntry("networks.architectures:AtCBiLstm", window=12, costly=True),
+    "tcn-lstm": ModelEntry("networks.architectures:TcnLstm", window=6, costly=True),
+    "cnn-gru-attention": ModelEntry("networks.architectures:CnnGruAttention", window=12, costly=True),
+    "tcn-bilstm": ModelEntry("networks.architectures:TcnBiLstm", window=6, costly=True),
 }
+_AUTO_MEMBERS = ("pretrained", "linear", "boosted-correction", "dense-correction")
 _PARTS_OF_AUTO = {
     "pretrained": ModelEntry("corrections:Pretrained"),
     "boosted-correction": ModelEntry("corrections:BoostedCorrection"),
@@ -50,6 +51,10 @@ _PARTS_OF_AUTO = {
 
 def model_names() -> tuple[str, ...]:
     return (AUTO, *MODELS)
+
+
+def member_names(choice: ModelChoice) -> tuple[str, ...]:
+    return _AUTO_MEMBERS if choice.name == AUTO else (choice.name,)
 
 
 def find_model(name: str) -> ModelEntry:

@@ -18,9 +18,9 @@ from engine.example.instruments import INTAKE_TN, scada_readings
 from engine.example.scenario import Scenario
 from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.training.training_set import make_training_set
+from engine.models.networks.architectures import AtCBiLstm
 from engine.models.networks.backend import keras
 from engine.models.networks.network import sizes_of
-from engine.models.networks.recurrent import AtCBiLstm
 from engine.models.networks.training import arrays_of
 from engine.models.protocol import EpochLoss, Examples, Settings
 from tests.benchmarks.measure import Result

@@ -8,7 +8,6 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.blending import blend, member_names
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.features import series
 from engine.forecasting.features.seasonality import Seasonality
@@ -20,7 +19,7 @@ from engine.forecasting.uncertainty.history import ForecastHistory, forecast_his
 from engine.forecasting.uncertainty.intervals import calibrate
 from engine.forecasting.uncertainty.tails import fit_tails
 from engine.models.protocol import Array
-from engine.models.registry import AUTO, refit_growth
+from engine.models.registry import AUTO, member_names, refit_growth
 
 # These are judgements. The growth gives a backtest of the last quarter four fits, which its time budget allows.
 _GROWTH = 0.09  # a forecaster is refitted when its history has grown by this share
@@ -44,7 +43,7 @@ def train(grid: Grid, task: ForecastTask, progress: Progress) -> TrainedForecast
     members = Ensemble.fit(names, settings, data.training, validation, progress.part(0.2, 0.55 if is_auto else 0.95))
     holdout = builder.build(grid, np.arange(data.holdout_from, len(grid.values)))
     history = forecast_history(grid, data.holdout_from, members.forecast(holdout), Seasonality.of(grid))
-    weights, median = blend(history)
+    weights, median = history.blend()
     if is_auto and not _beats_last_reading(history, median):
         fallback = train(grid, ForecastTask(task.steps, ModelChoice("persistence"), inputs=()), progress.part(0.55, 1))
         return replace(fallback, metadata=replace(fallback.metadata, task=task, refit_due=refit_due), fell_back=True)

@@ -11,11 +11,10 @@ from engine.domain.forecasts import ForecastTask, ModelChoice
 from engine.domain.grid import Grid
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.forecasting.blending import member_names
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.training.training_set import TrainingSet, make_training_set
 from engine.models.protocol import Array, Examples, Settings
-from engine.models.registry import AUTO, window_rows
+from engine.models.registry import AUTO, member_names, window_rows
 from engine.tuning.grid_search import Fold, grid_search, time_ordered_folds
 from engine.tuning.optimisers import OPTIMISERS
 from engine.tuning.search import search

@@ -12,6 +12,11 @@ from engine.forecasting.features.seasonality import Seasonality
 from engine.forecasting.pretrained.network import PretrainedForecast, pretrained_forecast
 from engine.models.protocol import Array
 
+# These are judgements.
+BLEND_MEMORY = 500  # the weights follow the errors of this many origins: long enough that one event does not decide
+_SHARPNESS = 10  # a member's weight is its error to minus this power, so 7 % more error halves it
+_HEAD_START = 0.03  # every member starts level, as if it had made errors of the usual size for this share of the memory
+
 
 @dataclass(frozen=True)
 class ForecastHistory:
@@ -39,6 +44,15 @@ class ForecastHistory:
         ahead = np.arange(1, self.steps + 1)
         rows = np.arange(len(self.values))[:, None] - ahead
         return series.mean_of_known(np.where(rows >= 0, by_origin[np.maximum(rows, 0), ahead - 1], np.nan), weights)
+
+    def blend(self) -> tuple[Array, Array]:
+        """Return (members, origins) weights that follow the members' recent errors, and the blended forecasts."""
+        errors = [self.arrived(np.abs(self.outcomes - forecasts)) for forecasts in self.forecasts]
+        usual = self.seasonality.usual_move
+        recent = np.array([series.ewma(each, BLEND_MEMORY, usual, _HEAD_START) for each in errors])
+        weights = (recent / recent.min(axis=0)) ** -_SHARPNESS
+        weights /= weights.sum(axis=0)
+        return weights, np.einsum("mo,mos->os", weights, self.forecasts)
 
 
 def forecast_history(grid: Grid, first: int, forecasts: Array, seasonality: Seasonality) -> ForecastHistory:

@@ -1,6 +1,6 @@
-"""Paper A's five networks, and the recurrent one among paper B's baselines."""
+"""The layers of each network: paper A's five, and then paper B's three."""
 
-from engine.models.networks.blocks import Tensor, attention, convolve_and_pool, gru, lstm
+from engine.models.networks.blocks import Tensor, attention, convolve_and_pool, gru, layers, lstm, temporal_convolutions
 from engine.models.networks.network import Network
 
 
@@ -45,3 +45,18 @@ class AtCBiLstm(_Recurrent):
 class CnnGruAttention(_Recurrent):
     def summarise(self, window: Tensor) -> Tensor:
         return attention(gru(self._patterns(window), self._units))
+
+
+class TcnLstm(Network):
+    """Has five residual TCN blocks, one recurrent layer, then two dense ones, the second the output."""
+
+    both_ways = False
+
+    def summarise(self, window: Tensor) -> Tensor:
+        patterns = temporal_convolutions(window, self.settings.get("filters", 32), self.settings.get("kernel", 7))
+        summary = lstm(patterns, self.settings.get("units", 32), both_ways=self.both_ways)
+        return layers.Dense(32, activation="relu")(summary)
+
+
+class TcnBiLstm(TcnLstm):
+    both_ways = True
