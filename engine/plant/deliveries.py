@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-import numpy as np
 import pandas as pd
 
 from engine.alarms.faults.silence import Arrivals, SourceHistory
@@ -36,7 +34,7 @@ def earliest_since(plant: PlantFile, tag_ids: Sequence[int], mark: ImportMark) -
     """Find the earliest reading of these tags that has been added or corrected since the mark."""
     query = "SELECT min(earliest) FROM import_tags WHERE tag_id IN ? AND import_id > ?"
     [(time,)] = plant.rows(query, [list(tag_ids), mark.last])
-    return time and _times(plant, [time])[0]
+    return time and from_stored_times([time], plant.clock.tz)[0]
 
 
 def typed_times(plant: PlantFile, tag_ids: Sequence[int]) -> pd.DatetimeIndex:
@@ -45,7 +43,7 @@ def typed_times(plant: PlantFile, tag_ids: Sequence[int]) -> pd.DatetimeIndex:
         SELECT earliest FROM import_tags JOIN imports ON id = import_id
         WHERE tag_id IN ? AND source = ? AND added = 1 AND corrected = 0
     """
-    return _times(plant, [time for (time,) in plant.rows(query, [list(tag_ids), _TYPED])])
+    return from_stored_times([time for (time,) in plant.rows(query, [list(tag_ids), _TYPED])], plant.clock.tz)
 
 
 def undone_among(plant: PlantFile, import_ids: Sequence[int]) -> set[int]:
@@ -60,14 +58,14 @@ def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
         return None
     ids, deliveries, newest, newest_of_any, keys, folders = zip(*rows, strict=True)
     [(reach,)] = plant.rows(_OTHERS_REACH, [ids[-1], keys[-1], folders[-1]]) if keys[-1] != _TYPED else [(None,)]
-    times = (_times(plant, each) for each in (deliveries, newest, newest_of_any))
-    return Arrivals(next(times), next(times), next(times), keys[-1], folders[-1], reach and _times(plant, [reach])[0])
+    imported, own, of_any = (from_stored_times(each, plant.clock.tz) for each in (deliveries, newest, newest_of_any))
+    return Arrivals(imported, own, of_any, keys[-1], folders[-1], reach and from_stored_times([reach], own.tz)[0])
 
 
 def sources(plant: PlantFile) -> list[SourceHistory]:
     """List each layout of export, by hand or from one folder, that has not given way to another."""
     return [
-        SourceHistory(key, label, folder, _times(plant, times[::-1]))
+        SourceHistory(key, label, folder, from_stored_times(times[::-1], plant.clock.tz))
         for key, folder, label, last, times in plant.rows(_SOURCES, [_TYPED, _RECENT_DELIVERIES])
         if not folder or last > (FORGOTTEN_FOLDERS.get(plant, folder) or 0)
     ]
@@ -115,7 +113,3 @@ _SOURCES = """
     ) > 0.5
     ORDER BY last
 """
-
-
-def _times(plant: PlantFile, stored: Sequence[datetime]) -> pd.DatetimeIndex:
-    return from_stored_times(np.array(stored, "datetime64[us]"), plant.clock.tz)

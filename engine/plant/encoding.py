@@ -1,6 +1,7 @@
 """Converts dataclasses, times and marks to and from the forms that the plant file keeps: JSON, naive UTC and bits."""
 
 import json
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from typing import TypeVar
@@ -24,11 +25,11 @@ def from_json(text: str, kind: type[T], tz: ZoneInfo) -> T:
     return _converter(tz).structure(json.loads(text), kind)
 
 
-def to_stored_time(time: pd.Timestamp) -> datetime:
-    return time.tz_convert(None).to_pydatetime(warn=False)
+def to_stored_time(time: pd.Timestamp | None) -> datetime | None:
+    return None if time is None else time.tz_convert(None).to_pydatetime(warn=False)
 
 
-def from_stored_times(times: np.ndarray, tz: ZoneInfo) -> pd.DatetimeIndex:
+def from_stored_times(times: np.ndarray | Sequence[datetime], tz: ZoneInfo) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(times).as_unit("us").tz_localize("UTC").tz_convert(tz)
 
 

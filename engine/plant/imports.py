@@ -10,7 +10,7 @@ from datetime import datetime
 
 import pandas as pd
 
-from engine.domain.imports import Coverage, Import, Source
+from engine.domain.imports import Coverage, FileVersion, HeldFile, Import, Source
 from engine.domain.tags import Tag
 from engine.plant.encoding import to_stored_time
 from engine.plant.file import PlantFile
@@ -30,6 +30,10 @@ class SourceAnswers:
 
 
 ANSWERS = Records("answers", SourceAnswers)
+HELD_FILES = Records("held file", HeldFile)
+"""By path, the files whose readings are not in the plant yet, since they wait on an answer or were refused."""
+DEALT_WITH = Records("folder file", FileVersion)
+"""By path, the version of each file in a watched folder that was last imported or set aside."""
 
 
 @dataclass(frozen=True)

@@ -79,13 +79,13 @@ def alarms_numbered(plant: PlantFile, ids: Sequence[int]) -> list[Alarm]:
 
 def breach_alarms(plant: PlantFile, limit_id: int, not_ended_by: pd.Timestamp | None) -> list[Alarm]:
     where = "limit_id = $1 AND cause = $2 AND NOT withdrawn AND ($3 IS NULL OR ended IS NULL OR ended > $3)"
-    return _alarms(plant, where, [limit_id, str(Cause.BREACH), _stored(not_ended_by)])
+    return _alarms(plant, where, [limit_id, str(Cause.BREACH), to_stored_time(not_ended_by)])
 
 
 def faults_at(plant: PlantFile, time: pd.Timestamp) -> list[Alarm]:
     """Load the data faults that had begun before a time and had not ended before it."""
     where = "limit_id = 0 AND NOT withdrawn AND started < $1 AND (ended IS NULL OR ended >= $1)"
-    return _alarms(plant, where, [_stored(time)])
+    return _alarms(plant, where, [to_stored_time(time)])
 
 
 def alarms_during(
@@ -101,13 +101,13 @@ def alarms_during(
             OR NOT historic AND raised BETWEEN coalesce($1, raised) AND coalesce($2, raised)
         )
     """
-    return _alarms(plant, where, [_stored(start), _stored(end), tag_id, LIMITS.kind])
+    return _alarms(plant, where, [to_stored_time(start), to_stored_time(end), tag_id, LIMITS.kind])
 
 
 def entries_between(plant: PlantFile, start: pd.Timestamp | None, end: pd.Timestamp | None) -> list[JournalEntry]:
     """Load the entries in the order written, but for those that only file a breach as history."""
     where = "time BETWEEN coalesce(?, time) AND coalesce(?, time) AND event <> ?"
-    return _entries(plant, where, [_stored(start), _stored(end), str(Event.HISTORY)])
+    return _entries(plant, where, [to_stored_time(start), to_stored_time(end), str(Event.HISTORY)])
 
 
 def first_entry(plant: PlantFile) -> JournalEntry | None:
@@ -129,7 +129,7 @@ def forecast_known_at(
             WHERE number <= $1 AND tag_id = $2 AND is_estimate = $3 AND ($4 IS NULL OR origin < $4)
         )
         """,
-        [entry.last_forecast, tag_id, estimate, _stored(origin_before)],
+        [entry.last_forecast, tag_id, estimate, to_stored_time(origin_before)],
     )
     return from_json(rows[0][0], Forecast, plant.clock.tz) if rows else None
 
@@ -154,7 +154,7 @@ def _alarm_row(alarm: Alarm) -> tuple[object, ...]:
         alarm.is_open,
         alarm.historic,
         alarm.withdrawn,
-        *(_stored(time) for time in (condition.started, condition.ended, alarm.raised_at)),
+        *(to_stored_time(time) for time in (condition.started, condition.ended, alarm.raised_at)),
         to_json(alarm),
     )
 
@@ -168,7 +168,3 @@ def _at_its_latest(alarm: Alarm) -> Condition:
 def _insert(plant: PlantFile, table: str, rows: Sequence[tuple[object, ...]]) -> None:
     with plant.transaction() as cursor:
         cursor.from_df(pd.DataFrame(rows, dtype=object)).insert_into(table)
-
-
-def _stored(time: pd.Timestamp | None) -> object:
-    return None if time is None else to_stored_time(time)

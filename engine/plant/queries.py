@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from engine.domain.tags import Tag
@@ -30,7 +29,7 @@ def nth_reading_time(
     order = "DESC" if backwards else "ASC"
     query = f"SELECT time FROM readings WHERE {tag_condition(tags)} AND {within} ORDER BY time {order}"
     rows = plant.rows(f"{query} LIMIT {int(count)}", bounds)
-    return from_stored_times(np.array(rows[-1], "datetime64[us]"), plant.clock.tz)[0] if rows else None
+    return from_stored_times(rows[-1], plant.clock.tz)[0] if rows else None
 
 
 def still_since(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp | None:
@@ -41,7 +40,7 @@ def still_since(plant: PlantFile, tag: Tag, start: pd.Timestamp, end: pd.Timesta
         return None
     query = f"SELECT coalesce(max(time) FILTER (value NOT BETWEEN ? AND ?), min(time)) {own} AND time <= ?"
     [row] = plant.rows(query, [lowest, highest, bounds[1]])
-    return from_stored_times(np.array(row, "datetime64[us]"), start.tz)[0]
+    return from_stored_times(row, start.tz)[0]
 
 
 def count_readings(plant: PlantFile) -> int:

@@ -10,7 +10,7 @@ from engine.domain.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition
 from engine.domain.imports import HeldFile
 from engine.domain.tags import Tag
 from engine.plant import deliveries, journal
-from engine.plant.waiting import HELD_FILES
+from engine.plant.imports import HELD_FILES
 from engine.workflows.alarms.evidence import TagEvidence, stored_ids
 from engine.workflows.alarms.shelving import list_suppressions
 from engine.workflows.forecasts.updates import forecast_failures

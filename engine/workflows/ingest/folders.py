@@ -19,8 +19,8 @@ from engine.domain.imports import FileVersion, HeldFile
 from engine.domain.language import tr
 from engine.domain.progress import Progress
 from engine.importing.formats.files import exports_in
+from engine.plant.imports import DEALT_WITH
 from engine.plant.records import Records
-from engine.plant.waiting import DEALT_WITH
 from engine.workflows.alarms.checks import forget_folder, report_folder
 from engine.workflows.ingest.importing import HeldBackError, ImportOptions, import_files
 from engine.workflows.ingest.waiting import gone_files, hold, release, version_of, waiting_files

@@ -16,8 +16,7 @@ from engine.importing.reader import ReadRequest, read_file
 from engine.importing.results import FileReadings
 from engine.importing.tags.changes import CHANGED, SEPARATE
 from engine.plant.file import PlantFile
-from engine.plant.imports import ANSWERS, SourceAnswers, load_imports, remove_import
-from engine.plant.waiting import HELD_FILES
+from engine.plant.imports import ANSWERS, HELD_FILES, SourceAnswers, load_imports, remove_import
 from engine.workflows.ingest.history import remove_emptied_tags
 from engine.workflows.ingest.spool import Spool
 from engine.workflows.ingest.storing import ImportOrigin, store_file

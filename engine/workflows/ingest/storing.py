@@ -18,6 +18,7 @@ from engine.importing.tags.changes import CHANGED, SEPARATE, Arrival, Provenance
 from engine.importing.tags.merging import as_new_tag, in_unit_of, match_tags
 from engine.plant.file import PlantFile
 from engine.plant.imports import (
+    HELD_FILES,
     Delivery,
     begin_import,
     has_imported,
@@ -28,7 +29,6 @@ from engine.plant.imports import (
 )
 from engine.plant.readings import append_readings, load_readings
 from engine.plant.tags import TAGS, add_tags
-from engine.plant.waiting import HELD_FILES
 from engine.workflows.ingest.matching import batches, compare_with_stored
 from engine.workflows.ingest.missing_units import MissingUnits
 from engine.workflows.ingest.summary import TagChange

@@ -13,7 +13,7 @@ from engine.domain.language import tr
 from engine.domain.readings import stated_times
 from engine.importing.tags.series import same_values
 from engine.plant.file import PlantFile
-from engine.plant.waiting import DEALT_WITH, HELD_FILES
+from engine.plant.imports import DEALT_WITH, HELD_FILES
 from engine.workflows.workspace import Workspace
 
 # About this many of a file's waiting readings are recorded. It is a judgement: enough to know them again, in a small
