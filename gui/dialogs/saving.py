@@ -27,7 +27,6 @@ class SavingDialog(Dialog):
         self.session = session
         self.problem = label(variant="alarm", wrap=True)
         self.save_button = button(action, self._save, primary=True)
-        self.cancel_button = button(tr("Cancel"), self.reject)
         self.finished.connect(lambda: session.abandon(self))
 
     def work(self) -> Callable[[], object]:
@@ -39,7 +38,7 @@ class SavingDialog(Dialog):
 
     def lay_out(self, body: QLayout) -> None:
         """Put `body` above the problem and the buttons."""
-        self.setLayout(column(body, self.problem, row(STRETCH, self.save_button, self.cancel_button), grow=body))
+        self.setLayout(column(body, self.problem, row(STRETCH, button(tr("Cancel"), self.reject), self.save_button)))
         self.save_button.setDefault(True)
 
     def reject(self) -> None:
@@ -71,7 +70,7 @@ class SavingDialog(Dialog):
 
 
 class FormDialog(SavingDialog):
-    """A saving dialog about the plant's data, made of one `form` of labelled rows."""
+    """A saving dialog made of one `form` of labelled rows. Unless `changes` says otherwise, it changes the data."""
 
     changes = Change.TAGS | Change.READINGS
 
@@ -79,8 +78,7 @@ class FormDialog(SavingDialog):
         super().__init__(session, parent, title, action)
         self.setMinimumWidth(500)
         self.form = QFormLayout()
-        self.save_button.setDefault(True)
-        self.setLayout(column(self.form, self.problem, row(STRETCH, self.cancel_button, self.save_button)))
+        self.lay_out(self.form)
 
     def add_hint(self, text: str) -> None:
         self.form.addRow(label(text, "muted", wrap=True))

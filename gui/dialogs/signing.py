@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.language import tr
 from engine.service.events import Change
@@ -31,7 +31,7 @@ class SignerField(QLineEdit):
         self._session.setProperty(_LAST_NAME, self.text().strip())
 
 
-class SigningDialog(SavingDialog):
+class SigningDialog(FormDialog):
     """Shows the text `about` a change, takes a name and a comment, and calls `act` with them."""
 
     def __init__(
@@ -46,11 +46,9 @@ class SigningDialog(SavingDialog):
         super().__init__(session, parent, action, action)
         self._act, self.changes = act, changes
         self.name, self.comment = SignerField(self), QLineEdit()
-        self.form = QFormLayout()
         self.form.addRow(label(about, wrap=True))
         self.form.addRow(tr("Your name"), self.name)
         self.form.addRow(tr("Comment"), self.comment)
-        self.lay_out(self.form)
         self.setMinimumWidth(520)
         (self.comment if self.name.text() else self.name).setFocus()
 

@@ -3,32 +3,27 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.domain.language import tr
 from engine.workflows.ingest.folders import FolderNews, stop_watching_folder, watch_folder
 from engine.workflows.workspace import Workspace
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 from gui.widgets.table import TableView
 
 
-class FoldersDialog(QDialog):
+class FoldersDialog(Dialog):
     def __init__(self, parent: QWidget, session: PlantSession) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Watched folders"))
         self._session = session
-        self.setWindowTitle(tr("Watched folders"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(620, 300)
         self.table = TableView()
         self.remove = button(tr("Stop watching"), self._remove)
         advice = tr("A new or grown export in these folders is imported by itself, for as long as Clearwell is open.")
         add = button(tr("Add a folder…"), self._choose, primary=True)
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(advice, wrap=True))
-        layout.addWidget(self.table)
-        layout.addLayout(row(add, self.remove, STRETCH, button(tr("Close"), self.accept)))
+        buttons = row(add, self.remove, STRETCH, button(tr("Close"), self.accept))
+        self.setLayout(column(label(advice, wrap=True), self.table, buttons))
         session.folders_changed.connect(self._show)
         self._show(session.service.folders)
 

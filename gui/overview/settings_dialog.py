@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
@@ -12,12 +12,11 @@ from engine.domain.watches import Watch
 from engine.service.events import Change
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.grids import resolve_timing
-from gui.dialogs.saving import SavingDialog
+from gui.dialogs.saving import FormDialog
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, label, row
 
 
-class ForecastSettingsDialog(SavingDialog):
+class ForecastSettingsDialog(FormDialog):
     changes = Change.WATCHES
 
     def __init__(self, session: PlantSession, parent: QWidget, watch: Watch) -> None:
@@ -26,14 +25,11 @@ class ForecastSettingsDialog(SavingDialog):
         self.step, self.horizon = _duration_box(watch.step), _duration_box(watch.horizon)
         self.estimate = QCheckBox(tr("Also estimate its present value from other tags"))
         self.estimate.setChecked(watch.estimate)
-        self.save_button.setDefault(True)
-        form = QFormLayout(self)
-        form.addRow(tr("Time between forecast points"), self.step)
-        form.addRow(tr("How far ahead"), self.horizon)
-        form.addRow(label(tr("Write these like 15min, 4h or 1d, or leave them empty."), "muted"))
-        form.addRow(self.estimate)
-        form.addRow(self.problem)
-        form.addRow(row(STRETCH, self.cancel_button, self.save_button))
+        self.form.addRow(tr("Time between forecast points"), self.step)
+        self.form.addRow(tr("How far ahead"), self.horizon)
+        self.add_hint(tr("Write these like 15min, 4h or 1d, or leave them empty."))
+        self.form.addRow(self.estimate)
+        self.step.setFocus()
 
     def work(self) -> Callable[[], object]:
         workspace, watch = self.session.workspace, replace(self._watch, estimate=self.estimate.isChecked())

@@ -11,6 +11,7 @@ from engine.domain.tags import Tag
 from engine.service.events import Change
 from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result
 from gui.dialogs.saving import FormDialog
+from gui.dialogs.signing import SignerField
 from gui.session import PlantSession
 from gui.widgets.basics import label, row
 from gui.widgets.tag_picker import TagPicker
@@ -67,7 +68,7 @@ class LabResultDialog(FormDialog):
             "The new value takes the old one's place in alarms, means and reports. The old one stays on record, and "
             "the change goes in the journal."
         )
-        self.follows, self.name, self.comment = label(follows, wrap=True), QLineEdit(), QLineEdit()
+        self.follows, self.name, self.comment = label(follows, wrap=True), SignerField(self), QLineEdit()
         self.form.addRow(self.question)
         self.form.addRow(tr("It is"), self.answer)
         self.form.addRow(self.follows)

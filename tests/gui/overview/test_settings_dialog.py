@@ -17,6 +17,8 @@ def test_a_horizon_that_cannot_be_read_is_explained_and_can_be_corrected(qtbot, 
     settle(session)
     assert "soon" in dialog.problem.text()
     assert dialog.focusWidget() is dialog.horizon
+    dialog.problem.setText(dialog.problem.text() * 4)
+    qtbot.waitUntil(lambda: dialog.problem.height() >= dialog.problem.heightForWidth(dialog.problem.width()))
 
     dialog.horizon.setText("6h")
     dialog.save_button.click()

@@ -26,3 +26,4 @@ def test_a_result_for_a_time_that_has_one_is_asked_about(qtbot, session, workspa
     dialog.save_button.click()
     settle(session)
     assert load_readings(workspace.plant, tag)["value"].tolist() == kept
+    assert LabResultDialog(session, window, [tag], tag).name.text() == "Ann"
