@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu
 
 from engine.domain.backups import Backup
@@ -14,8 +14,7 @@ from engine.service.events import Change
 from engine.workflows.plants.backups import back_up_now
 from engine.workflows.plants.first_start import plants_folder
 from engine.workflows.plants.opening import PLANT_SUFFIX
-from gui.dialogs.about import show_about
-from gui.dialogs.help import HelpDialog
+from gui.dialogs.help import HelpDialog, run_self_test, show_about
 from gui.dialogs.new_plant import NewPlantDialog
 from gui.dialogs.restore import RestoreDialog
 from gui.live.folders_dialog import FoldersDialog
@@ -52,7 +51,7 @@ def build_menus(
     _fill_view_menu(bar.addMenu(tr("&View")), actions, view)
     help_menu = bar.addMenu(tr("&Help"))
     _add(help_menu, tr("Operator's guide"), lambda: HelpDialog(window).show(), "F1")
-    _add(help_menu, tr("Check this installation"), partial(_self_test, window, actions))
+    _add(help_menu, tr("Check this installation"), partial(run_self_test, window, actions.jobs))
     _add(help_menu, tr("About Clearwell"), lambda: show_about(window))
 
 
@@ -89,22 +88,18 @@ def _fill_view_menu(menu: QMenu, actions: WindowActions, view: PlantView | None)
         _add(menu, tr("Update now"), lambda: view.session.announce(Change.READINGS), "F5")
         menu.addSeparator()
     is_dark = colours() is DARK
-    _tick(_add(menu, tr("Dark colours"), lambda: actions.change_appearance(dark=not is_dark)), is_dark)
+    _add(menu, tr("Dark colours"), lambda: actions.change_appearance(dark=not is_dark), ticked=is_dark)
     menu.addSeparator()
     for code, name in LANGUAGES.items():
-        _tick(_add(menu, name, partial(actions.change_appearance, language=code)), code == current_language())
+        _add(menu, name, partial(actions.change_appearance, language=code), ticked=code == current_language())
 
 
-def _add(menu: QMenu, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
+def _add(menu: QMenu, text: str, act: Callable[[], object], shortcut: str = "", *, ticked: bool | None = None) -> None:
     action = menu.addAction(text)
     action.setShortcut(QKeySequence(shortcut))
+    action.setCheckable(ticked is not None)
+    action.setChecked(bool(ticked))
     action.triggered.connect(lambda: act())
-    return action
-
-
-def _tick(action: QAction, ticked: bool) -> None:
-    action.setCheckable(True)
-    action.setChecked(ticked)
 
 
 def _choose_plant(window: QMainWindow, actions: WindowActions) -> None:
@@ -137,12 +132,6 @@ def _export(view: PlantView) -> None:
     workspace = view.session.workspace
     if out := ask_where_to_save(view, workspace.plant.path.stem, "csv"):
         view.session.run(tr("Exporting"), partial(export_readings, workspace, out))
-
-
-def _self_test(window: QMainWindow, actions: WindowActions) -> None:
-    from gui.dialogs.self_test import run_self_test
-
-    run_self_test(window, actions.jobs)
 
 
 def _back_up(view: PlantView) -> None:

@@ -20,9 +20,9 @@ from engine.workflows.plants.first_start import example_path, make_example, unus
 from engine.workflows.plants.opening import PLANT_SUFFIX
 from engine.workflows.plants.stopping import Signature, describe_stopping, journal_stopping
 from gui.appearance import apply_preferences
-from gui.dialogs.about import disclaimer
+from gui.dialogs.help import disclaimer
 from gui.dialogs.restore import RestoreDialog
-from gui.dialogs.stop_watching import StopWatchingDialog
+from gui.dialogs.signing import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.job_bar import JobBar
 from gui.menus import WindowActions, build_menus

@@ -1,12 +1,16 @@
-"""Shows the manual, from the pages that ship with the program."""
+"""Holds the Help menu's manual, its check of the installation, and what Clearwell is and is not."""
+
+from importlib.metadata import version
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.domain.language import tr
-from engine.runtime.home import guide_page
+from engine.runtime.home import guide_page, log_file
+from gui.session import Dispatcher
 from gui.widgets.basics import STRETCH, Dialog, button, column, row
+from gui.widgets.messages import show_message
 
 _PICTURE_WIDTH = 860
 
@@ -35,3 +39,24 @@ class _ManualBrowser(QTextBrowser):
             picture = picture.scaledToWidth(round(_PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation)
             picture.setDevicePixelRatio(ratio)
         return picture
+
+
+def show_about(parent: QWidget) -> None:
+    licence = tr("Free software under the MIT licence. It opens no network connection.")
+    log = tr("Its log is {file}.", file=log_file())
+    show_message(parent, "\n\n".join([f"Clearwell {version('clearwell')}", disclaimer(), licence, log]))
+
+
+def disclaimer() -> str:
+    return tr("Clearwell advises. It does not replace the plant's own SCADA alarms, or the operator's judgement.")
+
+
+def run_self_test(parent: QWidget, jobs: Dispatcher) -> None:
+    """Run `clearwell selftest` as a job and show the outcome. The window's step is left out: it is plainly open."""
+    from engine.workflows.plants.selftest import StepResult, self_test, verdict
+
+    def show(outcomes: list[StepResult]) -> None:
+        steps = "\n".join(outcome.describe() for outcome in outcomes)
+        show_message(parent, f"{verdict(outcomes)}\n\n{steps}", problem=any(outcome.failure for outcome in outcomes))
+
+    jobs.run(tr("Checking this installation"), lambda progress: list(self_test(None, progress)), show, key="self-test")

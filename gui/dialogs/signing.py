@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.language import tr
 from engine.service.events import Change
+from engine.workflows.plants.stopping import Signature
 from engine.workflows.signing import signed
 from gui.dialogs.saving import FormDialog, SavingDialog
 from gui.session import PlantSession
@@ -98,3 +99,14 @@ class SignedFormDialog(FormDialog):
     def _show_refusal(self, failure: Exception) -> None:
         self.consequences.clear()
         self.show_failure(failure)
+
+
+class StopWatchingDialog(SigningDialog):
+    """Takes the `signature` for leaving a watched plant, which goes in the journal once it has really been left."""
+
+    def __init__(self, session: PlantSession, parent: QWidget, about: str) -> None:
+        super().__init__(session, parent, tr("Stop monitoring"), about, self._sign, Change.NOTHING)
+        self.signature: Signature | None = None
+
+    def _sign(self, by: str, comment: str) -> None:
+        self.signature = Signature(by, comment)

@@ -113,7 +113,7 @@ class WatchCard(Card):
         WaterfallDialog(self, forecast, step).open()
 
     def _edit_limits(self) -> None:
-        from gui.alarms.limits.dialog import LimitsDialog
+        from gui.alarms.limits.tab import LimitsDialog
 
         LimitsDialog(self._session, self, self.status.tag.id).open()
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog
 
 from engine.runtime.home import load_preferences
-from gui.dialogs.stop_watching import StopWatchingDialog
+from gui.dialogs.signing import StopWatchingDialog
 from gui.window import MainWindow
 
 PATIENCE_MS = 240_000

@@ -11,7 +11,7 @@ import main
 from engine.runtime.home import log_file
 from engine.runtime.process import prepare_process
 from engine.workflows.plants import selftest
-from gui.dialogs.self_test import run_self_test
+from gui.dialogs.help import run_self_test
 from gui.session import Dispatcher
 
 

@@ -21,7 +21,7 @@ from engine.workflows.plants.first_start import example_path
 from engine.workflows.plants.opening import PlantDetails, create_plant, open_plant, save_plant_details
 from gui.dialogs.help import HelpDialog
 from gui.dialogs.restore import RestoreDialog
-from gui.dialogs.stop_watching import StopWatchingDialog
+from gui.dialogs.signing import StopWatchingDialog
 from gui.failures import describe_failure
 from gui.importing.summary_dialog import SummaryDialog
 from gui.job_bar import JobProgress

@@ -1,5 +1,6 @@
-"""Shows the fields of one limit, and reads the limit back from them."""
+"""Shows the fields of one limit, and reads the limit back from them. An empty field stands for None."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,13 +10,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QTime
 
 from engine.alarms.validation import with_values
 from engine.alarms.wording import name_of
-from engine.domain.durations import describe_duration
+from engine.domain.durations import describe_duration, format_duration, parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit, Priority, outward
 from engine.domain.tags import Tag
-from gui.alarms.limits.fields import duration_in, duration_text, number_in, number_text, numbers_in
 from gui.widgets.basics import label, row
 
 _AVERAGING_MINUTES = (60, 120, 240, 480, 720, 1440)
@@ -134,3 +134,34 @@ class LimitForm(QWidget):
             each.setEnabled(not is_averaged)
         for other in (self.averaging, self.probability):
             other.setEnabled(self._base is None or self._base.basis is not Basis.UNUSUAL)
+
+
+def numbers_in(field: QLineEdit) -> list[float]:
+    return [_number(text) for text in field.text().replace(";", " ").replace(", ", " ").split()]
+
+
+def number_in(field: QLineEdit) -> float | None:
+    return _number(field.text()) if field.text().strip() else None
+
+
+def duration_in(field: QLineEdit) -> pd.Timedelta | None:
+    text = field.text().strip()
+    return parse_duration("0s" if text == "0" else text) if text else None
+
+
+def number_text(value: float | None) -> str:
+    return "" if value is None else f"{value:.12g}"
+
+
+def duration_text(duration: pd.Timedelta | None) -> str:
+    return "" if duration is None else format_duration(duration) if duration else "0"
+
+
+def _number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise ClearwellError(tr('"{text}" is not a number. Write it like 1.5, with a point.', text=text.strip()))
+    return value

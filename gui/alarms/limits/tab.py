@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from engine.alarms.wording import describe_limit, describe_period, describe_settings
 from engine.domain.language import tr
 from engine.domain.limits import Limit
@@ -15,7 +17,7 @@ from gui.alarms.signing import out_of_service_notice
 from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, column, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 from gui.widgets.tag_picker import TagPicker
@@ -88,3 +90,14 @@ class LimitsTab(Screen):
         for tag, _ in self._chosen():
             act = partial(take_tag_out_of_service, self.session.workspace, tag.id)
             SigningDialog(self.session, self, tr("Take out of service"), out_of_service_notice(tag.name), act).open()
+
+
+class LimitsDialog(Dialog):
+    """Shows one tag's limits, for its card on the Overview."""
+
+    def __init__(self, session: PlantSession, parent: QWidget, tag_id: int) -> None:
+        super().__init__(parent, tr("Limits"))
+        self.limits = LimitsTab(session, tag_id)
+        self.setLayout(column(self.limits, row(STRETCH, button(tr("Close"), self.accept))))
+        self.resize(900, 340)
+        self.finished.connect(lambda: session.abandon(self.limits))
