@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolic
 from engine.domain.language import tr
 from engine.domain.progress import Update
 from gui.jobs import Job
-from gui.widgets.basics import button, label
+from gui.widgets.basics import button, label, row
 
 _TICKS = 1000
 
@@ -32,11 +32,7 @@ class JobProgress(QWidget):
         self.bar = QProgressBar(maximum=_TICKS, textVisible=False)
         self.bar.setFixedSize(120, 10)
         self.cancel = button(tr("Cancel"), job.cancel)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.text, 1)
-        layout.addWidget(self.bar)
-        layout.addWidget(self.cancel)
+        self.setLayout(row(self.text, self.bar, self.cancel, grow=self.text, margins=False))
         job.updated.connect(self._show, Qt.ConnectionType.QueuedConnection)
         job.ended.connect(self.deleteLater, Qt.ConnectionType.QueuedConnection)
 

@@ -1,7 +1,7 @@
 """One open plant: the alarm banner, the side bar and the screens."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from engine.domain.language import tr
 from engine.workflows.plants.opening import plant_details
@@ -11,7 +11,7 @@ from gui.live.waiting_files import WaitingFiles
 from gui.screen import Screen
 from gui.screens import SCREENS, build_screen
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, column, label, row
 
 _SIDE_BAR_WIDTH = 112
 
@@ -53,16 +53,11 @@ class PlantView(QWidget):
         return self._screens[name]
 
     def _lay_out(self) -> None:
-        body = QHBoxLayout()
-        body.addWidget(self.side_bar)
-        body.addWidget(self._stack, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        body = row(self.side_bar, self._stack, grow=self._stack)
+        layout = column(self.banner, self.waiting_files, body, grow=body, margins=False)
         layout.setSpacing(0)
-        layout.addWidget(self.banner)
-        layout.addWidget(self.waiting_files)
         if self.player:
             strip = row(self.notice, STRETCH, self.player)
             strip.setContentsMargins(10, 4, 10, 0)
-            layout.addLayout(strip)
-        layout.addLayout(body, 1)
+            layout.insertLayout(2, strip)
+        self.setLayout(layout)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.alarms import Suppression
 from engine.domain.language import tr
@@ -52,10 +52,7 @@ class NowTab(Screen):
         self.pages = EmptyStateStack(panel(column(buttons, self.table, self.details, grow=self.table, margins=False)))
         self.statuses = StatusTable()
         self._standing = panel(column(label(tr("How each limit stands"), "heading"), self.statuses, margins=False))
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.pages, 3)
-        layout.addWidget(self._standing, 2)
-        layout.addWidget(self.silenced)
+        self.setLayout(column(self.pages, self._standing, self.silenced, grow={self.pages: 3, self._standing: 2}))
 
     def refresh(self) -> None:
         def load() -> tuple[AlarmSummary, list[Row]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.alarms.wording import describe_with_note
 from engine.domain.alarms import Alarm
@@ -14,6 +14,7 @@ from engine.workflows.alarms.handling import acknowledge
 from engine.workflows.alarms.shelving import shelve, take_out_of_service
 from gui.dialogs.signing import SigningDialog
 from gui.session import PlantSession
+from gui.widgets.basics import drop_down
 
 # The shelving times on offer, from an hour to a week. They are a judgement, made to cover a shift and a weekend.
 _SHELF_HOURS = (1, 2, 4, 8, 12, 24, 72, 168)
@@ -25,8 +26,7 @@ class ShelvingDialog(SigningDialog):
         about = tr("It will not sound until the time is up, even if it gets worse. It is still recorded.")
         super().__init__(session, parent, tr("Shelve"), f"{_summary(alarms)}\n\n{about}", self._shelve)
         self._ids = [alarm.id for alarm in alarms]
-        self.span = QComboBox()
-        self.span.addItems([describe_duration(pd.Timedelta(hours=hours)) for hours in _SHELF_HOURS])
+        self.span = drop_down(describe_duration(pd.Timedelta(hours=hours)) for hours in _SHELF_HOURS)
         self.form.insertRow(1, tr("Shelve for"), self.span)
 
     def work(self) -> Callable[[], object]:

@@ -1,7 +1,7 @@
 """The Data screen opens on the operator's question, and keeps the engineer's statistics in its last two tabs."""
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from engine.cleaning.quality import Finding
 from engine.domain.language import tr, translatable
@@ -20,7 +20,7 @@ from gui.data.tags.tab import TagsTab
 from gui.importing.flow import choose_files
 from gui.screen import Screen
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, column, label, panel, row
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.tag_picker import TagPicker
 
@@ -40,9 +40,7 @@ class DataScreen(Screen):
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
         self._tags: list[Tag] = []
-        self.picker, self.period = TagPicker(), QComboBox()
-        self.period.addItems([tr(title) for title in _PERIODS])
-        self.period.setCurrentIndex(-1)
+        self.picker, self.period = TagPicker(), drop_down(map(tr, _PERIODS), -1, on_pick=self._pass_on_selection)
         self.coverage, self.flags = CoverageTab(session), FlagsTab(session)
         self.tag_list, self.files = TagsTab(session), FilesTab(session)
         self.statistics, self.preprocessing = StatisticsTab(session), PreprocessingTab(session)
@@ -59,7 +57,6 @@ class DataScreen(Screen):
             self.tabs.addTab(tab, title)
             tab.tag_wanted.connect(self._show_flags)
         self.picker.activated.connect(lambda: self._pass_on_selection())
-        self.period.activated.connect(lambda: self._pass_on_selection())
         self.tabs.currentChanged.connect(lambda: self._offer_choices())
         self._import_buttons = [
             button(tr("Import files…"), lambda: choose_files(session, self), primary=primary)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from zoneinfo import available_timezones
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
 from engine.workflows.plants.first_start import plants_folder
 from engine.workflows.plants.opening import PLANT_SUFFIX
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, Dialog, button, column, drop_down, label, row
 from gui.widgets.files import ask_where_to_save
 
 
@@ -17,10 +17,7 @@ class NewPlantDialog(Dialog):
     def __init__(self, parent: QWidget, create: Callable[[Path, str | None], object]) -> None:
         super().__init__(parent, tr("New plant"))
         self._create = create
-        self.zone = QComboBox()
-        self.zone.addItem(tr("Keep times as written"), None)
-        for zone in sorted(available_timezones()):
-            self.zone.addItem(zone, zone)
+        self.zone = drop_down([tr("Keep times as written"), *sorted(available_timezones())])
         advice = tr(
             "Choose the plant's time zone if its clocks change in summer, so that the hour that comes twice stays in "
             "order. It cannot be changed later."
@@ -30,5 +27,5 @@ class NewPlantDialog(Dialog):
 
     def _save(self) -> None:
         if path := ask_where_to_save(self, tr("My plant"), PLANT_SUFFIX.lstrip("."), plants_folder()):
-            self._create(path, self.zone.currentData())
+            self._create(path, self.zone.currentText() if self.zone.currentIndex() else None)
             self.accept()

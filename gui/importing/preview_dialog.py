@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.errors import Question
@@ -19,7 +19,7 @@ from gui.importing.details_tabs import ImportDetailsTabs
 from gui.importing.question_panel import QuestionPanel
 from gui.importing.site_picker import SitePicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, label, row, set_variant
+from gui.widgets.basics import STRETCH, Dialog, button, column, label, row, set_variant
 
 
 class PreviewDialog(Dialog):
@@ -49,12 +49,8 @@ class PreviewDialog(Dialog):
 
     def _build(self) -> None:
         self.status = label(wrap=True)
-        self.questions, self.grid, self.findings, self.sites = (
-            QuestionPanel(),
-            CellGrid(),
-            ImportDetailsTabs(),
-            SitePicker(),
-        )
+        self.questions, self.grid = QuestionPanel(), CellGrid()
+        self.findings, self.sites = ImportDetailsTabs(), SitePicker()
         self.sheet, self.time_column = QComboBox(minimumContentsLength=16), QComboBox(minimumContentsLength=10)
         self.header_row = QSpinBox(maximum=9999)
         self.header_row.setSpecialValueText(tr("Automatic"))
@@ -70,17 +66,12 @@ class PreviewDialog(Dialog):
         for each in (self.import_button, cancel):
             each.setAutoDefault(False)  # Enter ends a typed answer, and must not also import
         self._sheet_controls = label(tr("Sheet")), self.sheet, self.only_sheet
-        found = QHBoxLayout()
-        found.addWidget(self.findings, 3)
-        found.addWidget(self.sites, 1)
+        found = row(self.findings, self.sites, grow={self.findings: 3, self.sites: 1})
         corrections = label(tr("Header row")), self.header_row, label(tr("Time column")), self.time_column
-        layout = QVBoxLayout(self)
-        layout.addWidget(self.status)
-        layout.addWidget(self.questions)
-        layout.addLayout(row(*self._sheet_controls, STRETCH, label(tr("Encoding")), self.encoding, *corrections))
-        layout.addWidget(self.grid, 1)
-        layout.addLayout(found, 1)
-        layout.addLayout(row(self.for_all, STRETCH, cancel, self.import_button))
+        controls = row(*self._sheet_controls, STRETCH, label(tr("Encoding")), self.encoding, *corrections)
+        buttons = row(self.for_all, STRETCH, cancel, self.import_button)
+        parts = self.status, self.questions, controls, self.grid, found, buttons
+        self.setLayout(column(*parts, grow={self.grid: 1, found: 1}))
         self.questions.answered.connect(self._answer)
         self.sites.list.ticks_changed.connect(self._show_findings)
         self.sheet.activated.connect(self._choose_sheet)

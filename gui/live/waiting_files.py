@@ -2,22 +2,21 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.domain.imports import HeldFile
 from engine.domain.language import tr
 from engine.workflows.ingest.folders import FolderNews
 from engine.workflows.ingest.waiting import set_aside
 from gui.session import PlantSession
-from gui.widgets.basics import button, label, row
+from gui.widgets.basics import Card, button, label, row
 
 
-class WaitingFiles(QFrame):
+class WaitingFiles(Card):
     def __init__(self, session: PlantSession) -> None:
         super().__init__()
         self._session = session
         self._first: HeldFile | None = None
-        self.setProperty("variant", "card")
         self.text = label(variant="fault", wrap=True)
         self.text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.open, self.ignore = button(tr("Open it…"), self._open), button(tr("Ignore it"), self._set_aside)
@@ -45,10 +44,6 @@ class WaitingFiles(QFrame):
 
     def _set_aside(self) -> None:
         if self._first:
-            workspace, path, poll = (
-                self._session.workspace,
-                Path(self._first.path),
-                self._session.service.collecting.request,
-            )
+            workspace, path = self._session.workspace, Path(self._first.path)
             self._first = None  # until the next poll shows what is left, so that a double click acts once
-            self._session.run("", lambda _: set_aside(workspace, path), on_end=poll)
+            self._session.run("", lambda _: set_aside(workspace, path), on_end=self._session.service.collecting.request)

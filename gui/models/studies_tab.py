@@ -1,7 +1,6 @@
 """Runs the engineer's leaderboard and the papers' studies."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
 
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import ModelChoice
@@ -18,7 +17,7 @@ from gui.models.service_dialog import ask_to_put_in_service
 from gui.models.study_view import StudyView
 from gui.session import PlantSession
 from gui.tabs import TagTab
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, drop_down, label, row
 from gui.widgets.check_list import CheckList
 from gui.widgets.result_pane import refusal_handler
 
@@ -36,8 +35,7 @@ class StudiesTab(TagTab):
         super().__init__(session)
         self._study: Study | None = None
         self._job: Job | None = None
-        self.kind = QComboBox()
-        self.kind.addItems([tr(title) for title in STUDY_TITLES.values()])
+        self.kind = drop_down(map(tr, STUDY_TITLES.values()))
         self.kind.currentIndexChanged.connect(lambda: self._open())
         self.models = CheckList(describe_choice)
         self.models.setFixedWidth(175)

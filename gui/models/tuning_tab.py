@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QVBoxLayout
 
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import ModelChoice
@@ -22,7 +21,7 @@ from gui.models.learning_plots import ConvergencePlot, LossCurve
 from gui.models.service_dialog import ask_to_put_in_service
 from gui.session import PlantSession
 from gui.tabs import TagTab
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, row
 from gui.widgets.result_pane import refusal_handler
 
 _MINUTES = (1, 5, 20, 60, 240)
@@ -44,25 +43,16 @@ class TuningTab(TagTab):
         self._past: list[TuningRun] = []
         self._tuning: TuningRun | None = None
         self._job: Job | None = None
-        self.model, self.optimiser, self.minutes = QComboBox(), QComboBox(), QComboBox()
-        self.model.setMinimumContentsLength(22)
-        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.optimiser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.model.activated.connect(lambda: self._show_model())
-        for minutes in _MINUTES:
-            self.minutes.addItem(describe_duration(pd.Timedelta(minutes=minutes)), minutes)
-        self.minutes.setCurrentIndex(1)
+        self.model, self.optimiser = drop_down(on_pick=self._show_model, letters=22), drop_down()
+        self.minutes = drop_down((describe_duration(pd.Timedelta(minutes=each)) for each in _MINUTES), 1)
         self.start = button(tr("Tune"), self._tune_or_stop, primary=True)
         self.use = button(tr("Put in service"), self._put_in_service)
         self.status = label(wrap=True)
         self.convergence, self.loss = ConvergencePlot(), LossCurve()
 
         choices = (label(tr("Model")), self.model, label(tr("Search")), self.optimiser, label(tr("For")), self.minutes)
-        layout = QVBoxLayout(self)
-        layout.addLayout(row(self.start, *choices, STRETCH, self.use))
-        layout.addWidget(self.status)
-        layout.addWidget(self.convergence, 3)
-        layout.addWidget(self.loss, 2)
+        parts = row(self.start, *choices, STRETCH, self.use), self.status, self.convergence, self.loss
+        self.setLayout(column(*parts, grow={self.convergence: 3, self.loss: 2}))
         self.loss.hide()
         self._enable_controls()
 
@@ -101,7 +91,7 @@ class TuningTab(TagTab):
             self._job.cancel()
             return
         workspace, tag_id, choice = self.session.workspace, self.tag_id, self._offered[self.model.currentIndex()]
-        budget, optimiser = Budget(seconds=60 * self.minutes.currentData()), self.optimiser.currentData()
+        budget, optimiser = Budget(seconds=60 * _MINUTES[self.minutes.currentIndex()]), self.optimiser.currentData()
 
         def work(progress: Progress) -> TuningRun:
             watch = replace(watch_of(workspace, tag_id), model=choice)

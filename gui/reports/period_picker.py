@@ -2,13 +2,13 @@
 
 import pandas as pd
 from PySide6.QtCore import QDateTime, QSignalBlocker, Qt, QTime, QTimeZone, Signal
-from PySide6.QtWidgets import QComboBox, QDateTimeEdit, QFormLayout, QTimeEdit, QWidget
+from PySide6.QtWidgets import QDateTimeEdit, QFormLayout, QTimeEdit, QWidget
 
 from engine.domain.clock import PlantClock
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.reports.periods import NamedPeriod, ReportPeriod, Shifts, localize_wall_time, resolve_period
-from gui.widgets.basics import STRETCH, label, row
+from gui.widgets.basics import STRETCH, drop_down, label, row
 
 _USUAL_SHIFTS = tuple(pd.Timedelta(hours=hours) for hours in (6, 8, 12, 24))
 _MILLISECOND = pd.Timedelta(milliseconds=1)
@@ -20,7 +20,6 @@ class PeriodPicker(QWidget):
     def __init__(self, clock: PlantClock, shifts: Shifts, newest_reading: pd.Timestamp | None) -> None:
         super().__init__()
         self._clock, self._newest_reading = clock, newest_reading
-        self.span = QComboBox()
         self._spans: dict[str, NamedPeriod | None] = {
             tr("This shift so far"): NamedPeriod.THIS_SHIFT,
             tr("Last shift"): NamedPeriod.LAST_SHIFT,
@@ -29,14 +28,12 @@ class PeriodPicker(QWidget):
             tr("The 7 days up to the newest reading"): NamedPeriod.LATEST,
             tr("Chosen period"): None,
         }
-        self.span.addItems(list(self._spans))
+        self.span = drop_down(self._spans)
         self.start, self.end = _time_field(), _time_field()
         self.shift_starts = QTimeEdit(QTime.fromMSecsSinceStartOfDay(shifts.first_starts // _MILLISECOND))
         self.shift_starts.setDisplayFormat("HH:mm")
         self._lengths = sorted({*_USUAL_SHIFTS, shifts.length})
-        self.shift_length = QComboBox()
-        self.shift_length.addItems([describe_duration(length) for length in self._lengths])
-        self.shift_length.setCurrentIndex(self._lengths.index(shifts.length))
+        self.shift_length = drop_down(map(describe_duration, self._lengths), self._lengths.index(shifts.length))
 
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from engine.domain.forecasts import Forecast
 from engine.domain.trends import Trend
@@ -27,11 +27,10 @@ class TrendRow(Card):
         self.name, self.read_out = label(), label(variant="muted")
         self.plot = TrendPlot()
         self.plot.setMinimumHeight(_LEAST_HEIGHT)
-        layout = QVBoxLayout(self)
+        layout = column(row(self.name, STRETCH, self.read_out), self.plot, grow=self.plot)
         layout.setContentsMargins(6, 3, 6, 3)
         layout.setSpacing(0)
-        layout.addLayout(row(self.name, STRETCH, self.read_out))
-        layout.addWidget(self.plot, 1)
+        self.setLayout(layout)
 
 
 class PlotStack(QScrollArea):

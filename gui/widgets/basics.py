@@ -1,16 +1,18 @@
 """Builds labels, buttons, layouts and dialogs the same way on every screen."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QSplitter,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -20,6 +22,8 @@ STRETCH = None
 """Stands for empty space that takes up the spare room in a `row` or a `column`."""
 
 _Item = QWidget | QLayout | None
+_Growth = _Item | Mapping[_Item, int]
+"""The item that takes the spare room, or the shares in which several take it."""
 
 
 class Card(QFrame):
@@ -69,13 +73,27 @@ def button(text: str, on_click: Callable[[], object], *, primary: bool = False) 
     return widget
 
 
-def row(*items: _Item, grow: _Item = None, margins: bool = True) -> QBoxLayout:
-    """Lay out the items from left to right. The one named by `grow` takes the spare width."""
+def drop_down(
+    texts: Iterable[str] = (), chosen: int = 0, *, on_pick: Callable[[], object] | None = None, letters: int = 0
+) -> QComboBox:
+    """Return a list that calls `on_pick` when the user picks. `letters` fixes the width of one that starts empty."""
+    widget, policy = QComboBox(minimumContentsLength=letters), QComboBox.SizeAdjustPolicy
+    widget.addItems(list(texts))
+    if not widget.count():  # it is filled later, perhaps while in view
+        widget.setSizeAdjustPolicy(policy.AdjustToMinimumContentsLengthWithIcon if letters else policy.AdjustToContents)
+    widget.setCurrentIndex(chosen)
+    if on_pick:
+        widget.activated.connect(lambda: on_pick())
+    return widget
+
+
+def row(*items: _Item, grow: _Growth = None, margins: bool = True) -> QBoxLayout:
+    """Lay out the items from left to right. What `grow` names takes the spare width."""
     return _fill(QHBoxLayout(), items, grow, margins)
 
 
-def column(*items: _Item, grow: _Item = None, margins: bool = True) -> QBoxLayout:
-    """Lay out the items from top to bottom. The one named by `grow` takes the spare height."""
+def column(*items: _Item, grow: _Growth = None, margins: bool = True) -> QBoxLayout:
+    """Lay out the items from top to bottom. What `grow` names takes the spare height."""
     return _fill(QVBoxLayout(), items, grow, margins)
 
 
@@ -86,6 +104,15 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
+def splitter(upper: QWidget, lower: QWidget, sizes: list[int]) -> QSplitter:
+    """Return one widget above another, with a handle between them that can hide neither."""
+    both = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+    both.addWidget(upper)
+    both.addWidget(lower)
+    both.setSizes(sizes)
+    return both
+
+
 def tab_widget(titles: Mapping[QWidget, str]) -> QTabWidget:
     """Return a tab widget with these pages, each under its title."""
     tabs = QTabWidget()
@@ -94,15 +121,15 @@ def tab_widget(titles: Mapping[QWidget, str]) -> QTabWidget:
     return tabs
 
 
-def _fill(layout: QBoxLayout, items: tuple[_Item, ...], grow: _Item, margins: bool) -> QBoxLayout:
+def _fill(layout: QBoxLayout, items: tuple[_Item, ...], grow: _Growth, margins: bool) -> QBoxLayout:
+    shares = grow if isinstance(grow, Mapping) else {grow: 1}
     for item in items:
-        stretch = 1 if item is grow else 0
         if item is STRETCH:
             layout.addStretch()
         elif isinstance(item, QLayout):
-            layout.addLayout(item, stretch)
+            layout.addLayout(item, shares.get(item, 0))
         else:
-            layout.addWidget(item, stretch)
+            layout.addWidget(item, shares.get(item, 0))
     if not margins:
         layout.setContentsMargins(0, 0, 0, 0)
     return layout

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from engine.alarms.replay import Replay
 from engine.alarms.wording import describe_limit, describe_replay
@@ -16,7 +16,7 @@ from engine.workflows.alarms.review import USUAL_PROBABILITIES, describe_setting
 from gui.alarms.history.figures_tab import MetricTile, describe_wait
 from gui.screen import Screen
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, column, label, panel, row
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
@@ -28,16 +28,13 @@ class ReplayTab(Screen):
         super().__init__(session)
         self._limits: list[Limit] = []
         self._replay: Replay | None = None
-        self.limit = QComboBox()
-        self.limit.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.limit.setMinimumContentsLength(50)
+        self.limit = drop_down(on_pick=self._start_afresh, letters=50)
         self.probability = QSpinBox(minimum=1, maximum=99, singleStep=5, suffix=" %")
         self.run_button = button(tr("Replay"), self._run, primary=True)
         self.warned, self.missed = MetricTile(tr("Breaches warned of")), MetricTile(tr("Breaches missed"))
         self.false_warnings, self.lead = MetricTile(tr("False warnings")), MetricTile(tr("Median lead time"))
         self.pre_alarm = label(wrap=True)
         self.about, self.table = label(variant="muted", wrap=True), TableView()
-        self.limit.activated.connect(self._start_afresh)
         self.probability.valueChanged.connect(self._score)
 
         tiles = row(self.warned, self.missed, self.false_warnings, self.lead)

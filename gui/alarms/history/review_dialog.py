@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.alarms.wording import describe_entry, name_of
 from engine.domain.clock import format_time
@@ -16,7 +16,7 @@ from gui.drivers.explanation.why_panel import WhyPanel
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row, tab_widget
+from gui.widgets.basics import STRETCH, Dialog, button, column, drop_down, label, row, tab_widget
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 
@@ -27,8 +27,7 @@ class ReviewDialog(Dialog):
         self._session, self._alarm_id = session, alarm_id
         self.review: Review | None = None
         self.finished.connect(lambda: session.abandon(self))
-        self.details, self.moments, self.entries = AlarmDetails(), QComboBox(), TableView()
-        self.moments.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.details, self.moments, self.entries = AlarmDetails(), drop_down(), TableView()
         self.moments.activated.connect(self._load)
         self.then, self.since, self.why = TrendPlot(), TrendPlot(), WhyPanel()
         self.since.setXLink(self.then)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from engine.alarms.wording import name_of
 from engine.domain.alarms import AlarmKind
@@ -15,7 +15,7 @@ from gui.alarms.history.look_back_picker import LookBackPicker
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.screen import Screen
 from gui.session import PlantSession
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, drop_down, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import Row
 
@@ -27,10 +27,8 @@ class HistoryTab(Screen):
         super().__init__(session)
         self._records: Sequence[AlarmRecord] = ()
         self._loaded: list[tuple[AlarmRecord, Row, str]] = []
-        self.period, self.kind, self.subject = LookBackPicker(), QComboBox(), QComboBox()
-        self.kind.addItems([tr("All kinds"), *map(name_of, AlarmKind)])
-        self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.subject.setMinimumContentsLength(20)
+        self.period, self.subject = LookBackPicker(), drop_down(letters=20)
+        self.kind = drop_down([tr("All kinds"), *map(name_of, AlarmKind)])
         self.search = QLineEdit(placeholderText=tr("Search alarms, names and comments"), clearButtonEnabled=True)
         self.count = label(variant="muted")
         self.review_button = button(tr("Review…"), self._review)

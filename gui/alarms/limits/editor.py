@@ -20,7 +20,7 @@ from gui.alarms.limits.history_preview import HistoryPreview
 from gui.dialogs.saving import SavingDialog
 from gui.dialogs.signing import SignerField
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, column, label, row, set_optional_text
+from gui.widgets.basics import STRETCH, column, drop_down, label, row, set_optional_text
 
 
 class LimitEditor(SavingDialog):
@@ -41,12 +41,10 @@ class LimitEditor(SavingDialog):
                 for each in s.limits
             ),
         ]
-        self.start, self.form = QComboBox(), LimitForm()
+        self.start, self.form = drop_down((text for text, _, _ in self._starts), on_pick=self._start_from), LimitForm()
         self.name, self.comment = SignerField(self), QLineEdit()
         self.preview = HistoryPreview(self, lambda: [self.form.limit()])
         self.start.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.start.addItems([text for text, _, _ in self._starts])
-        self.start.activated.connect(self._start_from)
         self._source = label(variant="muted", wrap=True)
         self.form.judging_changed.connect(self.preview.refresh_after_typing)
 

@@ -1,7 +1,6 @@
 """Shows all tags at a glance: when each has data, and what was flagged."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QSplitter
+from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.language import tr
 from engine.workflows.data.quality import PlantReview, review_plant
@@ -9,7 +8,7 @@ from gui.data.quality.coverage_chart import CoverageChart
 from gui.data.quality.findings_table import FindingsTable
 from gui.data.tab import DataTab
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, column, label, panel, row
+from gui.widgets.basics import STRETCH, column, label, panel, row, splitter
 
 # While the tab fills, it is redrawn once for this many tags: a judgement, which keeps the window moving with hundreds.
 _TAGS_PER_REDRAW = 10
@@ -31,11 +30,8 @@ class CoverageTab(DataTab):
         key = tr("Grey bar: data. Blank: a gap. Tall coloured mark: a fault. Double-click any row to see its readings.")
         legend = row(label(key, "muted"), STRETCH, self.with_warnings)
         self._below = panel(column(legend, self.findings, margins=False))
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.chart)
-        splitter.addWidget(self._below)
-        splitter.setSizes([600, 400])
-        self.content.setLayout(column(self.summary, splitter, grow=splitter))
+        body = splitter(self.chart, self._below, [600, 400])
+        self.content.setLayout(column(self.summary, body, grow=body))
 
     def refresh(self) -> None:
         workspace, length = self.session.workspace, self.selection.length

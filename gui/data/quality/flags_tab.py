@@ -4,8 +4,6 @@ from functools import partial
 
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
 
 from engine.cleaning.quality import MOST_FINDINGS, Finding
 from engine.domain.durations import describe_duration
@@ -21,7 +19,7 @@ from gui.plots.time_axis import from_axis, time_to_axis, to_axis
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
 from gui.theme import colours, translucent
-from gui.widgets.basics import STRETCH, button, column, label, row, tab_widget
+from gui.widgets.basics import STRETCH, button, column, label, row, splitter, tab_widget
 from gui.widgets.table import TableView
 
 # The fewest readings shown on each side of a flag: by judgement, enough to see what is normal there.
@@ -60,13 +58,10 @@ class FlagsTab(DataTab):
             self._choose_wanted()
 
     def _lay_out(self) -> None:
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.plot)
-        splitter.addWidget(self.lists)
-        splitter.setSizes([550, 450])
+        body = splitter(self.plot, self.lists, [550, 450])
         key = label(tr("✕ fault, left out of forecasts   ▲ warning, kept.  Both can still raise an alarm."), "muted")
         footer = row(self.exclude, self.take_back, STRETCH, key, button(tr("Zoom out"), self._zoom_out))
-        self.content.setLayout(column(self.summary, splitter, footer, grow=splitter))
+        self.content.setLayout(column(self.summary, body, footer, grow=body))
 
     def _show(self, review: TagReview) -> None:
         self.review, quality = review, review.quality

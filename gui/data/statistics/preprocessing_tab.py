@@ -1,6 +1,6 @@
 """Tries the papers' preprocessing on one tag, and draws the tag before and after."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QSpinBox
 
 from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
 from engine.domain.durations import describe_duration
@@ -10,7 +10,7 @@ from engine.workflows.analysis.statistics import PreprocessingPreview, preview_p
 from gui.data.tab import DataTab
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, column, label, panel, row
+from gui.widgets.basics import STRETCH, column, drop_down, label, panel, row
 
 _GAP_FILLINGS = {
     GapFilling.NONE: translatable("Leave them"),
@@ -32,9 +32,8 @@ class PreprocessingTab(DataTab):
         super().__init__(session)
         self.preview: PreprocessingPreview | None = None
         self.iqr_rule = QCheckBox(tr("Remove outliers (1.5 × IQR)"))
-        self.short_gaps, self.scaling = QComboBox(), QComboBox()
-        self.short_gaps.addItems([tr(title) for title in _GAP_FILLINGS.values()])
-        self.scaling.addItems([tr(title) for title in _SCALINGS.values()])
+        self.short_gaps = drop_down(map(tr, _GAP_FILLINGS.values()))
+        self.scaling = drop_down(map(tr, _SCALINGS.values()))
         self.fill_with_mean = QCheckBox(tr("Fill other gaps with the mean"))
         self.smooth = QCheckBox(tr("Savitzky-Golay, one-sided"))
         self.window_steps = QSpinBox(minimum=5, maximum=99, value=9, suffix=" " + tr("steps"))
@@ -71,10 +70,8 @@ class PreprocessingTab(DataTab):
         steps = self.iqr_rule, *gaps, self.smooth, self.window_steps, label(tr("Scaling")), self.scaling
         choices = panel(column(*steps, self.effect, STRETCH, label(note, "muted", wrap=True)))
         choices.setFixedWidth(_CHOICES_WIDTH)
-        plots = QVBoxLayout()
-        for title, plot in ((tr("Before"), self.before), (tr("After"), self.after)):
-            plots.addWidget(label(title))
-            plots.addWidget(plot, 1)
+        parts = label(tr("Before")), self.before, label(tr("After")), self.after
+        plots = column(*parts, grow={self.before: 1, self.after: 1})
         self.content.setLayout(row(choices, plots, grow=plots))
 
     def _show(self, preview: PreprocessingPreview) -> None:

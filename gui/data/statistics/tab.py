@@ -1,8 +1,6 @@
 """Shows descriptive statistics for every tag, with a histogram, box plots and the Pearson matrix."""
 
 import pandas as pd
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSplitter
 
 from engine.cleaning.statistics import PlantStatistics, TagStatistics
 from engine.domain.language import tr, translatable
@@ -12,7 +10,7 @@ from gui.data.statistics.distribution_plots import BoxPlots, Histogram
 from gui.data.tab import DataTab
 from gui.plots.heat_map import HeatMap
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, panel, row, splitter, tab_widget
 from gui.widgets.table import TableView
 
 _STEPS = {translatable("of daily means"): pd.Timedelta(days=1), translatable("of hourly means"): pd.Timedelta(hours=1)}
@@ -31,9 +29,7 @@ class StatisticsTab(DataTab):
         self.table = TableView()
         self.table.selection_changed.connect(self._draw)
         self.histogram, self.boxes, self.pearson = Histogram(), BoxPlots(), HeatMap()
-        self.step = QComboBox()
-        self.step.addItems([tr(title) for title in _STEPS])
-        self.step.activated.connect(lambda: self.refresh())
+        self.step = drop_down(map(tr, _STEPS), on_pick=self.refresh)
         self.plots = tab_widget(
             {self.histogram: tr("Histogram"), self.boxes: tr("Box plots"), self.pearson: tr("Pearson matrix")}
         )
@@ -58,14 +54,11 @@ class StatisticsTab(DataTab):
             super().note_change(change)
 
     def _lay_out(self) -> None:
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.table)
-        splitter.addWidget(self.plots)
-        splitter.setSizes([370, 630])
+        body = splitter(self.table, self.plots, [370, 630])
         self.plots.setCornerWidget(panel(row(self.caption, self.step, margins=False)))
         note = tr("Without faults and held repeats. Shapiro-Wilk uses up to 5,000 readings, spread over the period.")
         top = row(label(note, "muted"), STRETCH, button(tr("Update"), self.refresh))
-        self.content.setLayout(column(top, splitter, grow=splitter))
+        self.content.setLayout(column(top, body, grow=body))
 
     def _show(self, statistics: PlantStatistics) -> None:
         if not statistics.descriptions:

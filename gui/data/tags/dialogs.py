@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
@@ -15,7 +15,7 @@ from engine.workflows.data.tags import derive_sum, describe_editing, parse_delay
 from gui.dialogs.saving import FormDialog
 from gui.dialogs.signing import SignedFormDialog
 from gui.session import PlantSession
-from gui.widgets.basics import label
+from gui.widgets.basics import drop_down, label
 from gui.widgets.check_list import CheckList
 from gui.widgets.tag_picker import TagPicker
 
@@ -26,11 +26,9 @@ class EditTagDialog(SignedFormDialog):
         self._tag = tag
         self._parameters = list(dict.fromkeys(["", *parameter_codes(), tag.parameter]))
         self.tag_name, self.unit = QLineEdit(tag.name), QLineEdit(tag.unit)
-        self.parameter, self.place = QComboBox(), QComboBox()
-        self.parameter.addItems([tr(code) or tr("Not set") for code in self._parameters])
-        self.parameter.setCurrentIndex(self._parameters.index(tag.parameter))
-        self.place.addItems([tr(title) for title in PLACES.values()])
-        self.place.setCurrentIndex(list(PLACES).index(tag.place))
+        titles = [tr(code) or tr("Not set") for code in self._parameters]
+        self.parameter = drop_down(titles, self._parameters.index(tag.parameter))
+        self.place = drop_down(map(tr, PLACES.values()), list(PLACES).index(tag.place))
         self.delay = QLineEdit(format_duration(tag.delay) if tag.delay else "", placeholderText=tr("None"))
         self.known_ahead = QCheckBox(tr("Known in advance, like a tide table or a planned flow"))
         self.known_ahead.setChecked(tag.known_ahead)

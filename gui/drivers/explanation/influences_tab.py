@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
@@ -16,7 +16,7 @@ from gui.plots.plot import with_unit
 from gui.plots.static_plot import shorten
 from gui.session import PlantSession
 from gui.tabs import CalculatedTab
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, drop_down, label, row
 from gui.widgets.empty_state import EmptyStateStack
 
 
@@ -25,16 +25,9 @@ class InfluencesTab(CalculatedTab):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.steps, self.sources, self.partners = QComboBox(), QComboBox(), QComboBox()
-        for box in (self.steps, self.sources, self.partners):
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-            box.activated.connect(lambda: self._draw())
-        self.bars, self.beeswarm, self.dependence, self.interactions = (
-            ImportancePlot(),
-            BeeswarmPlot(),
-            DependencePlot(),
-            HeatMap(),
-        )
+        self.steps, self.sources, self.partners = (drop_down(on_pick=self._draw) for _ in range(3))
+        self.bars, self.beeswarm = ImportancePlot(), BeeswarmPlot()
+        self.dependence, self.interactions = DependencePlot(), HeatMap()
         self.interactions.cell_clicked.connect(self._show_pair)
         self._interactions_page = EmptyStateStack(self.interactions)
         self._interactions_title = label()

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
@@ -15,7 +15,7 @@ from gui.plots.forecast_band import ForecastBand
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, time_to_axis
 from gui.theme import colours
-from gui.widgets.basics import STRETCH, column, label, row
+from gui.widgets.basics import STRETCH, column, drop_down, label, row
 
 _STRIP_HEIGHT = 120
 
@@ -24,8 +24,7 @@ class WhyPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.forecast: Forecast | None = None
-        self.points = QComboBox()
-        self.points.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.points = drop_down()
         self.points.activated.connect(self._show_point)
         self.figures = label()
         self.sentence = label(variant="heading", wrap=True)

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QComboBox, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from engine.domain.language import tr
 from engine.selection.measures.distance_correlation import describe_band
@@ -14,7 +14,7 @@ from gui.plots.plot import Plot, with_unit
 from gui.session import PlantSession
 from gui.tabs import CalculatedTab
 from gui.theme import colours, translucent
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, button, drop_down, label, row
 
 
 class PairsTab(CalculatedTab):
@@ -22,9 +22,8 @@ class PairsTab(CalculatedTab):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.measures = QComboBox()
-        self.measures.addItems([tr("Distance correlation (DCC)"), tr("Maximal information (MIC)")])
-        self.measures.activated.connect(lambda: self._show_map())
+        measures = tr("Distance correlation (DCC)"), tr("Maximal information (MIC)")
+        self.measures = drop_down(measures, on_pick=self._show_map)
         self.heat_map = HeatMap()
         self.heat_map.cell_clicked.connect(self._show_pair)
         self.scatter = Plot()

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
@@ -18,7 +18,7 @@ from gui.drivers.ranking.agreement_plots import RadarPlot, RankCountPlot
 from gui.drivers.ranking.score_table import ScoreTable
 from gui.session import PlantSession
 from gui.tabs import CalculatedTab
-from gui.widgets.basics import STRETCH, button, column, label, panel, row, tab_widget
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, panel, row, tab_widget
 
 
 class RankingTab(CalculatedTab):
@@ -28,19 +28,15 @@ class RankingTab(CalculatedTab):
         super().__init__(session)
         self._others: dict[str, Tag] = {}
         self._watch: Watch | None = None
-        self.questions = QComboBox()
+        self.questions = drop_down(on_pick=self._change_question)
         self.questions.addItem(tr("Which tags go with its level?"), RankingGoal.LEVEL.value)
         self.questions.addItem(tr("Which tags help forecast its change?"), RankingGoal.CHANGE.value)
-        self.questions.activated.connect(lambda: self._change_question())
         self.rank_again = button(tr("Rank again"), self._rank)
         self.basis = label(variant="muted")
         self.outer_layout.insertLayout(0, row(self.questions, self.rank_again, self.basis, STRETCH))
 
         self.table, self.radar, self.counts = ScoreTable(), RadarPlot(), RankCountPlot()
-        agreement = QWidget()
-        side_by_side = QHBoxLayout(agreement)
-        side_by_side.addWidget(self.radar, stretch=1)
-        side_by_side.addWidget(self.counts, stretch=1)
+        agreement = panel(row(self.radar, self.counts, grow={self.radar: 1, self.counts: 1}))
         self.views = tab_widget({self._build_scores(): tr("Scores"), agreement: tr("Agreement")})
         self.views.setDocumentMode(True)
         self.content.setLayout(column(self.views, margins=False))
