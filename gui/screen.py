@@ -19,8 +19,7 @@ class Screen(QWidget):
         session.changed.connect(self.note_change)
 
     def refresh(self) -> None:
-        """Load what the screen shows, through `session.load`."""
-        raise NotImplementedError
+        """Load what the screen shows, through `session.load`. One whose tabs load their own has nothing to do."""
 
     def show_tag(self, tag_id: int) -> None:
         """Turn to the tag that another screen sent the user to see. A screen with no choice of tag ignores it."""

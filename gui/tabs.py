@@ -90,10 +90,7 @@ class TagScreen(Screen):
         """Fill the picker with the tags, or show the advice if there are none."""
         self.picker.set_tags(tags)
         self.follow_picker()
-        if tags:
-            self.pages.show_content()
-        else:
-            self.pages.show_advice(advice)
+        self.pages.show_content_if(tags, advice)
 
     def follow_picker(self) -> None:
         """Pass the chosen tag on to every tab."""

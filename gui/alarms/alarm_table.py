@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
-from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem
 
 from engine.alarms.wording import describe_condition, describe_state, name_of
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from gui.alarms.symbols import alarm_symbol
-from gui.widgets.table import Index, Row, WrappingTable
+from gui.widgets.table import Index, Row, TableDelegate, WrappingTable
 
 
 def alarm_row(alarm: Alarm, now: pd.Timestamp) -> Row:
@@ -50,16 +50,12 @@ class AlarmTable(WrappingTable):
         self.selection_changed.emit()
 
 
-class _AlarmDelegate(QStyledItemDelegate):
+class _AlarmDelegate(TableDelegate[AlarmTable]):
     """Adds each alarm's symbol, and sets in bold those that wait to be acknowledged."""
-
-    def __init__(self, table: AlarmTable) -> None:
-        super().__init__(table)
-        self._table = table
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        alarm = self._table.alarms[index.row()]
+        alarm = self.table.alarms[index.row()]
         option.font.setBold(alarm.needs_acknowledging)
         if index.column() == 0:
             option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration

@@ -29,9 +29,6 @@ class AlarmsScreen(Screen):
         )
         self.setLayout(column(self.tabs))
 
-    def refresh(self) -> None:
-        """Do nothing, since each tab loads its own content."""
-
     def show_tag(self, tag_id: int) -> None:
         self.tabs.setCurrentWidget(self.now)
         self.now.show_tag(tag_id)

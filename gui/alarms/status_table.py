@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording import describe_limit, name_of
 from engine.domain.language import tr
 from gui.alarms.symbols import kind_colour, symbol
-from gui.widgets.table import Index, WrappingTable
+from gui.widgets.table import Index, TableDelegate, WrappingTable
 
 
 class StatusTable(WrappingTable):
@@ -25,16 +25,12 @@ class StatusTable(WrappingTable):
         self.show_rows([tr("Status"), tr("Tag"), tr("Limit"), tr("Reason")], rows)
 
 
-class _StatusDelegate(QStyledItemDelegate):
+class _StatusDelegate(TableDelegate[StatusTable]):
     """Gives a status that is not ok the shape and colour of its kind of alarm."""
-
-    def __init__(self, table: StatusTable) -> None:
-        super().__init__(table)
-        self._table = table
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        if kind := self._table.statuses[index.row()].status.kind:
+        if kind := self.table.statuses[index.row()].status.kind:
             option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
             option.icon = QIcon(symbol(kind, kind_colour(kind), False))
             option.palette.setColor(QPalette.ColorRole.Text, QColor(kind_colour(kind)))

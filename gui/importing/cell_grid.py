@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
@@ -11,9 +11,8 @@ from engine.importing.cells.sheet import column_letters
 from engine.importing.preview import SheetView
 from engine.importing.rows.skips import Skip
 from gui.theme import colours, translucent
-from gui.widgets.table import Index
+from gui.widgets.table import Index, TableModel
 
-_ROOT = QModelIndex()
 _WIDEST_COLUMN = 190
 
 
@@ -35,22 +34,17 @@ class CellGrid(QTableView):
             self.scrollTo(top, QAbstractItemView.ScrollHint.PositionAtTop)
 
 
-class _SheetModel(QAbstractTableModel):
+class _SheetModel(TableModel):
     def __init__(self, sheet: SheetView, skips: tuple[Skip, ...]) -> None:
         super().__init__()
         self._sheet = sheet
+        self.replace([""] * len(sheet.rows[0]) if sheet.rows else [], sheet.rows)  # `headerData` names the columns
         self._reasons = {
             line: tr(skip.reason.value)
             for skip in skips
             if skip.sheet == sheet.name
             for line in range(skip.first, min(skip.last + 1, max(self.rowCount(), self.columnCount())))
         }
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._sheet.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() or not self._sheet.rows else len(self._sheet.rows[0])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.DisplayRole:

@@ -68,15 +68,11 @@ class TaylorDiagram(Chart):
         for correlation in (0, *_CORRELATIONS, *((-0.4, -0.8) if both_signs else ())):
             x, y = _position(reach, correlation)
             self.draw([0, x], [0, y], faint)
-            name = pg.TextItem(f"r {correlation:g}", color=colours().muted, anchor=(float(correlation < 0), 0.8))
-            name.setPos(x, y)
-            self.addItem(name)
+            self.write(f"r {correlation:g}", x, y, (float(correlation < 0), 0.8), colours().muted)
         for error in (0.25, 0.5, 0.75, 1.0):
             across, up = 1 + error * np.cos(angles), error * np.sin(angles)
             self.draw(across, np.where(np.hypot(across, up) <= reach, up, np.nan), colours().muted, dashed=True)
-            name = pg.TextItem(f"{error:g}", color=colours().muted, anchor=(0, 1))
-            name.setPos(1 - error, 0)
-            self.addItem(name)
+            self.write(f"{error:g}", 1 - error, 0, (0, 1), colours().muted)
         self.getAxis("bottom").setTicks([[(spread, f"{spread:g}") for spread in np.arange(0, reach, 0.5)]])
         self.setRange(xRange=(-reach * both_signs, reach), yRange=(0, reach * 1.05), padding=0.05)
 

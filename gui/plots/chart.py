@@ -54,30 +54,25 @@ class Chart(Plot):
     ) -> pg.PlotDataItem:
         """Add a line, and list it in the legend if it has a name."""
         pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        item = self.plot(np.asarray(x, float), np.asarray(y, float), pen=pen, connect="finite", antialias=True)
-        if symbol:
-            item.setSymbol(symbol)
-            item.setSymbolSize(7)
-            item.setSymbolPen(None)
-            item.setSymbolBrush(colour)
+        marks = {"symbol": symbol, "symbolSize": 7, "symbolPen": None, "symbolBrush": colour}
+        item = self.plot(np.asarray(x, float), np.asarray(y, float), pen=pen, connect="finite", antialias=True, **marks)
         if name:
             self.add_to_legend(item, name)
         return item
 
     def dots(
-        self, x: ArrayLike, y: ArrayLike, colour: object, name: str = "", *, symbol: str = "o", size: int = 4
+        self, x: ArrayLike, y: ArrayLike, colour: object, name: str, *, symbol: str = "o", size: int = 4
     ) -> pg.ScatterPlotItem:
-        """Add a scatter of points, and list it in the legend if it has a name."""
+        """Add a scatter of points, and list it in the legend."""
         item = pg.ScatterPlotItem(pen=None, brush=colour, symbol=symbol, size=size)
         item.setData(np.asarray(x, float), np.asarray(y, float))
         self.addItem(item)
-        if name:
-            self.add_to_legend(item, name)
+        self.add_to_legend(item, name)
         return item
 
     def shade(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, brush: object) -> None:
-        # The unseen edges set the range, since they can fit it to the stretch in view and the filling cannot.
         """Fill the band between two lines."""
+        # The unseen edges set the range, since they can fit it to the stretch in view and the filling cannot.
         edges = [
             self.plot(np.asarray(x, float), np.asarray(y, float), pen=_TRANSPARENT, connect="finite")
             for y in (low, high)

@@ -36,3 +36,8 @@ class Plot(pg.PlotWidget):
     def add_to_legend(self, item: pg.GraphicsObject, name: str) -> None:
         legend = self.addLegend(labelTextColor=colours().text, brush=colours().panel, offset=(8, 8))
         legend.addItem(item, html.escape(name))
+
+    def write(self, text: str, x: float, y: float, anchor: tuple[float, float] = (0.5, 0.5), colour: str = "") -> None:
+        item = pg.TextItem(text, color=colour or colours().text, anchor=anchor)
+        item.setPos(x, y)
+        self.addItem(item, ignoreBounds=True)

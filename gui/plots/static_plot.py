@@ -44,11 +44,6 @@ class StaticPlot(Plot):
         if side != "bottom":
             axis.setWidth(max((self.fontMetrics().size(0, name).width() for name in names), default=0) + 14)
 
-    def write(self, text: str, x: float, y: float, anchor: tuple[float, float] = (0.5, 0.5), colour: str = "") -> None:
-        item = pg.TextItem(text, color=colour or colours().text, anchor=anchor)
-        item.setPos(x, y)
-        self.addItem(item, ignoreBounds=True)
-
 
 def level_brushes(levels: np.ndarray) -> list[QBrush]:
     """Return a brush for each level, pale for the lowest and strong for the highest, to read without colour too."""

@@ -26,3 +26,9 @@ class EmptyStateStack(QStackedWidget):
 
     def show_content(self) -> None:
         self.setCurrentIndex(1)
+
+    def show_content_if(self, there_is_some: object, advice: str) -> None:
+        if there_is_some:
+            self.show_content()
+        else:
+            self.show_advice(advice)

@@ -19,13 +19,12 @@ def show_message(parent: QWidget | None, text: str, *, problem: bool = False) ->
     return box
 
 
-def confirm(parent: QWidget, text: str, action: str, on_confirmed: Callable[[], object]) -> QMessageBox:
+def confirm(parent: QWidget, text: str, action: str, on_confirmed: Callable[[], object]) -> None:
     """Ask a question, and call `on_confirmed` if the user presses the `action` button. Cancel is the default."""
     box = _box(parent, text, QMessageBox.Icon.Question)
     box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_confirmed())
     box.setDefaultButton(box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
     box.open()
-    return box
 
 
 def _box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:

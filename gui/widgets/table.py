@@ -1,16 +1,17 @@
 """Shows read-only tables that stay quick at any length."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView
 
 from engine.domain.clock import format_time
 from engine.domain.numbers import format_number
 
 T = TypeVar("T")
+Table = TypeVar("Table", bound="TableView")
 Row = tuple[object, ...]
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -27,7 +28,7 @@ class TableView(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._cells = _TableModel(self)
+        self._cells = TableModel(self)
         self.setModel(self._cells)
         self.selectionModel().selectionChanged.connect(self.selection_changed)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -64,7 +65,15 @@ class TableView(QTableView):
         self.setColumnWidth(column, min(self.columnWidth(column), pixels))
 
 
-class _TableModel(QAbstractTableModel):
+class TableDelegate(QStyledItemDelegate, Generic[Table]):
+    """The base of a delegate that draws from what its `table` holds."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.table = table
+
+
+class TableModel(QAbstractTableModel):
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
 

@@ -49,7 +49,4 @@ class JournalTab(Screen):
         self._rows, wanted = rows, self.search.text().strip().casefold()
         kept = [cells for cells in rows if wanted in " ".join(map(str, cells[1:])).casefold()] if wanted else rows
         self.table.show_rows(entry_headings(), kept)
-        if kept:
-            self.pages.show_content()
-        else:
-            self.pages.show_advice(tr("No entries match. Choose a longer period, or clear the search."))
+        self.pages.show_content_if(kept, tr("No entries match. Choose a longer period, or clear the search."))

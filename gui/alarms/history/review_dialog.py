@@ -64,8 +64,8 @@ class ReviewDialog(Dialog):
         self.moments.setCurrentIndex(review.moments.index(review.moment))
         self.said.setText(describe_entry(review.moment))
         self.outcome.setText(review.outcome)
+        self._trends.show_content_if(review.trends, tr("This alarm has no trend to show. Its course is under Journal."))
         if review.trends:
-            self._trends.show_content()
             self.then.show_trend(review.trends.then)
             self.since.show_trend(review.trends.since)
             self.then.show_range(time_to_axis(review.trends.start), time_to_axis(review.trends.end))
@@ -73,13 +73,10 @@ class ReviewDialog(Dialog):
             for plot in (self.then, self.since):
                 plot.view.setYRange(min(extent), max(extent), padding=0)
                 plot.overlays.place_labels()
-        else:
-            self._trends.show_advice(tr("This alarm has no trend to show. Its course is under Journal."))
+        unexplained = tr("No forecast covered this time, so there is none to explain.")
+        self._explanation.show_content_if(review.forecast, unexplained)
         if review.forecast:
-            self._explanation.show_content()
             self.why.show_forecast(review.forecast, review.step)
-        else:
-            self._explanation.show_advice(tr("No forecast covered this time, so there is none to explain."))
 
     def _explain(self, forecast: Forecast, step: int) -> None:
         self.why.show_forecast(forecast, step)

@@ -74,10 +74,7 @@ class HistoryTab(Screen):
         self._records = [record for record, _ in kept]
         self.table.show_alarms([record.alarm for record in self._records], [cells for _, cells in kept])
         self.count.setText(tr("{count} found", count=len(kept)))
-        if kept:
-            self.pages.show_content()
-        else:
-            self.pages.show_advice(tr("No alarms match. Choose a longer period, or clear the search."))
+        self.pages.show_content_if(kept, tr("No alarms match. Choose a longer period, or clear the search."))
 
     def _show_chosen(self) -> None:
         chosen = [self._records[at] for at in self.table.selected_rows()]

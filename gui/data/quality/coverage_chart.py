@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
 from engine.cleaning.quality import DataQuality
 from engine.domain.durations import describe_duration
@@ -14,7 +14,7 @@ from engine.domain.language import tr
 from engine.domain.numbers import format_percent
 from engine.workflows.data.quality import ReviewPeriod
 from gui.theme import colours
-from gui.widgets.table import Index, TableView
+from gui.widgets.table import Index, TableDelegate, TableView
 
 _STRIP_COLUMN = 6
 _INSET = 6
@@ -48,15 +48,11 @@ def _cells(tag: DataQuality) -> list[object]:
     return [tag.tag.label, every, tag.last_time, covered, tag.faults or None, tag.warnings or None, None]
 
 
-class _StripDelegate(QStyledItemDelegate):
+class _StripDelegate(TableDelegate[CoverageChart]):
     """Paints data as a low grey bar, and a fault as a taller, coloured mark."""
 
-    def __init__(self, chart: CoverageChart) -> None:
-        super().__init__(chart)
-        self._chart = chart
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        tag, area = self._chart.tags[index.row()], QRectF(option.rect).adjusted(_INSET, 2, -_INSET, -2)
+        tag, area = self.table.tags[index.row()], QRectF(option.rect).adjusted(_INSET, 2, -_INSET, -2)
         painter.fillRect(option.rect, QColor(colours().panel))
         bar = area.adjusted(0, area.height() / 5, 0, -area.height() / 5)
         for shares, colour, box in (

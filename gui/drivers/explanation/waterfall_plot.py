@@ -34,14 +34,11 @@ class WaterfallPlot(StaticPlot):
         self.bars = pg.BarGraphItem(x0=levels[:-1], x1=levels[1:], y=rows, height=0.55, brushes=fills, pens=fills)
         self.addItem(self.bars)
         for row, change in enumerate(changes, 1):
-            self._write_beside(shown.amount(change, signed=True), levels[row - 1 : row + 1].max(), row)
+            self.write(f" {shown.amount(change, signed=True)}", levels[row - 1 : row + 1].max(), row, anchor=(0, 0.5))
         for row, level in ((0, shown.base), (len(levels), shown.total)):
             self.addItem(pg.ScatterPlotItem([level], [row], symbol="d", size=13, pen=None, brush=colours().reading))
-            self._write_beside(shown.amount(level), level, row)
+            self.write(f" {shown.amount(level)}", level, row, anchor=(0, 0.5))
 
         # Never so narrow that a trifle looks like a reason.
         span = max(np.ptp(levels), 8 * shown.noticeable, 10.0 ** (1 - shown.decimals))
         self.setXRange(levels.min() - 0.08 * span, levels.min() + (1 + _ROOM_FOR_AMOUNTS) * span, padding=0)
-
-    def _write_beside(self, amount: str, x: float, row: int) -> None:
-        self.write(f" {amount}", x, row, anchor=(0, 0.5))

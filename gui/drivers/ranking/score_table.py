@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyleOptionViewItem
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
@@ -13,7 +13,7 @@ from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import RankedTag, Ranking
 from engine.workflows.analysis.ranking import InputOverride
 from gui.theme import colours
-from gui.widgets.table import Index, TableView
+from gui.widgets.table import Index, TableDelegate, TableView
 
 _FIRST_SCORE_COLUMN = 5
 _BAR_WIDTH = 92
@@ -87,19 +87,15 @@ def _verdict(tag: RankedTag | None, use: InputOverride | None) -> str:
     return tr("Selected") if tag.selected else "–"
 
 
-class _BarDelegate(QStyledItemDelegate):
+class _BarDelegate(TableDelegate[ScoreTable]):
     """Paints a bar under each score, as long as its share of the column's best."""
-
-    def __init__(self, table: TableView) -> None:
-        super().__init__(table)
-        self._table = table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        column = [row[index.column()] for row in self._table.rows]
+        column = [row[index.column()] for row in self.table.rows]
         score = column[index.row()]
         if isinstance(score, float) and score > 0:
             cell = QRectF(option.rect).adjusted(3, option.rect.height() - 6, -8, -2)
             cell.setWidth(cell.width() * score / max(each for each in column if isinstance(each, float)))
-            selected = index.row() in self._table.selected_rows()
+            selected = index.row() in self.table.selected_rows()
             painter.fillRect(cell, colours().on_strong if selected else colours().accent)
