@@ -1,6 +1,5 @@
 """Shows one watched tag: its value, age and class, where it is heading and why, and its trend."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -85,17 +84,13 @@ class WatchCard(Card):
         self.setLayout(row(summary, right, grow=right))
 
     def _more_button(self) -> QPushButton:
-        more = QPushButton(tr("More"))
+        more, show = QPushButton(tr("More")), self._session.screen_wanted.emit
         self.menu = QMenu(more)
-        actions: list[tuple[str, Callable[[], object]]] = [
-            (tr("Limits…"), self._edit_limits),
-            (tr("Forecast settings…"), self._edit_settings),
-            (tr("Show in Trends"), lambda: self._session.screen_wanted.emit("trends", self.status.tag.id)),
-            (tr("How far can I trust it?"), lambda: self._session.screen_wanted.emit("models", self.status.tag.id)),
-            (tr("Stop watching"), self._stop_watching),
-        ]
-        for text, act in actions:
-            self.menu.addAction(text, act)
+        self.menu.addAction(tr("Limits…"), self._edit_limits)
+        self.menu.addAction(tr("Forecast settings…"), self._edit_settings)
+        self.menu.addAction(tr("Show in Trends"), lambda: show("trends", self.status.tag.id))
+        self.menu.addAction(tr("How far can I trust it?"), lambda: show("models", self.status.tag.id))
+        self.menu.addAction(tr("Stop watching"), self._stop_watching)
         more.setMenu(self.menu)
         return more
 

@@ -15,7 +15,7 @@ def with_unit(text: str, unit: str) -> str:
 class Plot(pg.PlotWidget):
     """A pyqtgraph plot in the theme's colours, whose labels are plain text."""
 
-    def __init__(self, x_label: str = "", y_label: str = "", x_axis: pg.AxisItem | None = None) -> None:
+    def __init__(self, y_label: str = "", x_axis: pg.AxisItem | None = None) -> None:
         super().__init__(background=colours().panel, enableMenu=False, axisItems={"bottom": x_axis} if x_axis else None)
         self.hideButtons()
         for side in ("left", "bottom"):
@@ -23,7 +23,7 @@ class Plot(pg.PlotWidget):
             axis.setPen(colours().border)
             axis.setTextPen(colours().muted)
             axis.enableAutoSIPrefix(False)
-        self.set_labels(x_label, y_label)
+        self.set_labels(y_label=y_label)
 
     def sizeHint(self) -> QSize:
         """Ask for little room, so that plots in a scrolling column share the height before any scrolls away."""

@@ -84,7 +84,7 @@ class TrendsScreen(Screen):
         self.plots.show_trends(trends, flags=self.flags.isChecked(), past_forecasts=self.past_forecasts.isChecked())
         if trends:
             self.pages.show_content()
-        elif self.tags.has_tags:
+        elif self.tags.list.count():
             self.pages.show_advice(tr("Tick the tags to show."))
         else:
             self.pages.show_advice(tr("Drop SCADA or laboratory exports on this window: Excel or CSV, as they are."))

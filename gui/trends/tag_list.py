@@ -28,10 +28,6 @@ class TagList(QWidget):
         self.search.textChanged.connect(self._mark)
         self.list.itemChanged.connect(self._ticked)
 
-    @property
-    def has_tags(self) -> bool:
-        return bool(self._tags)
-
     def set_tags(self, tags: Sequence[Tag], at_first: Sequence[Tag]) -> None:
         """List the tags and keep the ticks. If none is left, tick those of `at_first`."""
         if tags == self._tags:
