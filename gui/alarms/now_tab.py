@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
+from engine.alarms.status import LimitStatus
+from engine.alarms.wording import describe_limit, name_of
 from engine.domain.alarms import Suppression
 from engine.domain.language import tr
 from engine.service.events import Change
@@ -15,13 +18,13 @@ from gui.alarms.alarm_table import AlarmTable, alarm_row
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.review_dialog import ReviewDialog
 from gui.alarms.signing import ShelvingDialog, ask_to_acknowledge, ask_to_take_out_of_service
-from gui.alarms.status_table import StatusTable
+from gui.alarms.symbols import kind_colour, symbol
 from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, button, column, label, panel, row
 from gui.widgets.empty_state import EmptyStateStack
-from gui.widgets.table import Row, TableView
+from gui.widgets.table import Index, Row, TableDelegate, TableView, WrappingTable
 
 # A warning says how many minutes are left, so the list is reloaded once a minute.
 _REFRESH_MS = 60_000
@@ -135,3 +138,29 @@ class SuppressionList(QWidget):
             action = tr("Unshelve") if chosen.until else tr("Return to service")
             end = partial(end_suppression, self._session.workspace, chosen.target)
             SigningDialog(self._session, self.window(), action, about, end).open()
+
+
+class StatusTable(WrappingTable):
+    """Lists each limit's status, with the reason."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.statuses: Sequence[LimitStatus] = ()
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setItemDelegateForColumn(0, _StatusDelegate(self))
+
+    def show_statuses(self, statuses: Sequence[LimitStatus]) -> None:
+        self.statuses = statuses
+        rows = [(name_of(each.status), each.tag.name, describe_limit(each.limit), each.reason) for each in statuses]
+        self.show_rows([tr("Status"), tr("Tag"), tr("Limit"), tr("Reason")], rows)
+
+
+class _StatusDelegate(TableDelegate[StatusTable]):
+    """Gives a status that is not ok the shape and colour of its kind of alarm."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if kind := self.table.statuses[index.row()].status.kind:
+            option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
+            option.icon = QIcon(symbol(kind, kind_colour(kind), False))
+            option.palette.setColor(QPalette.ColorRole.Text, QColor(kind_colour(kind)))

@@ -12,14 +12,14 @@ from engine.domain.language import tr
 from engine.importing.cells.sheet import column_letters
 from engine.importing.formats.files import SUGGESTED_ENCODINGS
 from engine.importing.preview import FilePreview
-from engine.importing.reader import ALL_SITES
+from engine.importing.reader import ALL_SITES, SITE_SEPARATOR
 from engine.workflows.ingest.importing import preview_import
 from gui.importing.cell_grid import CellGrid
 from gui.importing.details_tabs import ImportDetailsTabs
 from gui.importing.question_panel import QuestionPanel
-from gui.importing.site_picker import SitePicker
 from gui.session import PlantSession
 from gui.widgets.basics import STRETCH, Dialog, button, column, label, row, set_variant
+from gui.widgets.check_list import CheckList
 
 
 class PreviewDialog(Dialog):
@@ -172,3 +172,28 @@ class PreviewDialog(Dialog):
         sites = {"sites": self.sites.answer or ALL_SITES} if self.sites.isVisibleTo(self) else {}
         self.answered.emit(self._answers | sites, self.for_all.isChecked())
         self.accept()
+
+
+class SitePicker(QWidget):
+    """Asks which of a file's sites to keep."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.list = CheckList[str](str)
+        every = button(tr("All"), lambda: self.list.tick_only(self.list.values))
+        none = button(tr("None"), lambda: self.list.tick_only(()))
+        every.setAutoDefault(False)
+        none.setAutoDefault(False)
+        self.setLayout(column(row(label(tr("Sites to keep")), STRETCH, every, none), self.list, margins=False))
+        self.hide()
+
+    def show_sites(self, sites: tuple[str, ...], answer: str) -> None:
+        if sites != self.list.values:
+            self.list.set_values(sites, set(answer.split(SITE_SEPARATOR)) & set(sites) or sites)
+            self.setVisible(len(sites) > 1 or answer not in ("", ALL_SITES))
+
+    @property
+    def answer(self) -> str:
+        """Return the ticked sites as the importer takes them. With all ticked, a site that is new later is kept too."""
+        ticked = self.list.ticked
+        return ALL_SITES if len(ticked) == len(self.list.values) else SITE_SEPARATOR.join(ticked)
