@@ -3,7 +3,7 @@
 import pandas as pd
 
 from engine.alarms.series import judged_series
-from engine.alarms.wording import amount
+from engine.alarms.wording.names import amount
 from engine.domain.alarms import Alarm, AlarmKind, Condition
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration

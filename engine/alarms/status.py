@@ -8,7 +8,8 @@ import pandas as pd
 
 from engine.alarms.faults.blind_spells import BlindSpells
 from engine.alarms.faults.silence import Arrivals, LastReading, Schedule
-from engine.alarms.wording import describe_condition, describe_latest, describe_period
+from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.limits import describe_latest, describe_period
 from engine.domain.alarms import Cause, Condition, Status
 from engine.domain.language import tr
 from engine.domain.limits import Limit

@@ -5,14 +5,9 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from engine.alarms.wording import (
-    describe_entry,
-    describe_limit,
-    describe_replay,
-    describe_state,
-    describe_with_note,
-    name_of,
-)
+from engine.alarms.wording.alarms import describe_entry, describe_with_note
+from engine.alarms.wording.limits import describe_limit, describe_replay
+from engine.alarms.wording.names import describe_state, name_of
 from engine.cli.shared import options
 from engine.cli.shared.changes import checked_plant
 from engine.cli.shared.output import output_csv, print_table, progress_bar

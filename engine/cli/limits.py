@@ -9,7 +9,7 @@ import pandas as pd
 import typer
 
 from engine.alarms.profiles import standard_limits
-from engine.alarms.wording import describe_limit, describe_period, describe_preview, describe_settings
+from engine.alarms.wording.limits import describe_limit, describe_period, describe_preview, describe_settings
 from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
 from engine.cli.shared.output import print_table

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from engine.alarms.wording import describe_limit, name_of
+from engine.alarms.wording.limits import describe_limit
+from engine.alarms.wording.names import name_of
 from engine.cli.shared import options
 from engine.cli.shared.changes import checked_plant
 from engine.cli.shared.output import output_csv, print_table

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from engine.alarms.wording import describe_condition, describe_entry, describe_limit, describe_state, name_of
+from engine.alarms.wording.alarms import describe_condition, describe_entry
+from engine.alarms.wording.limits import describe_limit
+from engine.alarms.wording.names import describe_state, name_of
 from engine.domain.alarms import Alarm, AlarmKind, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.language import tr

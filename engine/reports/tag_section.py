@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from engine.alarms.wording import describe_limit, name_of
+from engine.alarms.wording.limits import describe_limit
+from engine.alarms.wording.names import name_of
 from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.domain.limits import Basis, ClassBand, LimitLine

@@ -6,7 +6,8 @@ import pandas as pd
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
 from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem
 
-from engine.alarms.wording import describe_condition, describe_state, name_of
+from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.names import describe_state, name_of
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from gui.alarms.symbols import alarm_symbol

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from engine.alarms.wording import describe_condition, name_of
+from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import Alarm
 from gui.alarms.symbols import alarm_symbol
 

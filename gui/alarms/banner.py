@@ -8,7 +8,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.alarms.status import LimitStatus
-from engine.alarms.wording import describe_condition, name_of
+from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import Alarm, AlarmKind, State, Status
 from engine.domain.clock import format_time
 from engine.domain.language import tr

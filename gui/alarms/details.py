@@ -1,6 +1,6 @@
 """Shows one alarm in full, with the plant's own note on what to do."""
 
-from engine.alarms.wording import describe_condition, describe_particulars
+from engine.alarms.wording.alarms import describe_condition, describe_particulars
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr
 from gui.widgets.basics import Card, column, label

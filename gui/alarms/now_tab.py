@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 
 from engine.alarms.status import LimitStatus
-from engine.alarms.wording import describe_limit, name_of
+from engine.alarms.wording.limits import describe_limit
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import Suppression
 from engine.domain.language import tr
 from engine.service.events import Change

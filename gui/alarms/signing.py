@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
-from engine.alarms.wording import describe_with_note
+from engine.alarms.wording.alarms import describe_with_note
 from engine.domain.alarms import Alarm
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from engine.alarms.wording import describe_condition, describe_state
+from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.names import describe_state
 from engine.cli.shared.output import progress_bar
 from engine.domain.alarms import Alarm
 from engine.domain.language import tr

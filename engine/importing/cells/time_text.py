@@ -72,7 +72,7 @@ def match_time(text: str) -> re.Match[str] | None:
     if len(text) > _LONGEST or not re.search(r"\d", text) or not _starts_like_a_time(text):
         return None
     for form in _forms():
-        match = _compiled(form).fullmatch(text)
+        match = re.fullmatch(form, text, re.IGNORECASE | re.ASCII)
         if match and (not match.groupdict().get("name") or month_number(match["name"])):
             return match
     return None
@@ -155,12 +155,6 @@ def _zone_offset(name: str) -> float:
 def _months() -> dict[str, int]:
     months = enumerate(resource("words")["calendar"]["months"], start=1)
     return {form: number for number, names in months for name in names for form in (name, name[:3]) if form != "jui"}
-
-
-@cache
-def _compiled(form: str) -> re.Pattern[str]:
-    """Compile a form when it is first needed, since most files need only one and compiling them all is slow."""
-    return re.compile(form, re.IGNORECASE | re.ASCII)
 
 
 @cache

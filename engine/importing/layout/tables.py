@@ -12,10 +12,12 @@ from engine.importing.cells.texts import CellKind
 from engine.importing.layout.header import Header, read_header
 from engine.importing.layout.roles import ColumnRole, names_a_time, role_of
 from engine.importing.layout.titles import Title, read_title
-from engine.importing.layout.transpose import may_run_across, runs_across, transpose
+from engine.importing.layout.transpose import runs_across, transpose
 
 # These counts are judgements. This many rows show which columns hold times, and bound a large file's time.
 _ROWS_LOOKED_AT = 5_000
+# A sheet with more rows is not tried transposed, as each row would be a tag. It is a judgement that spares large files.
+_MOST_ROWS_ACROSS = 2_000
 # A header is sought this far above the readings. Loggers write preambles of up to about 80 lines.
 _PREAMBLE_ROWS = 200
 # This few rows may be lines of a preamble that only look like readings.
@@ -37,7 +39,7 @@ def find_tables(sheet: Sheet, header_row: int | None = None, time_column: int | 
     """Find a sheet's tables. Where its dates run across, they are those of the transposed sheet."""
     if not sheet.kinds.size:
         return []
-    may_transpose = may_run_across(sheet) and header_row is None and time_column is None
+    may_transpose = sheet.height <= _MOST_ROWS_ACROSS and header_row is None and time_column is None
     is_across = may_transpose and runs_across(sheet)
     for across in (is_across, not is_across) if may_transpose else (False,):
         if tables := _find_running_down(transpose(sheet) if across else sheet, header_row, time_column):

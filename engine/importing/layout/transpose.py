@@ -6,13 +6,6 @@ from engine.domain.vocabulary import resource
 from engine.importing.cells.sheet import Column, Sheet
 from engine.importing.cells.texts import CellKind
 
-# A sheet with more rows is not tried transposed, as each row would be a tag. It is a judgement that spares large files.
-_MOST_ROWS = 2_000
-
-
-def may_run_across(sheet: Sheet) -> bool:
-    return sheet.height <= _MOST_ROWS
-
 
 def runs_across(sheet: Sheet) -> bool:
     """Tell whether some row without numbers has more dates than any column has."""

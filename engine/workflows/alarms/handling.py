@@ -8,11 +8,8 @@ import pandas as pd
 from engine.alarms.figures import AlarmFigures, measure
 from engine.alarms.states import AlarmChange, with_suppression
 from engine.alarms.status import LimitStatus
-from engine.alarms.wording import (
-    describe_condition,
-    describe_state,
-    describe_with_note,
-)
+from engine.alarms.wording.alarms import describe_condition, describe_with_note
+from engine.alarms.wording.names import describe_state
 from engine.domain.alarms import Alarm, AlarmKind, Cause, Condition, Event, JournalEntry, Status, Suppression
 from engine.domain.language import tr
 from engine.domain.trends import AlarmMark

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.alarms.wording import describe_limit
+from engine.alarms.wording.limits import describe_limit
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.status import LimitStatus
-from engine.alarms.wording import describe_period, name_of
+from engine.alarms.wording.limits import describe_period
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import Alarm, AlarmKind, Status
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration

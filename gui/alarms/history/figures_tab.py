@@ -8,7 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.alarms.figures import AlarmFigures
-from engine.alarms.wording import describe_point, name_of
+from engine.alarms.wording.alarms import describe_point
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import AlarmKind
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr

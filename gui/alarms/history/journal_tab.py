@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine.alarms.wording import describe_entry, name_of
+from engine.alarms.wording.alarms import describe_entry
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import JournalEntry
 from engine.domain.language import tr
 from engine.service.events import Change

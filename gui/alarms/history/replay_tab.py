@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSpinBox
 
 from engine.alarms.replay import Replay
-from engine.alarms.wording import describe_limit, describe_replay
+from engine.alarms.wording.limits import describe_limit, describe_replay
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.alarms.wording import describe_entry, name_of
+from engine.alarms.wording.alarms import describe_entry
+from engine.alarms.wording.names import name_of
 from engine.domain.clock import format_time
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLineEdit
 
-from engine.alarms.wording import name_of
+from engine.alarms.wording.names import name_of
 from engine.domain.alarms import AlarmKind
 from engine.domain.language import tr
 from engine.service.events import Change

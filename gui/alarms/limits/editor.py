@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from engine.alarms.profiles import standard_limits
-from engine.alarms.wording import describe_limit
+from engine.alarms.wording.limits import describe_limit
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
 from engine.domain.limits import Basis, Limit

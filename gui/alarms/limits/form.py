@@ -9,7 +9,7 @@ from PySide6.QtCore import QTime, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QTimeEdit, QWidget
 
 from engine.alarms.validation import with_values
-from engine.alarms.wording import name_of
+from engine.alarms.wording.names import name_of
 from engine.domain.durations import describe_duration, format_duration, parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox
 
 from engine.alarms.previews import LimitPreview
-from engine.alarms.wording import describe_limit, describe_preview
+from engine.alarms.wording.limits import describe_limit, describe_preview
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.limits import Limit

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.alarms.wording import describe_limit, describe_period, describe_settings
+from engine.alarms.wording.limits import describe_limit, describe_period, describe_settings
 from engine.domain.language import tr
 from engine.domain.limits import Limit
 from engine.domain.tags import Tag

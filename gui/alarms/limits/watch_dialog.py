@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QWidget
 
 from engine.alarms.profiles import graded_parameters, standard_limits
-from engine.alarms.wording import describe_limit, describe_standard
+from engine.alarms.wording.limits import describe_limit, describe_standard
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.alarms.wording import describe_condition
+from engine.alarms.wording.alarms import describe_condition
 from engine.domain.alarms import AlarmKind, Cause, Event, State
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side

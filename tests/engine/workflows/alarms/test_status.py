@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.alarms.wording import describe_state
+from engine.alarms.wording.names import describe_state
 from engine.domain.alarms import AlarmKind, Cause, State, Status
 from engine.domain.errors import NeedsAnswerError
 from engine.domain.forecasts import Side

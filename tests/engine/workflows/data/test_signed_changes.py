@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from engine.alarms.wording import describe_entry
+from engine.alarms.wording.alarms import describe_entry
 from engine.domain import language
 from engine.domain.alarms import Event, State, Suppression, tag_equipment
 from engine.domain.errors import ClearwellError
