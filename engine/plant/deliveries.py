@@ -57,9 +57,10 @@ def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
     if not rows:
         return None
     ids, deliveries, newest, newest_of_any, keys, folders = zip(*rows, strict=True)
-    [(reach,)] = plant.rows(_OTHERS_REACH, [ids[-1], keys[-1], folders[-1]]) if keys[-1] != _TYPED else [(None,)]
+    [reaches] = plant.rows(_OTHERS_REACH, [ids[-1], keys[-1], folders[-1]]) if keys[-1] != _TYPED else [(None, None)]
+    since, ever = (reach and from_stored_times([reach], plant.clock.tz)[0] for reach in reaches)
     imported, own, of_any = (from_stored_times(each, plant.clock.tz) for each in (deliveries, newest, newest_of_any))
-    return Arrivals(imported, own, of_any, keys[-1], folders[-1], reach and from_stored_times([reach], own.tz)[0])
+    return Arrivals(imported, own, of_any, keys[-1], folders[-1], since, ever)
 
 
 def sources(plant: PlantFile) -> list[SourceHistory]:
@@ -87,8 +88,8 @@ _OTHERS_REACH = """
     WITH successors AS (
         SELECT source, folder FROM imports WHERE NOT undone AND source <> 'typed' GROUP BY ALL HAVING min(id) > $1
     )
-    SELECT max(latest) FROM import_tags JOIN imports ON id = import_id
-    WHERE import_id >= $1 AND latest <= imported_at + INTERVAL 15 MINUTE AND (
+    SELECT max(latest) FILTER (import_id >= $1), max(latest) FROM import_tags JOIN imports ON id = import_id
+    WHERE latest <= imported_at + INTERVAL 15 MINUTE AND (
         (source = $2 AND folder = $3)
         OR (
             (source, folder) IN (FROM successors)

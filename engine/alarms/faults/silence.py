@@ -55,7 +55,9 @@ class Arrivals:
     folder: str
     """Both are those of the last."""
     others_reach: pd.Timestamp | None
-    """The newest reading that the same export, or one that has taken its place, has brought for any tag."""
+    """The newest reading that the same export, or one that has taken its place, has since brought for any tag."""
+    others_ever_reach: pd.Timestamp | None
+    """The same over earlier imports too, since files may arrive out of order."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,9 @@ def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
     usual_lag = min(_median(deliveries[earlier] - arrivals.newest[earlier]), _LONGEST_LAG)
     lag = min(max(deliveries[-1] - last.known, _NO_TIME), usual_lag + gap)
     usually_behind = _median(arrivals.newest_of_any[earlier] - arrivals.newest[earlier])
-    behind = arrivals.others_reach - last.known if arrivals.others_reach else _NO_TIME
+    # A slow analysis, such as BOD5, may be filled in by itself long after the rest of its row.
+    reach = arrivals.others_reach if last.is_sample else arrivals.others_ever_reach
+    behind = reach - last.known if reach else _NO_TIME
     return Schedule(
         due=last.known + lag + max(last.longest_pause, _OVERDUE_AFTER_GAPS * gap),
         left_behind=behind > last.longest_pause + usually_behind,

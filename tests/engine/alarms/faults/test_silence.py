@@ -60,7 +60,7 @@ def test_a_tag_is_overdue_against_its_own_history(folder, gap, count, lag, pause
     deliveries = pd.date_range(MONDAY, periods=count, freq=gap)
     newest = deliveries - lag
     last = LastReading(newest[-1], newest[-1], pause / 2, pause)
-    schedule = schedule_of(last, Arrivals(deliveries, newest, newest, "", folder, newest[-1]))
+    schedule = schedule_of(last, Arrivals(deliveries, newest, newest, "", folder, newest[-1], newest[-1]))
     assert schedule.is_overdue(deliveries[-1] + quiet_for) is overdue
 
 
@@ -68,5 +68,5 @@ def test_a_tag_is_overdue_against_its_own_history(folder, gap, count, lag, pause
 def test_a_result_that_always_trails_the_others_in_its_file_is_not_left_behind(usually_behind, left_behind):
     deliveries = pd.date_range(MONDAY, periods=6, freq=DAY)
     last = LastReading(deliveries[-1] - 5 * DAY, deliveries[-1] - 5 * DAY, DAY, 2 * DAY)
-    arrivals = Arrivals(deliveries, deliveries - usually_behind, deliveries, "", "", deliveries[-1])
+    arrivals = Arrivals(deliveries, deliveries - usually_behind, deliveries, "", "", deliveries[-1], deliveries[-1])
     assert schedule_of(last, arrivals).left_behind is left_behind

@@ -425,3 +425,9 @@ def test_a_breach_behind_an_unknown_sign_sounds(works, cell):
     works.export(7 * 24, {"TN": [11, cell]}, every=24, dates=True)
     assert works.statuses == [Status.BREACH]
     assert works.sounding
+
+
+def test_a_file_that_comes_out_of_order_does_not_hide_that_a_tag_has_stopped(three):
+    three.export(84, going_on(12, COD=[""] * 12))
+    three.export(72, going_on(3), now=95.2)
+    assert three.statuses == [Status.OK, Status.OK, Status.UNKNOWN]
