@@ -83,10 +83,11 @@ _ARRIVALS = """
     SELECT id, imported_at, newest, coalesce(max(latest) FILTER (latest <= imported_at), newest), source, folder
     FROM own JOIN import_tags ON id = import_id GROUP BY id, imported_at, newest, source, folder ORDER BY id
 """
-# A layout has taken another's place if it first came later and brings any of the same tags.
+# A layout has taken another's place if it first came later, or in the same batch, and brings any of the same tags.
 _OTHERS_REACH = """
     WITH successors AS (
-        SELECT source, folder FROM imports WHERE NOT undone AND source <> 'typed' GROUP BY ALL HAVING min(id) > $1
+        SELECT source, folder FROM imports WHERE NOT undone AND source <> 'typed' GROUP BY ALL
+        HAVING min(id) > $1 OR min(imported_at) > (SELECT imported_at - INTERVAL 1 MINUTE FROM imports WHERE id = $1)
     )
     SELECT max(latest) FILTER (import_id >= $1), max(latest) FROM import_tags JOIN imports ON id = import_id
     WHERE latest <= imported_at + INTERVAL 15 MINUTE AND (

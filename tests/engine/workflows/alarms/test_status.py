@@ -431,3 +431,11 @@ def test_a_file_that_comes_out_of_order_does_not_hide_that_a_tag_has_stopped(thr
     three.export(84, going_on(12, COD=[""] * 12))
     three.export(72, going_on(3), now=95.2)
     assert three.statuses == [Status.OK, Status.OK, Status.UNKNOWN]
+
+
+def test_a_file_that_comes_out_of_order_does_not_hide_that_a_column_was_renamed(three):
+    renamed = going_on(12)
+    renamed["COD new"] = renamed.pop("COD")
+    three.export(84, renamed)
+    three.export(72, going_on(12), now=95.1)
+    assert three.statuses == [Status.OK, Status.OK, Status.UNKNOWN]
