@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from engine.domain.language import translatable
+
 
 @dataclass(frozen=True)
 class Source:
@@ -11,6 +13,10 @@ class Source:
 
     key: str
     label: str
+
+
+TYPED_IN = Source("typed", translatable("Typed in"))
+"""The source of typed results. Its label is stored in English, and no deliveries are expected from it."""
 
 
 @dataclass(frozen=True)

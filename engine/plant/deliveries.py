@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.faults.silence import Arrivals, SourceHistory
+from engine.domain.imports import TYPED_IN
 from engine.plant.encoding import from_stored_times
 from engine.plant.file import PlantFile
 from engine.plant.records import Records
@@ -13,7 +14,6 @@ from engine.plant.records import Records
 FORGOTTEN_FOLDERS = Records("forgotten folder", int)
 """By path, the last import before the plant stopped watching it."""
 
-_TYPED = "typed"
 _RECENT_DELIVERIES = 400  # enough to hold twenty gaps, though files come in bursts
 
 
@@ -43,7 +43,7 @@ def typed_times(plant: PlantFile, tag_ids: Sequence[int]) -> pd.DatetimeIndex:
         SELECT earliest FROM import_tags JOIN imports ON id = import_id
         WHERE tag_id IN ? AND source = ? AND added = 1 AND corrected = 0
     """
-    return from_stored_times([time for (time,) in plant.rows(query, [list(tag_ids), _TYPED])], plant.clock.tz)
+    return from_stored_times([time for (time,) in plant.rows(query, [list(tag_ids), TYPED_IN.key])], plant.clock.tz)
 
 
 def undone_among(plant: PlantFile, import_ids: Sequence[int]) -> set[int]:
@@ -57,7 +57,8 @@ def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
     if not rows:
         return None
     ids, deliveries, newest, newest_of_any, keys, folders = zip(*rows, strict=True)
-    [reaches] = plant.rows(_OTHERS_REACH, [ids[-1], keys[-1], folders[-1]]) if keys[-1] != _TYPED else [(None, None)]
+    parameters = [ids[-1], keys[-1], folders[-1], TYPED_IN.key]
+    [reaches] = plant.rows(_OTHERS_REACH, parameters) if keys[-1] != TYPED_IN.key else [(None, None)]
     since, ever = (reach and from_stored_times([reach], plant.clock.tz)[0] for reach in reaches)
     imported, own, of_any = (from_stored_times(each, plant.clock.tz) for each in (deliveries, newest, newest_of_any))
     return Arrivals(imported, own, of_any, keys[-1], folders[-1], since, ever)
@@ -67,7 +68,7 @@ def sources(plant: PlantFile) -> list[SourceHistory]:
     """List each layout of export, by hand or from one folder, that has not given way to another."""
     return [
         SourceHistory(key, label, folder, from_stored_times(times[::-1], plant.clock.tz))
-        for key, folder, label, last, times in plant.rows(_SOURCES, [_TYPED, _RECENT_DELIVERIES])
+        for key, folder, label, last, times in plant.rows(_SOURCES, [TYPED_IN.key, _RECENT_DELIVERIES])
         if not folder or last > (FORGOTTEN_FOLDERS.get(plant, folder) or 0)
     ]
 
@@ -86,7 +87,7 @@ _ARRIVALS = """
 # A layout has taken another's place if it first came later, or in the same batch, and brings any of the same tags.
 _OTHERS_REACH = """
     WITH successors AS (
-        SELECT source, folder FROM imports WHERE NOT undone AND source <> 'typed' GROUP BY ALL
+        SELECT source, folder FROM imports WHERE NOT undone AND source <> $4 GROUP BY ALL
         HAVING min(id) > $1 OR min(imported_at) > (SELECT imported_at - INTERVAL 1 MINUTE FROM imports WHERE id = $1)
     )
     SELECT max(latest) FILTER (import_id >= $1), max(latest) FROM import_tags JOIN imports ON id = import_id

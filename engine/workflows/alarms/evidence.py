@@ -72,7 +72,7 @@ class TagEvidence:
     @cached_property
     def arrivals(self) -> Arrivals | None:
         """How it has been delivered. A sum is delivered as the part that is furthest behind."""
-        found = (arrivals_of(self._workspace.plant, stored_ids([source])) for source in self.sources)
+        found = (arrivals_of(self._workspace.plant, source.stored_ids) for source in self.sources)
         return min(filter(None, found), key=lambda arrivals: arrivals.newest[-1], default=None)
 
     def since(self, start: pd.Timestamp | None) -> Evidence:
@@ -82,7 +82,7 @@ class TagEvidence:
             if "interval" not in vars(self) and self.last_time and (start is None or start <= self.last_time):
                 self.interval = update_interval(recent_part(flagged, self.last_time))  # saves loading them again
             kept = flagged["time"].searchsorted(first - _HABITS) if first else 0
-            typed = typed_times(self._workspace.plant, stored_ids([self.tag]))
+            typed = typed_times(self._workspace.plant, self.tag.stored_ids)
             evidence = evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval, typed)
             is_concentration = physical_range(self.tag).possible[0] == 0 or can_convert(self.tag.unit, "mg/L")
             self._loaded = start, replace(evidence, is_concentration=is_concentration)
@@ -108,7 +108,7 @@ class TagEvidence:
         """Find the tag that a cold-water limit goes by, or the one that it was merged into."""
         if not limit.cold_water:
             return None
-        holders = (tag for tag in self._tags.values() if limit.cold_water.temperature_tag_id in stored_ids([tag]))
+        holders = (tag for tag in self._tags.values() if limit.cold_water.temperature_tag_id in tag.stored_ids)
         return next(filter(is_thermometer, holders), None)
 
     @cached_property

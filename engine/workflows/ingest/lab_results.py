@@ -10,8 +10,8 @@ from engine.domain.alarms import Event
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.flags import Flag
-from engine.domain.imports import Source
-from engine.domain.language import tr, translatable
+from engine.domain.imports import TYPED_IN
+from engine.domain.language import tr
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.readings import SAMPLES_PER_TIME, Qualifier, make_readings
 from engine.domain.tags import Tag
@@ -25,9 +25,6 @@ from engine.workflows.data.tags import create_tag
 from engine.workflows.ingest.storing import ImportOrigin, store_for_tag
 from engine.workflows.signing import journal_change
 from engine.workflows.workspace import Workspace
-
-TYPED_IN = Source("typed", translatable("Typed in"))
-"""The source of typed results. Its label is stored in English, and no deliveries are expected from it."""
 
 
 class ResultExistsError(ClearwellError):
