@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.domain.display.style import GAP
 from engine.domain.language import tr
-from engine.domain.style import GAP
 from engine.workflows.plants.opening import plant_details
 from gui.alarms.banner import AlarmBanner
 from gui.live.example_player import ExamplePlayer

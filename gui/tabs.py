@@ -6,9 +6,9 @@ from typing import TypeVar
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.service.events import Change
 from engine.workflows.data.watches import watch_of
 from gui.screen import Screen

@@ -1,4 +1,4 @@
-"""Applies the visual language of `engine.domain.style` to Qt.
+"""Applies the visual language of `engine.domain.display.style` to Qt.
 
 The window rebuilds its screens when the theme changes, so a widget may read `colours()` once, as it is built.
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
-from engine.domain.style import DARK, LIGHT, RADIUS, TYPE_SCALE, Colours
+from engine.domain.display.style import DARK, LIGHT, RADIUS, TYPE_SCALE, Colours
 
 __all__ = ["DARK", "LIGHT", "apply_theme", "colours", "font", "translucent"]
 

@@ -6,9 +6,9 @@ from itertools import repeat
 import pandas as pd
 
 from engine.alarms.profiles import standard_limits
-from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, InputRole
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind
 from engine.plant.forecasts import add_forecast
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import open_alarms

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.plant.readings import append_readings
 from engine.plant.tags import TAGS
 from engine.workflows.data.watches import save_watch

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from engine.domain.alarms import Cause
 from engine.domain.links import LinkKind
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause
 from engine.plant.queries import count_readings
 from engine.plant.readings import load_readings
 from engine.sources.folder import source as folder_source

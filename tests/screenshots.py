@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.language import LANGUAGES
-from engine.domain.limits import Calendar
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Calendar
 from engine.runtime.home import HOME_VARIABLE, Preferences, save_preferences
 from engine.workflows.alarms.limits import all_limits
 from gui.alarms.limits.watch_dialog import WatchDialog

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.domain.alarms import AlarmKind, Cause, Status
 from engine.domain.errors import NeedsAnswerError
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind, Cause, Status
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.check_state import CheckState
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import acknowledge, alarm_history, limit_statuses, open_alarms

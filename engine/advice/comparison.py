@@ -9,11 +9,11 @@ import pandas as pd
 from engine.advice.feedback import Confounding
 from engine.advice.levers import Course, Lever
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_chance, format_number, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.numbers import format_chance, format_number, format_value
+from engine.domain.watching.limits import Limit
 from engine.explanation.wording import noticeable
 
 _ROUNDING = 1e-9  # a running mean's own error, which must not put a value that was seen outside the history

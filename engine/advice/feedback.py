@@ -11,7 +11,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features import series
 from engine.models.protocol import Array
 

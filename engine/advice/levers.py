@@ -9,9 +9,9 @@ import pandas as pd
 from engine.advice.feedback import Feedback, find_feedback
 from engine.cleaning.physical_ranges import physical_range
 from engine.domain.errors import ClearwellError
-from engine.domain.grid import Grid
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.tags import Tag
 from engine.forecasting.features import series
 
 Course = tuple[float, ...]

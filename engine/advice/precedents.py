@@ -7,12 +7,12 @@ import pandas as pd
 
 from engine.advice.similarity import CLOSE, VERY_CLOSE
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_number, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.limits import LimitLine
-from engine.domain.numbers import format_number, format_value
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import LimitLine
 
 
 @dataclass(frozen=True)

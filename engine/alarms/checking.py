@@ -9,9 +9,9 @@ import pandas as pd
 from engine.alarms.episodes import Delays, delays_for, find_breaches, is_worse
 from engine.alarms.series import judged_periods, judged_series
 from engine.cleaning.flags import has_flag
-from engine.domain.alarms import Condition, Spell
-from engine.domain.flags import FROZEN
-from engine.domain.limits import Limit
+from engine.domain.measurements.flags import FROZEN
+from engine.domain.watching.alarms import Condition, Spell
+from engine.domain.watching.limits import Limit
 from engine.permits.assessment import lead_in
 from engine.permits.evidence import Evidence
 from engine.permits.periods import DAY, period_of

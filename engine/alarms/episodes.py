@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.times import SECOND, length_of, microseconds
-from engine.domain.alarms import Cause, Condition, Spell
-from engine.domain.limits import Basis, Limit, outward
+from engine.domain.watching.alarms import Cause, Condition, Spell
+from engine.domain.watching.limits import Basis, Limit, outward
 from engine.permits.assessment import excess, is_beyond
 
 # The defaults are judgements: about an analyser's own noise, and long enough for a second reading to agree.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.states import CALLS_FOR_ATTENTION
-from engine.domain.alarms import Alarm, AlarmKind, Event, JournalEntry
+from engine.domain.watching.alarms import Alarm, AlarmKind, Event, JournalEntry
 
 STANDING_AFTER = pd.Timedelta(hours=24)  # ISA-18.2 calls such an alarm stale
 _MOST_FREQUENT = 10

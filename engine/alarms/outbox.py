@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.domain.alarms import Alarm
-from engine.domain.messages import Call, Outbox, Recipient, Sending
+from engine.domain.watching.alarms import Alarm
+from engine.domain.watching.messages import Call, Outbox, Recipient, Sending
 
 # ISA-18.2 calls ten alarms in ten minutes a flood at a console. A phone bears fewer; these are judgements.
 FLOOD_MESSAGES = 5

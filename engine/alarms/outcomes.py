@@ -4,11 +4,11 @@ import pandas as pd
 
 from engine.alarms.series import judged_series
 from engine.alarms.wording.names import amount
-from engine.domain.alarms import Alarm, AlarmKind, Condition
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm, AlarmKind, Condition
 from engine.permits.assessment import excess, is_beyond
 from engine.permits.evidence import Evidence
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.alarms.episodes import delays_for, find_breaches
 from engine.alarms.series import judged_series
-from engine.domain.limits import Basis, Level, Limit, outward
+from engine.domain.watching.limits import Basis, Level, Limit, outward
 from engine.permits.assessment import departures, is_beyond
 from engine.permits.evidence import Evidence
 

@@ -11,12 +11,12 @@ import cattrs
 
 from engine.domain.forecasts import Side
 from engine.domain.language import current_language, tr
-from engine.domain.limits import Basis, Calendar, ClassScale, ColdWater, Level, Limit, Statistic
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.rates import amount_per_day
 from engine.domain.quantities.species import element_of, is_ion
 from engine.domain.quantities.tag_units import FullUnit, parameter_of, unit_of
 from engine.domain.quantities.units import can_convert
-from engine.domain.tags import Place, Tag
+from engine.domain.watching.limits import Basis, Calendar, ClassScale, ColdWater, Level, Limit, Statistic
 from engine.permits.parsing import parse_averaging, parse_weekday
 
 Words = Mapping[str, str]

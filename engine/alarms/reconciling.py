@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.alarms.episodes import USUAL_DEADBAND, is_worse
 from engine.alarms.states import AlarmChange
-from engine.domain.alarms import Alarm, Condition, Event
+from engine.domain.watching.alarms import Alarm, Condition, Event
 
 CLOCK_TOLERANCE = pd.Timedelta(minutes=15)
 """How far a logger's clock may run ahead of the PC's."""

@@ -10,8 +10,8 @@ import pandas as pd
 
 from engine.alarms.episodes import deadband_for
 from engine.alarms.warnings import is_warning
-from engine.domain.alarms import Condition
-from engine.domain.limits import Limit, outward
+from engine.domain.watching.alarms import Condition
+from engine.domain.watching.limits import Limit, outward
 
 _PRE_ALARMS_TRIED = 200  # quantiles of the readings; a judgement, fine enough to match any count of warnings
 

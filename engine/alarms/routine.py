@@ -13,7 +13,7 @@ import pandas as pd
 from engine.alarms.reconciling import CLOCK_TOLERANCE
 from engine.alarms.status import TagState
 from engine.domain.forecasts import Side
-from engine.domain.limits import Limit
+from engine.domain.watching.limits import Limit
 
 FULL_CHECK_EVERY = pd.Timedelta(minutes=5)
 _RANGE_OF = pd.Timedelta(days=1)

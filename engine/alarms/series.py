@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from engine.domain.limits import Limit
+from engine.domain.watching.limits import Limit
 from engine.permits.assessment import assess
 from engine.permits.evidence import Evidence
 from engine.permits.figures import Verdict, period_figures

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from engine.domain.alarms import Alarm, Condition, Event, Suppression
+from engine.domain.watching.alarms import Alarm, Condition, Event, Suppression
 
 CALLS_FOR_ATTENTION = frozenset({Event.RAISED, Event.ESCALATED, Event.REVISED})
 

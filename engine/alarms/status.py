@@ -12,10 +12,10 @@ from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.limits import describe_latest
 from engine.alarms.wording.periods import describe_period
 from engine.cleaning.spacing import ENOUGH_COVERAGE
-from engine.domain.alarms import Cause, Condition, Status
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Cause, Condition, Status
+from engine.domain.watching.limits import Limit
 from engine.permits.figures import PeriodFigure
 from engine.permits.periods import applies_at
 

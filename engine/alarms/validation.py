@@ -11,9 +11,9 @@ import pandas as pd
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Calendar, Level, Limit, Statistic, outward
 from engine.domain.quantities.rates import amount_per_day
 from engine.domain.quantities.units import can_convert, known_unit
+from engine.domain.watching.limits import Basis, Calendar, Level, Limit, Statistic, outward
 from engine.permits.periods import YEARS
 
 _DAY = pd.Timedelta(days=1)

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.domain.alarms import Cause, Condition
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Calendar, Limit
-from engine.domain.outlooks import PeriodOutlook
+from engine.domain.watching.alarms import Cause, Condition
+from engine.domain.watching.limits import Calendar, Limit
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.permits.periods import INSTANT, applies_at, period_of
 
 _HOLDS_DOWN_TO = 0.7

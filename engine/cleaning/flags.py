@@ -11,9 +11,9 @@ from engine.cleaning.rules.drop_outs import drop_outs, find_zero_runs
 from engine.cleaning.rules.flat_lines import flat_lines
 from engine.cleaning.rules.jumps import jumps
 from engine.cleaning.times import microseconds
-from engine.domain.flags import Exclusion, Flag
-from engine.domain.readings import Qualifier, Quality
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Exclusion, Flag
+from engine.domain.measurements.readings import Qualifier, Quality
+from engine.domain.measurements.tags import Tag
 
 _ZEROS_A_HABIT = 3  # a judgement
 

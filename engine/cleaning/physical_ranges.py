@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from math import inf
 
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.parameters import is_never_negative
 from engine.domain.quantities.units import can_convert
-from engine.domain.tags import Tag
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import pandas as pd
 from engine.cleaning.cadence import update_interval
 from engine.cleaning.flags import has_flag
 from engine.cleaning.times import length_of, microseconds
-from engine.domain.envelope import GAP_INTERVALS
-from engine.domain.flags import DOUBTFUL, FAULTS, Flag
-from engine.domain.tags import Tag
+from engine.domain.display.envelope import GAP_INTERVALS
+from engine.domain.measurements.flags import DOUBTFUL, FAULTS, Flag
+from engine.domain.measurements.tags import Tag
 
 SLICES = 400  # parts of the period in a coverage bar, each a pixel or two wide
 MOST_FINDINGS = 1000  # more than anyone reads, and few enough for a table to fill at once

@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.cleaning.flags import has_flag, usable_values
 from engine.cleaning.times import microseconds
-from engine.domain.flags import FAULTS, NOT_MEASURED, Flag
+from engine.domain.measurements.flags import FAULTS, NOT_MEASURED, Flag
 
 
 def step_means(readings: pd.DataFrame, known: pd.Series, edges: pd.DatetimeIndex) -> np.ndarray:

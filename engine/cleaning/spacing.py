@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.cleaning.flags import has_flag
 from engine.cleaning.times import DAY, HOUR, MINUTE, microseconds
-from engine.domain.flags import Flag
-from engine.domain.readings import split_times
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import split_times
 
 ENOUGH_COVERAGE = 0.75  # the usual share for a valid mean from an online analyser; a judgement, not a permit's
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 
 _MOST_TESTED = 5000  # beyond this the test's p-value is not reliable
 _BINS = 40  # the most bars in a histogram; a judgement, like the next two

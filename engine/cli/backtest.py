@@ -4,8 +4,8 @@ from engine.cli.shared import options
 from engine.cli.shared.output import output_csv, print_table, progress_bar
 from engine.cli.shared.watches import chosen_watch
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_percent
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent
 from engine.forecasting.evaluation.track_record import describe_scores
 from engine.workflows.data.watches import find_tag
 from engine.workflows.forecasts.forecasting import backtest

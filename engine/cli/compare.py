@@ -8,9 +8,9 @@ from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, print_table, progress_bar
 from engine.cli.shared.watches import change_model, chosen_watch, with_options
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_number
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
-from engine.domain.numbers import format_number
 from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.studies.plans import StudyKind
 from engine.workflows.analysis.studies import Study, open_study, run_study

@@ -11,10 +11,10 @@ from engine.alarms.wording.limits import describe_limit
 from engine.cli.shared import options
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch
+from engine.domain.display.numbers import format_chance
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.numbers import format_chance
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.workflows.advice.plans import describe_plan, use_as_plan
 from engine.workflows.advice.what_if import Planner
 from engine.workflows.alarms.checks import evaluate_alarms

@@ -11,11 +11,11 @@ from engine.cli.shared import options
 from engine.cli.shared.changes import print_alarm_changes, service_for
 from engine.cli.shared.output import print_table, progress_bar
 from engine.cli.shared.wildcards import expand_wildcards
-from engine.domain.alarms import Alarm
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from engine.importing.reader import LayoutError
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.ingest.importing import HeldBackError, ImportOptions, import_files

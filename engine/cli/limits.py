@@ -18,8 +18,17 @@ from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import WARN_PROBABILITY, Basis, Calendar, Level, Limit, NonDetects, Priority, Statistic
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import (
+    WARN_PROBABILITY,
+    Basis,
+    Calendar,
+    Level,
+    Limit,
+    NonDetects,
+    Priority,
+    Statistic,
+)
 from engine.permits.parsing import parse_averaging, parse_choice, parse_date, parse_season, parse_weekday
 from engine.workflows.alarms import limits
 from engine.workflows.data.watches import find_tag

@@ -11,10 +11,10 @@ from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import describe_state
 from engine.cli.app import run_here
 from engine.cli.shared import options
-from engine.domain.alarms import State
 from engine.domain.clock import format_time
 from engine.domain.errors import PlantFileError
 from engine.domain.language import tr
+from engine.domain.watching.alarms import State
 from engine.runtime.autostart import start_at_login, stop_starting_at_login
 from engine.runtime.home import start_logging
 from engine.runtime.supervisor import restart_with

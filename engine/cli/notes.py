@@ -11,11 +11,11 @@ from engine.cli.shared import options
 from engine.cli.shared.changes import checked_plant
 from engine.cli.shared.output import output_csv, print_table
 from engine.domain.clock import format_time
+from engine.domain.display.style import SYMBOLS
 from engine.domain.errors import ClearwellError
-from engine.domain.handovers import TOPICS, Handover
 from engine.domain.language import tr
-from engine.domain.notes import Note
-from engine.domain.style import SYMBOLS
+from engine.domain.logbook.handovers import TOPICS, Handover
+from engine.domain.logbook.notes import Note
 from engine.workflows.data.watches import find_tag, find_tags, list_tags
 from engine.workflows.logbook import handovers, notes
 from engine.workflows.logbook.gathering import draft_handover

@@ -13,8 +13,8 @@ from engine.cli.shared.output import print_table
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Priority
-from engine.domain.messages import Recipient
+from engine.domain.watching.limits import Priority
+from engine.domain.watching.messages import Recipient
 from engine.workflows.messages import recipients
 from engine.workflows.plants.opening import open_plant
 

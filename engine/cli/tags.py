@@ -14,8 +14,8 @@ from engine.cli.shared.output import output_csv, print_table
 from engine.domain.durations import format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.parameters import parameter_codes
-from engine.domain.tags import Place, Tag
 from engine.workflows.alarms import limits
 from engine.workflows.data import derived, exclusions, merges, tags, watches
 from engine.workflows.data.watches import find_tag, find_tags

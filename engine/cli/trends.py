@@ -6,9 +6,9 @@ import typer
 
 from engine.cli.shared import options
 from engine.cli.shared.output import print_table
+from engine.domain.display.trends import Earlier, MeanPeriod, TrendGroup
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
-from engine.domain.trends import Earlier, MeanPeriod, TrendGroup
 from engine.workflows.data.watches import find_tag, list_tags
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.trends.groups import list_groups, remove_group, save_group

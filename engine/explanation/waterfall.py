@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from engine.domain.display.numbers import format_value
 from engine.domain.forecasts import Forecast, InputRole, Threshold
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
 from engine.explanation.wording import (
     SMALLEST_SHOWN,
     caveat,

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
+from engine.domain.display.numbers import format_together, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Contribution, Forecast, InputRole, Side
 from engine.domain.language import tr
-from engine.domain.limits import outward
-from engine.domain.numbers import format_together, format_value
+from engine.domain.watching.limits import outward
 
 # These are judgements of what an operator would call high, worth a mention, or no change.
 _HIGH, _LOW = 0.8, 0.2  # the top and the bottom fifth of a tag's recent readings

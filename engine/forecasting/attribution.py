@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Contribution, Explanation, InputRole
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.explanation.shapley import CoalitionDesign, coalition_design, interactions
 from engine.forecasting.features.builder import CALENDAR

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features import hindsight, series
 from engine.forecasting.features.builder import Features
 from engine.forecasting.features.covariates import known_ahead

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import BreachRisk, Forecast, Threshold
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
 from engine.forecasting.features.hindsight import with_hindsight

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from engine.domain.forecasts import Forecast, ForecastTask, Threshold
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting import issuing
 from engine.forecasting.forecaster import TrainedForecaster

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import FullUnit, unit_of
 from engine.domain.quantities.units import split_unit
-from engine.domain.tags import Tag
 
 MOST_CELLS = 5_000  # a judgement: a year of a dozen tags, which is far more than a sheet takes
 DAY_FIRST, MONTH_FIRST = "dmy", "mdy"

@@ -6,8 +6,8 @@ import pandas as pd
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.imports import Coverage
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.importing.cells.sheet import Sheet
 from engine.importing.layout.chosen_roles import position_key
 from engine.importing.layout.role_names import ColumnRole, LineRole, answer_for

@@ -11,8 +11,8 @@ from engine.domain.clock import PlantClock
 from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.imports import Source
 from engine.domain.language import tr
+from engine.domain.measurements.readings import EXPORT_COLUMNS
 from engine.domain.progress import Progress
-from engine.domain.readings import EXPORT_COLUMNS
 from engine.importing import size_limits
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.cells import time_format

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.domain.imports import Source
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.importing.rows.skips import Skip
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.domain.envelope import Envelope, Polyline, gap_threshold
-from engine.domain.readings import Quality
+from engine.domain.display.envelope import Envelope, Polyline, gap_threshold
+from engine.domain.measurements.readings import Quality
 
 # A small plot is about this many pixels wide.
 _POINTS = 300

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.flags import has_flag, usable_values, value_bounds
-from engine.domain.flags import DOUBTFUL, Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Basis, Calendar, Level, Limit, NonDetects, Statistic, outward
+from engine.domain.measurements.flags import DOUBTFUL, Flag
+from engine.domain.measurements.readings import Qualifier
 from engine.domain.quantities.rates import amount_per_day
-from engine.domain.readings import Qualifier
+from engine.domain.watching.limits import Basis, Calendar, Level, Limit, NonDetects, Statistic, outward
 from engine.permits.evidence import Evidence
 from engine.permits.periods import DAY, days_of, in_force
 

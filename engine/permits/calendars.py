@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.domain.limits import Calendar, Limit, Statistic, outward
+from engine.domain.watching.limits import Calendar, Limit, Statistic, outward
 from engine.permits.failures import allowed_failures, worst_not_allowed
 from engine.permits.periods import DAY, ROLLING_MONTHS, period_of
 

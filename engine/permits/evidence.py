@@ -9,7 +9,7 @@ import pandas as pd
 from engine.cleaning.flags import believe_samples, has_flag
 from engine.cleaning.spacing import Spacing, spacing_of, with_samples_marked
 from engine.cleaning.times import microseconds
-from engine.domain.flags import DOUBTFUL, FROZEN, JUMPS, Flag
+from engine.domain.measurements.flags import DOUBTFUL, FROZEN, JUMPS, Flag
 
 _FIRST_LOOK = 64  # readings searched at a time; it bears only on speed
 _LONGEST_SPIKE = 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.domain.limits import Limit, outward
+from engine.domain.watching.limits import Limit, outward
 
 # Directive 91/271/EEC, annex I, table 3: the fewest samples in a year that allow one failure, two, and so on.
 _FEWEST_SAMPLES = (

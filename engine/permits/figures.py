@@ -9,8 +9,8 @@ import pandas as pd
 
 from engine.cleaning.spacing import ENOUGH_COVERAGE
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Limit, Statistic, outward
 from engine.domain.quantities.rates import amount_per_day
+from engine.domain.watching.limits import Calendar, Limit, Statistic, outward
 from engine.permits.assessment import assess, excess, is_beyond
 from engine.permits.calendars import calendar_means
 from engine.permits.evidence import Evidence

@@ -8,10 +8,10 @@ import pandas as pd
 from engine.cleaning.flags import has_flag
 from engine.cleaning.spacing import ENOUGH_COVERAGE
 from engine.cleaning.times import length_of, microseconds
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.grid import Counted
-from engine.domain.limits import Limit, Statistic
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.grid import Counted
+from engine.domain.watching.limits import Limit, Statistic
 from engine.permits.assessment import assess, excess, for_single_readings, is_beyond
 from engine.permits.evidence import Evidence
 from engine.permits.periods import AveragingPeriod, days_of

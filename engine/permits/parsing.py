@@ -10,7 +10,7 @@ import pandas as pd
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Season
+from engine.domain.watching.limits import Calendar, Season
 
 Choice = TypeVar("Choice", bound=StrEnum)
 

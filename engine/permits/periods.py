@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Threshold
-from engine.domain.limits import Calendar, Limit, Season
+from engine.domain.watching.limits import Calendar, Limit, Season
 
 DAY = pd.Timedelta(days=1)
 INSTANT = pd.Timedelta(microseconds=1)

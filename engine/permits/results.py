@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from engine.domain.flags import flag_title
+from engine.domain.display.numbers import format_value
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Limit, Statistic
-from engine.domain.numbers import format_value
-from engine.domain.readings import Qualifier, stated_times
+from engine.domain.measurements.flags import flag_title
+from engine.domain.measurements.readings import Qualifier, stated_times
+from engine.domain.watching.limits import Calendar, Limit, Statistic
 from engine.permits.assessment import assess
 from engine.permits.evidence import Evidence
 from engine.permits.figures import PeriodFigure

@@ -10,8 +10,8 @@ import pandas as pd
 from engine.cleaning.derived.means import day_bounds, days_of
 from engine.cleaning.derived.pairing import SAME_SAMPLE
 from engine.cleaning.flags import exclusion_flags, has_flag
-from engine.domain.flags import FAULTS, FROZEN, Exclusion, Flag
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import FAULTS, FROZEN, Exclusion, Flag
+from engine.domain.measurements.tags import Tag
 
 
 def sets_the_pace(interval: pd.Timedelta, slowest: pd.Timedelta) -> bool:

@@ -11,7 +11,7 @@ from datetime import datetime
 import pandas as pd
 
 from engine.domain.imports import Coverage, FileVersion, HeldFile, Import, Source
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.plant.database.encoding import to_stored_time
 from engine.plant.file import PlantFile
 from engine.plant.records import Records, next_number

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.alarms.states import CALLS_FOR_ATTENTION, AlarmChange
-from engine.domain.alarms import Alarm, Cause, Condition, Event, JournalEntry, Suppression
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.watching.alarms import Alarm, Cause, Condition, Event, JournalEntry, Suppression
+from engine.domain.watching.limits import Limit
 from engine.plant.database.encoding import from_json, to_json, to_stored_time
 from engine.plant.file import PlantFile
 from engine.plant.forecasts import ForecastLog

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.domain.handovers import Handover
-from engine.domain.notes import Note
+from engine.domain.logbook.handovers import Handover
+from engine.domain.logbook.notes import Note
 from engine.plant.database.encoding import from_json, to_stored_time
 from engine.plant.file import PlantFile
 from engine.plant.records import Records

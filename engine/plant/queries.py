@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.plant.database.encoding import DATE_ONLY_BIT, from_stored_times, to_stored_time
 from engine.plant.file import PlantFile
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.domain.flags import Exclusion
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import merged_factors
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
 from engine.plant.database.encoding import from_marks, from_stored_times, to_marks, to_stored_time
 from engine.plant.file import PlantFile
 from engine.plant.queries import tag_condition, time_condition

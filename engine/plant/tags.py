@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.plant.file import PlantFile
 from engine.plant.records import Records, next_number
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.numbers import format_number
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
+from engine.domain.watching.alarms import AlarmKind
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.reports.document import MarkedCell
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from engine.domain.alarms import AlarmKind
-from engine.domain.limits import LimitLine
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import LimitLine
 
 
 @dataclass(frozen=True)

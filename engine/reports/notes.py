@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.domain.language import tr
-from engine.domain.notes import Note
+from engine.domain.logbook.notes import Note
 from engine.reports.document import ReportColumn, ReportTable
 
 

@@ -11,10 +11,10 @@ from engine.alarms.wording.alarms import describe_condition, describe_with_note
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.messages import describe_counts
 from engine.alarms.wording.names import describe_state, name_of
-from engine.domain.alarms import Alarm, AlarmKind, Condition
 from engine.domain.clock import format_time
+from engine.domain.display.style import SYMBOLS, VARIANTS, css_variables
 from engine.domain.language import current_language, tr
-from engine.domain.style import SYMBOLS, VARIANTS, css_variables
+from engine.domain.watching.alarms import Alarm, AlarmKind, Condition
 
 STALE_SECONDS = 120
 """The age at which the page says that it is out of date. It is a judgement: four writes have been missed."""

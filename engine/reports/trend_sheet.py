@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from engine.domain.envelope import wall_seconds
+from engine.domain.display.envelope import wall_seconds
+from engine.domain.display.trends import Trend
 from engine.domain.language import tr
-from engine.domain.trends import Trend
 from engine.reports.writers.sheets import Sheet, check_row_count
 
 

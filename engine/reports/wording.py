@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.language import tr
+from engine.domain.watching.alarms import JournalEntry
 
 _MOST_NAMES = 5  # a judgement that keeps a list of tags to one line
 

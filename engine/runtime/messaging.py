@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.messages import Message
+from engine.domain.watching.messages import Message
 
 EXAMPLE_ADDRESS = "mailtos://USER:PASSWORD@mail.example.org?to=duty@example.org"
 # A judgement. Apprise gives up on a server that is silent for 15 s, but waits for ever on one that only trickles.

@@ -7,7 +7,7 @@ Change: which tags help forecast where the target goes next, beyond what its own
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.dataset import Dataset
 from engine.selection.lags import Lag, find_lag

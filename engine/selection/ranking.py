@@ -7,8 +7,8 @@ from enum import StrEnum
 import pandas as pd
 
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.consensus import select
 from engine.selection.dataset import FEWEST_ROWS, Dataset

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.dataset import PairMeasure, score_pair
 from engine.selection.features import unlagged_dataset

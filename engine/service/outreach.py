@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from engine.domain.errors import PlantFileError
-from engine.domain.messages import Recipient
 from engine.domain.progress import Progress
+from engine.domain.watching.messages import Recipient
 from engine.service.jobs import CoalescingJob
 from engine.workflows.messages.recipients import list_recipients
 from engine.workflows.messages.sending import Courier

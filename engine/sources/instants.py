@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.clock import PlantClock
-from engine.domain.readings import in_microseconds
+from engine.domain.measurements.readings import in_microseconds
 
 _SECOND = 1_000_000
 _QUARTER_HOUR = 900 * _SECOND  # every zone's clocks change on one

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.domain.readings import in_microseconds, split_times
+from engine.domain.measurements.readings import in_microseconds, split_times
 from engine.importing.results import FileReadings, TagReadings
 
 # So many of a tag's latest readings are kept in mind. It is more than a usual poll brings, and bounds an unusual one.

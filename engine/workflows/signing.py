@@ -1,9 +1,9 @@
 """Signs the changes that affect the monitoring: each takes a name and goes in the journal."""
 
-from engine.domain.alarms import Event, JournalEntry
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Event, JournalEntry
 from engine.plant import journal
 from engine.workflows.workspace import Workspace
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 
 from engine.alarms.wording.names import amount
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import LimitLine
+from engine.domain.watching.limits import LimitLine
 from gui.plots.chart import Chart
 from gui.plots.line import line_pen
 from gui.theme import colours, translucent

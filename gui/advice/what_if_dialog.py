@@ -8,9 +8,9 @@ from engine.advice.comparison import WhatIf, describe_refusal, describe_unused
 from engine.advice.levers import Course, Lever
 from engine.alarms.wording.limits import describe_limit
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_chance
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.numbers import format_chance
 from engine.domain.progress import Progress
 from engine.service.events import Change
 from engine.workflows.advice.plans import describe_plan, use_as_plan

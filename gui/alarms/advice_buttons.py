@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.domain.alarms import Alarm
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from gui.plots.trend.actions import add_note, like_this_before, what_if
 from gui.session import PlantSession
 from gui.widgets.basics import button, row

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemView, QStyleOptionViewItem
 
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import describe_state, name_of
-from engine.domain.alarms import Alarm
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from engine.workflows.alarms.present import OpenAlarm
 from gui.alarms.symbols import alarm_symbol
 from gui.widgets.table import Index, Row, TableDelegate, WrappingTable

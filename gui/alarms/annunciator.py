@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.domain.alarms import Alarm
+from engine.domain.watching.alarms import Alarm
 from gui.alarms.sound import play_alarm_sound
 
 _REPEAT_MS = 10_000  # a judgement: hard to miss, yet bearable

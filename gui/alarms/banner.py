@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import Alarm, AlarmKind, State, Status
 from engine.domain.clock import format_time
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm, AlarmKind, State, Status
 from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from engine.workflows.alarms.present import with_present_values

@@ -1,8 +1,8 @@
 """Shows one alarm in full, with the plant's own note on what to do."""
 
 from engine.alarms.wording.alarms import describe_condition, describe_particulars
-from engine.domain.alarms import Alarm
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from gui.alarms.advice_buttons import AdviceButtons
 from gui.session import PlantSession
 from gui.widgets.basics import Card, column, label, row

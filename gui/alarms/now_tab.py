@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QStyleOptionViewItem, QWidget
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import Suppression
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Suppression
 from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary
 from engine.workflows.alarms.present import OpenAlarm, with_present_values

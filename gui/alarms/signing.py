@@ -7,9 +7,9 @@ import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from engine.alarms.wording.alarms import describe_with_note
-from engine.domain.alarms import Alarm
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from engine.workflows.alarms.handling import acknowledge
 from engine.workflows.alarms.shelving import shelve, take_out_of_service
 from gui.dialogs.signing import SigningDialog

@@ -5,7 +5,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
-from engine.domain.alarms import Alarm, AlarmKind
+from engine.domain.watching.alarms import Alarm, AlarmKind
 from gui.theme import colours
 
 _SIZE = 48

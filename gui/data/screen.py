@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.cleaning.quality import Finding
 from engine.domain.language import tr, translatable
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.data.quality import is_large
 from engine.workflows.data.watches import list_tags

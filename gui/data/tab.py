@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from gui.screen import Screen
 from gui.session import PlantSession

@@ -3,7 +3,7 @@
 from functools import partial
 
 from engine.domain.language import tr, translatable
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.analysis.ranking import main_drivers
 from engine.workflows.data.watches import list_tags, list_watches

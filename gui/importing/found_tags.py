@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QWidget
 
 from engine.domain.language import tr
-from engine.domain.readings import Qualifier, Quality
+from engine.domain.measurements.readings import Qualifier, Quality
 from engine.importing.preview import TagView
 from gui.importing.sketches import SketchList
 from gui.widgets.basics import row

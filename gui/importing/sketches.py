@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QResizeEv
 from PySide6.QtWidgets import QAbstractItemView, QListView, QListWidget, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.domain.clock import format_time
-from engine.domain.envelope import Polyline
+from engine.domain.display.envelope import Polyline
+from engine.domain.display.numbers import format_number
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.importing.sketch import Sketch
 from gui.theme import colours
 from gui.widgets.elided_label import plain_tip

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.importing.sketch import Sketch
 from engine.workflows.ingest.layouts import sketch_new_layouts
 from engine.workflows.ingest.summary import ImportSummary

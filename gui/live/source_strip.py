@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.clock import format_time
+from engine.domain.display.style import SYMBOLS
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
 from engine.domain.links import LinkKind, LinkState
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.sources.states import SourceStatus, source_statuses
 from gui.live.opening import open_sources

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.clock import format_time
+from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
 from engine.domain.links import KIND_NAMES, LinkKind, LinkState
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.sources.links import describe_stopping_link, remove_link, turn_off
 from engine.workflows.sources.states import SourceStatus, source_statuses

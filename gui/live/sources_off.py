@@ -1,9 +1,9 @@
 """Says on every screen that the plant has sources which are off on this PC."""
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
 from engine.domain.links import LinkState
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import SourceNews
 from gui.live.opening import open_sources
 from gui.session import PlantSession

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from engine.domain.handovers import TOPICS, Handover
 from engine.domain.language import tr
+from engine.domain.logbook.handovers import TOPICS, Handover
 from engine.service.events import Change
 from engine.workflows.logbook.gathering import draft_handover
 from engine.workflows.logbook.handovers import give_handover, list_handovers, take_handover

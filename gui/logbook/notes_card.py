@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.domain.notes import Note
-from engine.domain.tags import Tag
+from engine.domain.logbook.notes import Note
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.data.watches import list_tags
 from engine.workflows.logbook.notes import edit_note, list_notes, search_notes, tag_names, tags_of

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit
 
-from engine.domain.alarms import AlarmKind
-from engine.domain.style import GAP, SYMBOLS
+from engine.domain.display.style import GAP, SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from gui import theme
 
 

@@ -1,6 +1,6 @@
 """The Logbook screen answers what was done, and what the next shift must know."""
 
-from engine.domain.style import GAP
+from engine.domain.display.style import GAP
 from gui.logbook.handover_card import HandoverCard
 from gui.logbook.notes_card import NotesCard
 from gui.screen import Screen

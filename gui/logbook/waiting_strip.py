@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from engine.domain.handovers import Handover
 from engine.domain.language import tr
+from engine.domain.logbook.handovers import Handover
 from engine.service.events import Change
 from engine.workflows.logbook.handovers import waiting_handover
 from gui.session import PlantSession

@@ -5,10 +5,10 @@ from datetime import tzinfo
 import numpy as np
 import pyqtgraph as pg
 
+from engine.domain.display.numbers import format_number, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.numbers import format_number, format_value
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.forecasting.studies.results import PlotPoints
 from gui.plots.chart import Chart
 from gui.plots.plot import with_unit

@@ -1,8 +1,8 @@
 """The Models screen opens on the operator's question, and keeps the engineer's tools in the tabs behind."""
 
 from engine.domain.language import tr, translatable
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.forecasting.features.recipes import choice_title, describe_departures
 from engine.models.titles import model_description
 from engine.workflows.data.watches import list_watches

@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSplitter, QStyleOptionViewItem, QWidget
 
+from engine.domain.display.numbers import format_percent
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
-from engine.domain.numbers import format_percent
 from engine.forecasting.studies.plans import StudyKind
 from engine.forecasting.studies.results import StudyResult
 from engine.models.protocol import EpochLoss

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QGridLayout
 
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_percent, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent, format_value
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.scores import CLEAR_GAIN
 from engine.forecasting.evaluation.track_record import describe_scores
 from engine.forecasting.studies.plans import StudyKind

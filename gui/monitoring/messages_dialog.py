@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.alarms.wording.messages import describe_recipient
 from engine.domain.language import tr
-from engine.domain.messages import Recipient
+from engine.domain.watching.messages import Recipient
 from engine.service.events import Change
 from engine.workflows.messages.recipients import RecipientState, describe_removal, recipient_states, remove_recipient
 from gui.dialogs.signing import SigningDialog

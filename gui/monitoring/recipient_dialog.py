@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QTimeEdit, QWidget
 from engine.alarms.wording.names import name_of
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Priority
-from engine.domain.messages import Recipient
+from engine.domain.watching.limits import Priority
+from engine.domain.watching.messages import Recipient
 from engine.service.events import Change
 from engine.workflows.messages.recipients import consent_for, save_recipient, send_trial
 from engine.workflows.signing import signed

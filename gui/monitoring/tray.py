@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.messages import describe_counts
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import Alarm, AlarmKind
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm, AlarmKind
 from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from gui.alarms.symbols import alarm_symbol, kind_colour, symbol

@@ -4,9 +4,9 @@ from functools import partial
 
 import pandas as pd
 
-from engine.domain.alarms import Condition
 from engine.domain.clock import format_time
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Condition
 from engine.service.events import Change
 from engine.workflows.plants.watch_log import unwatched_spells
 from gui.session import PlantSession

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.alarms.wording.standing import brief_time
+from engine.domain.display.trends import Trend
 from engine.domain.forecasts import InputRole
 from engine.domain.language import tr
-from engine.domain.trends import Trend
 from engine.explanation.waterfall import Bar, Waterfall, waterfall
 from gui.theme import colours
 from gui.widgets.basics import TitledCard, label, set_optional_text

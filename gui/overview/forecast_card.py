@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.style import GAP, PADDING, SYMBOLS, VARIANTS
+from engine.domain.display.trends import Trend
 from engine.domain.language import tr
-from engine.domain.style import GAP, PADDING, SYMBOLS, VARIANTS
-from engine.domain.trends import Trend
+from engine.domain.watching.alarms import AlarmKind
 from engine.workflows.overview.statuses import WatchStatus
 from gui.overview.tag_menu import TagMenu
 from gui.overview.track_record import TrackRecordLabel

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from engine.domain.display.style import GAP
 from engine.domain.language import tr
-from engine.domain.style import GAP
 from engine.workflows.permits.standings import Standing
 from gui.permit.bars import PermitBars
 from gui.widgets.basics import STRETCH, TitledCard, button, column, label, panel, row

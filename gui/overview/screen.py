@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
+from engine.domain.display.style import GAP
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.style import GAP
 from engine.service.events import Change
 from engine.workflows.overview.detail import TagDetail, load_detail
 from engine.workflows.overview.order import move_tile

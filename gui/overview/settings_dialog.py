@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.service.events import Change
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.grids import resolve_timing

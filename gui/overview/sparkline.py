@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.domain.trends import Trend
+from engine.domain.display.trends import Trend
 from gui.plots.time_axis import to_axis
 from gui.plots.trend_plot import value_range
 from gui.theme import colours, translucent

@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from engine.domain.alarms import AlarmKind
-from engine.domain.style import RADIUS
+from engine.domain.display.style import RADIUS
+from engine.domain.watching.alarms import AlarmKind
 from engine.workflows.overview.statuses import WatchStatus
 from gui.alarms.symbols import draw_symbol
 from gui.overview.sparkline import draw_sparkline

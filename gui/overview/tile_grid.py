@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QWidget
 
+from engine.domain.display.style import GAP
 from engine.domain.language import tr
-from engine.domain.style import GAP
 from engine.workflows.overview.statuses import WatchStatus
 from gui.overview.tile import Tile, tile_height
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.workflows.overview.statuses import WatchStatus
 from engine.workflows.overview.track_records import ForecastRecord, backtest_for_record, forecast_record
 from gui.session import PlantSession

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
-from engine.domain.style import GAP, RADIUS, SYMBOLS, VARIANTS
+from engine.domain.display.style import GAP, RADIUS, SYMBOLS, VARIANTS
 from engine.workflows.permits.standings import Standing
 from gui.theme import colours, translucent
 from gui.widgets.basics import STRETCH, column, set_optional_text, set_variant

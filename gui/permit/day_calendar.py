@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from engine.alarms.wording.periods import WEEKDAYS, month_name
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.numbers import format_number
+from engine.domain.display.style import SYMBOLS
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Statistic
-from engine.domain.numbers import format_number
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Calendar, Statistic
 from engine.reports.cells import digits_to_tell
 from engine.workflows.permits.history import CalendarDay, LimitHistory
 from gui.theme import colours, font, translucent

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QStyleOptionViewItem
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import amount
 from engine.alarms.wording.periods import describe_figure, describe_period, describe_verdict, period_name
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
-from engine.domain.limits import Statistic
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Statistic
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.workflows.permits.history import CalendarDay, LimitHistory, limit_history
 from engine.workflows.permits.standings import Standing

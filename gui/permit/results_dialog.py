@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import amount
 from engine.domain.language import tr
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
 from engine.permits.figures import PeriodFigure
 from engine.workflows.permits.compliance import LimitRecord, period_results
 from gui.session import PlantSession

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.permits.standings import Standing, standings, summarise_standings
 from gui.alarms.limits.standard_dialog import StandardDialog

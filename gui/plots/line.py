@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPen
 
-from engine.domain.envelope import Envelope
+from engine.domain.display.envelope import Envelope
 
 # The most points that are drawn, dotted, drawn bold, antialiased and marked. All are judgements: a few points for each
 # pixel of width, and costly drawing only while points are few. The plots benchmark measures the frame rate.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 
-from engine.domain.envelope import wall_seconds
+from engine.domain.display.envelope import wall_seconds
 from engine.domain.language import tr
 
 _DAY = 86_400

@@ -12,9 +12,9 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from engine.domain.clock import format_time
+from engine.domain.display.trends import Trend
 from engine.domain.language import tr
-from engine.domain.notes import Note
-from engine.domain.trends import Trend
+from engine.domain.logbook.notes import Note
 from engine.reports.trend_sheet import trend_sheet
 from gui.plots.forecast_band import ForecastBand
 from gui.plots.line import DownsampledLine

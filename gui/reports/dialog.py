@@ -12,9 +12,9 @@ from engine.alarms.wording.limits import describe_limit
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.reports.periods import ReportPeriod, Shifts
 from engine.workflows.data.watches import list_tags
 from engine.workflows.reports import saving

@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from engine.domain.display.trends import TrendGroup
 from engine.domain.language import tr
-from engine.domain.trends import TrendGroup
 from engine.service.events import Change
 from engine.workflows.trends.groups import LONGEST_NAME, remove_group, save_group
 from gui.dialogs.saving import FormDialog

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from engine.domain.display.trends import Trend
 from engine.domain.language import tr
-from engine.domain.trends import Trend
 from engine.reports.trend_sheet import trend_sheet
 from gui.plots.trend.key import TrendKey
 from gui.plots.trend_plot import PlacedTrend, TrendPlot

@@ -7,9 +7,9 @@ import pandas as pd
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine.domain.display.trends import Earlier, MeanPeriod, Trend, TrendGroup
 from engine.domain.language import tr, translatable
-from engine.domain.tags import Tag
-from engine.domain.trends import Earlier, MeanPeriod, Trend, TrendGroup
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.data.watches import list_tags
 from engine.workflows.overview.order import watched_in_order

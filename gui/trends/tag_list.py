@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.elided_label import plain_tip
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.domain.style import GAP, PADDING
+from engine.domain.display.style import GAP, PADDING
 from gui.widgets.elided_label import ElidedLabel
 
 _WINDOW_FRAME = QSize(4, 34)  # about what Windows adds for the border and the title bar

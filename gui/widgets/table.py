@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QTableView
 
 from engine.domain.clock import format_time
-from engine.domain.numbers import format_number
+from engine.domain.display.numbers import format_number
 from engine.reports.writers.sheets import Sheet
 from gui.widgets.elided_label import plain_tip
 from gui.widgets.table_export import TableExport

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 
 
 class TagPicker(QComboBox):

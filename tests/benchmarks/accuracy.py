@@ -20,9 +20,9 @@ import pandas as pd
 
 from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask, Side, Threshold
-from engine.domain.grid import Counted, Grid
+from engine.domain.measurements.grid import Counted, Grid
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.backtests import batch_table, replay
 from engine.forecasting.evaluation.scores import SimpleRule, score
 from engine.forecasting.features import series

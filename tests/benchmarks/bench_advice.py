@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.tags import TAGS
 from engine.workflows.advice.precedents import like_the_present
 from engine.workflows.advice.what_if import Planner

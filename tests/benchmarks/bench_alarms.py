@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 
 from engine.alarms.profiles import standard_limits
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
+from engine.domain.measurements.readings import make_readings
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import alarm_history
 from engine.workflows.alarms.limits import set_limit

@@ -17,8 +17,8 @@ import psutil
 
 import main
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Level, Limit
 from engine.runtime.home import HOME_VARIABLE
 from engine.service.plant_service import PlantService
 from engine.workflows.alarms.limits import set_limit

@@ -5,9 +5,9 @@ from statistics import median
 import pandas as pd
 
 from engine.domain.forecasts import ModelChoice, Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.service.events import Change
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.watches import list_tags, save_watch

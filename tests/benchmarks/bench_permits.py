@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit
+from engine.domain.measurements.readings import make_readings
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
+from engine.domain.watching.limits import Calendar, Level, Limit
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.limits import remove_limit, set_limit
 from engine.workflows.data.tags import create_tag

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from engine.domain.envelope import Envelope
-from engine.domain.tags import Tag
-from engine.domain.trends import Trend
+from engine.domain.display.envelope import Envelope
+from engine.domain.display.trends import Trend
+from engine.domain.measurements.tags import Tag
 from gui.app import make_application
 from gui.plots.trend_plot import TrendPlot
 from gui.theme import apply_theme

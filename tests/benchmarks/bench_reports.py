@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Calendar, Level, Limit
 from engine.reports.periods import NamedPeriod
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.limits import set_limit

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.selection.consensus import select
 from engine.selection.features import level_dataset

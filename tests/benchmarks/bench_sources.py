@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from engine.domain.alarms import Cause
 from engine.domain.forecasts import Side
 from engine.domain.imports import Source
-from engine.domain.limits import Level, Limit
 from engine.domain.links import LinkKind, Node
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause
+from engine.domain.watching.limits import Level, Limit
 from engine.plant.imports import begin_import
 from engine.plant.polls import pack_polls
 from engine.runtime.home import HOME_VARIABLE

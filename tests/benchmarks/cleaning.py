@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from engine.domain.flags import flag_title
+from engine.domain.measurements.flags import flag_title
 from engine.domain.progress import Progress
 from engine.workflows.data.quality import review_plant
 from engine.workflows.ingest.importing import ImportOptions, import_files

@@ -11,7 +11,7 @@ import pandas as pd
 
 from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.forecasting.soft_sensor.replay import replay_estimates

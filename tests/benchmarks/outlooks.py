@@ -17,8 +17,8 @@ import pandas as pd
 
 from engine.alarms.warnings import warning_of_period
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, Statistic
-from engine.domain.readings import make_readings
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import Calendar, Level, Limit, Statistic
 from engine.permits.evidence import evidence_of
 from engine.permits.figures import PeriodFigure, period_figures
 from engine.permits.means import short_means

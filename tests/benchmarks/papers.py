@@ -16,7 +16,7 @@ import pandas as pd
 
 from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.scores import Score, SimpleRule
 from engine.forecasting.features.recipes import choice_named, describe_departures

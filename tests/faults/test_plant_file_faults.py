@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Event
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Event
+from engine.domain.watching.limits import Level, Limit
 from engine.plant import schema
 from engine.plant.readings import load_readings
 from engine.workflows.alarms.checks import evaluate_alarms

@@ -10,7 +10,7 @@ import pandas as pd
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.workflows.alarms.handling import acknowledge, open_alarms
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.ingest.history import list_imports

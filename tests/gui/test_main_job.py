@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind
 from engine.workflows.alarms.handling import alarm_history
 from engine.workflows.alarms.limits import stop_watching
 from engine.workflows.data.watches import list_watches

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox
 
 from engine.alarms.profiles import standard_limits
-from engine.domain.alarms import Event
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Event
 from engine.runtime.failures import describe_failure
 from engine.runtime.home import load_preferences, log_file, start_logging
 from engine.workflows.alarms.checks import evaluate_alarms

@@ -7,10 +7,10 @@ import pandas as pd
 
 from engine.cleaning.flags import has_flag
 from engine.cleaning.times import DAY, HOUR, SECOND, microseconds
-from engine.domain.alarms import Cause, Condition
-from engine.domain.flags import FLAT_LINE, JUMPS, Flag
-from engine.domain.limits import Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import FLAT_LINE, JUMPS, Flag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Cause, Condition
+from engine.domain.watching.limits import Limit
 from engine.permits.assessment import assess
 from engine.permits.evidence import Evidence
 from engine.permits.figures import Verdict

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.domain.alarms import Cause, Condition
+from engine.domain.watching.alarms import Cause, Condition
 
 _TOGETHER = pd.Timedelta(hours=1)  # a judgement: faults that begin this close have one cause
 _NAMES_SHOWN = 6

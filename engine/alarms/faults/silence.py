@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.alarms.reconciling import CLOCK_TOLERANCE
-from engine.domain.alarms import Cause, Condition
+from engine.domain.watching.alarms import Cause, Condition
 
 FIRST_GAP = pd.Timedelta(days=1)
 """The time between deliveries that is assumed until they show a rhythm, and the least for those made by hand."""

@@ -7,13 +7,13 @@ from engine.alarms.wording.names import amount, digits_apart, name_of
 from engine.alarms.wording.outlooks import period_warning_sentences
 from engine.alarms.wording.periods import figure_name, period_name
 from engine.alarms.wording.tags import describe_edit
-from engine.domain.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition, JournalEntry
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Basis, Limit, class_name, outward, worse_than
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.watching.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition, JournalEntry
+from engine.domain.watching.limits import Basis, Limit, class_name, outward, worse_than
 from engine.permits.periods import period_of
 
 _BREACHES = {

@@ -13,9 +13,9 @@ from engine.alarms.wording.periods import BOUNDS, WEEKDAYS, describe_non_detects
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration, format_duration
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Basis, Calendar, Limit, Statistic
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Basis, Calendar, Limit, Statistic
 
 _FIGURES = {
     Statistic.MEAN: translatable("{bound} as a mean over {period}"),

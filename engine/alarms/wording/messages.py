@@ -8,12 +8,12 @@ import pandas as pd
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording.alarms import describe_particulars, describe_with_note
 from engine.alarms.wording.names import describe_state, name_of
-from engine.domain.alarms import Alarm, AlarmKind, Status
 from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Priority
-from engine.domain.messages import Message, Outbox, Recipient
+from engine.domain.watching.alarms import Alarm, AlarmKind, Status
+from engine.domain.watching.limits import Priority
+from engine.domain.watching.messages import Message, Outbox, Recipient
 
 _USUAL_ADVICE = {
     AlarmKind.MEASURED: translatable("Check the process and the instrument, then acknowledge the alarm in Clearwell."),

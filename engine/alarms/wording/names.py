@@ -1,8 +1,8 @@
 """What kinds, states and events are called, and how an amount is written."""
 
-from engine.domain.alarms import Alarm, AlarmKind, Event, State, Status
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Priority
+from engine.domain.watching.alarms import Alarm, AlarmKind, Event, State, Status
+from engine.domain.watching.limits import Priority
 from engine.permits.figures import Verdict
 
 _KINDS = {

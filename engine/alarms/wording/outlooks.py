@@ -7,14 +7,14 @@ import pandas as pd
 
 from engine.alarms.wording.names import amount
 from engine.alarms.wording.periods import BOUNDS, figure_name, period_name
-from engine.domain.alarms import Condition
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_chance, format_number, format_together, format_value
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Limit, Statistic
-from engine.domain.numbers import format_chance, format_number, format_together, format_value
-from engine.domain.outlooks import PeriodOutlook
+from engine.domain.watching.alarms import Condition
+from engine.domain.watching.limits import Limit, Statistic
+from engine.domain.watching.outlooks import PeriodOutlook
 
 _DIGITS = 3  # as `format_number` shows
 _WORTH_A_MENTION = 0.1  # from this chance on, by judgement, it matters more than what the rest must average

@@ -11,7 +11,7 @@ from engine.domain.clock import format_time
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Averaging, Calendar, Limit, NonDetects, Season, Statistic
+from engine.domain.watching.limits import Averaging, Calendar, Limit, NonDetects, Season, Statistic
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.means import zero_in_geomean
 from engine.permits.periods import DAY, INSTANT

@@ -7,15 +7,15 @@ import pandas as pd
 
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import amount, digits_apart
-from engine.domain.alarms import Alarm, Cause
 from engine.domain.clock import format_time
-from engine.domain.flags import DOUBTFUL, flag_title
+from engine.domain.display.numbers import format_number
 from engine.domain.forecasts import Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Basis, outward
-from engine.domain.numbers import format_number
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import DOUBTFUL, flag_title
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Alarm, Cause
+from engine.domain.watching.limits import Basis, outward
 
 _PRESENT = pd.Timedelta(hours=2)  # a judgement: an older reading is given with its time, and not as how things are
 _BEYOND = {

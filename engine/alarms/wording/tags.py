@@ -2,8 +2,8 @@
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
+from engine.domain.measurements.tags import PLACES, Tag
 from engine.domain.quantities.tag_units import stated_unit
-from engine.domain.tags import PLACES, Tag
 
 
 def describe_edit(before: Tag, after: Tag) -> str:

@@ -13,8 +13,8 @@ import numpy as np
 from engine.cleaning.derived.arithmetic import Bounded, calculate
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Formula, Tag
 from engine.domain.quantities.tag_units import unit_of
-from engine.domain.tags import Formula, Tag
 
 MOST_TERMS = 200  # numbers, tags and signs; far more than anyone types, and few enough to walk by recursion
 FUNCTIONS: dict[str, np.ufunc] = {

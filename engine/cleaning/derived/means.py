@@ -7,7 +7,7 @@ from engine.cleaning.flags import has_flag
 from engine.cleaning.spacing import ENOUGH_COVERAGE
 from engine.cleaning.times import microseconds
 from engine.domain.clock import MIDNIGHT, date_of_day, day_after, start_of_day
-from engine.domain.flags import DOUBTFUL, FLAT_LINE, JUMPS, Flag
+from engine.domain.measurements.flags import DOUBTFUL, FLAT_LINE, JUMPS, Flag
 
 NUMBERS = ("value", "at_least", "at_most")
 

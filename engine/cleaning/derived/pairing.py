@@ -13,8 +13,8 @@ from engine.cleaning.derived.means import daily_means, days_of, means_between
 from engine.cleaning.flags import believe_samples, usable_values, value_bounds
 from engine.cleaning.spacing import find_samples, spacing_of, with_samples_marked
 from engine.cleaning.times import HOUR, microseconds
-from engine.domain.flags import JUMPS, Flag
-from engine.domain.readings import Qualifier, stated_times
+from engine.domain.measurements.flags import JUMPS, Flag
+from engine.domain.measurements.readings import Qualifier, stated_times
 
 SAME_SAMPLE = HOUR  # a judgement: parts read closer together than this describe the same water
 _COLUMNS = ["time", "value", "at_least", "at_most", "open_ended", "flags", "quality", "date_only", "is_sample"]

@@ -11,11 +11,11 @@ from engine.cleaning.derived.formulas import evaluate_formula
 from engine.cleaning.derived.means import NUMBERS
 from engine.cleaning.derived.pairing import pair_by_time, pair_with_flow
 from engine.cleaning.derived.units import as_entered
-from engine.domain.flags import Flag
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import Qualifier, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.flows import load_factor
 from engine.domain.quantities.tag_units import unit_of
-from engine.domain.readings import Qualifier, make_readings
-from engine.domain.tags import Tag
 
 _DECIMALS = 12  # results are rounded, so that 0.1 + 1.1 + 0.3 complies with a limit of 1.5
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.flows import cubic_metres_per_day
 from engine.domain.quantities.species import element_of
 from engine.domain.quantities.tag_units import FullUnit, stated_unit, unit_of
 from engine.domain.quantities.units import can_convert
-from engine.domain.tags import Tag
 
 
 def unit_of_whole(whole: Tag, parts: Sequence[Tag]) -> FullUnit:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from engine.cleaning.derived.formulas import write_formula
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.flows import load_factor
 from engine.domain.quantities.tag_units import FullUnit, unit_of
-from engine.domain.tags import Tag
 
 
 def describe_derivation(tag: Tag, tags: Mapping[int, Tag]) -> str:

@@ -5,10 +5,10 @@ import pandas as pd
 
 from engine.cleaning.flags import has_flag
 from engine.cleaning.times import HOUR, microseconds
-from engine.domain.flags import FAULTS, Flag
+from engine.domain.measurements.flags import FAULTS, Flag
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import parameter_of, unit_of
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Tag
 
 _PARTS = {
     "TN": {"NH3N", "NO3N", "NO2N", "NOxN", "TKN", "TDN"},

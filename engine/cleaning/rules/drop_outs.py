@@ -8,9 +8,9 @@ import pandas as pd
 
 from engine.cleaning.physical_ranges import physical_range
 from engine.cleaning.times import LONGEST_EPISODE, MEMORY, MINUTE, microseconds, preceding
-from engine.domain.flags import Flag
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Tag
 
 # These three are judgements.
 _READINGS_COMPARED = 6  # a fall is abrupt if these readings before it were all far from zero

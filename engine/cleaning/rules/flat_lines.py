@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.cleaning.physical_ranges import PhysicalRange
 from engine.cleaning.times import DAY, HOUR, LONGEST_EPISODE, LONGEST_PAUSE, MEMORY
-from engine.domain.flags import Flag
+from engine.domain.measurements.flags import Flag
 
 # All are judgements. docs/data.md lists what they flag in the public data sets.
 _FEWEST_READINGS = 8  # a flat line has this many readings and lasts `_SHORTEST`

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.cleaning.times import LONGEST_EPISODE, MEMORY, preceding
-from engine.domain.flags import Flag
+from engine.domain.measurements.flags import Flag
 
 _CHANGES_COMPARED = 32  # the usual change is the third largest of these; a judgement that forgives two earlier glitches
 _TIMES_USUAL = 8  # a judgement, set high so that a storm's ordinary rise is not flagged

@@ -7,8 +7,8 @@ from pathlib import Path
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import describe_state
 from engine.cli.shared.output import progress_bar
-from engine.domain.alarms import Alarm
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm
 from engine.service.caller import current_caller
 from engine.service.plant_service import PlantService
 from engine.workflows.alarms.checks import evaluate_alarms

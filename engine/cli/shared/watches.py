@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.domain.durations import parse_duration
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.features.recipes import choice_named, choice_title
 from engine.workflows.data.watches import find_tag, watch_of
 from engine.workflows.forecasts.models import describe_change, put_in_service

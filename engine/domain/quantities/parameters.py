@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
+from engine.domain.measurements.tags import Place
 from engine.domain.quantities.species import split_species, without_species
 from engine.domain.quantities.units import can_convert, tidy_unit
-from engine.domain.tags import Place
 from engine.domain.vocabulary import alphanumeric, phrase_pattern, resource, words_of
 
 

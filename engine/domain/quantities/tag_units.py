@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.parameters import element_measured, recognise_parameter
 from engine.domain.quantities.species import is_by_mass, is_ion, mass_ratio, species_in_name, split_species
 from engine.domain.quantities.units import Values, can_convert, convert, plain_unit
-from engine.domain.tags import Tag
 
 
 @dataclass(frozen=True)

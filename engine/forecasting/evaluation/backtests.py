@@ -8,8 +8,8 @@ import pandas as pd
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, Threshold
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features.hindsight import hindsight_segments
 from engine.forecasting.forecaster import ForecastBatch, TrainedForecaster, forecast_batch, times_ahead

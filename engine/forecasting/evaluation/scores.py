@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.uncertainty.intervals import MISS_RATE
 
 ENOUGH_TO_JUDGE = 30  # a score on fewer readings claims nothing; the usual rule of thumb for trusting a mean

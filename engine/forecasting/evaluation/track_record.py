@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from engine.domain.display.numbers import format_percent, format_value
 from engine.domain.durations import describe_duration
-from engine.domain.grid import Grid
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent, format_value
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.evaluation import scores
 from engine.forecasting.evaluation.scores import CLEAR_GAIN, ENOUGH_TO_JUDGE, Score, Scorecard, SimpleRule
 

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.pretrained.network import PretrainedForecast
 from engine.models.protocol import Array, Examples, Inputs

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features.glitches import MEMORY, Glitch, find_glitches, first_suspect
 from engine.models.protocol import Array
 

@@ -13,8 +13,8 @@ import pandas as pd
 from engine.cleaning import preprocessing
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import Features, Sources

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features import series
 from engine.models.protocol import Array
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import BreachRisk, Forecast, Threshold
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.attribution import explain
 from engine.forecasting.evaluation.scores import FEWEST_IN_MEDIAN, SimpleRule

@@ -14,8 +14,8 @@ import pandas as pd
 
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import CALENDAR, Column, FeatureBuilder, Features, assemble

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.scores import FEWEST_IN_MEDIAN, Score, score_of
 from engine.forecasting.soft_sensor.estimator import estimate_table

@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.evaluation.scores import SimpleRule

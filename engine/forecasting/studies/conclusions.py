@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from engine.domain.display.numbers import format_percent, format_value
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent, format_value
 from engine.forecasting.evaluation.scores import CLEAR_GAIN, Score
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
-from engine.domain.grid import Grid
 from engine.domain.language import tr, translatable
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features.recipes import LONGEST_WINDOW, choice_named, describe_choice
 from engine.forecasting.training.searches import with_settings
 from engine.models.registry import AUTO, window_rows

@@ -9,8 +9,8 @@ import pandas as pd
 
 from engine.domain.durations import format_duration
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.grid import Grid
 from engine.domain.language import tr, translatable
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
 from engine.forecasting.evaluation.scores import ErrorMetrics, Score, Scorecard, SimpleRule, score, with_outcomes

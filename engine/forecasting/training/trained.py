@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.ensemble import Ensemble
 from engine.forecasting.features import hindsight, series
 from engine.forecasting.features.builder import FeatureBuilder, Features

@@ -7,8 +7,8 @@ import numpy as np
 from engine.domain.durations import describe_duration
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import FeatureBuilder

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import Features
 from engine.forecasting.features.default import latest_values

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.domain.forecasts import Side, Threshold
-from engine.domain.grid import Grid
-from engine.domain.limits import outward
+from engine.domain.measurements.grid import Grid
+from engine.domain.watching.limits import outward
 from engine.forecasting.features import series
 from engine.forecasting.forecaster import ForecastBatch, times_ahead
 from engine.forecasting.uncertainty.intervals import Calibration

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from engine.domain.measurements.readings import Qualifier, Quality
 from engine.domain.quantities.parameters import ValueTraits, value_traits
-from engine.domain.readings import Qualifier, Quality
 from engine.domain.vocabulary import resource
 
 NO_READING = int(max(Quality)) + 1

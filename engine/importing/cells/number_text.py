@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.domain.measurements.readings import Qualifier, Quality
 from engine.domain.quantities.species import split_species
 from engine.domain.quantities.units import split_unit
-from engine.domain.readings import Qualifier, Quality
 from engine.domain.vocabulary import is_word
 from engine.importing.cells.shapes import Shape, Shapes
 

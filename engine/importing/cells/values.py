@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
 from engine.importing.cells.sheet import Column
 
 

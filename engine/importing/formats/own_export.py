@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.domain.readings import DATE_ONLY_COLUMN, DATE_ONLY_MARK, EXPORT_COLUMNS
+from engine.domain.measurements.readings import DATE_ONLY_COLUMN, DATE_ONLY_MARK, EXPORT_COLUMNS
 from engine.importing.cells.sheet import Column, Sheet
 from engine.importing.cells.texts import Texts
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.domain.measurements.readings import Qualifier
 from engine.domain.quantities.tag_units import FullUnit
 from engine.domain.quantities.units import tidy_unit
-from engine.domain.readings import Qualifier
 from engine.importing.answers import Answers, bad_answer
 from engine.importing.cells.sheet import Column
 from engine.importing.cells.values import read_results

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.readings import Qualifier, Quality
 from engine.domain.quantities.parameters import recognise_parameter
 from engine.domain.quantities.units import split_unit
-from engine.domain.readings import Qualifier, Quality
 from engine.importing import size_limits
 from engine.importing.answers import Answers
 from engine.importing.cells.gap_codes import NO_READING, judge_gap_codes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.domain.language import tr
-from engine.domain.readings import Qualifier, Quality
+from engine.domain.measurements.readings import Qualifier, Quality
 from engine.domain.vocabulary import CHINESE, alphanumeric, folded, is_word, resource, words_of
 from engine.importing.answers import Answers
 from engine.importing.cells.sheet import describe_cell

@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.domain.errors import NeedsAnswerError, Question
 from engine.domain.language import tr
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
 from engine.domain.vocabulary import folded, is_word, resource
 from engine.importing.answers import Answers
 from engine.importing.cells.calendar_words import is_month, is_weekday

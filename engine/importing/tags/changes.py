@@ -9,8 +9,8 @@ import pandas as pd
 from engine.domain.clock import format_time
 from engine.domain.errors import Question
 from engine.domain.language import tr
-from engine.domain.readings import stated_times
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import stated_times
+from engine.domain.measurements.tags import Tag
 from engine.importing.tags.comparing import Comparison
 
 CHANGED = "changed"

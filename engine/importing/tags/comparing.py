@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.domain.readings import SAMPLES_PER_TIME, in_microseconds, split_times
+from engine.domain.measurements.readings import SAMPLES_PER_TIME, in_microseconds, split_times
 from engine.importing.cells.gap_codes import may_be_gap_code
 from engine.importing.tags.series import same_values
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.parameters import recognise_place
 from engine.domain.quantities.tag_units import new_tag
 from engine.domain.quantities.units import tidy_unit
-from engine.domain.tags import Tag
 from engine.domain.vocabulary import tidy_text
 from engine.importing.answers import Answers
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.language import tr
-from engine.domain.readings import SAMPLES_PER_TIME, Quality, split_times
+from engine.domain.measurements.readings import SAMPLES_PER_TIME, Quality, split_times
 from engine.importing.answers import Answers
 from engine.importing.rows.skips import SkipReason
 from engine.importing.tags.naming import NamedSeries

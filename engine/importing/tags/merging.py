@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import as_stored, continues
-from engine.domain.tags import Tag
 from engine.domain.vocabulary import folded
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.parameters import place_word, recognise_parameter, recognise_place, without_place
 from engine.domain.quantities.tag_units import new_tag
 from engine.domain.quantities.units import can_convert, plain_unit, split_unit
-from engine.domain.tags import Place, Tag
 from engine.domain.vocabulary import folded
 from engine.importing.layout.titles import Title, without_period
 from engine.importing.rows.skips import SkippedRows

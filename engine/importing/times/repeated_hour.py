@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pandas as pd
 
-from engine.domain.readings import in_microseconds
+from engine.domain.measurements.readings import in_microseconds
 from engine.importing.cells.time_text import SECOND
 from engine.importing.tags.comparing import Comparison, compare
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Calendar, Limit, Statistic, outward
-from engine.domain.outlooks import PeriodOutlook
 from engine.domain.quantities.rates import amount_per_day
+from engine.domain.watching.limits import Calendar, Limit, Statistic, outward
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.permits.failures import allowed_failures, worst_not_allowed
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.means import DECIMALS, zero_in_geomean

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.cleaning.times import microseconds
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Limit
+from engine.domain.watching.limits import Limit
 from engine.permits.outlook.simulation import FEWEST_VALUES, PATHS, simulate
 from engine.permits.periods import DAY, INSTANT, AveragingPeriod
 

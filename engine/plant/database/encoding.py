@@ -11,7 +11,7 @@ import cattrs
 import numpy as np
 import pandas as pd
 
-from engine.domain.limits import Averaging, Calendar
+from engine.domain.watching.limits import Averaging, Calendar
 
 T = TypeVar("T")
 

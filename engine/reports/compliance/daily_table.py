@@ -8,12 +8,12 @@ import pandas as pd
 
 from engine.alarms.wording.periods import describe_span
 from engine.cleaning.spacing import ENOUGH_COVERAGE
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.numbers import format_number
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Statistic, outward
-from engine.domain.numbers import format_number
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Calendar, Statistic, outward
 from engine.permits.periods import DAY, INSTANT
 from engine.reports.cells import digits_to_tell
 from engine.reports.compliance.data import ComplianceData, LimitReport

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.domain.alarms import Alarm, JournalEntry
-from engine.domain.flags import Exclusion
-from engine.domain.limits import Calendar, Limit, outward
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Alarm, JournalEntry
+from engine.domain.watching.limits import Calendar, Limit, outward
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.periods import DAY, days_of
 from engine.reports.notes import ReportedNote

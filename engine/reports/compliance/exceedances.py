@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from engine.alarms.wording.periods import period_name
-from engine.domain.alarms import Alarm
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_value
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Statistic, outward
-from engine.domain.numbers import format_value
-from engine.domain.readings import Qualifier
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.watching.alarms import Alarm
+from engine.domain.watching.limits import Calendar, Statistic, outward
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.periods import DAY
 from engine.reports.cells import digits_to_tell, figure_cell

@@ -9,8 +9,8 @@ from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import amount
 from engine.alarms.wording.periods import describe_period, figure_name, period_name
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, LimitLine, Statistic
 from engine.domain.quantities.rates import amount_per_day
+from engine.domain.watching.limits import Calendar, LimitLine, Statistic
 from engine.permits.figures import PeriodFigure
 from engine.permits.periods import DAY, period_of
 from engine.reports.cells import figure_cell, period_verdict

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from engine.alarms.wording.limits import describe_requirement
 from engine.alarms.wording.periods import figure_name, period_name
-from engine.domain.alarms import AlarmKind
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Statistic
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Calendar, Statistic
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.reports.cells import figure_cell, kind_of, verdict_cell
 from engine.reports.compliance.data import ComplianceData, LimitReport

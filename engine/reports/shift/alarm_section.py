@@ -8,10 +8,10 @@ from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import describe_state, name_of
 from engine.alarms.wording.outlooks import describe_course
 from engine.alarms.wording.periods import figure_name, period_name
-from engine.domain.alarms import Alarm, AlarmKind, JournalEntry, Status
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_chance
 from engine.domain.language import tr
-from engine.domain.numbers import format_chance
+from engine.domain.watching.alarms import Alarm, AlarmKind, JournalEntry, Status
 from engine.reports.document import Banner, Block, Cell, MarkedCell, ReportColumn, ReportTable
 from engine.reports.shift.data import ReportData
 from engine.reports.wording import describe_handling, list_names

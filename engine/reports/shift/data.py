@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.status import LimitStatus
-from engine.domain.alarms import Alarm, JournalEntry
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Limit
-from engine.domain.outlooks import PeriodOutlook
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Alarm, JournalEntry
+from engine.domain.watching.limits import Limit
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.permits.figures import PeriodFigure
 from engine.reports.notes import ReportedNote
 from engine.reports.periods import ReportPeriod

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.flags import has_flag
-from engine.domain.envelope import Envelope, gap_threshold
-from engine.domain.flags import JUMPS
-from engine.domain.limits import ClassBand, ClassScale, Limit
+from engine.domain.display.envelope import Envelope, gap_threshold
+from engine.domain.measurements.flags import JUMPS
+from engine.domain.watching.limits import ClassBand, ClassScale, Limit
 from engine.permits.assessment import weights_for
 from engine.permits.evidence import Evidence
 from engine.permits.weighting import mean_between

@@ -8,11 +8,11 @@ import pandas as pd
 from engine.alarms.wording.limits import describe_limit, describe_requirement
 from engine.alarms.wording.periods import period_name
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_value
 from engine.domain.language import tr
-from engine.domain.limits import ClassBand, LimitLine
-from engine.domain.numbers import format_value
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import ClassBand, LimitLine
 from engine.explanation.waterfall import waterfall
 from engine.permits.figures import PeriodFigure
 from engine.reports.cells import figure_cell, period_verdict

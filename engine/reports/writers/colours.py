@@ -1,7 +1,7 @@
 """Gives the light theme's colours as the PDF and Excel writers take them, without the leading "#"."""
 
-from engine.domain.alarms import AlarmKind
-from engine.domain.style import LIGHT
+from engine.domain.display.style import LIGHT
+from engine.domain.watching.alarms import AlarmKind
 
 INK = LIGHT.text[1:]
 MUTED = LIGHT.muted[1:]

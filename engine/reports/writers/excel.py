@@ -17,11 +17,11 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.numbers import format_number
+from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
 from engine.domain.progress import Progress
-from engine.domain.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.reports.document import (
     Banner,
     Cell,

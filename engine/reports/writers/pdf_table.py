@@ -14,9 +14,9 @@ from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.clock import format_time
-from engine.domain.numbers import format_number
+from engine.domain.display.numbers import format_number
+from engine.domain.watching.alarms import AlarmKind
 from engine.reports.document import (
     Cell,
     ReportColumn,

@@ -12,8 +12,8 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
-from engine.domain.alarms import AlarmKind
-from engine.domain.style import SYMBOLS
+from engine.domain.display.style import SYMBOLS
+from engine.domain.watching.alarms import AlarmKind
 from engine.reports.writers import colours
 
 FONT = "WenQuanYiMicroHei"

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.domain.imports import LogMark
+from engine.domain.measurements.readings import in_microseconds
 from engine.domain.progress import Progress
-from engine.domain.readings import in_microseconds
 from engine.importing.formats.workbooks import COMPOUND_FILE, ZIP_FILE
 from engine.importing.results import FileReadings
 

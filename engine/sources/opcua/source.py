@@ -17,11 +17,11 @@ from asyncua import Client, ua
 from engine.domain.imports import Source
 from engine.domain.language import tr
 from engine.domain.links import Link, Node
+from engine.domain.measurements.readings import Quality, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
 from engine.domain.quantities.parameters import recognise_place
 from engine.domain.quantities.tag_units import new_tag
-from engine.domain.readings import Quality, make_readings
-from engine.domain.tags import Tag
 from engine.importing.results import FileReadings, TagReadings
 from engine.sources.instants import as_instant, in_plant_time
 from engine.sources.look_back import BEGINNING, LookBack, newest_time

@@ -6,13 +6,13 @@ import pandas as pd
 from engine.advice.comparison import WhatIf
 from engine.advice.levers import Course
 from engine.cleaning.cadence import update_interval
-from engine.domain.alarms import Event
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_number, format_value
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.numbers import format_number, format_value
-from engine.domain.readings import known_from, make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import known_from, make_readings
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.readings import load_readings
 from engine.plant.tags import get_tag
 from engine.workflows.data.flagging import recent_readings

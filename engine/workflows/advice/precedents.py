@@ -12,14 +12,14 @@ from engine.alarms.wording.names import name_of
 from engine.cleaning.physical_ranges import physical_range
 from engine.cleaning.resampling import step_means
 from engine.cleaning.timing import Timing
-from engine.domain.alarms import Alarm, AlarmKind, Cause
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast, InputRole
 from engine.domain.language import tr
-from engine.domain.notes import Note
+from engine.domain.logbook.notes import Note
+from engine.domain.measurements.readings import known_from
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import known_from
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Alarm, AlarmKind, Cause
 from engine.plant import journal
 from engine.plant.forecasts import FORECASTS
 from engine.plant.queries import nth_reading_time

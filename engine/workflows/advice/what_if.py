@@ -6,9 +6,9 @@ from engine.advice.comparison import WhatIf, describe_refusal
 from engine.advice.levers import Course, Lever, with_courses
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.training.trained import MOST_ROWS
 from engine.plant.tags import get_tag
 from engine.workflows.alarms.limits import limit_lines, limits_of

@@ -11,12 +11,12 @@ from engine.alarms.profiles import in_unit_of
 from engine.alarms.reconciling import raise_ended, reconcile_present
 from engine.alarms.states import AlarmChange
 from engine.alarms.status import LimitStatus, TagState, status_of
-from engine.domain.alarms import Alarm, AlarmKind, Cause, Condition, Event
 from engine.domain.errors import CancelledError, PlantFileError
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition, Event
+from engine.domain.watching.limits import Limit
 from engine.plant import deliveries, journal
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.data_faults import DataFaults, is_unheard, silenced_tags

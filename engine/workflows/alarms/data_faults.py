@@ -6,9 +6,9 @@ from pathlib import Path
 from engine.alarms.faults.grouping import group_faults
 from engine.alarms.faults.silence import FIRST_GAP, SourceHistory, source_fault
 from engine.alarms.status import TagState
-from engine.domain.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition
 from engine.domain.imports import HeldFile
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition
 from engine.plant import deliveries, journal
 from engine.plant.imports import HELD_FILES
 from engine.workflows.alarms.evidence import TagEvidence, stored_ids

@@ -15,12 +15,12 @@ from engine.cleaning.derived.units import as_entered
 from engine.cleaning.physical_ranges import physical_range
 from engine.cleaning.times import LONGEST_EPISODE
 from engine.domain.clock import MIDNIGHT
-from engine.domain.flags import Exclusion
 from engine.domain.forecasts import Side
-from engine.domain.limits import Limit
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import unit_of
 from engine.domain.quantities.units import can_convert, convert
-from engine.domain.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.permits.assessment import SAMPLED_TEMPERATURE_HOLDS, with_part_alone
 from engine.permits.evidence import Evidence, evidence_of
 from engine.permits.periods import DAY

@@ -10,9 +10,9 @@ from engine.alarms.states import AlarmChange, with_suppression
 from engine.alarms.status import LimitStatus
 from engine.alarms.wording.alarms import describe_condition, describe_with_note
 from engine.alarms.wording.names import describe_state
-from engine.domain.alarms import Alarm, AlarmKind, Cause, Condition, Event, JournalEntry, Status, Suppression
+from engine.domain.display.trends import AlarmMark
 from engine.domain.language import tr
-from engine.domain.trends import AlarmMark
+from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition, Event, JournalEntry, Status, Suppression
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
 from engine.workflows.alarms.limits import all_limits

@@ -11,14 +11,14 @@ from engine.alarms.previews import LimitPreview, preview
 from engine.alarms.profiles import graded_parameters, in_unit_of
 from engine.alarms.states import AlarmChange
 from engine.alarms.validation import check_limit, is_same_rule, judges_alike, succeeds
-from engine.domain.alarms import Event, JournalEntry
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Threshold
 from engine.domain.language import tr
-from engine.domain.limits import ClassScale, Limit, LimitLine
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.flows import cubic_metres_per_day
 from engine.domain.quantities.tag_units import unit_of
-from engine.domain.tags import Place, Tag
+from engine.domain.watching.alarms import Event, JournalEntry
+from engine.domain.watching.limits import ClassScale, Limit, LimitLine
 from engine.permits.figures import PeriodFigure, figure_at
 from engine.permits.periods import DAY, applies_at, has_lapsed, period_of
 from engine.plant import journal

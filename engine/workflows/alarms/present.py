@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.alarms.wording.standing import LastReading, describe_standing
-from engine.domain.alarms import Alarm, Event
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Alarm, Event
 from engine.plant import journal
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.evidence import TagEvidence

@@ -12,17 +12,17 @@ from engine.alarms.profiles import in_unit_of
 from engine.alarms.replay import Replay, ReplayScore, WarningRule, breaches_as_met
 from engine.alarms.states import CALLS_FOR_ATTENTION
 from engine.alarms.wording.periods import describe_period
-from engine.domain.alarms import AlarmKind, Cause, Condition, JournalEntry
+from engine.domain.display.envelope import Envelope, gap_threshold
+from engine.domain.display.numbers import format_percent, format_value
+from engine.domain.display.trends import AlarmMark, PeriodMeans, Trend
 from engine.domain.durations import describe_duration
-from engine.domain.envelope import Envelope, gap_threshold
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast, Side
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.numbers import format_percent, format_value
+from engine.domain.measurements.readings import known_from
 from engine.domain.progress import Progress
-from engine.domain.readings import known_from
-from engine.domain.trends import AlarmMark, PeriodMeans, Trend
+from engine.domain.watching.alarms import AlarmKind, Cause, Condition, JournalEntry
+from engine.domain.watching.limits import Limit
 from engine.forecasting.evaluation import backtests
 from engine.permits.periods import INSTANT, period_of
 from engine.plant import journal

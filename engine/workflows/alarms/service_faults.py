@@ -1,6 +1,6 @@
 """Faults in Clearwell's own work, such as a message that cannot be sent. The next check sounds or ends each."""
 
-from engine.domain.alarms import Cause, Condition
+from engine.domain.watching.alarms import Cause, Condition
 from engine.plant.records import Records
 from engine.workflows.workspace import Workspace
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.alarms.states import AlarmChange, covers, has_run_out
-from engine.domain.alarms import Alarm, Event, JournalEntry, Suppression, tag_equipment
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Alarm, Event, JournalEntry, Suppression, tag_equipment
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
 from engine.plant.tags import TAGS, get_tag

@@ -11,10 +11,10 @@ from engine.alarms.routine import may_wait, with_routine_readings
 from engine.alarms.states import AlarmChange
 from engine.alarms.status import TagState
 from engine.alarms.validation import judges_alike
-from engine.domain.alarms import Condition
-from engine.domain.flags import Exclusion
-from engine.domain.limits import Calendar, Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Condition
+from engine.domain.watching.limits import Calendar, Limit
 from engine.permits.periods import DAY, INSTANT, period_of
 from engine.plant import deliveries, journal
 from engine.plant.deliveries import ImportMark

@@ -11,9 +11,9 @@ from engine.alarms.faults.silence import LastReading, schedule_of
 from engine.alarms.reconciling import CLOCK_TOLERANCE
 from engine.alarms.routine import routine_range
 from engine.alarms.status import Latest, TagState
-from engine.domain.alarms import Condition
-from engine.domain.limits import Basis, Calendar, Limit
-from engine.domain.readings import known_from
+from engine.domain.measurements.readings import known_from
+from engine.domain.watching.alarms import Condition
+from engine.domain.watching.limits import Basis, Calendar, Limit
 from engine.permits.assessment import assess, lead_in
 from engine.permits.evidence import Evidence
 from engine.permits.figures import figure_at, period_figures

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from engine.alarms.status import TagState
 from engine.alarms.warnings import find_warning, is_current, levels_passed, warning_of_period, with_its_period
-from engine.domain.alarms import Alarm, Cause, Condition
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Limit
+from engine.domain.watching.alarms import Alarm, Cause, Condition
+from engine.domain.watching.limits import Limit
 from engine.plant import journal
 from engine.workflows.forecasts.estimating import Estimator
 from engine.workflows.forecasts.forecasting import Forecaster

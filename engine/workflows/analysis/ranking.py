@@ -9,7 +9,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import InputRole
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.records import Records
 from engine.selection.drivers import Driver, describe_drivers
 from engine.selection.features import LATEST_STEPS, level_dataset

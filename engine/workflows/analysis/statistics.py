@@ -9,12 +9,12 @@ from engine.cleaning.flags import has_flag, usable_values
 from engine.cleaning.preprocessing import Preprocessed, PreprocessingOptions, preprocess
 from engine.cleaning.resampling import step_means
 from engine.cleaning.statistics import PlantStatistics, complete_statistics, describe
-from engine.domain.envelope import Envelope
-from engine.domain.flags import FAULTS, Flag
+from engine.domain.display.envelope import Envelope
+from engine.domain.measurements.flags import FAULTS, Flag
+from engine.domain.measurements.readings import known_from
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import known_from
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.tags import TAGS
 from engine.workflows.data.flagging import Flagger
 from engine.workflows.data.quality import latest_period

@@ -8,11 +8,11 @@ import pandas as pd
 
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.grid import Grid
 from engine.domain.language import tr
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.backtests import default_test_from
 from engine.forecasting.features.recipes import choice_title
 from engine.forecasting.studies import METHODS_VERSION

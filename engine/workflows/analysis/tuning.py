@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from engine.domain.display.numbers import format_number
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
 from engine.domain.progress import Progress, Update
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.features.recipes import describe_departures
 from engine.forecasting.studies.conclusions import describe_test
 from engine.forecasting.studies.plans import StudyKind

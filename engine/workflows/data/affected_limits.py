@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from engine.alarms.wording.limits import describe_limit
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.limits import all_limits
 from engine.workflows.workspace import Workspace

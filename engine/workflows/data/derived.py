@@ -7,14 +7,14 @@ from functools import partial
 from engine.cleaning.derived.formulas import read_formula
 from engine.cleaning.derived.units import unit_of_whole
 from engine.cleaning.derived.wording import describe_derivation
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.parameters import recognise_parameter
 from engine.domain.quantities.species import is_ion, species_in_name
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.quantities.units import tidy_unit
-from engine.domain.tags import Place, Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.tags import TAGS, add_tags, get_tag
 from engine.workflows.alarms.limits import all_limits, stop_watching
 from engine.workflows.data.affected_limits import format_limits, limits_depending_on

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from engine.domain.alarms import Event
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError
-from engine.domain.flags import Exclusion
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.records import next_number
 from engine.plant.tags import TAGS
 from engine.workflows.data.affected_limits import describe_rejudging

@@ -9,9 +9,9 @@ import pandas as pd
 
 from engine.domain.clock import PlantClock
 from engine.domain.language import tr
+from engine.domain.measurements.readings import DATE_ONLY_COLUMN, DATE_ONLY_MARK, EXPORT_COLUMNS, Qualifier, Quality
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import DATE_ONLY_COLUMN, DATE_ONLY_MARK, EXPORT_COLUMNS, Qualifier, Quality
-from engine.domain.tags import Tag
 from engine.plant.queries import has_date_only_results
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS

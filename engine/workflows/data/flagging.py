@@ -14,9 +14,9 @@ from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.rules.drop_outs import NO_ZERO_RUNS, ZeroRuns, communications_faults, find_zero_runs
 from engine.cleaning.times import LOOKBACK, microseconds
 from engine.domain.clock import MIDNIGHT, day_after
-from engine.domain.flags import Exclusion
-from engine.domain.readings import stated_times
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.readings import stated_times
+from engine.domain.measurements.tags import Tag
 from engine.plant.deliveries import typed_times
 from engine.plant.queries import ids_with_zeros, lookalike_ids, nth_reading_time
 from engine.plant.readings import load_readings

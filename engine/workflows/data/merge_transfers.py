@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from engine.alarms.profiles import in_unit_of
-from engine.domain.alarms import Suppression, tag_equipment
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import FullUnit, unit_of
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Suppression, tag_equipment
+from engine.domain.watching.limits import Limit
 from engine.plant.imports import load_coverage
 from engine.plant.journal import LIMITS, SUPPRESSIONS
 from engine.plant.records import Records

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import ConvertedPart, Tag
 from engine.domain.quantities.species import element_of, is_ion, mass_ratio
 from engine.domain.quantities.tag_units import FullUnit, stated_unit, unit_of
-from engine.domain.tags import ConvertedPart, Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.readings import load_readings
 from engine.plant.records import Records
 from engine.plant.tags import TAGS, get_tag

@@ -6,10 +6,10 @@ import pandas as pd
 
 from engine.cleaning.flags import has_flag
 from engine.cleaning.quality import DataQuality, Finding, assess_quality, plant_findings
-from engine.domain.envelope import Envelope, gap_threshold
-from engine.domain.flags import DOUBTFUL, FAULTS, Exclusion
+from engine.domain.display.envelope import Envelope, gap_threshold
+from engine.domain.display.trends import Trend
+from engine.domain.measurements.flags import DOUBTFUL, FAULTS, Exclusion
 from engine.domain.progress import Progress
-from engine.domain.trends import Trend
 from engine.plant.queries import count_readings, nth_reading_time
 from engine.plant.tags import TAGS, get_tag
 from engine.workflows.data.flagging import EXCLUSIONS, Flagger

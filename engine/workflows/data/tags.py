@@ -8,15 +8,15 @@ import pandas as pd
 
 from engine.alarms.profiles import in_unit_of
 from engine.cleaning.derived.units import require_fitting_units
-from engine.domain.alarms import Event
 from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.parameters import recognise_place
 from engine.domain.quantities.species import species_in_name
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
 from engine.domain.quantities.units import plain_unit, split_unit, tidy_unit
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.tags import TAGS, add_tags, get_tag
 from engine.workflows.alarms.limits import all_limits, limits_of
 from engine.workflows.data.affected_limits import format_limits, limits_depending_on

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.plant.journal import LIMITS
 from engine.plant.tags import TAGS, WATCHES, get_tag
 from engine.workflows.workspace import Workspace

@@ -7,10 +7,10 @@ import pandas as pd
 
 from engine.cleaning.timing import Timing
 from engine.domain.forecasts import Forecast, ModelChoice
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.scores import Score
 from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.forecasting.serving import ESTIMATOR, GridExtent

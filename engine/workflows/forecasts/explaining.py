@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.domain.display.numbers import format_value
 from engine.domain.durations import describe_duration, format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Forecast, InputRole
-from engine.domain.grid import Grid
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.explanation.wording import source_name
 from engine.forecasting.attribution import Attribution, attribute
 from engine.forecasting.serving import FORECASTER

@@ -6,9 +6,9 @@ import pandas as pd
 
 from engine.cleaning.timing import Timing
 from engine.domain.forecasts import Forecast, ForecastTask, ModelChoice
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation import backtests
 from engine.forecasting.evaluation.scores import Scorecard, score
 from engine.forecasting.serving import FORECASTER

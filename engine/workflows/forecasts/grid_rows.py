@@ -6,8 +6,8 @@ import pandas as pd
 from engine.cleaning.axis import Axis, align_axis, first_clock_change
 from engine.cleaning.cadence import SAMPLE_COUNT, SAMPLE_SPAN, latest_cadence
 from engine.cleaning.times import microseconds
-from engine.domain.readings import known_from, stated_times
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import known_from, stated_times
+from engine.domain.measurements.tags import Tag
 from engine.plant.queries import nth_reading_time
 from engine.plant.readings import load_readings
 from engine.plant.tags import TAGS

@@ -12,13 +12,13 @@ from engine.cleaning.resampling import step_means, step_observations
 from engine.cleaning.timing import Timing, check_step, choose_timing, estimate_step
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import Threshold
-from engine.domain.grid import Counted, Grid
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.grid import Counted, Grid
+from engine.domain.measurements.readings import known_from
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import known_from
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.limits import Limit
+from engine.domain.watching.watches import Watch
 from engine.permits.assessment import TEMPERATURE_HOLDS
 from engine.permits.means import counted_by_row
 from engine.plant.queries import nth_reading_time

@@ -7,10 +7,10 @@ import pandas as pd
 
 from engine.alarms.wording.names import amount
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_chance, format_percent, format_together
 from engine.domain.forecasts import BreachRisk, Forecast, ModelChoice, Side, Threshold
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Limit, outward
-from engine.domain.numbers import format_chance, format_percent, format_together
+from engine.domain.watching.limits import Limit, outward
 from engine.explanation.wording import clear_direction, direction, main_reason
 from engine.forecasting.evaluation.scores import CLEAR_GAIN
 from engine.models.titles import model_title

@@ -7,9 +7,9 @@ from engine.cleaning.flags import exclusion_flags, flag_readings
 from engine.cleaning.physical_ranges import physical_range
 from engine.cleaning.resampling import step_means, step_revisions
 from engine.cleaning.times import LOOKBACK
-from engine.domain.flags import Flag
-from engine.domain.readings import Quality, known_from
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import Quality, known_from
+from engine.domain.measurements.tags import Tag
 from engine.plant.readings import load_revised
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.workspace import Workspace

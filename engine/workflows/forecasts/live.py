@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.plant.deliveries import ImportMark, import_mark, spans_since
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.evidence import stored_ids

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.domain.alarms import Event
+from engine.domain.display.numbers import format_value
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.alarms import Event
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.scores import Score, SimpleRule
 from engine.forecasting.features.recipes import choice_named, choice_names, choice_title
 from engine.models.registry import MODELS, make_model

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from engine.cleaning.timing import Timing
 from engine.domain.forecasts import Forecast, ForecastTask
-from engine.domain.grid import Grid
+from engine.domain.measurements.grid import Grid
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.forecasting.serving import GridExtent, ModelKind
 from engine.forecasting.training.storage import UnreadableModelError
 from engine.forecasting.training.trained import MOST_ROWS

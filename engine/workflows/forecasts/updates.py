@@ -8,7 +8,7 @@ from engine.domain.errors import CancelledError, ClearwellError, NotEnoughHistor
 from engine.domain.forecasts import Forecast
 from engine.domain.language import from_stored_text, to_stored_text, tr
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.records import Records
 from engine.workflows.data.watches import list_watches
 from engine.workflows.forecasts.estimating import Estimator

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import Import
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Event
 from engine.plant.imports import ANSWERS, load_coverage, load_imports, remove_import
 from engine.plant.logbook import NOTES
 from engine.plant.tags import TAGS, WATCHES

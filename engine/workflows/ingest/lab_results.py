@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.flags import are_impossible
-from engine.domain.alarms import Event
 from engine.domain.clock import PlantClock, format_time
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import TYPED_IN
 from engine.domain.language import tr
+from engine.domain.measurements.readings import SAMPLES_PER_TIME, Qualifier, Quality, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.tag_units import FullUnit, new_tag, unit_of
-from engine.domain.readings import SAMPLES_PER_TIME, Qualifier, Quality, make_readings
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.importing.cells.number_text import read_numbers
 from engine.importing.cells.shapes import Shapes
 from engine.plant.imports import load_coverage

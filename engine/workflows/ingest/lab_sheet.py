@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import LAB_SHEET
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.plant.deliveries import typed_tag_ids
 from engine.plant.imports import load_coverage
 from engine.plant.tags import TAGS, get_tag

@@ -5,8 +5,8 @@ from pathlib import PureWindowsPath
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.importing.sketch import Sketch, sketch_of
 from engine.importing.wording import describe_answers
 from engine.plant.imports import ANSWERS

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from engine.domain.readings import in_microseconds
+from engine.domain.measurements.readings import in_microseconds
 from engine.importing.tags.changes import Arrival
 from engine.importing.tags.comparing import compare
 from engine.importing.times.repeated_hour import keep_second_pass, move_second_pass, repeated_hours

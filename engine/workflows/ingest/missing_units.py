@@ -9,8 +9,8 @@ import pandas as pd
 
 from engine.domain.imports import Source
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.units import can_convert, convert, plain_unit, tidy_unit
-from engine.domain.tags import Tag
 from engine.domain.vocabulary import resource
 from engine.importing.answers import Answers
 from engine.importing.results import TagReadings

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from engine.domain.display.numbers import format_number
 from engine.domain.errors import Question
 from engine.domain.imports import Coverage
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
+from engine.domain.measurements.readings import Quality
 from engine.domain.quantities.parameters import value_traits
-from engine.domain.readings import Quality
 from engine.importing.tags.changes import CHANGED, SAME_PLACE, SEPARATE, Arrival, Provenance
 from engine.plant.file import PlantFile
 from engine.plant.imports import load_coverage

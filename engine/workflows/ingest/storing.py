@@ -10,8 +10,8 @@ import pandas as pd
 
 from engine.domain.errors import NeedsAnswerError, Question
 from engine.domain.imports import HeldFile, Source
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.importing.answers import Answers
 from engine.importing.results import FileReadings, TagReadings
 from engine.importing.tags.changes import CHANGED, SEPARATE, Arrival, Provenance, Resolution, resolve_changes

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.domain.errors import Question
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.importing.rows.skips import Skip
 
 # A note names this many waiting files, which keeps it to about one line.

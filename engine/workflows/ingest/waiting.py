@@ -10,7 +10,7 @@ import pandas as pd
 from engine.domain.errors import ClearwellError
 from engine.domain.imports import FileVersion, HeldFile, HeldReading
 from engine.domain.language import tr
-from engine.domain.readings import stated_times
+from engine.domain.measurements.readings import stated_times
 from engine.importing.tags.series import same_values
 from engine.plant.file import PlantFile
 from engine.plant.imports import DEALT_WITH, HELD_FILES

@@ -6,10 +6,10 @@ import pandas as pd
 
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import describe_state
-from engine.domain.alarms import Suppression
 from engine.domain.clock import format_span, format_time
-from engine.domain.handovers import Handover, Item, Topic
 from engine.domain.language import tr
+from engine.domain.logbook.handovers import Handover, Item, Topic
+from engine.domain.watching.alarms import Suppression
 from engine.plant.logbook import notes_since
 from engine.workflows.alarms.handling import AlarmRecord, alarm_history, open_alarms
 from engine.workflows.alarms.present import with_present_values

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
-from engine.domain.handovers import Handover, Signature
 from engine.domain.language import tr
+from engine.domain.logbook.handovers import Handover, Signature
+from engine.domain.watching.alarms import Event
 from engine.plant.logbook import HANDOVERS, latest_handovers
 from engine.plant.records import next_number
 from engine.workflows.logbook.notes import checked_text

@@ -7,8 +7,8 @@ import pandas as pd
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.notes import Note
-from engine.domain.tags import Tag
+from engine.domain.logbook.notes import Note
+from engine.domain.measurements.tags import Tag
 from engine.plant.logbook import NOTES, notes_between
 from engine.plant.records import next_number
 from engine.plant.tags import TAGS, get_tag

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from engine.alarms.wording.messages import describe_recipient, trial_message
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.messages import Outbox, Recipient
+from engine.domain.watching.alarms import Event
+from engine.domain.watching.messages import Outbox, Recipient
 from engine.plant.records import Records, next_number
 from engine.runtime.consent import Consent
 from engine.runtime.messaging import name_address, send_message

@@ -10,10 +10,10 @@ import pandas as pd
 
 from engine.alarms.outbox import after_sending, collect, daily_is_due, is_due
 from engine.alarms.wording.messages import alarm_message, daily_message
-from engine.domain.alarms import Alarm, Cause
 from engine.domain.errors import CancelledError, ClearwellError, PlantFileError
-from engine.domain.messages import Message, Outbox, Recipient
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Alarm, Cause
+from engine.domain.watching.messages import Message, Outbox, Recipient
 from engine.runtime.messaging import prepare_address, send_message
 from engine.workflows.alarms.handling import limit_statuses, open_alarms, stopped_checks
 from engine.workflows.alarms.service_faults import note_fault

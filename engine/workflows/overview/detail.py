@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from engine.domain.trends import Trend
+from engine.domain.display.trends import Trend
 from engine.workflows.overview.statuses import WatchStatus
 from engine.workflows.permits.standings import Standing, standings
 from engine.workflows.trends.loading import load_trend

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.plant.records import Records
 from engine.workflows.data.watches import list_watches, present_ids
 from engine.workflows.workspace import Workspace

@@ -10,16 +10,16 @@ import pandas as pd
 from engine.alarms.profiles import in_unit_of
 from engine.alarms.reconciling import CLOCK_TOLERANCE
 from engine.alarms.wording.standing import LastReading
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.envelope import Envelope
+from engine.domain.display.trends import Trend
 from engine.domain.durations import describe_duration
-from engine.domain.envelope import Envelope
 from engine.domain.errors import PlantFileError
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.limits import ClassScale
-from engine.domain.tags import Tag
-from engine.domain.trends import Trend
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import ClassScale
+from engine.domain.watching.watches import Watch
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from engine.workflows.alarms.limits import lines_of, scale_of

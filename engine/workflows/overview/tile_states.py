@@ -9,12 +9,12 @@ from engine.alarms.status import LimitStatus, TagState
 from engine.alarms.wording.alarms import describe_condition, fault_name
 from engine.alarms.wording.names import amount, name_of
 from engine.alarms.wording.standing import LastReading, describe_standing
-from engine.domain.alarms import Alarm, AlarmKind, Cause, Condition, State, Status
+from engine.domain.display.numbers import format_number, format_percent
+from engine.domain.display.trends import Trend
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast, Side
 from engine.domain.language import tr
-from engine.domain.numbers import format_number, format_percent
-from engine.domain.trends import Trend
+from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition, State, Status
 from engine.explanation.wording import clear_direction
 
 _SUREST = 0.99  # as in a forecast's headline

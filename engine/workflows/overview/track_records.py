@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from engine.domain.alarms import Alarm, AlarmKind
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.alarms import Alarm, AlarmKind
+from engine.domain.watching.watches import Watch
 from engine.forecasting.evaluation.scores import score
 from engine.forecasting.evaluation.track_record import describe_scores, track_record
 from engine.forecasting.studies.plans import StudyKind

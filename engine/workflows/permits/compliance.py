@@ -9,9 +9,9 @@ from engine.alarms.profiles import in_unit_of
 from engine.alarms.wording.periods import describe_method
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.limits import Basis, Limit
 from engine.permits.figures import PeriodFigure, figures_between
 from engine.permits.periods import DAY, YEARS
 from engine.permits.results import list_results, list_unpaired

@@ -7,7 +7,7 @@ import pandas as pd
 from engine.alarms.checking import LOOK_BACKS, first_affected
 from engine.alarms.validation import is_same_rule
 from engine.cleaning.times import microseconds
-from engine.domain.limits import Calendar, Limit
+from engine.domain.watching.limits import Calendar, Limit
 from engine.permits.assessment import lead_in
 from engine.permits.evidence import Evidence
 from engine.permits.figures import figures_from_days, period_figures

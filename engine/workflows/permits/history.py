@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from engine.domain.limits import Calendar, Limit, outward
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Calendar, Limit, outward
 from engine.permits.assessment import for_single_readings
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.periods import DAY, AveragingPeriod, days_of, in_force

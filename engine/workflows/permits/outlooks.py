@@ -10,8 +10,8 @@ from engine.alarms.profiles import in_unit_of
 from engine.alarms.status import TagState
 from engine.alarms.warnings import is_likely_to_fail
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import Calendar, Limit
-from engine.domain.outlooks import PeriodOutlook
+from engine.domain.watching.limits import Calendar, Limit
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.permits.figures import PeriodFigure, figure_at
 from engine.permits.means import short_means
 from engine.permits.outlook.endings import possible_endings, standing_of, with_endings

@@ -7,9 +7,9 @@ from datetime import date
 from engine.alarms.profiles import Standard, in_unit_of, standards
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.quantities.tag_units import parameter_of, unit_of
-from engine.domain.tags import Place, Tag
+from engine.domain.watching.limits import Limit
 from engine.permits.periods import has_lapsed
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.limits import all_limits, limits_of, set_limits, thermometers

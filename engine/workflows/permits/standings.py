@@ -12,12 +12,12 @@ from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.names import amount
 from engine.alarms.wording.outlooks import describe_outlook, outlook_in_brief
 from engine.alarms.wording.periods import describe_figure, describe_period, describe_verdict, figure_name, period_name
-from engine.domain.alarms import AlarmKind, Condition, Status
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Calendar, Limit, Statistic
-from engine.domain.outlooks import PeriodOutlook
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import AlarmKind, Condition, Status
+from engine.domain.watching.limits import Calendar, Limit, Statistic
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.permits.figures import PeriodFigure, Verdict, figure_at
 from engine.permits.periods import INSTANT, applies_at, period_of
 from engine.plant.journal import open_alarms

@@ -14,10 +14,10 @@ from engine.alarms.profiles import standard_limits
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import current_language, tr
-from engine.domain.limits import Averaging, Basis, Calendar, Level, Limit, Statistic
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.limits import Averaging, Basis, Calendar, Level, Limit, Statistic
+from engine.domain.watching.watches import Watch
 from engine.example.instruments import DISCHARGE_FLOW, INTAKE_DO, INTAKE_TN, POLYMER, RAIN_FORECAST, SOLIDS, Instrument
 from engine.example.logbook import shift_notes
 from engine.example.timeline import Timeline

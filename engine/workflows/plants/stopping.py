@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from engine.domain.alarms import Event
 from engine.domain.errors import PlantFileError
 from engine.domain.language import tr
+from engine.domain.watching.alarms import Event
 from engine.plant import journal
 from engine.workflows.plants.opening import plant_details
 from engine.workflows.signing import journal_change

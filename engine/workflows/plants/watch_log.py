@@ -3,7 +3,7 @@
 import pandas as pd
 
 from engine.alarms.reconciling import raise_ended
-from engine.domain.alarms import Cause, Condition, Event, JournalEntry
+from engine.domain.watching.alarms import Cause, Condition, Event, JournalEntry
 from engine.plant import journal
 from engine.plant.journal import LIMITS
 from engine.plant.records import Records

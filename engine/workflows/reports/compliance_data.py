@@ -7,12 +7,12 @@ from dataclasses import replace
 import pandas as pd
 
 from engine.cleaning.derived.wording import describe_method
-from engine.domain.alarms import Cause
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Basis, Calendar, Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Cause
+from engine.domain.watching.limits import Basis, Calendar, Limit
 from engine.permits.figures import PeriodFigure, Verdict, figure_at, figures_from_days
 from engine.permits.means import DECIMALS
 from engine.permits.periods import DAY, INSTANT, days_of

@@ -13,7 +13,7 @@ import pandas as pd
 from engine.domain.clock import PlantClock
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.readings import stated_times
+from engine.domain.measurements.readings import stated_times
 from engine.reports.writers.sheets import as_text
 from engine.workflows.plants.opening import PLANT_SUFFIX
 from engine.workflows.workspace import Workspace

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.reports.notes import ReportedNote
 from engine.reports.periods import ReportPeriod
 from engine.workflows.data.watches import list_tags

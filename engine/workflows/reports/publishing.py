@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.domain.alarms import AlarmKind, Cause
 from engine.domain.clock import format_time
 from engine.domain.errors import ClearwellError, PlantFileError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind, Cause
 from engine.plant.records import Records
 from engine.reports.status_page import PlantStatus, Row, status_page
 from engine.runtime.consent import Consent

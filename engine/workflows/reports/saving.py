@@ -7,8 +7,8 @@ import pandas as pd
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.plant.queries import nth_reading_time
 from engine.plant.records import Records
 from engine.reports.compliance.composing import compose_compliance

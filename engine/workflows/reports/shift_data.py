@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.permits.figures import PeriodFigure
 from engine.plant.forecasts import FORECASTS
 from engine.plant.queries import nth_reading_time

@@ -16,9 +16,9 @@ import pandas as pd
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import Forecast, ModelChoice, Side
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.example.instruments import INTAKE_TN
 from engine.reports.periods import ReportPeriod
 from engine.runtime.home import log_file

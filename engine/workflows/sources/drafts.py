@@ -13,9 +13,9 @@ from engine.domain.durations import parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr, translatable
 from engine.domain.links import USUAL_INTERVALS, Link, LinkKind, Node
+from engine.domain.measurements.readings import Quality
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import Quality
-from engine.domain.tags import Tag
 from engine.importing.answers import Answers
 from engine.importing.results import FileReadings
 from engine.importing.tags.merging import match_tags

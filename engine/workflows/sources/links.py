@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.domain.alarms import Event
 from engine.domain.durations import describe_duration, format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr, translatable
 from engine.domain.links import USUAL_INTERVALS, Link, LinkKind
+from engine.domain.watching.alarms import Event
 from engine.plant.links import LINKS, OLD_FOLDERS, REACHED
 from engine.runtime.consent import Consent
 from engine.runtime.home import load_preferences

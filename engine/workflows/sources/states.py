@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.domain.alarms import Cause
 from engine.domain.errors import Question
 from engine.domain.language import tr, translatable
 from engine.domain.links import Link, LinkHealth, LinkKind, LinkState
+from engine.domain.watching.alarms import Cause
 from engine.plant import journal
 from engine.plant.imports import HELD_FILES
 from engine.plant.links import last_readings

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from engine.domain.envelope import Envelope, gap_threshold
+from engine.domain.display.envelope import Envelope, gap_threshold
+from engine.domain.display.trends import Earlier, Trend, TrendGroup
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.trends import Earlier, Trend, TrendGroup
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.data.watches import list_tags

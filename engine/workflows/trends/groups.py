@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from engine.domain.display.trends import TrendGroup
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.trends import TrendGroup
 from engine.plant.records import Records
 from engine.workflows.data.watches import list_tags, present_ids
 from engine.workflows.workspace import Workspace

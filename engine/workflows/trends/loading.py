@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from engine.cleaning.flags import has_flag
-from engine.domain.envelope import Envelope, gap_threshold
-from engine.domain.flags import DOUBTFUL, flag_title
+from engine.domain.display.envelope import Envelope, gap_threshold
+from engine.domain.display.trends import Trend
+from engine.domain.measurements.flags import DOUBTFUL, flag_title
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
-from engine.domain.trends import Trend
 from engine.plant.forecasts import FORECASTS
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_marks

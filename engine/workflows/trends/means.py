@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from engine.domain.display.trends import MeanPeriod, PeriodMeans
 from engine.domain.forecasts import Side
-from engine.domain.limits import Averaging, Calendar, Level, Limit, Statistic
-from engine.domain.trends import MeanPeriod, PeriodMeans
+from engine.domain.watching.limits import Averaging, Calendar, Level, Limit, Statistic
 from engine.permits.figures import period_figures
 from engine.permits.periods import period_of
 from engine.workflows.alarms.evidence import TagEvidence

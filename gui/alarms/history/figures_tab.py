@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from engine.alarms.figures import AlarmFigures
 from engine.alarms.wording.alarms import describe_point
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.numbers import format_number
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.numbers import format_number
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.alarms.handling import alarm_figures
 from gui.alarms.history.look_back_picker import LookBackPicker

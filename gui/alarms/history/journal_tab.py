@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.alarms.wording.alarms import describe_entry
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import JournalEntry
 from engine.domain.language import tr
+from engine.domain.watching.alarms import JournalEntry
 from engine.service.events import Change
 from engine.workflows.alarms.handling import journal_entries
 from gui.alarms.history.look_back_picker import LookBackPicker

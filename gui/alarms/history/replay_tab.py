@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSpinBox
 from engine.alarms.replay import Replay
 from engine.alarms.wording.limits import describe_limit, describe_replay
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits
 from engine.workflows.alarms.review import USUAL_PROBABILITIES, describe_setting, replay_rows, replay_warnings

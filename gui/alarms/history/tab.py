@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QLineEdit
 
 from engine.alarms.wording.names import name_of
-from engine.domain.alarms import AlarmKind
 from engine.domain.language import tr
+from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.alarms.handling import AlarmRecord, alarm_history
 from gui.alarms.alarm_table import AlarmTable, history_headings, history_row

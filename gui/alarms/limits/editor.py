@@ -12,8 +12,8 @@ from engine.alarms.wording.limits import describe_change, describe_limit
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Basis, Limit
 from engine.service.events import Change
 from engine.workflows.alarms.limits import OtherTags, other_tags, set_limits
 from engine.workflows.signing import signed

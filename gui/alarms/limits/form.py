@@ -12,9 +12,9 @@ from engine.alarms.wording.names import name_of
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Limit, Priority, outward
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.rates import amount_per_day
-from engine.domain.tags import Tag
+from engine.domain.watching.limits import Basis, Limit, Priority, outward
 from engine.workflows.alarms.limits import OtherTags
 from gui.alarms.limits.fields import duration_in, duration_text, number_in, number_text, numbers_in
 from gui.alarms.limits.period_fields import PeriodFields

@@ -9,7 +9,7 @@ from engine.alarms.previews import LimitPreview
 from engine.alarms.wording.limits import describe_limit, describe_preview
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.limits import Limit
+from engine.domain.watching.limits import Limit
 from engine.workflows.alarms.limits import preview_limits
 from gui.dialogs.saving import SavingDialog
 from gui.widgets.basics import Card, column, label

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTimeEdit
 from engine.alarms.wording.periods import MONTHS, WEEKDAYS, describe_non_detects, describe_span
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr, translatable
-from engine.domain.limits import Averaging, Basis, Calendar, Limit, NonDetects, Season, Statistic
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Averaging, Basis, Calendar, Limit, NonDetects, Season, Statistic
 from engine.workflows.alarms.limits import OtherTags
 from gui.alarms.limits.fields import date_in, number_in, number_text
 from gui.widgets.basics import STRETCH, drop_down, label, row

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from engine.alarms.wording.limits import describe_limit, describe_settings
 from engine.alarms.wording.periods import describe_period
 from engine.domain.language import tr
-from engine.domain.limits import Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Limit
 from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits, periods_so_far, remove_limit, tags_to_watch
 from engine.workflows.alarms.shelving import take_tag_out_of_service

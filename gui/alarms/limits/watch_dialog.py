@@ -11,8 +11,8 @@ from engine.alarms.wording.limits import describe_limit, describe_standard
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
 from engine.domain.language import tr
-from engine.domain.limits import Basis, Level, Limit
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Basis, Level, Limit
 from engine.service.events import Change
 from engine.workflows.alarms.limits import all_limits, tags_to_watch, watch_with_limits
 from engine.workflows.signing import signed

@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.style import SYMBOLS
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.style import SYMBOLS
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import AlarmKind
 from engine.importing.pasted_results import Pasted
 from engine.workflows.ingest.lab_results import ResultExistsError
 from engine.workflows.ingest.lab_sheet import Entry

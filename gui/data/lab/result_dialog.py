@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result
 from gui.dialogs.saving import FormDialog

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.units import split_unit
-from engine.domain.tags import Tag
 from engine.importing.pasted_results import DAY_FIRST, MONTH_FIRST, read_pasted
 from engine.service.events import Change
 from engine.workflows.ingest.lab_results import ResultExistsError

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyleOptionViewItem
 
 from engine.cleaning.quality import DataQuality
+from engine.domain.display.numbers import format_percent
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr
-from engine.domain.numbers import format_percent
 from engine.workflows.data.quality import ReviewPeriod
 from gui.theme import colours
 from gui.widgets.table import Index, TableDelegate, TableView

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.domain.clock import format_time
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.workflows.data.exclusions import describe_excluding, exclude_period
 from gui.dialogs.signing import SignedFormDialog
 from gui.session import PlantSession

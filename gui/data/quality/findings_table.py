@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 
 from engine.cleaning.quality import Finding
-from engine.domain.flags import FAULTS, flag_reason, flag_title
+from engine.domain.display.numbers import format_value
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
+from engine.domain.measurements.flags import FAULTS, flag_reason, flag_title
 from gui.widgets.table import TableView
 
 _WIDEST_NAMES = 220

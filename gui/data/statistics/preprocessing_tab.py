@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QSpinBox
 
 from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
+from engine.domain.display.trends import Trend
 from engine.domain.durations import describe_duration
 from engine.domain.language import tr, translatable
-from engine.domain.trends import Trend
 from engine.workflows.analysis.statistics import PreprocessingPreview, preview_preprocessing
 from gui.data.tab import DataTab
 from gui.plots.trend_plot import TrendPlot

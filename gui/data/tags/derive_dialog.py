@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.cleaning.derived.formulas import FUNCTIONS, written_name
 from engine.domain.language import tr
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.flows import cubic_metres_per_day
 from engine.domain.quantities.tag_units import unit_of
 from engine.domain.quantities.units import can_convert
-from engine.domain.tags import Tag
 from engine.workflows.data.derived import LOAD_UNITS, derive_formula, derive_load, derive_sum
 from gui.dialogs.saving import FormDialog
 from gui.session import PlantSession

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
+from engine.domain.measurements.tags import PLACES, Tag
 from engine.domain.quantities.parameters import parameter_codes
-from engine.domain.tags import PLACES, Tag
 from engine.workflows.data.merges import describe_merge, merge_tags
 from engine.workflows.data.tags import describe_editing, parse_delay, save_tag
 from gui.dialogs.signing import SignedFormDialog

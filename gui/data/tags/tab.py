@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from engine.domain.language import tr
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.service.events import Change
 from engine.workflows.data.derived import describe_removal, remove_derived
 from engine.workflows.data.merges import describe_separation, separate_tags

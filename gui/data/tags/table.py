@@ -13,9 +13,9 @@ from engine.cleaning.derived.wording import describe_derivation
 from engine.domain.durations import describe_duration, format_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
+from engine.domain.measurements.tags import PLACES, Tag
 from engine.domain.quantities.parameters import parameter_codes
 from engine.domain.quantities.units import tidy_unit
-from engine.domain.tags import PLACES, Tag
 from engine.workflows.data.tags import parse_delay
 from gui import theme
 from gui.widgets.table import Index, TableDelegate, TableModel, TableView

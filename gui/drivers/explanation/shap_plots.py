@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 
+from engine.domain.display.numbers import format_value
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
 from engine.workflows.forecasts.explaining import Influences
 from gui.plots.plot import with_unit
 from gui.plots.static_plot import StaticPlot, level_brushes

@@ -5,10 +5,10 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_value
 from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.numbers import format_value
 from engine.explanation.waterfall import waterfall
 from engine.workflows.forecasts.headlines import describe_point
 from gui.drivers.explanation.waterfall_plot import WaterfallPlot

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from engine.domain.clock import format_time
 from engine.domain.durations import format_duration
 from engine.domain.language import tr
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.watches import Watch
 from engine.selection.measures.registry import MEASURES
 from engine.selection.ranking import Ranking, RankingGoal
 from engine.service.events import Change

@@ -6,7 +6,7 @@ import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from engine.domain.forecasts import Forecast
-from engine.domain.notes import Note
+from engine.domain.logbook.notes import Note
 from gui.plots.trend_plot import TrendPlot
 from gui.session import PlantSession
 

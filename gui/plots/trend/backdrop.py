@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.display.trends import Trend
 from engine.domain.forecasts import Side
-from engine.domain.limits import ClassBand
-from engine.domain.notes import Note
-from engine.domain.trends import Trend
+from engine.domain.logbook.notes import Note
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import ClassBand
 from gui.alarms.symbols import draw_symbol
 from gui.plots.time_axis import time_to_axis, to_axis
 from gui.plots.trend.layer import TrendLayer

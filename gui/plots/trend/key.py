@@ -6,8 +6,8 @@ from PySide6.QtCore import QLineF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.domain.display.trends import Trend
 from engine.domain.language import tr
-from engine.domain.trends import Trend
 from gui.plots.trend.layer import EARLIER_OPACITY, MEAN_OPACITY, MEAN_WIDTH
 from gui.theme import colours, font, translucent
 

@@ -11,10 +11,10 @@ from PySide6.QtCore import Qt
 
 from engine.alarms.wording.names import amount
 from engine.domain.clock import format_time
+from engine.domain.display.numbers import format_number, format_value
+from engine.domain.display.trends import Trend
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
-from engine.domain.numbers import format_number, format_value
-from engine.domain.trends import Trend
 from gui.plots.forecast_band import ForecastBand
 from gui.plots.line import DownsampledLine, line_pen
 from gui.plots.time_axis import from_axis, to_axis

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from engine.domain.language import tr
-from engine.domain.notes import Note
+from engine.domain.logbook.notes import Note
 from gui.plots.time_axis import to_axis
 from gui.plots.trend.backdrop import notes_of, pixel_at
 from gui.plots.trend.layer import TrendLayer

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Side
-from engine.domain.grid import Grid
-from engine.domain.limits import Level, Limit
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.plant.tags import add_tags
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.watches import save_watch

@@ -3,7 +3,7 @@ import pytest
 
 from engine.advice.comparison import WhatIf
 from engine.advice.levers import Lever
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from tests.engine.explanation.forecasts import forecast_with, pull
 
 SHOWERS = pd.Series([0.0, 0, 0, 9, 3, 0, 0, 0, 6, 0, 0])

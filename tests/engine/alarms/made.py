@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from engine.cleaning.flags import flag_readings
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Basis, Level, Limit
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Basis, Level, Limit
 from engine.permits.evidence import evidence_of
 
 START = pd.Timestamp("2025-03-03", tz="UTC")

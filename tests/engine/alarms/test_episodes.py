@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from engine.alarms.checking import check_all, check_since
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Basis, ColdWater, Level, Limit
-from engine.domain.readings import Qualifier, Quality
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import Qualifier, Quality
+from engine.domain.watching.limits import Basis, ColdWater, Level, Limit
 from tests.engine.alarms.made import CLASS_III, DAY, HOUR, LATER, MINUTE, START, evidence
 
 AT_ONCE = replace(CLASS_III, deadband=0.0, off_delay=pd.Timedelta(0))

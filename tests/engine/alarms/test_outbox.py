@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from engine.alarms.outbox import FLOOD_MESSAGES, FLOOD_WINDOW, MOST_IN_A_DIGEST, after_sending, collect, is_due
-from engine.domain.alarms import Alarm, Cause, Condition
-from engine.domain.messages import Outbox, Recipient
+from engine.domain.watching.alarms import Alarm, Cause, Condition
+from engine.domain.watching.messages import Outbox, Recipient
 
 START, SECOND = pd.Timestamp("2025-03-03", tz="UTC"), pd.Timedelta(seconds=1)
 

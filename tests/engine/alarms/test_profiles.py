@@ -4,8 +4,8 @@ import pytest
 
 from engine.alarms.profiles import class_scale, in_unit_of, standard_limits, standards
 from engine.alarms.validation import check_limit
+from engine.domain.measurements.tags import Tag
 from engine.domain.quantities.parameters import parameter_codes
-from engine.domain.tags import Tag
 
 TN, DO = Tag("TN", "mg/L", "TN"), Tag("DO", "mg/L", "DO")
 COD = Tag("COD", "mg/L", "COD")

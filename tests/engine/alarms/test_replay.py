@@ -3,8 +3,8 @@ import pandas as pd
 
 from engine.alarms.previews import preview
 from engine.alarms.replay import Replay, breaches_as_met
-from engine.domain.alarms import Cause, Condition
-from engine.domain.limits import Basis
+from engine.domain.watching.alarms import Cause, Condition
+from engine.domain.watching.limits import Basis
 from tests.engine.alarms.made import CLASS_III, DAY, HOUR, LATER, PERMIT, START, evidence
 
 

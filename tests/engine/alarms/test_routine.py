@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from engine.alarms.routine import FULL_CHECK_EVERY
-from engine.domain.alarms import Cause, Status
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause, Status
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.handling import limit_statuses
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.ingest.importing import ImportOptions, import_files

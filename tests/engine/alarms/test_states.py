@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.alarms.states import CALLS_FOR_ATTENTION, advance, with_suppression
-from engine.domain.alarms import Alarm, Cause, Condition, Event, State, Suppression
+from engine.domain.watching.alarms import Alarm, Cause, Condition, Event, State, Suppression
 
 NOW = pd.Timestamp("2025-03-04 08:00", tz="UTC")
 HOUR = pd.Timedelta(hours=1)

@@ -6,9 +6,9 @@ from engine.cleaning.cadence import update_interval
 from engine.cleaning.flags import flag_readings, has_flag
 from engine.cleaning.rules.comparisons import above_whole, copies, is_part_of
 from engine.cleaning.times import LOOKBACK
-from engine.domain.flags import FAULTS, FLAT_LINE, Exclusion, Flag
-from engine.domain.readings import Qualifier, Quality, make_readings
-from engine.domain.tags import Place, Tag
+from engine.domain.measurements.flags import FAULTS, FLAT_LINE, Exclusion, Flag
+from engine.domain.measurements.readings import Qualifier, Quality, make_readings
+from engine.domain.measurements.tags import Place, Tag
 
 TN, DO, PUMP = Tag("TN", "mg/L", "TN", id=1), Tag("DO", "mg/L", "DO", id=2), Tag("P1 speed", "Hz", id=3)
 AMMONIA = Tag("NH3N", "mg/L", "NH3N", id=4)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.envelope import Envelope
+from engine.domain.display.envelope import Envelope
 
 MINUTE = pd.Timedelta(minutes=1)
 

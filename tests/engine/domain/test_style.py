@@ -1,6 +1,6 @@
 import pytest
 
-from engine.domain.style import DARK, LIGHT
+from engine.domain.display.style import DARK, LIGHT
 
 
 def luminance(colour):

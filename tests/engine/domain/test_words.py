@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from engine.domain.clock import PlantClock
+from engine.domain.display.numbers import format_number
 from engine.domain.durations import format_duration, parse_duration
 from engine.domain.errors import ClearwellError
-from engine.domain.numbers import format_number
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("15min", 900), ("4H", 14_400), (" 1 d ", 86_400), ("1.5h", 5400)])

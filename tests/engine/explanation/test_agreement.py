@@ -10,7 +10,7 @@ from engine.advice.comparison import WhatIf
 from engine.alarms.warnings import find_warning
 from engine.alarms.wording.alarms import describe_condition
 from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, InputRole, Side
-from engine.domain.limits import Level, Limit
+from engine.domain.watching.limits import Level, Limit
 from engine.explanation.waterfall import waterfall
 from engine.workflows.forecasts.headlines import headline
 

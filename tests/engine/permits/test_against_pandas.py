@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
-from engine.domain.readings import make_readings
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
 from engine.permits.evidence import Evidence, evidence_of
 from engine.permits.figures import Verdict, period_figures
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
-from engine.domain.readings import make_readings
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
 from engine.permits.evidence import evidence_of
 from engine.permits.figures import Verdict, figures_between, period_figures
 from engine.permits.results import list_results

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from engine.alarms.checking import check_all
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar
-from engine.domain.readings import make_readings
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import Calendar
 from engine.permits.evidence import evidence_of
 from engine.permits.figures import Verdict, figure_at, period_figures
 from tests.engine.alarms.made import DAY, HOUR, LATER, MINUTE, PERMIT, START, cleaned, evidence, noisy

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.domain.limits import Season
+from engine.domain.watching.limits import Season
 from engine.permits.parsing import parse_season
 
 

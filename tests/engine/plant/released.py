@@ -14,8 +14,8 @@ from pathlib import Path
 import pandas as pd
 
 from engine.domain.forecasts import ModelChoice, Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Level, Limit
 from engine.forecasting.studies.plans import StudyKind
 from engine.plant.forecasts import FORECASTS
 from engine.plant.schema import MIGRATIONS

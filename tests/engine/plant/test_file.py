@@ -8,7 +8,7 @@ import pytest
 
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Contribution, Explanation, Forecast, InputRole
-from engine.domain.tags import Place, Tag
+from engine.domain.measurements.tags import Place, Tag
 from engine.plant import schema
 from engine.plant.file import PlantFile
 from engine.plant.forecasts import ESTIMATES, FORECASTS, add_forecast

@@ -3,8 +3,8 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from engine.domain.readings import Qualifier, Quality, make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import Qualifier, Quality, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.plant import schema
 from engine.plant.file import PlantFile
 from engine.plant.readings import append_readings, load_readings, load_versions

@@ -9,8 +9,8 @@ from importlib import import_module
 import pytest
 
 import engine.workflows
-from engine.domain.alarms import AlarmKind, State
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind, State
 from engine.plant.database.connection import connect
 from engine.plant.file import write_ahead_log
 from engine.plant.records import Records

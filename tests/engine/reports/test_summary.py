@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import ClassScale, Level, Limit
-from engine.domain.readings import make_readings
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import ClassScale, Level, Limit
 from engine.permits.evidence import evidence_of
 from engine.reports.periods import ReportPeriod
 from engine.reports.shift.summary import gaps_in, summarise_period, trend_of

@@ -9,10 +9,10 @@ import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import Side
-from engine.domain.limits import LimitLine
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import LimitLine
 from engine.reports.document import (
     Banner,
     Document,

@@ -1,7 +1,7 @@
 """A plant holding made-up series."""
 
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
 

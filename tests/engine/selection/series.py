@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from engine.domain.grid import Grid
-from engine.domain.tags import Tag
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.tags import Tag
 
 
 def wander(random, rows, memory=0.9):

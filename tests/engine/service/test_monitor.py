@@ -13,7 +13,7 @@ import pytest
 
 import main
 from engine.cli.app import run
-from engine.domain.alarms import Event
+from engine.domain.watching.alarms import Event
 from engine.service.monitor import Monitor
 from engine.service.requests import is_monitored, taking_over
 from engine.workflows.alarms.handling import journal_entries

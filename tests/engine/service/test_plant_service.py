@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause, Status
 from engine.domain.errors import PlantFileError
 from engine.domain.forecasts import ModelChoice, Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.alarms import Cause, Status
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.service import plant_service
 from engine.service.events import Change
 from engine.service.plant_service import PlantService

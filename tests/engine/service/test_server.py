@@ -13,7 +13,7 @@ import pytest
 
 from engine.cli import app
 from engine.cli.shared.output import progress_bar
-from engine.domain.alarms import State
+from engine.domain.watching.alarms import State
 from engine.runtime.channel import call_owner
 from engine.runtime.home import home_folder
 from engine.service.events import Change

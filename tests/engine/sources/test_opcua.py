@@ -9,8 +9,8 @@ from asyncua import ua
 
 from engine.domain.errors import ClearwellError
 from engine.domain.links import LinkKind, Node
+from engine.domain.measurements.readings import Quality
 from engine.domain.progress import Progress
-from engine.domain.readings import Quality
 from engine.sources.addresses import Login
 from engine.sources.opcua import history, session, source
 from engine.workflows.sources.browsing import ServerBrowser

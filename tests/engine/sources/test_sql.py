@@ -9,7 +9,7 @@ import pytest
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.links import LinkKind
-from engine.domain.readings import Quality
+from engine.domain.measurements.readings import Quality
 from engine.sources import look_back
 from engine.sources.sql import source
 from engine.sources.sql.queries import PRESETS

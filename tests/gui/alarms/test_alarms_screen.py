@@ -1,9 +1,9 @@
 from PySide6.QtWidgets import QApplication
 
-from engine.domain.alarms import AlarmKind, State
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
-from engine.domain.tags import Place, Tag
+from engine.domain.measurements.tags import Place, Tag
+from engine.domain.watching.alarms import AlarmKind, State
+from engine.domain.watching.limits import Level, Limit
 from engine.plant.tags import add_tags
 from engine.service.events import Change
 from engine.workflows.alarms.limits import set_limit, tags_to_watch

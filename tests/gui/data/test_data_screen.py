@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
-from engine.domain.alarms import Event
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Event
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.handling import journal_entries
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.watches import find_tag, list_tags

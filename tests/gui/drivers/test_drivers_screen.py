@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from engine.domain.forecasts import BreachRisk, ModelChoice, Side, Threshold
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.forecasts import add_forecast
 from engine.service.events import Change
 from engine.workflows.analysis.ranking import InputOverride

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox, QSystemTrayIcon
 
 from engine.cli.app import run, run_here
-from engine.domain.alarms import AlarmKind
+from engine.domain.watching.alarms import AlarmKind
 from engine.runtime.home import load_preferences
 from engine.service.requests import bring_to_front
 from engine.workflows.plants.first_start import plants_folder

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.plant.tags import TAGS, add_tags
 from engine.service.events import Change
 from engine.workflows.alarms.limits import set_limit

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
+from engine.domain.watching.limits import Level, Limit
 from engine.permits.figures import PeriodFigure
 from engine.workflows.permits.history import CalendarDay
 from gui.permit.day_calendar import _figure_text

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from engine.domain.limits import Calendar, NonDetects, Season
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Calendar, NonDetects, Season
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.limits import all_limits
 from engine.workflows.ingest.importing import ImportOptions, import_files

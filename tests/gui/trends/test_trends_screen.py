@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.plant.tags import add_tags
 from engine.service.events import Change
 from engine.workflows.ingest.lab_results import store_typed_readings

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from engine.alarms.faults.silence import Arrivals, LastReading, SourceHistory, schedule_of, source_fault
-from engine.domain.alarms import Cause
+from engine.domain.watching.alarms import Cause
 from tests.engine.alarms.made import DAY, HOUR, MINUTE, START
 
 MONDAY = START + 9 * HOUR

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.grid import Grid
-from engine.domain.tags import Tag
+from engine.domain.measurements.grid import Grid
+from engine.domain.measurements.tags import Tag
 from engine.forecasting.evaluation.track_record import track_record
 
 HOUR = pd.Timedelta(hours=1)

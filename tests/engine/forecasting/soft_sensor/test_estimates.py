@@ -6,8 +6,8 @@ import pytest
 
 from engine.domain.errors import ClearwellError, NotEnoughHistoryError
 from engine.domain.forecasts import ForecastTask, ModelChoice, Side, Threshold
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.tags import Tag
 from engine.explanation.wording import main_reason
 from engine.forecasting.evaluation.track_record import describe_estimates
 from engine.forecasting.features.recipes import choice_named

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.flags import Flag
 from engine.domain.forecasts import ForecastTask, Side, Threshold
-from engine.domain.limits import Level, Limit
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
+from engine.domain.watching.limits import Level, Limit
 from engine.forecasting.evaluation.backtests import replay_risks
 from engine.forecasting.forecaster import ForecastBatch
 from engine.forecasting.uncertainty.intervals import Calibration

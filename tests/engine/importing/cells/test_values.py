@@ -1,9 +1,9 @@
 import pytest
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
+from engine.domain.measurements.tags import Place
 from engine.domain.quantities.parameters import recognise_parameter, recognise_place
 from engine.domain.quantities.units import can_convert, convert, split_unit
-from engine.domain.tags import Place
 from tests.engine.importing.exports import values
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
-from engine.domain.tags import Place
+from engine.domain.measurements.tags import Place
 from tests.engine.importing.exports import times, values
 
 DAYS = [date(2025, 3, day) for day in (3, 10, 17)]

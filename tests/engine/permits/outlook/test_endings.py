@@ -6,8 +6,8 @@ import pytest
 from scipy.signal import lfilter
 
 from engine.domain.forecasts import Explanation, Forecast, Side
-from engine.domain.limits import Calendar, Level, Limit, Statistic
-from engine.domain.readings import make_readings
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.limits import Calendar, Level, Limit, Statistic
 from engine.permits.evidence import evidence_of
 from engine.permits.figures import figure_at, period_figures
 from engine.permits.means import short_means

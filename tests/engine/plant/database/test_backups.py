@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from engine.domain.errors import ClearwellError, DamagedPlantError
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.plant.database.backups import BACKUPS_KEPT, back_up, list_backups, restore
 from engine.plant.file import PlantFile
 from engine.plant.readings import append_readings

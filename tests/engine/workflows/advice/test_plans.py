@@ -7,8 +7,8 @@ from engine.advice.comparison import WhatIf
 from engine.advice.levers import Lever
 from engine.cleaning.resampling import step_means
 from engine.domain.clock import PlantClock
-from engine.domain.readings import known_from, make_readings
-from engine.domain.tags import Tag
+from engine.domain.measurements.readings import known_from, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.plant.tags import add_tags
 from engine.workflows.advice.plans import use_as_plan
 from engine.workflows.data.flagging import flagged_readings

@@ -7,10 +7,10 @@ import pytest
 from engine.cleaning.resampling import step_means
 from engine.cli.app import run
 from engine.domain.clock import PlantClock
-from engine.domain.flags import Exclusion
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.readings import known_from, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import known_from, make_readings
-from engine.domain.tags import Tag
 from engine.plant.readings import load_step_means
 from engine.plant.tags import add_tags
 from engine.workflows.advice.precedents import like_an_alarm, like_the_present

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
-from engine.domain.alarms import Event
 from engine.domain.clock import PlantClock
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Event
 from engine.plant.readings import load_readings
 from engine.workflows.advice.plans import use_as_plan
 from engine.workflows.advice.what_if import Planner

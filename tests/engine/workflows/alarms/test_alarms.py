@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from engine.alarms.wording.alarms import describe_condition
-from engine.domain.alarms import AlarmKind, Cause, Event, State
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit, Priority
-from engine.domain.readings import make_readings
+from engine.domain.measurements.readings import make_readings
+from engine.domain.watching.alarms import AlarmKind, Cause, Event, State
+from engine.domain.watching.limits import Level, Limit, Priority
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.checks import forget_source, report_source
 from engine.workflows.alarms.handling import acknowledge, alarm_figures, alarm_history, journal_entries

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from engine.alarms.wording.names import describe_state
-from engine.domain.alarms import AlarmKind, Cause, State, Status
 from engine.domain.errors import NeedsAnswerError
 from engine.domain.forecasts import Side
-from engine.domain.limits import ColdWater, Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind, Cause, State, Status
+from engine.domain.watching.limits import ColdWater, Level, Limit
 from engine.workflows.alarms import check_state, checks, tag_checks
 from engine.workflows.alarms.handling import acknowledge, alarm_history, alarm_summary, limit_statuses
 from engine.workflows.alarms.limits import periods_so_far, set_limit, stop_watching

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Event
+from engine.domain.display.numbers import format_value
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ForecastTask, ModelChoice
-from engine.domain.numbers import format_value
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Event
 from engine.forecasting.features.recipes import choice_named
 from engine.forecasting.studies.plans import Entrant, StudyKind, describe_entrant, plan
 from engine.forecasting.studies.results import evaluate

@@ -3,9 +3,9 @@ import codecs
 import pandas as pd
 import pytest
 
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
 from engine.plant.readings import load_readings
 from engine.plant.tags import add_tags
 from engine.workflows.data.exporting import export_readings

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 from engine.plant.tags import add_tags
 from engine.workflows.data.watches import find_tag
 

@@ -9,8 +9,8 @@ from engine.cleaning.derived.arithmetic import Bounded
 from engine.cleaning.derived.formulas import evaluate_formula, read_formula
 from engine.cleaning.derived.wording import describe_derivation
 from engine.domain.errors import ClearwellError
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Formula, Tag
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Formula, Tag
 from engine.workflows.data.derived import derive_formula
 from engine.workflows.data.flagging import flagged_readings
 from engine.workflows.data.tags import save_tag

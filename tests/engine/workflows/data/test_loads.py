@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause, Status
 from engine.domain.errors import ClearwellError
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, NonDetects
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import Qualifier, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
 from engine.domain.quantities.flows import cubic_metres_per_day
 from engine.domain.quantities.rates import amount_per_day
-from engine.domain.readings import Qualifier, make_readings
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Cause, Status
+from engine.domain.watching.limits import Calendar, NonDetects
 from engine.permits.figures import Verdict
 from engine.permits.periods import DAY
 from engine.plant.tags import add_tags

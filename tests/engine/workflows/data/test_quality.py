@@ -5,10 +5,10 @@ from scipy import stats
 
 from engine.cleaning.preprocessing import GapFilling, PreprocessingOptions, ScalingMethod
 from engine.domain.errors import ClearwellError
-from engine.domain.flags import Flag
+from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
 from engine.workflows.analysis.statistics import plant_statistics, preview_preprocessing

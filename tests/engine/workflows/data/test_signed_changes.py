@@ -7,11 +7,11 @@ import pytest
 
 from engine.alarms.wording.alarms import describe_entry
 from engine.domain import language
-from engine.domain.alarms import Event, State, Suppression, tag_equipment
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
-from engine.domain.limits import ColdWater, Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Event, State, Suppression, tag_equipment
+from engine.domain.watching.limits import ColdWater, Level, Limit
 from engine.plant.journal import SUPPRESSIONS
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import journal_entries, open_alarms

@@ -7,9 +7,9 @@ import pytest
 from engine.alarms.profiles import standard_limits
 from engine.cleaning.flags import has_flag
 from engine.domain.errors import ClearwellError
-from engine.domain.flags import Flag
 from engine.domain.forecasts import Side
-from engine.domain.limits import Basis, Level, Limit
+from engine.domain.measurements.flags import Flag
+from engine.domain.watching.limits import Basis, Level, Limit
 from engine.plant.journal import LIMITS
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.limits import limits_of, set_limit

@@ -5,10 +5,10 @@ import pytest
 
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
-from engine.domain.readings import Qualifier
-from engine.domain.tags import Place
-from engine.domain.watches import Watch
+from engine.domain.measurements.readings import Qualifier
+from engine.domain.measurements.tags import Place
+from engine.domain.watching.limits import Level, Limit
+from engine.domain.watching.watches import Watch
 from engine.workflows.alarms.limits import all_limits, limits_of, set_limit
 from engine.workflows.data.derived import derive_sum, remove_derived
 from engine.workflows.data.flagging import flagged_readings

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
-from engine.domain.alarms import Cause
 from engine.domain.clock import PlantClock
 from engine.domain.forecasts import ModelChoice, Side
-from engine.domain.limits import Level, Limit
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.alarms.limits import set_limit

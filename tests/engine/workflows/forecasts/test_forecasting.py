@@ -6,10 +6,10 @@ import pytest
 
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.imports import Source
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.imports import begin_import
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags

@@ -6,11 +6,11 @@ import pytest
 
 from engine.cleaning.flags import has_flag
 from engine.domain.errors import NotEnoughHistoryError
-from engine.domain.flags import Exclusion, Flag
+from engine.domain.measurements.flags import Exclusion, Flag
+from engine.domain.measurements.readings import Qualifier, Quality, make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import Qualifier, Quality, make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.readings import append_readings
 from engine.plant.tags import add_tags
 from engine.workflows.data.flagging import EXCLUSIONS, Flagger, flagged_readings, tag_interval

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from engine.domain.forecasts import BreachRisk, Contribution, Explanation, Forecast, InputRole, Side
-from engine.domain.limits import Basis, Level, Limit
+from engine.domain.watching.limits import Basis, Level, Limit
 from engine.workflows.forecasts.headlines import cautions, headline
 
 NOW = pd.Timestamp("2025-03-04 08:00", tz="Asia/Shanghai")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.domain.forecasts import ModelChoice
 from engine.domain.progress import Progress
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.data.watches import find_tag, save_watch
 from engine.workflows.forecasts.live import LiveForecasts

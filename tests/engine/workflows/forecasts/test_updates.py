@@ -7,10 +7,10 @@ import pytest
 from engine.domain.errors import NotEnoughHistoryError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import set_language
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.watches import Watch
 from engine.plant.records import Records
 from engine.plant.tags import add_tags
 from engine.workflows.data.watches import save_watch

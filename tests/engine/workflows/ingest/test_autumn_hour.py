@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from engine.domain import clock
-from engine.domain.readings import stated_times
+from engine.domain.measurements.readings import stated_times
 
 NIGHTS = {
     "Europe/Berlin": "2025-10-26 01:00",

@@ -7,8 +7,8 @@ import pytest
 
 from engine.cli.app import run
 from engine.domain.errors import CancelledError, ClearwellError, NeedsAnswerError
+from engine.domain.measurements.readings import make_readings
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
 from engine.plant.deliveries import import_mark
 from engine.plant.imports import ANSWERS
 from engine.plant.readings import load_readings

@@ -1,8 +1,8 @@
 import pytest
 
-from engine.domain.alarms import Event
 from engine.domain.errors import ClearwellError, NeedsAnswerError
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.alarms import Event
 from engine.importing.pasted_results import read_pasted
 from engine.plant.readings import load_readings
 from engine.workflows.alarms.evidence import TagEvidence

@@ -6,7 +6,7 @@ import pytest
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
+from engine.domain.watching.limits import Level, Limit
 from engine.plant.journal import LIMITS
 from engine.plant.tags import TAGS
 from engine.workflows.ingest.lab_results import enter_result

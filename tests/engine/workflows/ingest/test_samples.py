@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from engine.domain.alarms import Event, JournalEntry
 from engine.domain.errors import ClearwellError, NeedsAnswerError
+from engine.domain.watching.alarms import Event, JournalEntry
 from engine.plant.database.encoding import from_json
 from engine.workflows.ingest.history import undo_import
 from engine.workflows.ingest.lab_results import ResultExistsError, correct_result, enter_result

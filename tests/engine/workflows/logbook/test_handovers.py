@@ -1,7 +1,7 @@
 import pytest
 
 from engine.domain.errors import ClearwellError
-from engine.domain.handovers import Topic
+from engine.domain.logbook.handovers import Topic
 from engine.workflows.alarms.handling import acknowledge
 from engine.workflows.alarms.shelving import take_tag_out_of_service
 from engine.workflows.logbook.gathering import draft_handover

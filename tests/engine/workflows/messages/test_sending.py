@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause, Event
 from engine.domain.errors import ClearwellError, PlantFileError
-from engine.domain.limits import Priority
-from engine.domain.messages import Recipient
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause, Event
+from engine.domain.watching.limits import Priority
+from engine.domain.watching.messages import Recipient
 from engine.runtime import messaging
 from engine.service.plant_service import PlantService
 from engine.workflows.alarms.handling import acknowledge, journal_entries

@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import ModelChoice
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.watches import Watch
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.watches import Watch
 from engine.plant.tags import add_tags
 from engine.workflows.alarms.handling import acknowledge
 from engine.workflows.alarms.present import with_present_values

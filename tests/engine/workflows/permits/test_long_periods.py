@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause, Status
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, Season
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause, Status
+from engine.domain.watching.limits import Calendar, Level, Limit, Season
 from engine.permits.figures import Verdict
 from engine.permits.means import daily_means
 from engine.workflows.alarms.evidence import TagEvidence

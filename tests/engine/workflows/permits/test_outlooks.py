@@ -5,10 +5,10 @@ import pytest
 from engine.alarms.warnings import warning_of_period
 from engine.alarms.wording.alarms import describe_condition
 from engine.alarms.wording.outlooks import describe_outlook, outlook_in_brief
-from engine.domain.alarms import AlarmKind
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, Season
-from engine.domain.outlooks import PeriodOutlook
+from engine.domain.watching.alarms import AlarmKind
+from engine.domain.watching.limits import Calendar, Level, Limit, Season
+from engine.domain.watching.outlooks import PeriodOutlook
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.alarms.review import review_alarm
 from engine.workflows.permits.outlooks import period_outlooks

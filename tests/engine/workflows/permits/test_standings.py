@@ -1,4 +1,4 @@
-from engine.domain.alarms import AlarmKind
+from engine.domain.watching.alarms import AlarmKind
 from engine.workflows.permits.standings import standings, summarise_standings
 from tests.alarm_plant import AlarmPlant, at
 

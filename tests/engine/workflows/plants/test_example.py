@@ -3,11 +3,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import set_language
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import AlarmKind
 from engine.example.instruments import ANALYSES, DISCHARGE, PLANS, SENSORS
 from engine.plant.readings import load_readings
 from engine.workflows.advice.what_if import Planner

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause
+from engine.domain.watching.alarms import Cause
 from engine.workflows.plants import watch_log
 from engine.workflows.plants.watch_log import WatchLog, unwatched_spells
 from tests.alarm_plant import MONDAY, AlarmPlant

@@ -7,8 +7,8 @@ import pytest
 
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
-from engine.domain.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
 from engine.reports.periods import NamedPeriod, calendar_period
 from engine.workflows.alarms.handling import acknowledge, alarm_history
 from engine.workflows.alarms.limits import set_limit

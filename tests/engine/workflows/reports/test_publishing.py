@@ -5,9 +5,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from engine.domain.alarms import Cause
 from engine.domain.errors import ClearwellError
 from engine.domain.progress import Progress
+from engine.domain.watching.alarms import Cause
 from engine.service import outreach, plant_service
 from engine.service.plant_service import PlantService
 from engine.workflows.plants.opening import open_plant

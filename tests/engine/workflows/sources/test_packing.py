@@ -3,13 +3,13 @@
 import pandas as pd
 import pytest
 
-from engine.domain.alarms import Cause
 from engine.domain.forecasts import Side
 from engine.domain.imports import Source
-from engine.domain.limits import Level, Limit
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
+from engine.domain.watching.alarms import Cause
+from engine.domain.watching.limits import Level, Limit
 from engine.importing.results import FileReadings, TagReadings
 from engine.plant import polls
 from engine.plant.readings import load_readings

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.domain.envelope import Envelope
+from engine.domain.display.envelope import Envelope
+from engine.domain.display.trends import Earlier, MeanPeriod, Trend, TrendGroup
 from engine.domain.forecasts import Explanation, Forecast, Side
-from engine.domain.limits import Level, Limit, Statistic
+from engine.domain.measurements.readings import make_readings
+from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.readings import make_readings
-from engine.domain.tags import Tag
-from engine.domain.trends import Earlier, MeanPeriod, Trend, TrendGroup
+from engine.domain.watching.limits import Level, Limit, Statistic
 from engine.plant.tags import add_tags
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.alarms.review import review_alarm

@@ -1,5 +1,5 @@
 from engine.domain.forecasts import Side
-from engine.domain.limits import Level, Limit
+from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.limits import set_limit
 from tests.driven import driven_values, store
 

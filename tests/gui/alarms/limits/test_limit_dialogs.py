@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.domain.limits import Basis
+from engine.domain.watching.limits import Basis
 from engine.workflows.alarms.limits import limits_of
 from engine.workflows.data.watches import list_watches
 from gui.alarms.limits.watch_dialog import WatchDialog

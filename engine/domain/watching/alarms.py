@@ -5,9 +5,9 @@ from enum import StrEnum
 
 import pandas as pd
 
-from engine.domain.limits import Calendar, Limit, Priority
-from engine.domain.outlooks import PeriodOutlook
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import Calendar, Limit, Priority
+from engine.domain.watching.outlooks import PeriodOutlook
 
 
 class AlarmKind(StrEnum):

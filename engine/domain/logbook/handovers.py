@@ -5,9 +5,9 @@ from enum import StrEnum
 
 import pandas as pd
 
-from engine.domain.alarms import AlarmKind
 from engine.domain.clock import format_span, format_time
 from engine.domain.language import tr, translatable
+from engine.domain.watching.alarms import AlarmKind
 
 
 class Topic(StrEnum):

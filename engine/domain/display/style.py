@@ -7,7 +7,7 @@ a forecast.
 
 from dataclasses import dataclass, fields
 
-from engine.domain.alarms import AlarmKind
+from engine.domain.watching.alarms import AlarmKind
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from engine.domain.clock import day_after
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 
 SAMPLES_PER_TIME = 1000
 """The microseconds in a millisecond."""

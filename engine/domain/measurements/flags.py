@@ -6,7 +6,7 @@ from enum import IntFlag
 import pandas as pd
 
 from engine.domain.language import tr, translatable
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 
 
 class Flag(IntFlag):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from engine.domain.forecasts import Threshold
-from engine.domain.tags import Tag
+from engine.domain.measurements.tags import Tag
 
 
 @dataclass(frozen=True)

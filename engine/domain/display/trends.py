@@ -6,11 +6,11 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from engine.domain.envelope import Envelope
+from engine.domain.display.envelope import Envelope
 from engine.domain.forecasts import Forecast
-from engine.domain.limits import ClassBand, LimitLine
-from engine.domain.notes import Note
-from engine.domain.tags import Tag
+from engine.domain.logbook.notes import Note
+from engine.domain.measurements.tags import Tag
+from engine.domain.watching.limits import ClassBand, LimitLine
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from engine.domain.alarms import Alarm
-from engine.domain.limits import Priority
+from engine.domain.watching.alarms import Alarm
+from engine.domain.watching.limits import Priority
 
 
 @dataclass(frozen=True)
