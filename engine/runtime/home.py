@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
@@ -44,7 +45,10 @@ def home_folder() -> Path:
 def private_folder(name: str) -> Path:
     """Return a folder in the home folder that no other user of the PC can enter."""
     folder = home_folder() / name
-    folder.mkdir(mode=0o700, exist_ok=True)
+    # A Windows profile is private already. There the mode would lock the user out of a folder that was first made
+    # with "Run as administrator".
+    is_in_profile = sys.platform == "win32" and not os.environ.get(HOME_VARIABLE)
+    folder.mkdir(mode=0o777 if is_in_profile else 0o700, exist_ok=True)
     return folder
 
 
@@ -71,8 +75,17 @@ def guide_page() -> Path:
 def start_logging() -> None:
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):  # a command works without a home folder
-        handler = RotatingFileHandler(log_file(), "a", _LOG_BYTES, _OLD_LOGS, encoding="utf-8", delay=True)
+        handler = _SharedLog(log_file(), "a", _LOG_BYTES, _OLD_LOGS, encoding="utf-8", delay=True)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler], force=True)
+
+
+class _SharedLog(RotatingFileHandler):
+    """Closes the log after each record, since no other process could rotate it on Windows while it is open."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        with suppress(OSError):  # a full disk
+            self.close()  # in append mode, the next record opens it again
 
 
 def load_preferences() -> Preferences:

@@ -45,6 +45,16 @@ def test_with_a_keyring_the_secret_is_in_no_file(tmp_path, monkeypatch):
         consent.secret()
 
 
+def test_a_secret_that_the_keyring_refuses_in_its_own_way_is_kept_all_the_same(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise Exception(1312, "CredWrite", "A specified logon session does not exist")
+
+    monkeypatch.setattr(keyring, "set_password", refuse)
+    consent = Consent(tmp_path / "a.clearwell", "db1")
+    consent.give("hunter2")
+    assert consent.secret() == "hunter2"
+
+
 def test_it_follows_a_plant_that_is_moved(tmp_path):
     Consent(tmp_path / "old.clearwell", "db1").give("secret")
     carry_over(tmp_path / "old.clearwell", tmp_path / "new.clearwell")
