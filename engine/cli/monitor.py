@@ -1,5 +1,6 @@
 """The `clearwell monitor` command."""
 
+import logging
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -12,13 +13,13 @@ from engine.alarms.wording.names import describe_state
 from engine.cli.app import run_here
 from engine.cli.shared import options
 from engine.domain.clock import format_time
-from engine.domain.errors import PlantFileError
+from engine.domain.errors import ClearwellError, PlantFileError
 from engine.domain.language import tr
 from engine.domain.watching.alarms import State
-from engine.runtime.autostart import start_at_login, stop_starting_at_login
-from engine.runtime.home import start_logging
+from engine.runtime.autostart import start_at_login, starts_at_login, stop_starting_at_login
 from engine.runtime.supervisor import restart_with
 from engine.service.monitor import Monitor
+from engine.service.requests import stop_monitor
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.plants.moving import describe_risky_place
 from engine.workflows.plants.opening import require_plant
@@ -31,12 +32,21 @@ def command(
     at_login: Annotated[
         bool | None, typer.Option("--at-login/--not-at-login", help="Only set whether it starts when you log in.")
     ] = None,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop the monitor that is running for this plant.")] = False,
     by: options.By = "",
+    comment: options.Comment = "",
 ) -> None:
     """Watch a plant until stopped: read its sources, check its alarms, forecast and send messages."""
-    if at_login is None:
-        _monitor(plant, by)
-    elif at_login:
+    if at_login is not None:
+        _set_login_entry(plant, at_login)
+    if stop:
+        _stop(plant, Signature(by, comment))
+    elif at_login is None:
+        _monitor(plant, Signature(by, comment))
+
+
+def _set_login_entry(plant: Path, is_wanted: bool) -> None:
+    if is_wanted:
         require_plant(plant)
         start_at_login(plant, with_window=False)
         print(tr("{file} will be watched from your next login on.", file=plant))
@@ -45,12 +55,20 @@ def command(
         print(tr("Clearwell no longer starts at login."))
 
 
-def _monitor(plant: Path, by: str) -> None:
-    start_logging()
+def _stop(plant: Path, signature: Signature) -> None:
+    consequences = stop_monitor(plant, signature.by, signature.comment)
+    print(tr("The monitor of {file} has stopped.", file=plant))
+    if consequences:
+        print(consequences)
+    if starts_at_login(plant, with_window=False):
+        print(tr("{file} will be watched from your next login on.", file=plant))
+
+
+def _monitor(plant: Path, signature: Signature) -> None:
     shown: dict[int, State] = {}
 
     def print_changes(workspace: Workspace) -> None:
-        restart_with("monitor", plant.absolute(), "--by", by)
+        restart_with("monitor", plant.absolute(), "--by", signature.by, "--comment", signature.comment)
         with suppress(PlantFileError):  # the service reports it
             alarms = open_alarms(workspace)
             for alarm in (alarm for alarm in alarms if alarm.state is not shown.get(alarm.id)):
@@ -61,10 +79,14 @@ def _monitor(plant: Path, by: str) -> None:
 
     if risk := describe_risky_place(plant):
         _say(f"{risk} {tr('Move it with `clearwell move`.')}")
-    monitor = Monitor(plant.absolute(), run_here, _say, print_changes)
+    monitor = Monitor(plant.absolute(), signature, run_here, _say, print_changes)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: monitor.stop())
-    monitor.run(Signature(by))
+    try:
+        monitor.run()
+    except ClearwellError as refusal:
+        logging.getLogger(__name__).error("The monitor ended: %s", refusal)  # started at login, it has no terminal
+        raise
 
 
 def _say(text: str) -> None:

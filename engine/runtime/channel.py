@@ -1,4 +1,4 @@
-"""Carries JSON between the process that owns a plant and the same user's other processes.
+"""Carries JSON between the process that owns or monitors a plant and the same user's other processes.
 
 It is a local socket or a named pipe, never a port. Its address and key are in a folder that only that user can read.
 """
@@ -8,6 +8,7 @@ import secrets
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from enum import StrEnum
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection, Listener, answer_challenge, deliver_challenge
 from pathlib import Path
@@ -17,10 +18,16 @@ from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.runtime.home import plant_key, private_folder
 
-OWNERS_FOLDER = "owners"
-
 _ANSWER_SECONDS = 20  # a judgement: an owner that is only busy answers far sooner
 _LONGEST_MESSAGE = 2**28
+
+
+class Role(StrEnum):
+    """What a process is to a plant. The value names the folder that has its address."""
+
+    OWNER = "owners"
+    MONITOR = "monitors"
+    """A monitor keeps this role while it has stepped aside for a window."""
 
 
 class Channel:
@@ -47,22 +54,22 @@ class Channel:
         self._connection.close()
 
 
-class OwnerListener:
-    """Gives each caller who knows the key to `serve`, on a thread of its own. Only the plant's owner may make one."""
+class PlantListener:
+    """Gives each caller who knows the key to `serve`, on a thread of its own. A plant has at most one in each role."""
 
-    def __init__(self, plant: Path, serve: Callable[[Channel], object]) -> None:
-        self._serve, self._card, self._key = serve, _card(plant), secrets.token_hex(32)
+    def __init__(self, plant: Path, role: Role, serve: Callable[[Channel], object]) -> None:
+        self._serve, self._card, self._key = serve, _card(plant, role), secrets.token_hex(32)
         self._listener = Listener(backlog=16)
         self._is_closed = False
-        draft = self._card.with_suffix(".part")
-        draft.write_text(json.dumps([self._listener.address, self._key]))
-        draft.replace(self._card)
+        # In place, since Windows neither replaces nor deletes a file that a caller is reading.
+        self._card.write_text(json.dumps([self._listener.address, self._key]))
         self._thread = threading.Thread(target=self._accept, daemon=True)
         self._thread.start()
 
     def close(self) -> None:
         self._is_closed = True
-        self._card.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._card.unlink()
         with suppress(OSError):
             Client(self._listener.address).close()  # nothing else ends the wait for a caller
             self._thread.join()
@@ -83,11 +90,11 @@ class OwnerListener:
             self._serve(channel)
 
 
-def call_owner(plant: Path) -> Channel | None:
-    """Open a conversation with the plant's owner, if this user runs one."""
-    # A crash leaves the address behind, and a command's argument may be no path at all.
+def call(plant: Path, role: Role) -> Channel | None:
+    """Open a conversation with the plant's owner or monitor, if this user runs one."""
+    # The address may be half written or left by a crash, and a command's argument may be no path at all.
     with suppress(AuthenticationError, EOFError, OSError, ValueError), ExitStack() as on_failure:
-        address, key = json.loads(_card(plant).read_text())
+        address, key = json.loads(_card(plant, role).read_text())
         connection = on_failure.enter_context(Client(address))
         if not connection.poll(_ANSWER_SECONDS):
             raise ClearwellError(tr("The Clearwell that has {file} open does not answer. Restart it.", file=plant))
@@ -98,5 +105,5 @@ def call_owner(plant: Path) -> Channel | None:
     return None
 
 
-def _card(plant: Path) -> Path:
-    return private_folder(OWNERS_FOLDER) / plant_key(plant)
+def _card(plant: Path, role: Role) -> Path:
+    return private_folder(role) / plant_key(plant)

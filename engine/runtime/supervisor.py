@@ -6,8 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
@@ -34,9 +33,8 @@ def supervise(program: Program, arguments: list[str]) -> int:
         child.start()
         told.close()
         _pass_on_stop_signals(child, stopping)
-        with heard, suppress(EOFError):
-            while True:
-                arguments, may_restart = heard.recv(), True
+        for wish in _messages(heard):
+            arguments, may_restart = wish or arguments, bool(wish)
         child.join()
         status = child.exitcode or 0
         if time.monotonic() - started > _LONGEST_PAUSE_SECONDS:
@@ -50,6 +48,24 @@ def restart_with(*arguments: object) -> None:
     """Ask to be started again with these arguments, should this process crash from now on."""
     if _supervisor:
         _supervisor.send(list(map(str, arguments)))
+
+
+def do_not_restart() -> None:
+    """Take back `restart_with`, so that this process stays stopped however it ends."""
+    if _supervisor:
+        _supervisor.send(None)
+
+
+def _messages(child: Connection) -> Iterator[list[str] | None]:
+    """Yield what the child sends, until it has ended."""
+    with child:
+        while True:
+            try:
+                yield child.recv()
+            except InterruptedError:  # on Windows, Ctrl+C breaks the wait even though it has a handler
+                continue
+            except EOFError:
+                return
 
 
 def _pass_on_stop_signals(child: BaseProcess, stopping: threading.Event) -> None:

@@ -13,13 +13,14 @@ import pandas as pd
 from engine.domain.errors import ClearwellError, PlantInUseError
 from engine.domain.language import tr
 from engine.domain.links import LinkState
-from engine.runtime.channel import Channel
+from engine.runtime.channel import Channel, PlantListener, Role
 from engine.runtime.failures import UNEXPECTED_ERROR, describe_failure
+from engine.runtime.supervisor import do_not_restart
 from engine.service.events import Change, ServiceEvent
 from engine.service.plant_service import PlantService
-from engine.service.requests import is_monitored
+from engine.service.requests import Request, is_monitored
 from engine.service.server import RequestServer, RunCommand
-from engine.workflows.plants.stopping import Signature
+from engine.workflows.plants.stopping import Signature, describe_stopping
 from engine.workflows.sources.states import source_statuses
 from engine.workflows.workspace import Workspace
 
@@ -29,35 +30,61 @@ _GIVE_UP_AFTER = pd.Timedelta(minutes=10)  # a judgement, well after the stall h
 
 
 class Monitor:
-    """Owns a plant until it is stopped. It reports through `say`, and calls `on_alarms` when they may have changed."""
+    """Owns a plant until it is stopped. It reports through `say`, and calls `on_alarms` when they may have changed.
+
+    The journal names `signature` for the stop, unless it was another process that asked for it.
+    """
 
     def __init__(
         self,
         plant: Path,
+        signature: Signature,
         run_command: RunCommand,
         say: Callable[[str], object],
         on_alarms: Callable[[Workspace], object],
     ) -> None:
-        self._plant, self._run_command, self._say, self._on_alarms = plant, run_command, say, on_alarms
+        self._plant, self._signature = plant, signature
+        self._run_command, self._say, self._on_alarms = run_command, say, on_alarms
         self._is_stopping = self._is_wanted = False
         self._alarms_changed, self._let_go, self._taken = threading.Event(), threading.Event(), threading.Event()
+        self._stop_requests: list[Channel] = []
 
-    def run(self, signature: Signature) -> None:
-        """Watch until `stop` is called. The journal then names `signature`."""
+    def run(self) -> None:
+        """Watch until `stop` is called, or another process asks for that."""
         if is_monitored(self._plant):
             raise ClearwellError(tr("{file} is being monitored already.", file=self._plant))
-        while service := self._open_when_free():
-            self._say(tr("Watching {file}. Press Ctrl+C to stop.", file=self._plant))
-            with ExitStack() as once_done:
-                once_done.callback(lambda: service.close(signature if self._is_stopping else None))
-                once_done.enter_context(closing(RequestServer(service, self._run_command, hand_over=self._hand_over)))
-                self._watch(service)
-            if self._is_wanted:
-                self._step_aside()
+        consequences = ""
+        with closing(PlantListener(self._plant, Role.MONITOR, self._answer)):
+            while service := self._open_when_free():
+                consequences = self._own(service)
+                if self._is_wanted:
+                    self._step_aside()
+        for channel in self._stop_requests:
+            channel.send(consequences=consequences)
 
     def stop(self) -> None:
         """Ask it to stop. This takes no lock, so a signal handler may call it."""
         self._is_stopping = True
+
+    def _own(self, service: PlantService) -> str:
+        """Watch until stopped or wanted by a window, and close the plant. After a stop, return what follows from it."""
+        self._say(tr("Watching {file}. Press Ctrl+C to stop.", file=self._plant))
+        with ExitStack() as once_done:
+            once_done.callback(lambda: service.close(self._signature if self._is_stopping else None))
+            once_done.enter_context(closing(RequestServer(service, self._run_command, hand_over=self._hand_over)))
+            self._watch(service)
+            if not self._is_stopping:
+                return ""
+            do_not_restart()  # even if closing the plant fails
+            return describe_stopping(service.workspace)
+
+    def _answer(self, channel: Channel) -> None:
+        message = channel.receive()
+        if message and message["request"] == Request.STOP:
+            self._signature = Signature(message["by"], message["comment"])
+            self._stop_requests.append(channel)
+            self.stop()
+            channel.receive()  # it hangs up once `run` has answered
 
     def _open_when_free(self) -> PlantService | None:
         has_waited = False

@@ -1,4 +1,4 @@
-"""What another process can ask of a plant's owner. It loads little, so that a command which is sent on starts fast."""
+"""What another process can ask of a plant's owner or monitor. It loads little, so that commands start fast."""
 
 import shutil
 import sys
@@ -9,20 +9,20 @@ from pathlib import Path
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.runtime.channel import Channel, call_owner
+from engine.runtime.channel import Channel, Role, call
 
 
 class Request(StrEnum):
     COMMAND = "command"
     SHOW = "show"
     HAND_OVER = "hand over"
-    IS_MONITOR = "is monitor"
+    STOP = "stop"
 
 
 def run_in_owner(arguments: Sequence[str]) -> int | None:
     """Have the owner of a plant that a command names run it, and return its exit status, or None if there is none."""
     # The plant comes after at most two words of the command, unless options come first, so every argument is tried.
-    channel = next(filter(None, (call_owner(Path(argument)) for argument in arguments[1:])), None)
+    channel = next(filter(None, (call(Path(argument), Role.OWNER) for argument in arguments[1:])), None)
     if channel is None:
         return None
     width = shutil.get_terminal_size().columns
@@ -45,8 +45,26 @@ def bring_to_front(plant: Path) -> bool:
 
 
 def is_monitored(plant: Path) -> bool:
-    with _asked(plant, Request.IS_MONITOR) as granted:
-        return granted
+    """Tell whether this user runs a monitor for the plant, even one that has stepped aside for a window."""
+    if channel := call(plant, Role.MONITOR):
+        with channel:
+            return True
+    return False
+
+
+def stop_monitor(plant: Path, by: str, comment: str) -> str:
+    """Stop the plant's monitor, wait until it has closed the plant, and return what it says will follow."""
+    channel = call(plant, Role.MONITOR)
+    if channel is None:
+        raise ClearwellError(
+            tr("No monitor of {file} runs under your login. To stop a window, choose File > Quit.", file=plant)
+        )
+    with channel:
+        channel.send(request=Request.STOP, by=by, comment=comment)
+        reply = channel.receive()
+    if reply is None:
+        raise ClearwellError(tr("The monitor did not confirm that it has stopped. Run the command again."))
+    return reply["consequences"]
 
 
 @contextmanager
@@ -58,7 +76,7 @@ def taking_over(plant: Path) -> Iterator[None]:
 
 @contextmanager
 def _asked(plant: Path, request: Request) -> Iterator[bool]:
-    if channel := call_owner(plant):
+    if channel := call(plant, Role.OWNER):
         with channel:
             yield _is_granted(channel, request)
     else:

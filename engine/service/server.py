@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.domain.errors import CancelledError
 from engine.domain.language import tr
-from engine.runtime.channel import Channel, OwnerListener
+from engine.runtime.channel import Channel, PlantListener, Role
 from engine.runtime.failures import BAD_INPUT, UNEXPECTED_ERROR, describe_failure
 from engine.service.caller import Caller, acting_for
 from engine.service.events import Change
@@ -37,7 +37,7 @@ class RequestServer:
         self._callers: list[Caller] = []
         self._callers_changed = threading.Condition()
         self._is_closed = False
-        self._listener = OwnerListener(service.workspace.plant.path, self._answer)
+        self._listener = PlantListener(service.workspace.plant.path, Role.OWNER, self._answer)
 
     def close(self) -> None:
         """Take no more commands, and cancel those that do not end soon."""
@@ -59,8 +59,6 @@ class RequestServer:
                 channel.send(granted=True)
             case Request.HAND_OVER if self._hand_over:
                 self._hand_over(channel)
-            case Request.IS_MONITOR:
-                channel.send(granted=self._hand_over is not None)
             case _:
                 channel.send(granted=False)
 

@@ -10,6 +10,7 @@ for process in /proc/[0-9]*; do
 done
 if [ -n "$running" ]; then
     echo "Clearwell is running (processes:$running), so nothing was changed." >&2
-    echo "Quit its window and stop its monitors, then try again. Remember to start them afterwards." >&2
+    echo "Quit its window, and stop each monitor with: clearwell monitor PLANT --stop" >&2
+    echo "Then try again, and remember to start them afterwards." >&2
     exit 1
 fi

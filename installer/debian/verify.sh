@@ -36,7 +36,7 @@ with_dpkg() { unshare --mount-proc="$root/proc" chroot "$root" dpkg "$@"; }
 with_dpkg -i /clearwell.deb && false
 with_dpkg -r clearwell && false
 "$installed" status "$plant"
-kill "$monitor"
+"$installed" monitor "$plant" --stop
 wait "$monitor"
 sleep 2 # its child processes follow
 

@@ -13,8 +13,8 @@ plant="$user/水厂 one.clearwell"
 
 # Python under Wine needs all three of its streams to be pipes.
 piped() { true | wine "$@" 2>&1 | cat; }
-end_program() { piped taskkill /f /im clearwellw.exe >/dev/null && sleep 2; }
-close_window() { end_program; } # with the window's process alone killed, it would be started again
+# With the window's process alone killed, it would be started again.
+close_window() { piped taskkill /f /im clearwellw.exe >/dev/null && sleep 2; }
 kept() { sha256sum "$plant" "$program/saved here.clearwell" "$settings/preferences.json"; }
 
 # Wine writes a shortcut's target in the code page, which must therefore have the user's name.
@@ -55,12 +55,15 @@ time_launches piped "$program/clearwellw.exe"
 
 echo "The login entry starts a monitor, which takes commands"
 piped "$program/clearwell.exe" monitor "$(winepath -w "$plant")" --at-login
-piped reg query 'HKCU\Software\Microsoft\Windows\CurrentVersion\Run' /v Clearwell | grep 'clearwellw.exe" monitor'
+entry=$(piped reg query 'HKCU\Software\Microsoft\Windows\CurrentVersion\Run' /v Clearwell)
+[[ $entry == *'clearwellw.exe" monitor'* ]]
 rm -f "$settings"/owners/*
 piped "$program/clearwellw.exe" monitor "$(winepath -w "$plant")" &
+monitor=$!
 timeout 120 bash -c 'until [ -n "$(ls "$0")" ]; do sleep 1; done' "$settings/owners"
 piped "$program/clearwell.exe" status "$(winepath -w "$plant")"
-end_program
+piped "$program/clearwell.exe" monitor "$(winepath -w "$plant")" --stop
+wait "$monitor"
 
 echo "Upgrading"
 cp "$plant" "$program/saved here.clearwell"

@@ -15,7 +15,7 @@ import psutil
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.progress import Progress
-from engine.runtime.channel import OWNERS_FOLDER
+from engine.runtime.channel import Role
 from engine.runtime.home import HOME_VARIABLE, LOG_NAME
 from engine.runtime.process import own_program
 from engine.runtime.runner import ChildRunner
@@ -42,7 +42,7 @@ class MonitorTrial:
         create_plant(self._plant, "UTC").close()
         with self._output.open("wb") as output:
             self._monitor = self._launch("monitor", self._plant, stdout=output, stderr=output)
-        self._wait_until(lambda: any(not card.suffix for card in (self._home / OWNERS_FOLDER).glob("*")), progress)
+        self._wait_until(lambda: any((self._home / Role.OWNER).glob("*")), progress)
 
     def send_command(self, progress: Progress) -> None:
         """Write a note and read it back. The monitor has the plant locked, so only the monitor can have done that."""
@@ -67,8 +67,19 @@ class MonitorTrial:
             self._command(progress, "limits", "set", self._plant, "--target", _FOLDER_TAG, "--above", "10")
             self._wait_until(lambda: any(_FOLDER_TAG in message for message in hook.messages), progress)
 
+    def stop(self, progress: Progress) -> None:
+        """Ask the monitor to stop, and see that it ends well."""
+        monitor = self._require_monitor()
+        with self._launch("monitor", self._plant, "--stop", stdout=subprocess.DEVNULL) as command:
+            try:
+                self._wait_until(lambda: monitor.poll() is not None, progress)
+            finally:
+                command.kill()
+        if monitor.returncode:
+            raise self._failure(tr("It ran, but its result is wrong."))
+
     def close(self) -> None:
-        """Stop the monitor, and wait for its children too, since Windows deletes no file that one still has open."""
+        """End a monitor that still runs, and its children, since Windows deletes no file that one still has open."""
         if self._monitor and self._monitor.poll() is None:
             children = psutil.Process(self._monitor.pid).children(recursive=True)
             self._monitor.terminate()
@@ -122,16 +133,24 @@ class MonitorTrial:
 
     def _wait_until(self, has_happened: Callable[[], bool], progress: Progress, pause: float = _POLL_SECONDS) -> None:
         give_up = time.monotonic() + _PATIENCE_SECONDS
-        while not has_happened():
-            self._require_monitor()
+        while True:
+            has_ended = self._has_ended()  # asked first, since its ending may be what is awaited
+            if has_happened():
+                return
+            if has_ended:
+                raise self._failure(tr("The monitor is not running."))
             if time.monotonic() > give_up:
                 raise self._failure(tr("The monitor did not do it in time."))
             progress.check()
             time.sleep(pause)
 
-    def _require_monitor(self) -> None:
-        if self._monitor is None or self._monitor.poll() is not None:
+    def _require_monitor(self) -> "subprocess.Popen[bytes]":
+        if self._monitor is None or self._has_ended():
             raise self._failure(tr("The monitor is not running."))
+        return self._monitor
+
+    def _has_ended(self) -> bool:
+        return self._monitor is None or self._monitor.poll() is not None
 
     def _failure(self, reason: str) -> ClearwellError:
         """Copy what the monitor wrote to the user's log, since the trial's folder is thrown away."""

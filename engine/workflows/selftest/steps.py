@@ -122,6 +122,7 @@ def _monitor_steps(trial: MonitorTrial) -> dict[str, _Step]:
         translatable("Read an SQL database"): trial.read_database,
         translatable("Read an OPC UA server"): trial.read_opcua,
         translatable("Send a message"): trial.send_message,
+        translatable("Stop the monitor"): trial.stop,
     }
 
 

@@ -25,7 +25,7 @@ def test_without_tensorflow_only_the_network_fails_and_is_named(tmp_path):
     assert failed.startswith("FAILED: Train a neural network.")
     assert "TensorFlow cannot be loaded" in failed
     assert any(step.startswith("Passed: Open the window") for step in steps)
-    assert steps[-1].startswith("Passed: Send a message")
+    assert steps[-1].startswith("Passed: Stop the monitor")
     assert "Train a neural network" in verdict
     assert str(log_file()) in verdict
     assert "ImportError: DLL load failed" in log_file().read_text(encoding="utf-8")

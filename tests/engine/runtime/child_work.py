@@ -4,6 +4,7 @@ import os
 import time
 
 from engine.domain.errors import NeedsAnswerError, Question
+from engine.runtime.supervisor import do_not_restart, restart_with
 
 
 def double(values, progress):
@@ -33,3 +34,11 @@ def work_until_cancelled(progress):
 def ignore_cancel(progress):
     progress.report(0)
     time.sleep(600)
+
+
+def fail_after_being_stopped(arguments):
+    if arguments == ["again"]:
+        return 0
+    restart_with("again")
+    do_not_restart()
+    return 2

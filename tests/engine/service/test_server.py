@@ -14,7 +14,7 @@ import pytest
 from engine.cli import app
 from engine.cli.shared.output import progress_bar
 from engine.domain.watching.alarms import State
-from engine.runtime.channel import call_owner
+from engine.runtime.channel import Role, call
 from engine.runtime.home import home_folder
 from engine.service.events import Change
 from engine.service.plant_service import PlantService
@@ -68,7 +68,7 @@ def test_relative_paths_are_the_callers(plant, server, tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "more.csv").write_text("Time,TN (mg/L)\n2025-03-03 03:05,1.25\n")
     for arguments in (["import", "../plant.clearwell", "more.csv"], ["export", "../plant.clearwell", "all.csv"]):
-        with call_owner(plant.workspace.plant.path) as channel:
+        with call(plant.workspace.plant.path, Role.OWNER) as channel:
             columns = {"stdout": 0, "stderr": 0}
             channel.send(request=Request.COMMAND, arguments=arguments, folder=str(tmp_path / "in"), columns=columns)
             assert next(reply["status"] for reply in iter(channel.receive, None) if "status" in reply) == 0
@@ -86,7 +86,7 @@ def test_a_command_is_cancelled_when_its_caller_goes(workspace, service):
             ended.set()
 
     with closing(RequestServer(service, endless)):
-        with call_owner(workspace.plant.path) as channel:
+        with call(workspace.plant.path, Role.OWNER) as channel:
             channel.send(request=Request.COMMAND, arguments=[], folder=".", columns={"stdout": 0, "stderr": 0})
             assert channel.receive() == {"granted": True}
         assert ended.wait(PATIENCE_SECONDS / 2)
