@@ -21,6 +21,7 @@ from engine.workflows.alarms.limits import limits_of, thresholds_for
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.grids import candidate_tags, pinned_names, with_counted
+from engine.workflows.forecasts.rounding import rounded
 from engine.workflows.workspace import Workspace
 
 
@@ -53,7 +54,8 @@ class Predictor(ABC):
         extent = self._extent(progress.part(0, 0))
         if extent is None:
             return None
-        forecast = self._predict(self._grid(extent.tags, extent.rows, progress.part(0, 0.3)), progress.part(0.3, 1))
+        grid = self._grid(extent.tags, extent.rows, progress.part(0, 0.3))
+        forecast = rounded(self._predict(grid, progress.part(0.3, 1)))
         if self._in_service and forecast != self.log.latest(self._workspace.plant, self._watch.tag_id):
             self._keep(forecast, extent, progress.part(1, 1))
         return forecast
