@@ -23,6 +23,7 @@ from engine.plant.database.connection import (
     newer_version_error,
     not_a_plant_error,
 )
+from engine.plant.database.disk_space import has_room
 from engine.plant.database.locking import lock_plant
 from engine.plant.database.query_cache import QueryCache, Rows
 
@@ -147,6 +148,8 @@ class PlantFile:
 
     def _checkpoint(self, cursor: Cursor) -> None:
         self._cache.clear()  # so that the answers to questions which nobody asks any more cannot pile up
+        if not has_room(self.path):
+            return  # DuckDB gives up on the file after a checkpoint that fails, but not after a write to its log
         # Refused while another thread still reads the older state. The log keeps the change until the next one.
         with suppress(duckdb.TransactionException):
             cursor.execute("CHECKPOINT")

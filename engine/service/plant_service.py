@@ -65,8 +65,7 @@ class PlantService:
         self._releasing = self._job(lambda _: workspace.release_memory())
         self._outreach = Outreach(workspace, self._recheck, self._tell)
         self._watch_log = WatchLog(workspace)
-        # A command that is sent to the owner takes these two steps as well, on its own thread.
-        self._refit_lock, self._backup_lock = threading.Lock(), threading.Lock()
+        self._refit_lock = threading.Lock()  # a command that is sent to the owner refits as well, on its own thread
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -217,8 +216,7 @@ class PlantService:
         self.announce(Change.FORECASTS)
 
     def _back_up(self, _: Progress) -> None:
-        with self._backup_lock:
-            back_up_if_due(self.workspace)
+        back_up_if_due(self.workspace)
 
     def _recheck(self) -> None:
         if self._is_checking:

@@ -1,6 +1,7 @@
 """What every workflow is given: the open plant, and the places to compute."""
 
 import copy
+import threading
 from collections.abc import Callable
 from typing import Self
 
@@ -22,6 +23,8 @@ class Workspace:
         self.checks = CheckState()
         self.link_health: dict[str, LinkHealth] = {}
         """By name, how the sources stand that this process is polling."""
+        self.backup_lock = threading.RLock()
+        """Held for a whole backup, which the service, the File menu and a command may each start."""
         self.make_runner = make_runner
         self.live = make_runner()
         """Forecasts from models that are already trained."""

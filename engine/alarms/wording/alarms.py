@@ -72,6 +72,10 @@ _FAULTS = {
     Cause.PUBLISH_FAILED: translatable(
         "The status page or a report could not be written to {subject} since {since}. Check the drive or network."
     ),
+    Cause.LOW_DISK: translatable(
+        "The disk that holds {subject} has no room for a backup. Free some space before it fills and the checks stop."
+    ),
+    Cause.BACKUP_FAILED: translatable("{subject} could not be backed up since {since}. File > Back up now says why."),
 }
 _FAULT_NAMES = {
     Cause.STALE: translatable("Overdue data"),
@@ -95,6 +99,8 @@ _FAULT_NAMES = {
     Cause.SEND_FAILED: translatable("Messages not sent"),
     Cause.MESSAGES_OFF: translatable("Messages off"),
     Cause.PUBLISH_FAILED: translatable("Status page not written"),
+    Cause.LOW_DISK: translatable("Disk nearly full"),
+    Cause.BACKUP_FAILED: translatable("Backup failed"),
 }
 
 

@@ -51,6 +51,9 @@ class Cause(StrEnum):
     MESSAGES_OFF = "messages off"
     """This PC has no address for one of the plant's recipients."""
     PUBLISH_FAILED = "publish failed"
+    LOW_DISK = "low disk"
+    """The plant's disk has no room for another backup."""
+    BACKUP_FAILED = "backup failed"
 
     @property
     def kind(self) -> AlarmKind:
