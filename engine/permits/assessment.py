@@ -58,7 +58,9 @@ def assess(evidence: Evidence, limit: Limit) -> pd.DataFrame:
     # "<2" against at most 1 may lie on either side.
     unclear = (outside & (qualifier == -sign)) | assessed["value"].isna().to_numpy()
     if "at_most" in readings and sign > 0 and limit.basis is not Basis.UNUSUAL:  # a sum with a part such as "<10"
-        unclear |= ~outside & is_beyond(assessed.assign(value=readings["at_most"]), limit)
+        at_most = assessed.assign(value=readings["at_most"])
+        unclear |= ~outside & is_beyond(at_most, limit)
+        assessed = at_most if limit.averaging else assessed  # in a mean, a non-detect counts as its detection limit
     beyond = outside & ~unclear
     counts = (sound & ~unclear) | (beyond & ~has_flag(doubt, Flag.EXCLUDED))
     is_cut_short = readings["before_stop"].to_numpy() & ~beyond

@@ -146,13 +146,9 @@ class TagEvidence:
         return next(map(self._of_other, holders), None)
 
     def witnesses(self, limits: Iterable[Limit]) -> list[Tag]:
-        """List the tags whose readings these limits are judged on."""
-        found = list(self.sources)
-        for limit in limits:
-            found += filter(None, [self.thermometer(limit)])
-            for other in filter(None, map(self.other, (limit.flow_tag_id, limit.influent_tag_id))):
-                found += [other.tag, *other.sources]
-        return found
+        """List the tags that these limits are judged on, with all that they are worked out from, however indirectly."""
+        named = (self.other(number) for limit in limits for number in limit.other_tag_ids)
+        return [tag for each in (self, *filter(None, named)) for tag in self._with_parts(each.tag)]
 
     def fingerprint(self, limits: Iterable[Limit], exclusions: Iterable[Exclusion]) -> str:
         """Sum up all but the readings that these limits are judged on, to tell later whether any of it changed."""
@@ -168,6 +164,9 @@ class TagEvidence:
     @cached_property
     def _tags(self) -> Mapping[int, Tag]:
         return {tag.id: tag for tag in TAGS.all(self._workspace.plant)}
+
+    def _with_parts(self, tag: Tag) -> list[Tag]:
+        return [tag, *(each for part in tag.parts for each in self._with_parts(self._tags[part]))]
 
     def _of_other(self, tag: Tag) -> "TagEvidence":
         if tag.id not in self._others:

@@ -17,7 +17,8 @@ from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_history, limit_statuses
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data import flagging
-from engine.workflows.data.derived import derive_load
+from engine.workflows.data.derived import derive_load, derive_sum
+from engine.workflows.data.exclusions import exclude_period
 from engine.workflows.permits.compliance import compliance
 from engine.workflows.permits.figures import TagFigures
 from tests.alarm_plant import HOUR, MONDAY, AlarmPlant, at
@@ -187,3 +188,30 @@ def test_a_plate_with_too_many_to_count_leaves_its_month_incomplete(workspace):
     works.export(0, {"Coliform (CFU/100mL)": [20, "TNTC", 30, 40]}, every=WEEK, dates=True, now=30 * 24)
     works.limit("Coliform", 200, averaging=Calendar.MONTH)
     assert verdicts(works, 29) == [Verdict.INCOMPLETE]
+
+
+def march(works):
+    [record] = compliance(works.workspace, at(-48), at(29 * 24), Progress())
+    return record.periods[0]
+
+
+def test_excluding_a_day_of_a_sum_takes_it_out_of_the_load_of_that_sum(workspace):
+    works = Works(workspace)
+    columns = {"TKN": [4, 5, 1, 6], "Nitrate": [7, 6, 2, 5], "Flow (m3/d)": [1000] * 4}
+    works.export(0, columns, every=24 * 7, dates=True, now=31 * 24)
+    total = derive_sum(workspace, "TN", [works.find(name).id for name in ("TKN", "Nitrate")])
+    derive_load(workspace, "Load", total.id, works.find("Flow").id)
+    works.limit("Load", 10, averaging=Calendar.MONTH)
+    assert (march(works).value, works.breaches) == (9, [])
+    exclude_period(workspace, [total], "2025-03-17", "2025-03-17", "The bottle was the intake's", "Wei")
+    works.check()
+    assert (march(works).value, len(works.breaches)) == (11, 1)
+
+
+def test_a_non_detect_within_a_sum_counts_as_its_detection_limit_unless_a_rule_says_otherwise(workspace):
+    works = Works(workspace)
+    columns = {"TKN": ["<2", 1.5, "<2", 1.3], "Nitrate": [7.6, 9.2, 7.7, 9.1]}
+    works.export(0, columns, every=24 * 7, dates=True, now=31 * 24)
+    derive_sum(workspace, "TN", [works.find(name).id for name in columns])
+    works.limit("TN", 10, averaging=Calendar.MONTH)
+    assert (march(works).value, march(works).verdict) == (pytest.approx((9.6 + 10.7 + 9.7 + 10.4) / 4), Verdict.BREACH)
