@@ -85,9 +85,10 @@ def arrivals_of(plant: PlantFile, tag_ids: Sequence[int]) -> Arrivals | None:
 
 def sources(plant: PlantFile) -> list[SourceHistory]:
     """List each layout of export, by hand or from one folder, that has not given way to another."""
+    rows = plant.cached_rows(IMPORTS, _SOURCES, [TYPED_IN.key, _RECENT_DELIVERIES])
     return [
-        SourceHistory(key, label, folder, from_stored_times(times[::-1], plant.clock.tz))
-        for key, folder, label, last, times in plant.cached_rows(IMPORTS, _SOURCES, [TYPED_IN.key, _RECENT_DELIVERIES])
+        SourceHistory(key, label, folder, *(from_stored_times(each[::-1], plant.clock.tz) for each in times))
+        for key, folder, label, last, *times in rows
         if not folder or last > (FORGOTTEN_FOLDERS.get(plant, folder) or 0)
     ]
 
@@ -123,12 +124,14 @@ _SOURCES = """
     WITH newest AS (
         SELECT tag_id, arg_max(import_id, latest) AS import_id FROM import_tags
         WHERE import_id NOT IN (SELECT id FROM imports WHERE source = $1) GROUP BY tag_id
+    ), reaches AS (
+        SELECT import_id AS id, max(latest) AS reach FROM import_tags GROUP BY import_id
     ), each_source AS (
         SELECT source, folder, arg_max(source_label, id) AS label, max(id) AS last, list(id) AS ids,
-            arg_max(imported_at, id, $2) AS deliveries
-        FROM imports WHERE NOT undone AND source <> $1 GROUP BY source, folder
+            arg_max(imported_at, id, $2) AS deliveries, arg_max(coalesce(reach, imported_at), id, $2) AS reaches
+        FROM imports LEFT JOIN reaches USING (id) WHERE NOT undone AND source <> $1 GROUP BY source, folder
     )
-    SELECT source, folder, label, last, deliveries FROM each_source
+    SELECT source, folder, label, last, deliveries, reaches FROM each_source
     WHERE (
         SELECT avg(list_contains(ids, newest.import_id)::INTEGER)
         FROM import_tags JOIN newest USING (tag_id) WHERE import_tags.import_id = last

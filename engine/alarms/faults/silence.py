@@ -37,6 +37,8 @@ class SourceHistory:
     folder: str
     deliveries: pd.DatetimeIndex
     """When it brought new readings, in the order that it did."""
+    newest: pd.DatetimeIndex
+    """The newest reading in each."""
 
     @property
     def name(self) -> str:
@@ -85,9 +87,9 @@ class Schedule:
         return self.left_behind or now - _weekends(self.rests_at_weekends_from, now) > self.due
 
 
-def usual_gap(deliveries: pd.DatetimeIndex, by_hand: bool) -> pd.Timedelta | None:
+def usual_gap(deliveries: pd.DatetimeIndex, newest: pd.DatetimeIndex, by_hand: bool) -> pd.Timedelta | None:
     """Give the upper quartile of the recent gaps between deliveries, or None until they show a rhythm."""
-    ends = _ends_of_sittings(deliveries, by_hand)
+    ends = _ends_of_sittings(deliveries, newest, by_hand)
     if not by_hand and deliveries[-1] - deliveries[ends[-1] + 1 if len(ends) else 0] >= _STREAM:
         return _ONE_BURST
     if len(ends) < _FEWEST_GAPS:
@@ -100,7 +102,7 @@ def source_fault(source: SourceHistory, now: pd.Timestamp) -> Condition | None:
     last = source.deliveries[-1]
     if last > now + CLOCK_TOLERANCE:  # the clock was set back, so its silence cannot be timed
         return Condition(Cause.FUTURE, source.name, now, value_at=last)
-    usual = usual_gap(source.deliveries, not source.folder)
+    usual = usual_gap(source.deliveries, source.newest, not source.folder)
     if usual is None:
         return None
     due = last + max(_OVERDUE_AFTER_GAPS * usual, _SHORTEST_SILENCE)
@@ -113,8 +115,8 @@ def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
     if arrivals is None:
         return Schedule(last.known + max(last.longest_pause, _OVERDUE_AFTER_GAPS * FIRST_GAP))
     deliveries, by_hand = arrivals.deliveries, not arrivals.folder
-    usual = usual_gap(deliveries, by_hand)
-    earlier = _ends_of_sittings(deliveries, by_hand) if usual else np.zeros(0, int)
+    usual = usual_gap(deliveries, arrivals.newest, by_hand)
+    earlier = _ends_of_sittings(deliveries, arrivals.newest, by_hand) if usual else np.zeros(0, int)
     first_gap = deliveries[-1] - deliveries[0] if by_hand else FIRST_GAP
     gap = usual or min(max(first_gap, FIRST_GAP), _LONGEST_FIRST_GAP)
     usual_lag = min(_median(deliveries[earlier] - arrivals.newest[earlier]), _LONGEST_LAG)
@@ -131,10 +133,14 @@ def schedule_of(last: LastReading, arrivals: Arrivals | None) -> Schedule:
     )
 
 
-def _ends_of_sittings(deliveries: pd.DatetimeIndex, by_hand: bool) -> np.ndarray:
-    """Find the recent deliveries after which there was a wait for the next."""
-    waits = deliveries[1:] - deliveries[:-1]
-    return np.flatnonzero(waits > (_ONE_SITTING if by_hand else _ONE_BURST))[-_RECENT_GAPS:]
+def _ends_of_sittings(deliveries: pd.DatetimeIndex, newest: pd.DatetimeIndex, by_hand: bool) -> np.ndarray:
+    """Find the recent deliveries after which there was a wait for the next.
+
+    However short, it is a wait if the readings moved on by about as much, as they do in a stream and not in a burst.
+    """
+    waits, moved_on = deliveries[1:] - deliveries[:-1], newest[1:] - newest[:-1]
+    keeps_pace = (waits < 2 * moved_on) & (moved_on < 2 * waits)
+    return np.flatnonzero(waits > _ONE_SITTING if by_hand else (waits > _ONE_BURST) | keeps_pace)[-_RECENT_GAPS:]
 
 
 def _median(durations: Sequence[pd.Timedelta]) -> pd.Timedelta:

@@ -27,14 +27,14 @@ MONDAY = START + 9 * HOUR
 )
 def test_a_source_is_overdue_against_its_own_rhythm(by_hand, gap, count, quiet_for, overdue):
     deliveries = pd.date_range(MONDAY, periods=count, freq=gap)
-    fault = source_fault(
-        SourceHistory("", "SCADA", "" if by_hand else "exports", deliveries), deliveries[-1] + quiet_for
-    )
+    newest = pd.date_range(end=MONDAY, periods=count, freq=DAY)  # each is a day's file
+    source = SourceHistory("", "SCADA", "" if by_hand else "exports", deliveries, newest)
+    fault = source_fault(source, deliveries[-1] + quiet_for)
     assert (fault and fault.cause) == (Cause.STALE if overdue else None)
 
 
 def test_a_clock_set_back_is_a_fault_rather_than_an_excuse_for_silence():
-    source = SourceHistory("", "SCADA", "exports", pd.DatetimeIndex([MONDAY]))
+    source = SourceHistory("", "SCADA", "exports", *[pd.DatetimeIndex([MONDAY])] * 2)
     assert source_fault(source, MONDAY - 30 * DAY).cause is Cause.FUTURE
 
 
