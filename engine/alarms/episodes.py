@@ -138,7 +138,7 @@ def _spans(series: pd.DataFrame, limit: Limit, level: int, delays: Delays, stand
     switches[_lasting_runs(times, well_inside, delays.off)] = -1
     settled = times[_lasting_runs(times, inside, delays.within_deadband)] + length_of(delays.within_deadband)
     switches[np.searchsorted(times, settled)] = -1
-    switches[_lasting_runs(times, beyond, delays.on)] = 1
+    switches[_lasting_runs(times, beyond, delays.on, times + series["unchanged_for"].to_numpy())] = 1
     if standing:
         switches[0] = 1
     at = np.flatnonzero(switches)
@@ -146,11 +146,13 @@ def _spans(series: pd.DataFrame, limit: Limit, level: int, delays: Delays, stand
     return (np.append(edges, len(times)) if len(edges) % 2 else edges).reshape(-1, 2)
 
 
-def _lasting_runs(times: np.ndarray, holds: np.ndarray, delay: pd.Timedelta) -> np.ndarray:
-    """Find the first index of each unbroken run that lasts for the delay."""
+def _lasting_runs(
+    times: np.ndarray, holds: np.ndarray, delay: pd.Timedelta, until: np.ndarray | None = None
+) -> np.ndarray:
+    """Find the first index of each unbroken run that lasts for the delay. Each point may hold `until` a later time."""
     edges = np.flatnonzero(np.diff(holds, prepend=False, append=False))
     firsts, lasts = edges[::2], edges[1::2] - 1
-    return firsts[times[lasts] - times[firsts] >= length_of(delay)]
+    return firsts[(times if until is None else until)[lasts] - times[firsts] >= length_of(delay)]
 
 
 def _in_whole_updates(delay: pd.Timedelta, interval: pd.Timedelta) -> pd.Timedelta:

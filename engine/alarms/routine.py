@@ -4,6 +4,7 @@ A routine reading is plain, on time, within the last day's range and inside ever
 readings are still judged in full within five minutes, which is far sooner than a flat line or a drift can be told.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,9 +15,9 @@ from engine.alarms.reconciling import CLOCK_TOLERANCE
 from engine.alarms.status import TagState
 from engine.domain.forecasts import Side
 from engine.domain.watching.limits import Limit
+from engine.permits.periods import DAY, applies_at
 
 FULL_CHECK_EVERY = pd.Timedelta(minutes=5)
-_RANGE_OF = pd.Timedelta(days=1)
 _STAGGER = pd.Timedelta(seconds=47)  # between tags, so that their full checks do not all fall in one round
 
 
@@ -25,17 +26,28 @@ def routine_range(state: TagState, readings: pd.DataFrame, limits: Sequence[Limi
     last, schedule = state.last, state.schedule
     if not (last and schedule) or last.is_sample or schedule.left_behind or state.tag.parts or state.future:
         return None
-    if any(limit.other_tag_ids or not limit.is_on_tag_scale for limit in limits):
+    if not all(_is_plainly_met(limit, state) for limit in limits):
         return None
-    if any(each.is_beyond or each.spells.standing or not each.reading["complies"] for each in state.latest.values()):
-        return None
-    lately = readings.iloc[readings["time"].searchsorted(last.time - _RANGE_OF) :]
+    lately = readings.iloc[readings["time"].searchsorted(last.time - DAY) :]
     if lately["doubt"].iloc[-1]:
         return None
     sound = lately["value"].to_numpy()[lately["doubt"].to_numpy() == 0]
     low = max([sound.min(), *(limit.value for limit in limits if limit.side is Side.BELOW)])
     high = min([sound.max(), *(limit.value for limit in limits if limit.side is Side.ABOVE)])
     return low, high
+
+
+def _is_plainly_met(limit: Limit, state: TagState) -> bool:
+    """Tell whether a few more readings inside the limit could change neither its status nor, by much, its figure."""
+    latest = state.latest.get(limit.id)
+    if not latest or latest.is_beyond or latest.spells.standing or not latest.reading["complies"]:
+        return False
+    if limit.other_tag_ids or not limit.is_on_tag_scale:
+        return False
+    if latest.period:
+        is_short = isinstance(limit.averaging, pd.Timedelta) and limit.averaging < DAY
+        return not (is_short or latest.period.is_over or latest.period.end <= state.read_at)
+    return not (math.isinf(latest.reading["allowance"]) and applies_at(limit, state.read_at + FULL_CHECK_EVERY))
 
 
 def may_wait(state: TagState, now: pd.Timestamp) -> bool:

@@ -69,6 +69,14 @@ class TagState:
             return None
         return Condition(Cause.STALE, tag.name, self.last.time, tag_id=tag.id, usual_gap=self.last.step)
 
+    def on_delay_runs_by_clock(self, limit: Limit, now: pd.Timestamp) -> bool:
+        """Tell whether a reading beyond the limit has had no successor, so that its on delay may run out unprompted."""
+        latest = self.latest.get(limit.id)
+        if not (limit.on_delay and self.last and latest and latest.is_beyond) or limit.averaging:
+            return False
+        begins = self.last.time + self.interval
+        return begins < now and self.read_at <= begins + limit.on_delay + self.interval  # delays are rounded up
+
     def more_is_due(self, now: pd.Timestamp) -> bool:
         return bool(self.schedule and self.schedule.is_kept_up and not self.schedule.is_overdue(now))
 

@@ -38,6 +38,8 @@ class Spacing:
     stands_from: np.ndarray
     stands_for: np.ndarray
     """Until the next reading, or for one step where readings are missing. Readings of one time share it in turn."""
+    longest_hold: np.ndarray
+    """The longest wait for the next reading that leaves none missing."""
     longest_pause: np.ndarray
     """How long the next reading may take before the tag counts as silent."""
     before_stop: np.ndarray
@@ -80,16 +82,17 @@ def repeats_of_samples(times: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def spacing_of(times: np.ndarray, is_sample: np.ndarray) -> Spacing:
     """Work out the spacing of the samples and of the online readings, each among their own kind."""
-    step, stands_from, stands_for, longest_pause = np.zeros((4, len(times)), np.int64)
+    step, stands_from, stands_for, longest_hold, longest_pause = np.zeros((5, len(times)), np.int64)
     for chosen, rule in ((is_sample, _sample_spacing), (~is_sample, _online_spacing)):
         if chosen.any():
             stated, which, turn = _distinct(times[chosen])
-            usual, longest_hold, pause = rule(stated)
+            usual, hold, pause = rule(stated)
             gaps = np.append(np.diff(stated), np.iinfo(np.int64).max)
-            share = (np.where(gaps <= longest_hold, gaps, usual).astype(np.int64) // np.bincount(which))[which]
-            step[chosen], longest_pause[chosen] = usual[which], pause[which]
+            share = (np.where(gaps <= hold, gaps, usual).astype(np.int64) // np.bincount(which))[which]
+            step[chosen], longest_hold[chosen], longest_pause[chosen] = usual[which], hold[which], pause[which]
             stands_from[chosen], stands_for[chosen] = stated[which] + turn * share, share
-    return Spacing(is_sample, step, stands_from, stands_for, longest_pause, _before_stops(stands_for, step, is_sample))
+    before_stop = _before_stops(stands_for, step, is_sample)
+    return Spacing(is_sample, step, stands_from, stands_for, longest_hold, longest_pause, before_stop)
 
 
 def _before_stops(stands_for: np.ndarray, step: np.ndarray, is_sample: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ class Evidence:
     step           the usual time between readings just then
     stands_from    when it begins to stand, in microseconds since 1970
     stands_for     the time to the next reading, or one step where readings are missing
+    longest_hold   the longest wait for the next reading that leaves none missing
     longest_pause  how long the next reading may take before the tag counts as silent
     before_stop    it is the last before a habitual pause in which the logger may be off
     """

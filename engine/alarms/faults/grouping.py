@@ -1,7 +1,7 @@
 """One cause is one alarm: faults that began together on several tags are told as one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -13,16 +13,16 @@ _NAMES_SHOWN = 6
 
 
 def group_faults(
-    faults: Iterable[Condition], alone: Collection[int] = (), leaders: Collection[int] = ()
+    faults: Iterable[Condition], silenced_by: Callable[[Condition], str], leaders: Collection[int] = ()
 ) -> list[Condition]:
-    """Join tags' faults of one cause and time.
+    """Join tags' faults of one cause and time. The tags in `leaders` have an alarm to carry on.
 
-    Tags in `alone` are silenced, so they must not speak for others. Those in `leaders` have an alarm to carry on.
+    Only those that are `silenced_by` the same thing, or by nothing, are joined, so that no shelf hides another tag.
     """
-    groups: dict[tuple[Cause, int], list[list[Condition]]] = defaultdict(list)
+    groups: dict[tuple[Cause, str], list[list[Condition]]] = defaultdict(list)
     for fault in sorted(faults, key=lambda fault: fault.started):
-        alike = groups[fault.cause, fault.tag_id if fault.tag_id in alone else 0]
-        if alike and fault.started - alike[-1][0].started <= _tolerance(fault, alike[-1][0]):
+        alike = groups[fault.cause, silenced_by(fault)]
+        if alike and fault.started - alike[-1][0].started <= _tolerance(alike[-1][0]):
             alike[-1].append(fault)
         else:
             alike.append([fault])
@@ -36,9 +36,9 @@ def as_one_fault(spells: Sequence[Condition]) -> Condition:
     return replace(longest, started=min(each.started for each in spells), ended=max(ends), occasions=len(spells))
 
 
-def _tolerance(one: Condition, other: Condition) -> pd.Timedelta:
-    """Give how far apart two faults of one cause may begin. Tags that stop together were last read a step apart."""
-    return max(_TOGETHER, *(min(each.usual_gap or _TOGETHER, 24 * _TOGETHER) for each in (one, other)))
+def _tolerance(first: Condition) -> pd.Timedelta:
+    """Give how much later a fault of the same cause may begin. A tag was last read up to a step before it stopped."""
+    return max(_TOGETHER, min(first.usual_gap or _TOGETHER, 24 * _TOGETHER))
 
 
 def _joined(group: Sequence[Condition], leaders: Collection[int]) -> Condition:

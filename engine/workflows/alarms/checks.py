@@ -19,10 +19,10 @@ from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition, Ev
 from engine.domain.watching.limits import Limit
 from engine.plant import deliveries, journal
 from engine.plant.tags import TAGS
-from engine.workflows.alarms.data_faults import DataFaults, is_unheard, silenced_tags
+from engine.workflows.alarms.data_faults import DataFaults, is_unheard
 from engine.workflows.alarms.evidence import TagEvidence, stored_ids
 from engine.workflows.alarms.limits import all_limits
-from engine.workflows.alarms.shelving import end_expired_shelves
+from engine.workflows.alarms.shelving import end_expired_shelves, silencer
 from engine.workflows.alarms.tag_checks import BOOKMARKS, FIRST_CHECKS, Bookmark, TagCheck
 from engine.workflows.alarms.warnings import tag_warnings
 from engine.workflows.data.flagging import EXCLUSIONS
@@ -113,13 +113,14 @@ class _Round:
         with self._plant.transaction(routine=True):
             for tag, check in checks.items():
                 with self._apart(tag):
-                    unheard = [spell for spell in check.ended_spells if is_unheard(self._workspace, spell)]
+                    arrivals = self._states[tag.id].arrivals
+                    unheard = [spell for spell in check.ended_spells if is_unheard(self._workspace, spell, arrivals)]
                     changes += check.changes()
                     spells += [as_one_fault(unheard)] if unheard else []
                     STORED_DAYS.put_many(self._plant, check.days_to_store())
                     first_checks |= check.first_checks()
                     bookmarks |= {str(tag.id): check.bookmark} if check.bookmark else {}
-            faults = group_faults(spells, silenced_tags(self._workspace))
+            faults = group_faults(spells, silencer(self._workspace))
             changes += [raise_ended(fault, self._now) for fault in faults]
             BOOKMARKS.put_many(self._plant, bookmarks)
             FIRST_CHECKS.put_many(self._plant, first_checks)

@@ -1,10 +1,12 @@
 """What keeps each tag from being judged now, and which of those faults sound."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.alarms.faults.grouping import group_faults
-from engine.alarms.faults.silence import FIRST_GAP, SourceHistory, source_fault
+from engine.alarms.faults.silence import FIRST_GAP, Arrivals, SourceHistory, source_fault
+from engine.alarms.reconciling import CLOCK_TOLERANCE
 from engine.alarms.status import TagState
 from engine.domain.imports import HeldFile
 from engine.domain.measurements.tags import Tag
@@ -13,7 +15,7 @@ from engine.plant import deliveries, journal
 from engine.plant.imports import HELD_FILES
 from engine.workflows.alarms.evidence import TagEvidence, stored_ids
 from engine.workflows.alarms.service_faults import service_faults
-from engine.workflows.alarms.shelving import list_suppressions
+from engine.workflows.alarms.shelving import silencer
 from engine.workflows.forecasts.updates import forecast_failures
 from engine.workflows.workspace import Workspace
 
@@ -28,7 +30,8 @@ class DataFaults:
         self._workspace, self._now = workspace, workspace.clock.now()
         self._tags, self._states, self._unusable = list(tags), states, unusable
         self._held, self._failed_forecasts = HELD_FILES.all(plant), forecast_failures(workspace)
-        active = (alarm.condition for alarm in journal.open_alarms(plant) if alarm.active)
+        active = [alarm.condition for alarm in journal.open_alarms(plant) if alarm.active]
+        self._began = {(each.cause, tag_id): each.started for each in active for tag_id in each.tag_ids}
         self._lost = {condition.subject for condition in active if condition.cause is Cause.LOST_FOLDER}
         sources = (source for source in deliveries.sources(plant) if source.folder not in self._lost)
         self._of_sources = {
@@ -58,7 +61,7 @@ class DataFaults:
         held = [_held_fault([file]) for file in self._held if not file.folder]
         for folder in dict.fromkeys(file.folder for file in self._held if file.folder):
             held.append(_held_fault([file for file in self._held if file.folder == folder]))
-        grouped = group_faults(own, silenced_tags(self._workspace), leaders)
+        grouped = group_faults(own, silencer(self._workspace), leaders)
         return [*grouped, *self._of_sources.values(), *held, *service_faults(self._workspace)]
 
     def _awaits_samples(self, source: SourceHistory) -> bool:
@@ -75,7 +78,7 @@ class DataFaults:
         if state is None:
             yield self._fault(Cause.CHECK_FAILED, tag)
         elif state.future:
-            yield Condition(Cause.FUTURE, tag.name, state.read_at, tag_id=tag.id, value_at=state.future)
+            yield replace(self._fault(Cause.FUTURE, tag), value_at=state.future)
         if tag.id in self._failed_forecasts:
             yield self._fault(Cause.FORECAST_FAILED, tag)
 
@@ -100,24 +103,25 @@ class DataFaults:
         return bool(file.folder and state and state.arrivals and state.arrivals.folder == file.folder)
 
     def _fault(self, cause: Cause, tag: Tag) -> Condition:
-        return Condition(cause, tag.name, self._now, tag_id=tag.id)
+        """Date a fault from when it was first found, so that another tag's later one is not taken for the same."""
+        return Condition(cause, tag.name, self._began.get((cause, tag.id), self._now), tag_id=tag.id)
 
 
-def is_unheard(workspace: Workspace, spell: Condition) -> bool:
-    """Tell whether a blind spell ended with no fault standing for it. A silence is also told by its source's fault."""
+def is_unheard(workspace: Workspace, spell: Condition, arrivals: Arrivals | None) -> bool:
+    """Tell whether a blind spell ended with no fault standing for it.
+
+    A silence is also told by the tag's own source, if that stopped with it. A gap in what it then delivers is not.
+    """
     assert spell.ended
-    is_silence = spell.cause in (Cause.STALE, Cause.INCOMPLETE)
+    is_silence, folder = spell.cause in (Cause.STALE, Cause.INCOMPLETE), arrivals.folder if arrivals else ""
     for fault in (alarm.condition for alarm in journal.faults_at(workspace.plant, spell.ended)):
         is_own = spell.tag_id in fault.tag_ids
         if is_own and fault.cause in UNSOUND:
             return False
-        if is_silence and fault.cause in (Cause.STALE, Cause.LOST_FOLDER) and (is_own or not fault.tag_id):
+        is_of_source = not fault.tag_id and folder in fault.subject and fault.started >= spell.started - CLOCK_TOLERANCE
+        if is_silence and fault.cause in (Cause.STALE, Cause.LOST_FOLDER) and (is_own or is_of_source):
             return False
     return True
-
-
-def silenced_tags(workspace: Workspace) -> set[int]:
-    return {each.tag_id for each in list_suppressions(workspace) if each.until is None and each.tag_id}
 
 
 def _held_fault(files: Sequence[HeldFile]) -> Condition:

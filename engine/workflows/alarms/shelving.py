@@ -1,6 +1,6 @@
 """Shelving alarms for a while, and taking an instrument or a source out of service."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from engine.alarms.states import AlarmChange, covers, has_run_out
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
-from engine.domain.watching.alarms import Alarm, Event, JournalEntry, Suppression, tag_equipment
+from engine.domain.watching.alarms import Alarm, Condition, Event, JournalEntry, Suppression, tag_equipment
 from engine.plant import journal
 from engine.plant.journal import SUPPRESSIONS
 from engine.plant.tags import TAGS, get_tag
@@ -48,6 +48,24 @@ def take_tag_out_of_service(workspace: Workspace, tag_id: int, by: str, comment:
 
 def list_suppressions(workspace: Workspace) -> list[Suppression]:
     return [each for each in SUPPRESSIONS.all(workspace.plant) if not has_run_out(each, workspace.clock.now())]
+
+
+def silencer(workspace: Workspace) -> Callable[[Condition], str]:
+    """Give a function that names what silences one tag's fault, if anything. A shared alarm's shelf holds for all."""
+    suppressions = list_suppressions(workspace)
+    shelved = {
+        (alarm.condition.cause, tag_id): each.target
+        for each in suppressions
+        for alarm in _covered(workspace, each)
+        if each.until and alarm.active
+        for tag_id in alarm.condition.tag_ids
+    }
+
+    def silenced_by(fault: Condition) -> str:
+        own = (each.target for each in suppressions if covers(each, fault))
+        return shelved.get((fault.cause, fault.tag_id)) or next(own, "")
+
+    return silenced_by
 
 
 def end_suppression(workspace: Workspace, target: str, by: str, comment: str = "") -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from engine.alarms.checking import LOOK_BACKS, FoundBreaches, check_all, check_periods, check_since
-from engine.alarms.reconciling import Past, reconcile_breaches
+from engine.alarms.reconciling import Past, reconcile_breaches, stands
 from engine.alarms.routine import may_wait, with_routine_readings
 from engine.alarms.states import AlarmChange
 from engine.alarms.status import TagState
@@ -141,7 +141,9 @@ class TagCheck:
             ended = (each for each in spells if each.ended and each.ended >= since and each.ended > history_ends)
             self.ended_spells = list(ended)
         self._findings = {limit: self._find(limit, changed) for limit in self._limits}
-        return state
+        breaches = (breach for found in self._findings.values() for breach in found.breaches)
+        may_end = any(stands(breach, self._now) and not breach.by_itself for breach in breaches)
+        return replace(state, routine=None) if may_end else state  # any reading may be the one that ends its alarm
 
     def _find(self, limit: Limit, changed: pd.Timestamp) -> FoundBreaches:
         if isinstance(limit.averaging, Calendar):
@@ -158,9 +160,11 @@ class TagCheck:
         )
 
     def _time_matters(self, before: TagState, state: TagState) -> bool:
-        """Tell whether the clock may have changed a verdict: it went back, or reached a reading or a period's end."""
+        """Tell whether the clock may have changed a verdict: it went back, or reached a reading or some time's end."""
         then, now = before.read_at, self._now
         if now < then or (before.future and before.future <= now + DAY):
+            return True
+        if any(before.on_delay_runs_by_clock(limit, now) for limit in self._limits):
             return True
         periods = [period_of(limit) for limit in self._limits if limit.averaging]
         has_ended = any(period.bounds(then, then)[-1] <= now for period in periods)

@@ -11,7 +11,8 @@ from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.handling import limit_statuses
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.ingest.importing import ImportOptions, import_files
-from tests.alarm_plant import AlarmPlant, at
+from tests.alarm_plant import MONDAY, AlarmPlant, at
+from tests.engine.alarms.made import DAY, MINUTE
 
 START = 601  # the minute, chosen so that no regular full check falls in the next two
 
@@ -79,3 +80,21 @@ def test_silence_after_routine_readings_is_still_heard(plant):
     plant.check(START / 60 + 72)
     assert Cause.STALE in [alarm.condition.cause for alarm in plant.alarms]
     assert plant.statuses == [Status.UNKNOWN] * 2
+
+
+def test_a_reading_that_ends_an_alarm_is_not_passed_over(plant):
+    plant.log(START, [11, *(9.1 + np.arange(15) / 100).round(2)])
+    assert plant.statuses[0] is Status.BREACH
+    plant.log(START + 16, [9.26])
+    assert plant.statuses[0] is Status.OK
+
+
+@pytest.mark.parametrize("settings", [{"averaging": DAY}, {"applies_from": MONDAY.date()}])
+def test_the_first_reading_of_a_limits_day_is_not_passed_over(plant, settings):
+    begins = (START + 1) * MINUTE
+    set_limit(plant.workspace, Limit(plant.tag.id, Side.ABOVE, (Level(12),), day_starts=begins, **settings))
+    plant.log(START, [9.1])
+    plant.check(START / 60 + 1.05 / 60)
+    plant.log(START + 1, [9.12])
+    status = limit_statuses(plant.workspace)[-1]
+    assert (status.status, "9.12" in status.reason) == (Status.OK, True)

@@ -13,7 +13,7 @@ from engine.domain.watching.limits import ColdWater, Level, Limit
 from engine.workflows.alarms import check_state, checks, tag_checks
 from engine.workflows.alarms.handling import acknowledge, alarm_history, alarm_summary, limit_statuses
 from engine.workflows.alarms.limits import periods_so_far, set_limit, stop_watching
-from engine.workflows.alarms.shelving import take_out_of_service
+from engine.workflows.alarms.shelving import shelve, take_out_of_service
 from engine.workflows.data.derived import derive_sum
 from engine.workflows.data.exclusions import exclude_period
 from engine.workflows.data.merges import merge_tags
@@ -439,3 +439,60 @@ def test_a_file_that_comes_out_of_order_does_not_hide_that_a_column_was_renamed(
     three.export(84, renamed)
     three.export(72, going_on(12), now=95.1)
     assert three.statuses == [Status.OK, Status.OK, Status.UNKNOWN]
+
+
+def test_a_gap_sounds_though_another_source_has_long_been_overdue(works):
+    for day in range(3):
+        works.import_csv(f"Date,Colour\n{at(24 * day):%Y-%m-%d},{day + 3}", now=24 * day + 30)
+    works.export(200, {"TN": noisy([10] * 48)})
+    works.limit("TN", 15)
+    assert works.sounding == [Cause.STALE]
+    works.acknowledge()
+    works.export(258, {"TN": noisy([10] * 4, 1)})
+    assert [alarm.condition.subject for alarm in works.alarms if alarm.needs_acknowledging] == ["TN"]
+
+
+def test_a_shelved_fault_hides_no_other_tags_but_a_shared_one_is_shelved_whole(three):
+    three.export(72, going_on(6, TN=[0] * 6))
+    shelve(three.workspace, [three.alarms[0].id], 7 * DAY, "Wei")
+    three.export(78, going_on(6))
+    three.export(84, {name: [0] * 6 for name in ("TN", "NH3-N", "COD")})
+    [heard] = [alarm for alarm in three.alarms if alarm.needs_acknowledging]
+    assert heard.condition.subject == "NH3-N, COD"
+    shelve(three.workspace, [heard.id], DAY, "Wei")
+    three.check()
+    assert three.sounding == []
+
+
+def test_a_second_tags_failed_check_sounds_though_the_firsts_was_acknowledged(three, monkeypatch):
+    failing, read = {"TN"}, tag_checks.TagCheck.read
+    monkeypatch.setattr(
+        tag_checks.TagCheck, "read", lambda own, state: (own._tag.name in failing and 1 / 0) or read(own, state)
+    )
+    three.check()
+    three.acknowledge()
+    failing.add("COD")
+    three.check(75)
+    assert three.sounding == [Cause.CHECK_FAILED]
+
+
+@pytest.mark.parametrize("is_asked_meanwhile", [True, False])
+def test_an_on_delay_runs_while_a_historian_that_logs_only_changes_is_quiet(works, is_asked_meanwhile):
+    def log(minutes, values):
+        rows = (
+            f"{at(minute / 60).round('s'):%Y-%m-%d %H:%M},{value}"
+            for minute, value in zip(minutes, values, strict=True)
+        )
+        works.import_csv("\n".join(["Time,TN (mg/L)", *rows]), now=minutes[-1] / 60 + 0.01)
+        works.check()
+
+    minutes = np.cumsum(np.random.default_rng(0).choice([1, 2, 3, 5, 10, 40, 120, 200], 150))
+    log(minutes, noisy([9.9] * 150))
+    works.limit("TN", 10, on_delay=pd.Timedelta("10min"))
+    log([minutes[-1] + 5], [10.1])
+    assert works.breaches == []
+    if is_asked_meanwhile:
+        works.check(minutes[-1] / 60 + 1)
+    else:
+        log([minutes[-1] + 180], [9.9])
+    assert [alarm.condition.value for alarm in works.breaches] == [10.1]
