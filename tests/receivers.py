@@ -50,10 +50,10 @@ class Webhook:
 
 
 class MailServer:
-    """An SMTP server that can be stopped and started on the same port."""
+    """An SMTP server that can be stopped and started on the same port. It turns away the mailboxes in `refused`."""
 
     def __init__(self):
-        self.mails, self._controller = [], None
+        self.mails, self.refused, self._controller = [], set(), None
         with socket.create_server(("127.0.0.1", 0)) as unused:
             self.port = unused.getsockname()[1]
         self.address = f"mailto://127.0.0.1:{self.port}?from=plant@example.org&to=duty@example.org"
@@ -67,6 +67,12 @@ class MailServer:
         if self._controller:
             self._controller.stop()
             self._controller = None
+
+    async def handle_RCPT(self, _server, _session, envelope, mailbox, _options):
+        if mailbox in self.refused:
+            return "452 The mailbox is full"
+        envelope.rcpt_tos.append(mailbox)
+        return "250 OK"
 
     async def handle_DATA(self, _server, _session, envelope):
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))

@@ -36,20 +36,21 @@ def mail_address(security: MailSecurity, server: str, sender: str, to: str, user
 
 def name_address(address: str) -> str:
     """Check an address, and return a name for it that gives no secret away: its service, and any e-mail receivers."""
-    import apprise.plugins.email
-
     [service] = _load(address)
-    receivers = service.targets if isinstance(service, apprise.plugins.email.NotifyEmail) else ()
-    return ", ".join(mailbox for _, mailbox in receivers) or str(service.service_name)
+    return ", ".join(_mailboxes(service)) or str(service.service_name)
 
 
-def prepare_address(address: str) -> None:
-    """Load what sending needs, which takes seconds, so that the first alarm does not wait for it."""
-    _load(address)
+def mailboxes_of(address: str) -> list[str]:
+    """List an e-mail address's receivers. It also loads what sending needs, which takes seconds the first time."""
+    [service] = _load(address)
+    return _mailboxes(service)
 
 
-def send_message(address: str, message: Message) -> None:
+def send_message(address: str, message: Message, mailbox: str = "") -> None:
+    """Send to all that an address names, or to one of its mailboxes."""
     sender, outcome = _load(address), []
+    if mailbox:
+        sender[0].targets = [each for each in sender[0].targets if each[1] == mailbox]
     sending = threading.Thread(
         target=lambda: outcome.append(sender.notify(message.body, message.title, body_format="text")), daemon=True
     )
@@ -57,6 +58,13 @@ def send_message(address: str, message: Message) -> None:
     sending.join(_LONGEST_SENDING_SECONDS)
     if not any(outcome):
         raise ClearwellError(tr("The message was not sent. Check the address, its password and the network."))
+
+
+def _mailboxes(service: Any) -> list[str]:
+    import apprise.plugins.email
+
+    receivers = service.targets if isinstance(service, apprise.plugins.email.NotifyEmail) else ()
+    return list(dict.fromkeys(mailbox for _, mailbox in receivers))
 
 
 def _load(address: str) -> Any:

@@ -12,13 +12,14 @@ from engine.domain.watching.alarms import Event
 from engine.domain.watching.messages import Outbox, Recipient
 from engine.plant.records import Records, next_number
 from engine.runtime.consent import Consent
-from engine.runtime.messaging import name_address, send_message
+from engine.runtime.messaging import mailboxes_of, name_address, send_message
 from engine.workflows.alarms.service_faults import note_fault, standing_fault
 from engine.workflows.signing import journal_change, signed
 from engine.workflows.workspace import Workspace
 
 RECIPIENTS = Records("recipient", Recipient)
 OUTBOXES = Records("outbox", Outbox)
+"""By `outbox_key`. Each mailbox of a recipient has its own, so that one that is refused holds up no other."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ def list_recipients(workspace: Workspace) -> list[Recipient]:
 def recipient_states(workspace: Workspace) -> list[RecipientState]:
     states = []
     for recipient in list_recipients(workspace):
-        outbox = OUTBOXES.get(workspace.plant, recipient.id) or Outbox()
+        outboxes = filter(None, (OUTBOXES.get(workspace.plant, key) for key in _outbox_keys(workspace, recipient)))
+        waiting = max((len(each.waiting) + each.left_out for each in outboxes), default=0)
         fault = standing_fault(workspace, recipient.key)
-        is_on, waiting = consent_for(workspace, recipient).is_given, len(outbox.waiting) + outbox.left_out
+        is_on = consent_for(workspace, recipient).is_given
         states.append(RecipientState(recipient, is_on, fault.started if fault else None, waiting))
     return states
 
@@ -73,6 +75,7 @@ def save_recipient(workspace: Workspace, recipient: Recipient, address: str, by:
         if not recipient.id:
             recipient = replace(recipient, id=next_number(plant, "recipient"))
             OUTBOXES.put(plant, recipient.id, Outbox(last_daily=workspace.clock.now()))
+        _drop_outboxes(workspace, recipient, kept=max(len(mailboxes_of(address)), 1))
         RECIPIENTS.put(plant, recipient.id, recipient)
         note_fault(workspace, recipient.key, None)
         journal_change(workspace, Event.RECIPIENT_SET, recipient.title, by, detail=describe_recipient(recipient))
@@ -84,7 +87,7 @@ def remove_recipient(workspace: Workspace, number: int, by: str, comment: str = 
         recipient = get_recipient(workspace, number)
         journal_change(workspace, Event.RECIPIENT_REMOVED, recipient.title, by, comment)
         RECIPIENTS.remove(workspace.plant, number)
-        OUTBOXES.remove(workspace.plant, number)
+        _drop_outboxes(workspace, recipient, kept=0)
         note_fault(workspace, recipient.key, None)
     consent_for(workspace, recipient).withdraw()
 
@@ -101,6 +104,20 @@ def send_trial(workspace: Workspace, recipient: Recipient, address: str = "") ->
 
 def consent_for(workspace: Workspace, recipient: Recipient) -> Consent:
     return Consent(workspace.plant.path, f"messages {recipient.key}")
+
+
+def outbox_key(recipient: Recipient, position: int) -> str:
+    """Name the outbox of a recipient's first, second or further mailbox, counting from 0."""
+    return f"{recipient.id}/{position}" if position else str(recipient.id)
+
+
+def _outbox_keys(workspace: Workspace, recipient: Recipient) -> set[str]:
+    return {key for key in OUTBOXES.keys(workspace.plant) if key.partition("/")[0] == str(recipient.id)}
+
+
+def _drop_outboxes(workspace: Workspace, recipient: Recipient, kept: int) -> None:
+    for key in _outbox_keys(workspace, recipient) - {outbox_key(recipient, position) for position in range(kept)}:
+        OUTBOXES.remove(workspace.plant, key)
 
 
 def _address_here(workspace: Workspace, recipient: Recipient) -> str:

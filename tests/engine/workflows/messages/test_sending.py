@@ -249,3 +249,37 @@ def test_a_message_that_cannot_be_written_is_a_fault(plant, webhook, monkeypatch
     assert Cause.SEND_FAILED in causes(plant)
     send(plant)
     assert (len(webhook.messages), causes(plant)) == (1, [Cause.BREACH])
+
+
+@pytest.mark.parametrize("refused", ["duty@example.org", "chief@example.org"])
+def test_a_refused_mailbox_repeats_nothing_to_the_others_and_misses_nothing(plant, mail_server, refused):
+    def breaches_told():
+        return sorted(mail["To"] for mail in mail_server.mails if "TN reached" in mail.get_content())
+
+    save_recipient(plant.workspace, Recipient(), f"{mail_server.address},chief@example.org", "Wei")
+    [working] = {"duty@example.org", "chief@example.org"} - {refused}
+    mail_server.refused.add(refused)
+    plant.deliver(4, [1.2])
+    service = PlantService(plant.workspace)
+    for _ in range(2):
+        service.send_messages(Progress())
+        plant.check()
+    send(plant)
+    assert breaches_told() == [working]
+    assert f"Messages to {refused} (1) could not be sent" in mail_server.mails[-1].get_content()
+
+    mail_server.refused.clear()
+    send(plant)
+    assert (breaches_told(), len(mail_server.mails), causes(plant)) == (sorted([working, refused]), 3, [Cause.BREACH])
+
+
+def test_a_message_that_waited_all_night_says_that_its_alarm_is_over(plant, webhook):
+    _, webhook.is_down = add(plant, webhook), True
+    plant.deliver(4, [1.2])
+    send(plant)
+    plant.deliver(5, CALM)
+    acknowledge(plant.workspace, [plant.breaches[0].id], "Wei")
+    webhook.is_down = False
+    send(plant)
+    [message] = webhook.messages
+    assert ("TN reached 1.2" in message, "Unacknowledged" in message) == (True, False)
