@@ -12,6 +12,7 @@ from engine.domain.progress import Progress
 from engine.service.events import Change
 from engine.workflows.overview.detail import TagDetail, load_detail
 from engine.workflows.overview.order import move_tile
+from engine.workflows.overview.recent_readings import RecentReadingsCache
 from engine.workflows.overview.statuses import Overview, WatchStatus, load_overview
 from gui.overview.drivers_card import DriversCard
 from gui.overview.forecast_card import ForecastCard
@@ -37,7 +38,8 @@ class OverviewScreen(Screen):
         self._picked: int | None = None
         """The tag that the operator chose. Until there is one, the gravest is shown."""
         self._statuses: dict[int, WatchStatus] = {}
-        self._load = session.reloader(lambda _: load_overview(session.workspace), self._show)
+        cache = RecentReadingsCache(session.workspace)
+        self._load = session.reloader(lambda _: load_overview(session.workspace, cache), self._show)
         self._load_detail = session.reloader(self._detail_of_chosen, self._show_detail)
         self.grid, self.card, self.drivers = TileGrid(), ForecastCard(session, self._add_watch), DriversCard()
         self.grid.tag_chosen.connect(self.show_tag)

@@ -1,7 +1,6 @@
 """Gives each watched tag's present state, in the operator's words."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,22 +19,17 @@ from engine.domain.measurements.tags import Tag
 from engine.domain.watching.alarms import AlarmKind
 from engine.domain.watching.limits import ClassScale
 from engine.domain.watching.watches import Watch
-from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import AlarmSummary, alarm_summary, stopped_checks
 from engine.workflows.alarms.limits import lines_of, scale_of
-from engine.workflows.data.flagging import Flagger
 from engine.workflows.data.watches import list_tags
 from engine.workflows.forecasts.estimating import Estimator, estimate_verdict
 from engine.workflows.forecasts.headlines import Headline, cautions, describe_estimate, headline
 from engine.workflows.forecasts.updates import current_forecast, forecast_obstacle
 from engine.workflows.overview.order import watched_in_order
+from engine.workflows.overview.recent_readings import LEAST_SHOWN, RecentReadings, RecentReadingsCache
 from engine.workflows.overview.tile_states import TagFacts, TileState, tile_state
-from engine.workflows.trends.loading import readings_trend
 from engine.workflows.workspace import Workspace
 
-_HORIZONS_SHOWN = 3  # of history, so that the forecast takes about a quarter; a judgement, like the rest
-_READINGS_SHOWN = 36  # at least, so that a slow tag still shows a trend
-_LEAST_SHOWN = pd.Timedelta(hours=12)
 _ROOM_AFTER = 0.02
 
 
@@ -67,27 +61,37 @@ class Overview:
     """The abnormal first, the gravest leading, and the rest in the operator's order."""
 
 
-def load_overview(workspace: Workspace) -> Overview:
-    """Load each watched tag's state from what is stored, which needs no model and none of their libraries."""
+def load_overview(workspace: Workspace, cache: RecentReadingsCache | None = None) -> Overview:
+    """Load each watched tag's state from what is stored, which needs no model and none of their libraries.
+
+    Whoever loads it again and again passes the same `cache` each time.
+    """
     awaits_first_check = not workspace.checks.statuses and not workspace.checks.states and not stopped_checks(workspace)
     summary, tags = alarm_summary(workspace), {tag.id: tag for tag in list_tags(workspace)}
+    cache = cache or RecentReadingsCache(workspace)
+    cache.catch_up(tags)
     watched = (
-        _status_or_fault(workspace, tags, watch, summary, awaits_first_check)
-        for _, watch in watched_in_order(workspace)
+        _status_or_fault(workspace, cache, tag, watch, summary, awaits_first_check)
+        for tag, watch in watched_in_order(workspace)
     )
     return Overview(summary.now, bool(tags), tuple(sorted(watched, key=lambda status: status.state.gravity)))
 
 
 def _status_or_fault(
-    workspace: Workspace, tags: Mapping[int, Tag], watch: Watch, summary: AlarmSummary, awaits_first_check: bool
+    workspace: Workspace,
+    cache: RecentReadingsCache,
+    tag: Tag,
+    watch: Watch,
+    summary: AlarmSummary,
+    awaits_first_check: bool,
 ) -> WatchStatus:
     """Give a tag that cannot be read a tile that says so, since its trouble must not hide the others."""
     try:
-        return _status(workspace, tags, watch, summary, awaits_first_check)
+        return _status(workspace, cache, tag, watch, summary, awaits_first_check)
     except PlantFileError:
         raise
     except Exception:
-        tag, now = tags[watch.tag_id], summary.now
+        now = summary.now
         if tag.id not in workspace.checks.logged:
             logging.getLogger(__name__).exception("Tag %s could not be shown", tag.id)
         state = TileState(
@@ -96,24 +100,28 @@ def _status_or_fault(
         nothing = Trend(tag, Envelope(pd.DatetimeIndex([]), np.empty(0), pd.Timedelta(0)), now)
         has_limits = any(status.tag.id == tag.id for status in summary.statuses)
         return WatchStatus(
-            tag, watch, state, None, nothing, (now - _LEAST_SHOWN, now), Headline("", 0), (), "", has_limits
+            tag, watch, state, None, nothing, (now - LEAST_SHOWN, now), Headline("", 0), (), "", has_limits
         )
 
 
 def _status(
-    workspace: Workspace, tags: Mapping[int, Tag], watch: Watch, summary: AlarmSummary, awaits_first_check: bool
+    workspace: Workspace,
+    cache: RecentReadingsCache,
+    tag: Tag,
+    watch: Watch,
+    summary: AlarmSummary,
+    awaits_first_check: bool,
 ) -> WatchStatus:
-    tag, now = tags[watch.tag_id], summary.now
+    now = summary.now
     statuses = [status for status in summary.statuses if status.tag.id == tag.id]
     limits = [limit for status in statuses if (limit := in_unit_of(tag, status.limit))]
-    evidence, forecast = TagEvidence(workspace, tag, tags), current_forecast(workspace, tag.id)
+    forecast = current_forecast(workspace, tag.id)
     estimate = current_forecast(workspace, tag.id, Estimator) if watch.estimate else None
-    interval = evidence.interval if evidence.last_time else pd.Timedelta(0)
-    span = _span(evidence.last_time or now, interval, forecast, estimate)
-    readings = Flagger(workspace, span[0], evidence.last_time, tags).readings(tag)
-    last, scale = LastReading.among(readings, tag), scale_of(limits, tag)
+    recent = cache.of(tag, forecast.times[-1] - forecast.origin if forecast else pd.Timedelta(0))
+    last, scale = recent.last, scale_of(limits, tag)
     trend = replace(
-        readings_trend(tag, readings, interval, now),
+        recent.trend,
+        now=now,
         limits=lines_of(limits, now),
         bands=scale.bands if scale else (),
         forecast=forecast,
@@ -129,7 +137,7 @@ def _status(
         tile_state(TagFacts(trend, last, alarms, statuses, checked, awaits_first_check, grade, now)),
         last,
         trend,
-        span,
+        _span(recent, forecast, estimate),
         headline(forecast, limits, now) if forecast else _no_headline(workspace, tag),
         tuple(cautions(forecast, now)) if forecast else (),
         _estimate_sentence(workspace, watch, trend),
@@ -141,10 +149,9 @@ def _status(
 
 
 def _span(
-    last: pd.Timestamp, interval: pd.Timedelta, forecast: Forecast | None, estimate: Forecast | None
+    recent: RecentReadings, forecast: Forecast | None, estimate: Forecast | None
 ) -> tuple[pd.Timestamp, pd.Timestamp]:
-    ahead = forecast.times[-1] - forecast.origin if forecast else pd.Timedelta(0)
-    start = last - max(ahead * _HORIZONS_SHOWN, interval * _READINGS_SHOWN, _LEAST_SHOWN)
+    start, last = recent.span
     end = max([last, *(each.times[-1] for each in (forecast, estimate) if each)])
     return start, end + (end - start) * _ROOM_AFTER
 
