@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from engine.domain.errors import CancelledError, PlantFileError
 from engine.domain.links import Link, LinkHealth, LinkState
@@ -12,8 +13,10 @@ from engine.service.events import SourceNews
 from engine.service.jobs import CoalescingJob
 from engine.workflows.ingest.waiting import release_gone_files, waiting_files
 from engine.workflows.sources.links import adopt_old_folders, consent_to, list_links
-from engine.workflows.sources.reader import LinkReader
 from engine.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    pass
 
 _AFTER_FAILURE_SECONDS = 5  # a judgement of how soon to try a plant file again that could not be written
 _CLOSING_SECONDS = 10  # a poll notices Cancel far sooner, unless it is stuck in a call to a dead share
@@ -29,6 +32,8 @@ class _Poller:
         on_readings: Callable[[], object],
         on_failure: Callable[[Exception], object],
     ) -> None:
+        from engine.workflows.sources.reader import LinkReader  # with the whole importer, which would slow every start
+
         self.link, self.given_at = link, consent_to(workspace, link).given_at
         self.reader: LinkReader | None = None
         self._open = partial(LinkReader, workspace, link, on_readings)
