@@ -52,6 +52,6 @@ def open_window(path: Path | None, run_command: RunCommand | None = None) -> Mai
     preferences = load_preferences()
     apply_preferences(preferences)
     window = MainWindow(preferences, run_command)
-    window.start(path)
+    window.plants.start(path)
     window.show()
     return window

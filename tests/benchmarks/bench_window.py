@@ -7,7 +7,7 @@ from statistics import median
 
 import pandas as pd
 
-from gui.job_bar import JobProgress
+from gui.frame.job_bar import JobProgress
 from gui.screens import SCREENS
 from tests.benchmarks.console import console
 from tests.benchmarks.measure import Result, in_fresh_process

@@ -20,7 +20,7 @@ class Operator:
     def launch(self, path=None, *, start=True):
         self.window = MainWindow(load_preferences())
         if start:
-            self.window.start(path)
+            self.window.plants.start(path)
         self.window.show()
         return self.window
 

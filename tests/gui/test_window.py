@@ -21,12 +21,13 @@ from engine.workflows.plants.backups import back_up_now
 from engine.workflows.plants.first_start import example_path
 from engine.workflows.plants.opening import PlantDetails, create_plant, open_plant, save_plant_details
 from engine.workflows.sources.links import watch_own_folder
-from gui.advisory import AdvisoryStrip
 from gui.dialogs.new_plant import NewPlantDialog
 from gui.dialogs.restore import RestoreDialog
 from gui.dialogs.signing import StopWatchingDialog
+from gui.frame.advisory import AdvisoryStrip
+from gui.frame.job_bar import JobProgress
 from gui.importing.summary_dialog import SummaryDialog
-from gui.job_bar import JobProgress
+from gui.plants.file_work import restore
 from gui.screens import SCREENS
 from gui.theme import DARK, apply_theme, colours
 from tests.engine.runtime import child_work
@@ -63,7 +64,7 @@ def test_with_too_little_history_the_trend_limit_and_measured_alarm_still_work(o
 
 def test_every_screen_opens_on_an_empty_plant_and_fits_a_small_display(operator, tmp_path, settle):
     window = operator.launch(start=False)
-    window.create_plant(tmp_path / "empty.clearwell")
+    window.plants.create(tmp_path / "empty.clearwell")
     for name in SCREENS:
         window.view.show_screen(name)
         settle(window.view.session)
@@ -78,7 +79,7 @@ def test_real_readings_dropped_on_the_example_start_a_plant_of_their_own(operato
     window = operator.launch(tmp_path / "example.clearwell")
     operator.drop(write_export(tmp_path / "North works.csv", "2025-03-01", [1.0, 1.1, 1.2]))
     operator.dialog(SummaryDialog)
-    assert window.plant_path.stem == "North works"
+    assert window.plants.path.stem == "North works"
     with open_plant(tmp_path / "example.clearwell") as example:
         assert list_tags(example) == []
 
@@ -99,7 +100,7 @@ def test_a_plant_that_cannot_be_opened_leaves_the_open_one_open(operator, plant,
     operator.drop(tmp_path / "bad.clearwell")
     operator.stop_monitoring()
     assert "not a Clearwell plant" in operator.dialog(QMessageBox).text()
-    assert window.plant_path == plant
+    assert window.plants.path == plant
     assert stops(window.view.session.workspace) == []
     assert not window.close()
 
@@ -114,10 +115,10 @@ def test_every_way_of_leaving_a_plant_with_an_alarm_is_signed(operator, plant, t
     view = window.view
     leave = {
         "close": window.close,
-        "open": lambda: window.open_plant(example_path()),
-        "create": lambda: window.create_plant(tmp_path / "new.clearwell"),
+        "open": lambda: window.plants.open(example_path()),
+        "create": lambda: window.plants.create(tmp_path / "new.clearwell"),
         "example": lambda: operator.choose("Open the example plant"),
-        "restore": lambda: window.restore_backup(plant, backup),
+        "restore": lambda: restore(window.plants, plant, backup),
         "drop": lambda: operator.drop(example_path()),
     }[way]
     leave()
@@ -213,7 +214,7 @@ def test_the_plant_screen_and_colours_are_remembered(operator, plant):
         apply_theme(dark=False)
     operator.quit()
     window = operator.launch()
-    assert (window.plant_path, window.view.current, load_preferences().dark) == (plant, "trends", True)
+    assert (window.plants.path, window.view.current, load_preferences().dark) == (plant, "trends", True)
 
 
 def test_an_unexpected_error_is_logged_and_the_log_is_named(monkeypatch):

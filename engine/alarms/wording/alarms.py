@@ -57,7 +57,9 @@ _FAULTS = {
     Cause.FUTURE: translatable(
         "{subject} has data dated {dated}, ahead of this PC's clock. Check the clock, the time zone and the dates."
     ),
-    Cause.LOST_FOLDER: translatable("The source {subject} cannot be read since {since}. File > Sources says why."),
+    Cause.LOST_FOLDER: translatable(
+        "The source {subject} cannot be read since {since}. Monitoring > Sources says why."
+    ),
     Cause.WRONG_UNIT: translatable("A limit on {subject} is not being checked, as the units differ. Set it again."),
     Cause.HELD_FILE: translatable(
         "Readings in {subject} have not been imported since {since}. Answer, or set them aside."

@@ -33,7 +33,7 @@ def plant_in(folder):
 @pytest.fixture
 def window(operator, tmp_path):
     operator.window = MainWindow(load_preferences(), run_here)
-    operator.window.start(plant_in(tmp_path))
+    operator.window.plants.start(plant_in(tmp_path))
     operator.window.show()
     operator.wait(lambda: operator.window.tray)
     return operator.window
@@ -52,9 +52,9 @@ def test_closed_to_the_tray_it_shows_the_worst_status_serves_commands_and_comes_
         window.close()
         assert (window.isVisible(), window.view is None) == (False, False)
         operator.wait(lambda: window.tray.worst is AlarmKind.MEASURED and "in breach: 1" in window.tray.toolTip())
-        acknowledging = ["alarms", "acknowledge", str(window.plant_path), "1"]
+        acknowledging = ["alarms", "acknowledge", str(window.plants.path), "1"]
         assert from_elsewhere(operator, run, acknowledging) == 0
-        assert from_elsewhere(operator, bring_to_front, window.plant_path)
+        assert from_elsewhere(operator, bring_to_front, window.plants.path)
         operator.wait(window.isVisible)
         window.close()
         window.tray.contextMenu().actions()[-1].trigger()
@@ -107,8 +107,8 @@ def test_the_status_page_is_set_up(operator, window, tmp_path):
 def test_a_plant_in_a_synchronised_folder_is_offered_a_move(operator, tmp_path):
     window = operator.launch(old := plant_in(tmp_path / "OneDrive"))
     operator.press(operator.dialog(QMessageBox).buttons(), "Move")
-    operator.wait(lambda: window.plant_path == plants_folder() / "works.clearwell")
-    assert (old.exists(), window.preferences.recent_plants) == (False, (str(window.plant_path),))
+    operator.wait(lambda: window.plants.path == plants_folder() / "works.clearwell")
+    assert (old.exists(), window.plants.preferences.recent_plants) == (False, (str(window.plants.path),))
 
 
 def test_the_alarm_has_a_sound_of_its_own(operator, window, monkeypatch):

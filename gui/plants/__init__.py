@@ -1,0 +1,1 @@
+"""Opens, leaves, restores and moves the plant that the window owns."""
