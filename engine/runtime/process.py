@@ -1,5 +1,6 @@
 """Prepares each of the program's processes before anything else runs, above all once it is installed."""
 
+import getpass
 import io
 import os
 import sys
@@ -24,6 +25,16 @@ def own_program() -> list[str]:
     """Return the words of a command line that start this program."""
     script = Path(__file__).parents[2] / "main.py"
     return [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, str(script)]
+
+
+def login_name() -> str:
+    """Return the name of the user who runs this process."""
+    try:
+        return getpass.getuser()
+    except (ImportError, KeyError, OSError):  # a scheduler left it out of the environment, and no password file has it
+        import psutil
+
+        return psutil.Process().username()
 
 
 def _set_numba_cache() -> None:

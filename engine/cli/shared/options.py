@@ -1,10 +1,11 @@
 """The arguments and options that several commands take."""
 
-import getpass
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from engine.runtime.process import login_name
 
 Plant = Annotated[Path, typer.Argument(metavar="PLANT", help="The plant file.")]
 Target = Annotated[str, typer.Option(metavar="TAG", help="A tag's name, or a parameter such as TN.")]
@@ -20,7 +21,7 @@ By = Annotated[
     typer.Option(
         metavar="NAME",
         help="Who does it, for the journal; the login name if left out.",
-        callback=lambda name: name.strip() or getpass.getuser(),
+        callback=lambda name: name.strip() or login_name(),
     ),
 ]
 Comment = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the journal.")]
