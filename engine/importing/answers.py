@@ -1,5 +1,6 @@
 """Holds the operator's answers to the questions that reading a file may raise."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
@@ -17,8 +18,25 @@ _KEYS = (
     *("marks", "same-time", "unnamed-rows", "quality", "limit", "unit"),
     *("role", "column", "line", "name", "time-format", "month-name", "percent", "brackets"),
 )
-# These name a column, a line or a tag, and a slip in the name must not pass unnoticed.
-_MUST_APPLY = ("role", "column", "line", "name", "unit")
+_CHOICES = {
+    "date-order": ("dmy", "mdy", "ymd"),
+    "decimal": ("point", "comma"),
+    "quality": ("good", "uncertain", "bad", "below", "above"),
+    "changed": ("replace", "keep", "add", "same", "separate"),
+    UNREADABLE_ROWS: ("skip",),
+}
+"""The answers to questions that a file need not raise. Those to the others are checked when they are asked."""
+_FORMS = {
+    "year": (r"(19|20|21)\d\d", "2025"),
+    "month": (r"(19|20)\d\d-(0?[1-9]|1[0-2])", "2025-03"),
+    "date": (r"\d{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])", "2025-03-04"),
+    "header-row": (r"\d{1,8}", "3"),
+    "time-column": (r"[A-Za-z]{1,3}", "B"),
+}
+"""The pattern that an answer must have, and an example."""
+_NAMING = ("role", "column", "line", "name", "unit")
+# These say what to do if something should go wrong, so it is no news that nothing did.
+_PRECAUTIONS = ("changed", "stored-unit", UNREADABLE_ROWS)
 
 
 class Answers:
@@ -31,8 +49,8 @@ class Answers:
                 tr('There is no question "{key}". The keys are {keys}.', key=unknown[0], keys=", ".join(_KEYS))
             )
         self._given = {key: answer.strip() for key, answer in given.items()}
-        if self.given(UNREADABLE_ROWS) not in ("", "skip"):
-            raise bad_answer(UNREADABLE_ROWS, self.given(UNREADABLE_ROWS), "skip")
+        for key, answer in self._given.items():
+            _check_form(key, answer)
         self._remembered: dict[str, str] = {}
         self._learnt: dict[str, str] = {}
         self._shared, self._used = set(shared), set[str]()
@@ -57,9 +75,11 @@ class Answers:
         """Tell whether an answer was given for this very file, so that it counts even against the file's own cells."""
         return bool(self.given(key)) and key not in self._shared
 
-    def note_stated(self, key: str, stated: str) -> None:
-        """Note what the file's own cells were taken to say, so that a given answer which differs is reported."""
-        if self.given(key) not in ("", stated):
+    def note_stated(self, key: str, *, agrees: bool) -> None:
+        """Note that the file's own cells have settled a question, and whether they agree with any given answer."""
+        if agrees:
+            self.note_use(key)
+        elif self.given(key):
             self.set_aside[key] = self.given(key)
 
     def of_kind(self, kind: str) -> dict[str, str]:
@@ -67,13 +87,13 @@ class Answers:
         parts = {key.partition(":"): answer for key, answer in (self._remembered | self._given).items()}
         return {name: answer for (own, _, name), answer in parts.items() if own == kind and answer}
 
-    def note_use(self, key: str) -> None:
-        self._used.add(key)
+    def note_use(self, *keys: str) -> None:
+        self._used.update(keys)
 
     def unused(self) -> frozenset[str]:
-        """Return the keys of the given answers that name a column, a line or a tag which the file does not have."""
-        named = {key for key, answer in self._given.items() if answer and key.partition(":")[0] in _MUST_APPLY}
-        return frozenset(named - self._used)
+        """Return the keys of the given answers that nothing in the file has taken, or has borne out."""
+        given = {key for key, answer in self._given.items() if answer and key.partition(":")[0] not in _PRECAUTIONS}
+        return frozenset(given - self._used)
 
     def learnt(self, key: str) -> str:
         return self._learnt.get(key, "")
@@ -90,15 +110,29 @@ class Answers:
         """Return the known answer, or raise `NeedsAnswerError`. With `free`, the choices are only suggestions."""
         answer = self.known(key)
         if answer and (free or not choices or answer in choices):
+            self.note_use(key)
             return answer
         raise NeedsAnswerError(Question(key, text, choices, is_free=free))
 
     def to_remember(self) -> dict[str, str]:
         """Return the answers that also hold for the next file of this layout."""
-        unused = self.unused()
+        unused = set(filter(names_a_part, self.unused()))
         given = {key: answer for key, answer in self._given.items() if key not in unused}
         answers = self._remembered | given | self._learnt
         return {key: text for key, text in answers.items() if text and key.partition(":")[0] not in _NEVER_REMEMBERED}
+
+
+def names_a_part(key: str) -> bool:
+    """Tell whether an answer is about a column, a line or a tag, so that one which no file has is surely a slip."""
+    return key.partition(":")[0] in _NAMING
+
+
+def _check_form(key: str, answer: str) -> None:
+    kind = key.partition(":")[0]
+    if answer and kind in _CHOICES and answer not in _CHOICES[kind]:
+        raise bad_answer(key, answer, " | ".join(_CHOICES[kind]))
+    if answer and kind in _FORMS and not re.fullmatch(_FORMS[kind][0], answer, re.ASCII):
+        raise bad_answer(key, answer, _FORMS[kind][1])
 
 
 def bad_answer(key: str, answer: str, example: str) -> ClearwellError:

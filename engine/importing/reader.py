@@ -1,6 +1,5 @@
 """Reads one export: file -> cells -> tables -> layouts -> series -> tags with their readings."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from engine.domain.language import tr
 from engine.domain.measurements.readings import EXPORT_COLUMNS
 from engine.domain.progress import Progress
 from engine.importing import size_limits
-from engine.importing.answers import Answers, bad_answer
+from engine.importing.answers import Answers
 from engine.importing.cells import time_format
 from engine.importing.cells.calendar_words import in_english
 from engine.importing.cells.sheet import Sheet, column_index
@@ -110,7 +109,9 @@ def open_file(request: ReadRequest, progress: Progress) -> OpenFile:
     source = source_of(sheets, tables, request.path.stem)
     answers.recall(request.remembered.get(source.key, {}))
     if pattern := answers.known(time_format.KEY):
-        sheets = [time_format.with_time_format(sheet, pattern) for sheet in sheets]
+        as_written, sheets = sheets, [time_format.with_time_format(sheet, pattern) for sheet in sheets]
+        if sheets != as_written:
+            answers.note_use(time_format.KEY)
     wanted, header_row, time_column = _corrections(sheets, answers)
     chosen = ChosenRoles(answers, time_column)
     if pattern or chosen or wanted != sheets or header_row is not None:
@@ -163,12 +164,15 @@ def read_tables(file: OpenFile, progress: Progress) -> FileReadings:
         answers=file.answers.to_remember(),
         by_wall_clock=context.notes.offsets_missing and file.answers.known("clock") != "standard",
         unused_answers=file.answers.unused(),
+        overruled_answers=frozenset(file.answers.set_aside),
     )
 
 
 def _corrections(sheets: list[Sheet], answers: Answers) -> tuple[list[Sheet], int | None, int | None]:
     """Return the sheets, the header row and the time column that the operator has chosen."""
-    name, row, column = (answers.known(key) for key in ("sheet", "header-row", "time-column"))
+    keys = "sheet", "header-row", "time-column"
+    name, row, column = map(answers.known, keys)
+    answers.note_use(*keys)
     chosen = [sheet for sheet in sheets if sheet.name == name] if name else sheets
     if name and not chosen:
         answers.ask(
@@ -176,10 +180,6 @@ def _corrections(sheets: list[Sheet], answers: Answers) -> tuple[list[Sheet], in
             tr('It has no sheet "{name}". Which one holds the readings?', name=name),
             tuple(sheet.name for sheet in sheets),
         )
-    if row and not re.fullmatch(r"[0-9]{1,8}", row):
-        raise bad_answer("header-row", row, "3")
-    if column and not re.fullmatch(r"[A-Za-z]{1,3}", column):
-        raise bad_answer("time-column", column, "B")
     return chosen, int(row) - 1 if row else None, column_index(column) if column else None
 
 
@@ -221,6 +221,8 @@ def _titles(file: OpenFile) -> dict[Table, Title]:
 
 def _at_chosen_sites(named: list[NamedSeries], answers: Answers) -> list[NamedSeries]:
     chosen = set(filter(None, answers.known("sites").split(SITE_SEPARATOR))) - {ALL_SITES}
+    if not chosen or any(one.tag.site for one in named):
+        answers.note_use("sites")
     kept = [one for one in named if not chosen or not one.tag.site or one.tag.site in chosen]
     if not kept:
         raise ClearwellError(

@@ -31,4 +31,6 @@ class FileReadings:
     by_wall_clock: bool
     """Whether its times leave open which pass of the autumn hour they are of."""
     unused_answers: frozenset[str] = frozenset()
-    """The keys of given answers about a column, a line or a tag that the file does not have."""
+    """The keys of the given answers that nothing in the file has taken, or has borne out."""
+    overruled_answers: frozenset[str] = frozenset()
+    """The keys of the given answers that some of the file's own cells go against."""

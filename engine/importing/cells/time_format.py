@@ -17,9 +17,10 @@ _CELLS_TRIED = 40
 
 
 def with_time_format(sheet: Sheet, pattern: str) -> Sheet:
-    """Return the sheet with the columns that fit the pattern rewritten."""
+    """Return the sheet with the columns that fit the pattern rewritten, or the same sheet if none does."""
     codes = _strptime_codes(pattern)
-    return replace(sheet, columns=[_rewritten(column, codes) for column in sheet.columns])
+    columns = [_rewritten(column, codes) for column in sheet.columns]
+    return sheet if columns == sheet.columns else replace(sheet, columns=columns)
 
 
 def _strptime_codes(pattern: str) -> str:

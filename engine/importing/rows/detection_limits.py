@@ -60,11 +60,12 @@ def with_row_limits(
 
 def stated_limit(name: str, unit: str, in_header: str, answers: Answers) -> float:
     """Return the limit that an answer or the header gives for a whole tag, or NaN."""
-    answer = answers.known(f"limit:{name}")
+    answers.note_use(key := f"limit:{name}")
+    answer = answers.known(key)
     cell = Column.of([answer or in_header])
     limit = float(_converted(cell.plain_numbers(), cell.texts.numbers.unit[cell.codes[0]], unit)[0])
     if answer and not limit > 0:
-        raise bad_answer(f"limit:{name}", answer, "0.05")
+        raise bad_answer(key, answer, "0.05")
     return limit
 
 

@@ -39,6 +39,8 @@ from engine.importing.times.stated_zones import ClockFinder
 from engine.importing.times.written import read_written_times
 from engine.importing.times.zones import to_instants
 
+_MARK_NAMES = {".": "point", ",": "comma"}
+
 
 @dataclass(frozen=True)
 class ReadContext:
@@ -149,13 +151,14 @@ def _results(measure: Field, flags: list[Flags], mark: str, title: Title, notes:
 
 def _decimal_mark(measure: Field, table_mark: str, answers: Answers) -> str:
     numbers, codes = measure.cells.texts.numbers, measure.cells.codes
-    if answers.insists("decimal") and answers.given("decimal") in ("point", "comma"):
+    if answers.insists("decimal"):
+        answers.note_use("decimal")
         return "." if answers.given("decimal") == "point" else ","
     mark = proven_decimal_mark([measure.cells]) or table_mark
-    if mark in (".", ","):
-        answers.note_stated("decimal", "point" if mark == "." else "comma")
+    if mark in _MARK_NAMES:
+        answers.note_stated("decimal", agrees=answers.given("decimal") == _MARK_NAMES[mark])
         if mark == table_mark:
-            answers.learn("decimal", "point" if mark == "." else "comma")
+            answers.learn("decimal", _MARK_NAMES[mark])
         return mark
     ambiguous = numbers.ambiguous[codes]
     marks, usual = set(numbers.mark[codes[ambiguous]]), "," if measure.sheet.separator == ";" else "."

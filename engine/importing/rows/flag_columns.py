@@ -151,7 +151,8 @@ def _verdict_in(remark: str) -> str:
 
 def _answered(label: str, answers: Answers) -> str:
     """Return the answer for a code, which counts even where a scheme says otherwise."""
-    answer = answers.known(f"quality:{label}")
+    answers.note_use(key := f"quality:{label}")
+    answer = answers.known(key)
     return answer if answer in _MEANINGS else ""
 
 

@@ -59,9 +59,9 @@ def settle_order(
                     fitting=", ".join(possible),
                 )
             )
+        answers.note_use(KEY)
         return given
-    if answers.given(KEY) and _given_order(texts, days, answers) not in possible:
-        answers.note_stated(KEY, possible[0])
+    answers.note_stated(KEY, agrees=_given_order(texts, days, answers) in possible)
     if is_mixed and not answers.known(UNREADABLE_ROWS):
         raise ClearwellError(
             tr(

@@ -67,7 +67,9 @@ class ClockFinder:
                 self._answers.learn(_OVERRULES, "yes")
             offset = np.full_like(offset, np.nan)
         elif (stated := offset[~np.isnan(offset)]).size and (stated != read_zone(answer).offset).any():
-            self._answers.note_stated(CLOCK, "")
+            self._answers.note_stated(CLOCK, agrees=False)
+        if ((np.isnan(offset) | (offset == read_zone(answer).offset)) & (written.time != NO_TIME)).any():
+            self._answers.note_use(CLOCK)
         written = replace(written, offset=offset)
         if answer in (LOCAL, STANDARD):
             return written

@@ -18,7 +18,13 @@ from engine.importing.layout.titles import TitleDate
 from engine.importing.roles.fields import Field
 from engine.importing.roles.time_fields import TimeFields
 from engine.importing.times.date_order import in_order, settle_order
-from engine.importing.times.years import in_given_year, supply_date, supply_month, supply_years
+from engine.importing.times.years import (
+    compare_with_given_dates,
+    in_given_year,
+    supply_date,
+    supply_month,
+    supply_years,
+)
 
 # This many rows show whether times of day are written as four digits, so that 0015 is no hour. Any number would do.
 _FIRST_ROWS = 100
@@ -75,6 +81,7 @@ def _read(fields: TimeFields, groups: np.ndarray, period: TitleDate, answers: An
     if answers.reached is None or answers.year_shift is not None:  # else the answer has just supplied the year
         is_hidden = bool(fields.date and fields.date.at in fields.date.sheet.formatting.without_year)
         days = in_given_year(days, groups, period, is_hidden, answers)
+    compare_with_given_dates(days, answers)
     if fields.clock:
         days = _fill_down(days, clock, fields.date or fields.parts.get(ColumnRole.DAY))
     time = _at_clock(days, clock)

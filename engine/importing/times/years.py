@@ -1,12 +1,10 @@
 """Supplies the year, month or date of times that leave it out, from the table's title or else by asking."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from engine.domain.language import tr
-from engine.importing.answers import Answers, bad_answer
+from engine.importing.answers import Answers
 from engine.importing.cells.time_numbers import NO_TIME, midnight_of
 from engine.importing.layout.titles import TitleDate
 
@@ -19,8 +17,10 @@ def supply_years(
     """Return each row's year. An answer gives the earliest reading's, and the rest follow on across New Year."""
     position = (month.astype(np.int64) - 1) * 31 + day
     later = _years_later(position, groups)
-    if period.year and period.month in month and not answers.given("year"):
-        return period.year + later - later[np.argmax(month == period.month)]
+    if period.year and period.month in month and not answers.insists("year"):
+        years = period.year + later - later[np.argmax(month == period.month)]
+        _note_year(int(years.min()), answers)
+        return years
     return _first_year(int(month[later == 0].min()), answers) + later
 
 
@@ -29,29 +29,32 @@ def supply_month(period: TitleDate, answers: Answers) -> tuple[int, int]:
     if period.month:
         in_short = 2000 + period.day if period.day > 12 else 0  # a sheet called Mar-25
         stated = 0 if answers.insists("year") else period.year or in_short
-        year = stated or _first_year(period.month, answers)
-        answers.note_stated("month", f"{year}-{period.month:02}")
         if stated:
-            answers.note_stated("year", str(stated))
-        return year, period.month
+            _note_year(stated, answers)
+        return stated or _first_year(period.month, answers), period.month
     answer = answers.ask("month", tr("Its rows give only the day. Of which year and month, as in 2025-03?"))
-    if not (match := re.fullmatch(r"((?:19|20)\d\d)-(0?[1-9]|1[0-2])", answer)):
-        raise bad_answer("month", answer, "2025-03")
-    return int(match[1]), int(match[2])
+    year, month = map(int, answer.split("-"))
+    return year, month
 
 
 def supply_date(period: TitleDate, answers: Answers) -> tuple[int, int, int]:
     """Return the date of a daily sheet whose rows are times of day."""
     if period.year and period.month and period.day:
-        answers.note_stated("date", f"{period.year}-{period.month:02}-{period.day:02}")
         if answers.insists("year"):
             return _first_year(period.month, answers), period.month, period.day
-        answers.note_stated("year", str(period.year))
+        _note_year(period.year, answers)
         return period.year, period.month, period.day
     answer = answers.ask("date", tr("Its rows give only the time of day. Of which date, as in 2025-03-04?"))
-    if not (match := re.fullmatch(r"(\d{4})-(\d\d?)-(\d\d?)", answer)):
-        raise bad_answer("date", answer, "2025-03-04")
-    return int(match[1]), int(match[2]), int(match[3])
+    year, month, day = map(int, answer.split("-"))
+    return year, month, day
+
+
+def compare_with_given_dates(days: np.ndarray, answers: Answers) -> None:
+    """Note whether a given month or date is among a table's. Neither can move dates that are written in full."""
+    for key, unit in (("month", "datetime64[M]"), ("date", "datetime64[D]")):
+        if answers.given(key) and len(dated := np.unique(days[days != NO_TIME])):
+            given = "-".join(part.zfill(2) for part in answers.given(key).split("-"))
+            answers.note_stated(key, agrees=given in dated.view("datetime64[us]").astype(unit).astype(str))
 
 
 def in_given_year(
@@ -62,7 +65,7 @@ def in_given_year(
     if not (dated := days != NO_TIME).any():
         return days
     if not is_given and answers.given("year"):
-        answers.note_stated("year", str(days[dated].min().astype("datetime64[us]").astype("datetime64[Y]")))
+        _note_year(pd.Timestamp(days[dated].min(), unit="us").year, answers)
     if not (is_given or (is_hidden and period.year)):
         return days
     dates = pd.DatetimeIndex(days[dated].view("datetime64[us]"))
@@ -75,28 +78,26 @@ def in_given_year(
         title=period.year,
         hidden=int(year.min()),
     )
-    given = _checked_year(answers.ask("year", question))
+    given = int(answers.ask("year", question))
     if answers.year_shift is None:
         answers.year_shift = given - int(year.min())
     if not answers.year_shift:
         return days
     is_one_year = year.min() == year.max()  # as in a template, even where the rows run on past New Year
     days = days.copy()
-    year = supply_years(month, day, groups[dated], period, answers) if is_one_year else year + answers.year_shift
+    year = supply_years(month, day, groups[dated], TitleDate(), answers) if is_one_year else year + answers.year_shift
     days[dated] = midnight_of(year, month, day)
     return days
 
 
-def _checked_year(answer: str) -> int:
-    if not re.fullmatch(r"(19|20|21)\d\d", answer):
-        raise bad_answer("year", answer, "2025")
-    return int(answer)
+def _note_year(stated: int, answers: Answers) -> None:
+    answers.note_stated("year", agrees=answers.given("year") == str(stated))
 
 
 def _first_year(month: int, answers: Answers) -> int:
     """Return the year in which a table starts. A January sheet that follows a December sheet is of the next year."""
     answer = answers.ask("year", tr("Its dates have no year. In which year is its earliest reading?"))
-    year, last_month = answers.reached or (_checked_year(answer), month)
+    year, last_month = answers.reached or (int(answer), month)
     answers.reached = year + (month < last_month - 6), month
     return answers.reached[0]
 

@@ -9,6 +9,7 @@ from engine.domain.errors import ClearwellError, NeedsAnswerError, Question
 from engine.domain.imports import FileVersion, HeldFile
 from engine.domain.language import tr
 from engine.domain.progress import Progress
+from engine.importing.answer_use import AnswerUse
 from engine.importing.answers import Answers
 from engine.importing.formats.files import exports_in
 from engine.importing.preview import FilePreview, preview_file
@@ -35,7 +36,7 @@ class ImportOptions:
     ask_for_sites: bool = False
     """Whether the first file of a layout that has several sites gets a question, instead of keeping them all."""
     refuses_unused_answers: bool = False
-    """Whether an answer about a column, a line or a tag that none of the files has is an error."""
+    """Whether an answer that no file takes is an error, if a file goes against it or it names what none has."""
 
     def answers_for(self, path: Path) -> dict[str, str]:
         return {**self.answers, **self.answers_by_file.get(path, {})}
@@ -82,7 +83,9 @@ def import_files(
     files = [_describe(path, options, folders) for path in found]
     gone = gone_files(held for held in waiting if not held.folder)
     with closing(Spool()) as spool:
-        questions = _parse(workspace, files, options, spool, progress.part(0, 0.7))
+        questions, use = _parse(workspace, files, options, spool, progress.part(0, 0.7))
+        if options.refuses_unused_answers and not any(questions):  # a file that is still unread may need any of them
+            use.refuse_mistaken()
         parsed, storing, summaries = spool.drain(), progress.part(0.7, 1), []
         with plant.transaction():
             for held in gone:
@@ -94,7 +97,7 @@ def import_files(
                     else _store(workspace, file, next(parsed), storing.share(index, len(files)))
                 )
             progress.check()
-    summary = ImportSummary(tuple(summaries))
+    summary = ImportSummary(tuple(summaries), () if any(questions) else use.describe_needless())
     if first := next((file.question for file in summary.files if file.question), None):
         raise HeldBackError(first, summary)
     return summary
@@ -135,11 +138,11 @@ def _describe(path: Path, options: ImportOptions, folders: Mapping[str, str]) ->
 
 def _parse(
     workspace: Workspace, files: list[_File], options: ImportOptions, spool: Spool, progress: Progress
-) -> list[Question | None]:
-    """Parse the files into the spool, and return for each the question, if any, that kept it out."""
+) -> tuple[list[Question | None], AnswerUse]:
+    """Parse the files into the spool. Return the question, if any, that kept each out, and the use of the answers."""
     remembered = remembered_answers(workspace)
     questions: list[Question | None] = []
-    unused = set(options.answers if options.refuses_unused_answers else ())
+    use = AnswerUse()
     for index, file in enumerate(files):
         part = progress.share(index, len(files))
         part.report(0, tr("Reading {file}", file=file.path.name))
@@ -155,19 +158,10 @@ def _parse(
         else:
             questions.append(None)
             remembered[read.source.key] = read.answers
-            unused &= read.unused_answers
+            use.add(file.path, file.answers, read)
             spool.add(read)
             del read  # or it would stay in memory through the next parse
-    if unused and not any(questions):
-        raise ClearwellError(
-            tr(
-                'The answer "{key}" names no column, line or tag of {file}. Write a heading or a tag as the file has '
-                'it, or a column\'s letter as in "column:B".',
-                key=min(unused),
-                file=", ".join(file.path.name for file in files[:3]),
-            )
-        )
-    return questions
+    return questions, use
 
 
 def _store(workspace: Workspace, file: _File, read: FileReadings, progress: Progress) -> FileSummary:

@@ -58,6 +58,8 @@ class FileSummary:
 @dataclass(frozen=True)
 class ImportSummary:
     files: tuple[FileSummary, ...]
+    needless_answers: tuple[str, ...] = ()
+    """A sentence for each answer that no file had any use for."""
 
     @property
     def import_ids(self) -> list[int]:
@@ -92,7 +94,7 @@ class ImportSummary:
             for file in self.files
             if file.question and file.import_id and file.import_id not in taken_back
         ]
-        return ImportSummary((*settled, *begun, *later.files))
+        return ImportSummary((*settled, *begun, *later.files), later.needless_answers)
 
     def headline(self) -> str:
         if not self.import_ids:
@@ -108,6 +110,7 @@ class ImportSummary:
 
     def notes(self) -> list[str]:
         notes = [tr("{file}: {note}", file=file.path.name, note=note) for file in self.files for note in file.notes]
+        notes += self.needless_answers
         if kept := sum(change.not_applied for change in self.tags):
             notes.append(tr("Readings that differ from stored ones, which were kept: {count:,}.", count=kept))
         if self.waiting:
