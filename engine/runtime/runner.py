@@ -97,6 +97,7 @@ class ChildRunner:
             return _await_outcome(pipe, progress)
         except (EOFError, OSError) as failure:
             self.close()
+            progress.check()  # whoever gave the call up may also have ended the child
             log.error("The child process stopped", exc_info=failure)
             raise ClearwellError(tr("The calculation stopped unexpectedly. Nothing was lost; try again.")) from None
         except BaseException:

@@ -1,7 +1,9 @@
 """Decides how far back each poll asks, so that late rows are found without asking a historian for much."""
 
+import math
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -15,6 +17,7 @@ BEGINNING = datetime(1970, 1, 3, tzinfo=UTC)
 _SHORTEST, _LONGEST = pd.Timedelta(minutes=1), pd.Timedelta(days=10)
 _FIRST_SWEEP = pd.Timedelta(minutes=30)
 SWEEP_SECONDS = 3600
+_SHORT_SWEEPS = 12
 _FASTEST_GROWTH = 16
 _HOUR = pd.Timedelta(hours=1)
 
@@ -42,32 +45,52 @@ class Span:
         return self.length > before
 
 
-class LookBack:
-    """Every poll reads the `usual` span again, and once an hour a sweep reads a much longer one."""
+@dataclass
+class _Sweep:
+    span: Span
+    times_an_hour: int
+    begun_at: float = -math.inf
+    is_unfinished: bool = False
 
-    def __init__(self, usual_rows: int, sweep_rows: int, longest_sweep: pd.Timedelta = _LONGEST) -> None:
-        self.usual, self._sweep = Span(usual_rows), Span(sweep_rows, _FIRST_SWEEP, longest_sweep)
-        self._swept_at: float | None = None
-        self._is_sweeping = False
+
+class LookBack:
+    """Every poll reads the `usual` span again, and once an hour a sweep reads a much longer one.
+
+    With `short_sweeps`, as many rows again are read in the course of each hour, from the latest ones. They find within
+    minutes what an outstation or a slow analyser always delivers a little late.
+    """
+
+    def __init__(
+        self, usual_rows: int, sweep_rows: int, longest_sweep: pd.Timedelta = _LONGEST, *, short_sweeps: bool = False
+    ) -> None:
+        self.usual = Span(usual_rows)
+        self._sweep = _Sweep(Span(sweep_rows, _FIRST_SWEEP, longest_sweep), 1)
+        short = _Sweep(Span(sweep_rows // _SHORT_SWEEPS, _FIRST_SWEEP), _SHORT_SWEEPS)
+        self._sweeps = [self._sweep, short] if short_sweeps else [self._sweep]
 
     @property
     def is_sweep_due(self) -> bool:
-        is_time = self._swept_at is None or time.monotonic() - self._swept_at >= SWEEP_SECONDS
-        return is_time and self.usual.length < self._sweep.longest
+        return any(map(self._is_due, self._sweeps))
 
     def begin_sweep(self, reached: pd.Timestamp, clock: PlantClock) -> pd.Timestamp:
-        """Return where a sweep asks from. One that never ends is not tried again for an hour, and then shorter."""
-        if self._is_sweeping:
-            self._sweep.length = max(self._sweep.length / 2, _FIRST_SWEEP)
-        self._sweep.length = max(self._sweep.length, self.usual.length)
-        self._is_sweeping, self._swept_at = True, time.monotonic()
-        return self._sweep.start(reached, clock)
+        """Return where the due sweep asks from. One that never ends is tried again at its next turn, and shorter."""
+        sweep = self._sweep = next(filter(self._is_due, self._sweeps))
+        if sweep.is_unfinished:
+            sweep.span.length = max(sweep.span.length / 2, _FIRST_SWEEP)
+        sweep.span.length, sweep.is_unfinished = max(sweep.span.length, self.usual.length), True
+        for covered in self._sweeps[self._sweeps.index(sweep) :]:
+            covered.begun_at = time.monotonic()
+        return sweep.span.start(reached, clock)
 
     def end_sweep(self, rows: int) -> None:
         """Learn from a sweep. While its span is still growing, the next poll sweeps again."""
-        self._is_sweeping = False
-        if self._sweep.adapt(rows):
-            self._swept_at = None
+        self._sweep.is_unfinished = False
+        if self._sweep.span.adapt(rows):
+            self._sweep.begun_at = -math.inf
+
+    def _is_due(self, sweep: _Sweep) -> bool:
+        is_time = time.monotonic() - sweep.begun_at >= SWEEP_SECONDS / sweep.times_an_hour
+        return is_time and self.usual.length < sweep.span.longest
 
 
 def newest_time(tags: Iterable[TagReadings], now: pd.Timestamp, before: pd.Timestamp | None) -> pd.Timestamp | None:

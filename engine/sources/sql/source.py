@@ -2,10 +2,11 @@
 
 import csv
 import io
+import math
 import re
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -53,7 +54,6 @@ class _Fetched:
     spool: "tempfile.SpooledTemporaryFile[bytes]" = field(
         default_factory=lambda: tempfile.SpooledTemporaryFile(_CELLS_PER_BATCH)  # noqa: SIM115
     )
-    asked_at: float = field(default_factory=time.monotonic)
     header: bytes = b""
     sizes: list[int] = field(default_factory=list)
     cells: int = 0
@@ -84,8 +84,8 @@ class SqlSource:
         self._link, self._context, self._clock = link, context, context.clock
         self._query = checked_query(link.query)  # again, since the plant file may have come from elsewhere
         self._patience, self._repeats = Patience(), Repeats()
-        self._look_back = LookBack(_USUAL_CELLS, _SWEEP_CELLS, _LONGEST_SWEEP)
-        self._last_table, self._is_up_to_date = b"", False
+        self._look_back = LookBack(_USUAL_CELLS, _SWEEP_CELLS, _LONGEST_SWEEP, short_sweeps=True)
+        self._last_table, self._is_up_to_date, self._asked_at = b"", False, 0.0
         self._unknown_codes: dict[str, str] = {}
 
     @property
@@ -94,27 +94,17 @@ class SqlSource:
         return codes and tr("Unknown quality codes are taken as uncertain: {codes}.", codes=codes)
 
     def poll(self, progress: Progress) -> Iterator[Batch]:
-        ledger, look_back = self._context.ledger, self._look_back
         is_catching_up, self._is_up_to_date = not self._is_up_to_date, False
         if is_catching_up:  # that may take long, so first a small question shows whether it answers at all
             self._fetch(self._clock.now(), ANSWER_SECONDS, progress, most_cells=1).close()
-        if ledger.reached is None:
+        if (reached := self._context.ledger.reached) is None:
             with closing(self._fetch(None, HISTORY_ANSWER_SECONDS, progress)) as fetched:
                 yield from self._long_batches(fetched, progress)
             return
-        seconds = HISTORY_ANSWER_SECONDS if is_catching_up else ANSWER_SECONDS
-        with closing(self._fetch_usual(ledger.reached, seconds, progress)) as fetched:
-            yield from self._usual_batches(fetched, progress)
+        yield from self._usual_batches(HISTORY_ANSWER_SECONDS if is_catching_up else ANSWER_SECONDS, progress)
         self._is_up_to_date = True
-        if look_back.is_sweep_due:
-            since = look_back.begin_sweep(ledger.reached, self._clock)
-            try:
-                fetched = self._fetch(since, SWEEP_ANSWER_SECONDS, progress)
-            except SourceError:  # it may only have been too much. The next usual poll tells whether the source is lost.
-                return
-            with closing(fetched):
-                yield from self._long_batches(fetched, progress)
-            look_back.end_sweep(fetched.cells)
+        if self._look_back.is_sweep_due:
+            yield from self._sweep(self._context.ledger.reached or reached, progress)
 
     def sample(self, progress: Progress) -> Sample:
         notes = [] if parameters_in(self._query) else [tr("The query has no :since, so every poll reads all its rows.")]
@@ -130,34 +120,62 @@ class SqlSource:
     def close(self) -> None:
         """No connection is kept between polls."""
 
-    def _usual_batches(self, fetched: _Fetched, progress: Progress) -> Iterator[Batch]:
+    def _usual_batches(self, seconds: int, progress: Progress) -> Iterator[Batch]:
         """Yield what a usual poll has that the one before had not. After a long gap it may be much."""
-        if len(fetched.sizes) > 2:
-            yield from self._long_batches(fetched, progress)
+        ledger = self._context.ledger
+        assert ledger.reached
+        with closing(self._fetch_usual(ledger.reached, seconds, progress)) as fetched:
+            if len(fetched.sizes) > 2:
+                yield from self._long_batches(fetched, progress)
+                return
+            for table in fetched.tables():
+                if table != self._last_table:
+                    read = self._parse_any_codes(table, fetched.has_instants, progress)
+                    reached = newest_time(read.tags, self._clock.now(), ledger.reached)
+                    yield Batch(self._repeats.without_repeats(read), reached=reached)
+                    self._last_table = table
+                    self._repeats.note_stored()
+
+    def _sweep(self, reached: pd.Timestamp, progress: Progress) -> Iterator[Batch]:
+        """Look far back for late rows. It is fetched and parsed on another thread, so that the usual polls go on."""
+
+        def usual_polls() -> Iterable[Batch]:
+            return self._usual_batches(ANSWER_SECONDS, progress) if self._is_poll_due else ()
+
+        look_back, polled = self._look_back, self._last_table
+        usual_from, since = look_back.usual.start(reached, self._clock), look_back.begin_sweep(reached, self._clock)
+        run = partial(self._run, since, SWEEP_ANSWER_SECONDS, math.inf)
+        try:
+            fetched = yield from self._patience.call_while(run, SWEEP_ANSWER_SECONDS, progress, usual_polls)
+        except SourceError:  # it may only have been too much. The next usual poll tells whether the source is lost.
             return
-        for table in fetched.tables():
-            if table != self._last_table:
-                read = self._parse_any_codes(table, fetched.has_instants, progress)
-                reached = newest_time(read.tags, self._clock.now(), self._context.ledger.reached)
-                yield Batch(self._repeats.without_repeats(read), reached=reached)
-                self._last_table = table
-                self._repeats.note_stored()
+        with closing(fetched):
+            for table in fetched.tables():
+                parse = partial(self._parse_any_codes, table, fetched.has_instants)
+                read = yield from self._patience.call_while(parse, HISTORY_ANSWER_SECONDS, progress, usual_polls)
+                # What a usual poll has brought meanwhile may be a revision, which these older rows must not take back.
+                yield Batch(read if self._last_table == polled else _before(read, usual_from))
+        look_back.end_sweep(fetched.cells)
 
     def _long_batches(self, fetched: _Fetched, progress: Progress) -> Iterator[Batch]:
         """Yield many rows in batches, and between them the newest at every interval, so that no alarm has to wait.
 
         The rows may be in any order, so only the last batch says how far they reach.
         """
-        reached, last, looked_at = self._context.ledger.reached, max(len(fetched.sizes) - 1, 1), fetched.asked_at
+        reached, last = self._context.ledger.reached, max(len(fetched.sizes) - 1, 1)
         for number, table in enumerate(fetched.tables(), 1):
             read = self._parse_any_codes(table, fetched.has_instants, progress)
             reached = newest_time(read.tags, self._clock.now(), reached)
             yield Batch(read, reached=reached if number == last else None)
-            if number < last and (waited := time.monotonic() - looked_at) > self._link.every.total_seconds():
-                since, looked_at = self._clock.now() - pd.Timedelta(seconds=waited) - _SAMPLE_SPANS[0], time.monotonic()
+            if number < last and self._is_poll_due:
+                since = self._clock.now() - pd.Timedelta(seconds=time.monotonic() - self._asked_at) - _SAMPLE_SPANS[0]
                 with closing(self._fetch(since, ANSWER_SECONDS, progress, _CELLS_PER_BATCH)) as newest:
                     for rows in newest.tables():
                         yield Batch(self._parse_any_codes(rows, newest.has_instants, progress))
+
+    @property
+    def _is_poll_due(self) -> bool:
+        return time.monotonic() - self._asked_at >= self._link.every.total_seconds()
 
     def _fetch_usual(self, reached: pd.Timestamp, seconds: int, progress: Progress) -> _Fetched:
         """Fetch the usual span, widened until it holds enough rows for the importer to tell what its columns are."""
@@ -169,15 +187,16 @@ class SqlSource:
             fetched.close()
 
     def _fetch(
-        self, since: pd.Timestamp | None, seconds: int, progress: Progress, most_cells: float = float("inf")
+        self, since: pd.Timestamp | None, seconds: int, progress: Progress, most_cells: float = math.inf
     ) -> _Fetched:
+        self._asked_at = time.monotonic()
+        return self._patience.call(partial(self._run, since, seconds, most_cells), seconds, progress)
+
+    def _run(self, since: pd.Timestamp | None, seconds: int, most_cells: float, progress: Progress) -> _Fetched:
         start = as_instant(since, self._clock) if since else BEGINNING
         start = start.astimezone(UTC) if self._link.utc else start
-        return self._patience.call(partial(self._run, start, seconds, most_cells), seconds, progress)
-
-    def _run(self, since: datetime, seconds: int, most_cells: float, progress: Progress) -> _Fetched:
         login, fetched = Login(self._link.user, self._context.password), _Fetched()
-        run = partial(run_query, self._link.address, login, since=since, seconds=seconds)
+        run = partial(run_query, self._link.address, login, since=start, seconds=seconds)
         queries = [self._query]
         if PARTITION in self._query:
             with run(PARTITIONS_QUERY) as (_, found):
@@ -200,7 +219,7 @@ class SqlSource:
                 is_new = key not in self._unknown_codes and len(self._unknown_codes) < _MOST_UNKNOWN_CODES
                 if not (key.startswith("quality:") and is_new):
                     raise
-                self._unknown_codes[key] = "uncertain"
+                self._unknown_codes = {**self._unknown_codes, key: "uncertain"}  # another thread may be reading it
             else:
                 answers = {key: text for key, text in read.answers.items() if key not in self._unknown_codes}
                 return replace(read, answers=answers)
@@ -215,6 +234,11 @@ class SqlSource:
             read = replace(read, tags=tags, by_wall_clock=False)
         answers = {key: text for key, text in read.answers.items() if key != "encoding"}
         return replace(read, source=Source(read.source.key, "SQL"), answers=answers)
+
+
+def _before(read: FileReadings, end: pd.Timestamp) -> FileReadings:
+    cut = (replace(one, readings=one.readings[one.readings["time"] < end]) for one in read.tags)
+    return replace(read, tags=tuple(one for one in cut if len(one.readings)))
 
 
 def _as_text(rows: Sequence[Sequence[Any]]) -> bytes:

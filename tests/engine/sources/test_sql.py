@@ -1,8 +1,10 @@
 """Polling real databases: every row is stored once, whatever befalls the server, and nothing is ever written."""
 
 import logging
+import threading
 import time
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -18,6 +20,7 @@ from engine.workflows.plants.opening import create_plant
 from engine.workflows.sources.drafts import Draft
 from tests.live import Live
 from tests.peers import PASSWORD, MariaDb, Postgres, Sqlite, require_odbc_driver, running
+from tests.receivers import PATIENCE_SECONDS
 
 QUERY = "SELECT time, tag, value, quality FROM history WHERE time > :since AND tag NOT LIKE 'x:y%' AND 3 % 2 = 1"
 NOW = pd.Timestamp.now("UTC").floor("min")
@@ -216,9 +219,7 @@ def test_a_new_row_does_not_wait_for_a_long_history(workspace, database, monkeyp
     monkeypatch.setattr(source, "_ROWS_PER_FETCH", 10)
     log(database, *range(100, 50, -1))
     live, newest = follow(workspace, database), []
-    monkeypatch.setattr(
-        source._Fetched, "asked_at", property(lambda _: time.monotonic() - 61, lambda *_: None), raising=False
-    )
+    monkeypatch.setattr(source.SqlSource, "_is_poll_due", True)
 
     def note_batch():
         newest.append(live.values()[-1])
@@ -229,6 +230,28 @@ def test_a_new_row_does_not_wait_for_a_long_history(workspace, database, monkeyp
     live.poll()
     assert newest[:2] == [91.5, 0.5]
     assert live.rows_stored == 51
+
+
+@on_sqlite
+def test_a_new_row_does_not_wait_for_a_sweep_which_takes_back_no_revision(workspace, database, monkeypatch):
+    monkeypatch.setattr(source, "_USUAL_CELLS", 40)
+    log(database, *range(1, 100))
+    live, stored, run = follow(workspace, database), threading.Event(), source.SqlSource._run
+    live.poll()
+    log(database, 25, tag="BOD5 (mg/L)")
+
+    def slow_sweep(own, since, seconds, *others):
+        fetched = run(own, since, seconds, *others)
+        if seconds == source.SWEEP_ANSWER_SECONDS:
+            live.reader._on_readings = stored.set
+            database.execute("UPDATE history SET value = 30 WHERE value = 1.5")
+            assert stored.wait(PATIENCE_SECONDS)
+        return fetched
+
+    monkeypatch.setattr(source.SqlSource, "_run", slow_sweep)
+    monkeypatch.setattr(source.SqlSource, "_is_poll_due", True)
+    live.poll()
+    assert (live.values()[-1], live.values("BOD5"), live.rows_stored) == (30, [25.5], 101)
 
 
 @on_sqlite
@@ -245,6 +268,21 @@ def test_a_busy_table_is_asked_for_little_and_a_sweep_finds_a_much_later_row(wor
     monkeypatch.setattr(look_back, "SWEEP_SECONDS", 0)
     assert live.poll()
     assert live.rows_stored == 3000
+
+
+@on_sqlite
+def test_a_row_that_comes_a_little_late_to_a_busy_table_is_found_within_minutes(workspace, database, monkeypatch):
+    seconds = [0]
+    monkeypatch.setattr(look_back, "time", SimpleNamespace(monotonic=lambda: seconds[0]))
+    monkeypatch.setattr(source, "_USUAL_CELLS", 40)
+    log(database, *range(1, 100))
+    live = follow(workspace, database)
+    for _ in range(7):
+        live.poll()
+    log(database, 25, tag="COD (mg/L)")
+    assert not live.poll()
+    seconds[0] = 300
+    assert live.poll()
 
 
 @on_sqlite
