@@ -1,5 +1,6 @@
 """Delivers each new or changed export in a folder, and the whole new lines of each log that grows there."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from engine.domain.errors import ClearwellError
+from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.imports import FileVersion, LogMark
 from engine.domain.language import tr
 from engine.domain.links import Link
@@ -162,7 +163,7 @@ class FolderSource:
             if batch is None and not self._has_settled(pending):
                 return
             batch = batch or self._read_file(pending, progress)
-        except SourceError:
+        except (SourceError, CancelledError):
             raise
         except OSError as failure:  # it was locked or deleted just now, or its folder was lost
             pending.retry_at = time.monotonic() + (RETRY_SECONDS if path in self._waiting else 0)
@@ -172,6 +173,10 @@ class FolderSource:
             batch = Batch(ClearwellError(tr("{file}: {problem}", file=path, problem=why)), version)
         except ClearwellError as problem:
             batch = Batch(problem, version)
+        except Exception:  # or this file, which stays first in line, would keep every later one out
+            logging.getLogger(__name__).exception("%s could not be read", path)
+            why = tr("Reading it failed unexpectedly. The log says why.")
+            batch = Batch(ClearwellError(tr("{file}: {problem}", file=path, problem=why)), version)
         if batch is not _NOTHING_YET:
             yield batch
         if path in self._repeats and self._ledger.files.get(path) is batch.file:

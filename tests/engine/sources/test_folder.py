@@ -262,3 +262,14 @@ def test_a_second_sample_that_is_added_to_a_log_replaces_nothing(folder, live):
         append(folder / "lab.csv", text)
         live.poll()
     assert live.values() == [8.5, 9.5, 25.5, 7.5]
+
+
+def test_a_file_that_the_importer_fails_on_waits_and_holds_up_no_other(workspace, folder, live, monkeypatch):
+    read_file = parsing.read_file
+    monkeypatch.setattr(parsing, "read_file", lambda *given: 1 / (given[0].path.stem != "odd") and read_file(*given))
+    for name in ("odd", "sound"):
+        (folder / f"{name}.csv").write_text(HEADER)
+    os.utime(folder / "odd.csv", (1e9, 1e9))
+    live.poll()
+    live.poll()
+    assert ([Path(each.path).stem for each in waiting_files(workspace)], live.values()) == (["odd"], [1.0, 1.1])
