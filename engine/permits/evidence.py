@@ -1,7 +1,7 @@
 """A tag's readings as evidence: which are sound, which are samples, and for how long each stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,7 @@ class Evidence:
     is_concentration: bool = False
     more_is_due: bool = False
     """The tag's export is on time, so a period that lacks its last readings can wait for them."""
+    lab_delay: pd.Timedelta = field(default_factory=lambda: pd.Timedelta(0))
     flows: pd.DataFrame | None = None
     """The readings of the flow that weights a mean."""
     influent: "Evidence | None" = None

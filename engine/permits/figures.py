@@ -17,6 +17,8 @@ from engine.permits.evidence import Evidence
 from engine.permits.means import DECIMALS, daily_means, short_means
 from engine.permits.periods import DAY, INSTANT, days_of, in_force, period_of
 
+_NO_DELAY = pd.Timedelta(0)
+
 
 class Verdict(StrEnum):
     COMPLIANT = "compliant"
@@ -80,17 +82,21 @@ def period_figures(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> pd.Da
     infinite. A limit on single readings has a row for each day, whose figure is its worst reading.
     """
     if isinstance(limit.averaging, Calendar):
-        return figures_from_days(daily_means(evidence, limit), limit, now, evidence.more_is_due)
+        return figures_from_days(daily_means(evidence, limit), limit, now, evidence.more_is_due, evidence.lab_delay)
     means = _as_whole_periods(short_means(evidence, limit, period_of(limit)), limit)
     if not limit.averaging:
-        return _judged(_with_worst(means, assess(evidence, limit), limit), limit, now, evidence.more_is_due)
-    return _judged(means, limit, now, evidence.more_is_due)
+        return _judged(
+            _with_worst(means, assess(evidence, limit), limit), limit, now, evidence.more_is_due, evidence.lab_delay
+        )
+    return _judged(means, limit, now, evidence.more_is_due, evidence.lab_delay)
 
 
-def figures_from_days(days: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool) -> pd.DataFrame:
-    """Do the same for a week or more, given its `daily_means`. `more_is_due` is as for `Evidence`."""
+def figures_from_days(
+    days: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool, lab_delay: pd.Timedelta = _NO_DELAY
+) -> pd.DataFrame:
+    """Do the same for a week or more, given its `daily_means`. The last two are as for `Evidence`."""
     means = _as_whole_periods(days, limit) if days.empty else calendar_means(days, limit)
-    return _judged(means, limit, now, more_is_due)
+    return _judged(means, limit, now, more_is_due, lab_delay)
 
 
 def figure_at(figures: pd.DataFrame, limit: Limit, time: pd.Timestamp, now: pd.Timestamp) -> PeriodFigure:
@@ -155,8 +161,13 @@ def _with_worst(days: pd.DataFrame, readings: pd.DataFrame, limit: Limit) -> pd.
     )
 
 
-def _judged(means: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool) -> pd.DataFrame:
-    """Judge each period. One that is still running is in breach once nothing that may yet come could save it."""
+def _judged(
+    means: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: bool, lab_delay: pd.Timedelta
+) -> pd.DataFrame:
+    """Judge each period. One that is still running is in breach once nothing that may yet come could save it.
+
+    None complies while its last samples may still be at the laboratory.
+    """
     is_over = (means["left"] == 0) | ((means["end"] <= now) & (not more_is_due or means["is_sample"]))
     is_over &= (means["time"] > now) | (means["end"] <= now + DAY)  # a mistyped date must not end the running one
     applies = in_force(limit, pd.DatetimeIndex(means["end"]) - INSTANT)
@@ -165,8 +176,9 @@ def _judged(means: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: b
     is_lost = _is_lost(figures, limit) & beyond
     is_judged = is_over & ~figures["is_young"] & figures["value"].notna()
     is_breach = beyond & (is_judged | is_lost)
+    is_awaited = figures["is_sample"] & (figures["left"] > 0) & (figures["end"] + lab_delay > now) & ~is_breach
     verdict = np.select(
-        [is_breach, is_judged & covered & ~figures["open_ended"] & (figures["lacking"] == 0)],
+        [is_breach, is_judged & ~is_awaited & covered & ~figures["open_ended"] & (figures["lacking"] == 0)],
         [Verdict.BREACH, Verdict.COMPLIANT],
         Verdict.INCOMPLETE,
     )
@@ -174,7 +186,7 @@ def _judged(means: pd.DataFrame, limit: Limit, now: pd.Timestamp, more_is_due: b
     return figures.assign(
         in_force=applies,
         beyond=beyond,
-        is_over=is_over,
+        is_over=is_over & ~is_awaited,
         doubtful=has_doubts | ~(covered | is_lost),
         exceedances=figures.get("failures", is_breach.astype(int)),
         verdict=verdict,

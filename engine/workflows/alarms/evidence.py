@@ -97,7 +97,7 @@ class TagEvidence:
             typed = typed_times(self._workspace.plant, self.tag.stored_ids)
             evidence = evidence_of(flagged.iloc[max(kept - _SHOW_THE_SPACING, 0) :], self.interval, typed)
             is_concentration = physical_range(self.tag).possible[0] == 0 or can_convert(self.tag.unit, "mg/L")
-            self._loaded = start, replace(evidence, is_concentration=is_concentration)
+            self._loaded = start, replace(evidence, is_concentration=is_concentration, lab_delay=self.tag.delay)
         return replace(self._loaded[1].since(start), more_is_due=self.more_is_due)
 
     def on_days_of(self, limit: Limit) -> "TagEvidence":

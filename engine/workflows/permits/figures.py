@@ -54,7 +54,7 @@ class TagFigures:
     def periods(self, limit: Limit, now: pd.Timestamp, start: pd.Timestamp | None = None) -> pd.DataFrame:
         """Give `period_figures`, which are whole from the period that holds `start` on."""
         if isinstance(limit.averaging, Calendar):
-            return figures_from_days(self.days(limit), limit, now, self.evidence.more_is_due)
+            return figures_from_days(self.days(limit), limit, now, self.evidence.more_is_due, self.evidence.tag.delay)
         return period_figures(self.evidence.for_limit(limit, self._with_lead(limit, start)), limit, now)
 
     def days(self, limit: Limit, start: pd.Timestamp | None = None) -> pd.DataFrame:

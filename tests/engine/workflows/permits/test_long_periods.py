@@ -19,6 +19,7 @@ from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data import flagging
 from engine.workflows.data.derived import derive_load, derive_sum
 from engine.workflows.data.exclusions import exclude_period
+from engine.workflows.data.tags import save_tag
 from engine.workflows.permits.compliance import compliance
 from engine.workflows.permits.figures import TagFigures
 from tests.alarm_plant import HOUR, MONDAY, AlarmPlant, at
@@ -215,3 +216,14 @@ def test_a_non_detect_within_a_sum_counts_as_its_detection_limit_unless_a_rule_s
     derive_sum(workspace, "TN", [works.find(name).id for name in columns])
     works.limit("TN", 10, averaging=Calendar.MONTH)
     assert (march(works).value, march(works).verdict) == (pytest.approx((9.6 + 10.7 + 9.7 + 10.4) / 4), Verdict.BREACH)
+
+
+@pytest.mark.parametrize(("level", "at_first"), [(9, Verdict.INCOMPLETE), (11, Verdict.BREACH)])
+def test_a_month_does_not_comply_while_its_last_samples_may_be_at_the_laboratory(workspace, level, at_first):
+    works = Works(workspace)
+    works.export(0, {"BOD5": around(level, 4)}, every=24 * 7, dates=True, now=30 * 24)
+    save_tag(workspace, replace(works.find("BOD5"), delay=pd.Timedelta(days=6)))
+    works.limit("BOD5", 10, averaging=Calendar.MONTH)
+    assert march(works).verdict is at_first
+    works.check(36 * 24)
+    assert march(works).verdict is (Verdict.BREACH if level > 10 else Verdict.COMPLIANT)
