@@ -40,7 +40,9 @@ def command(
     ] = None,
     limit: Annotated[
         list[int] | None,
-        typer.Option(metavar="NUMBER", help="For a compliance report. Repeat it for several; all if left out."),
+        typer.Option(
+            metavar="NUMBER", help="For a compliance report. Repeat it for several; the permit's if left out."
+        ),
     ] = None,
     shift_starts: Annotated[
         datetime | None, typer.Option(formats=["%H:%M"], metavar="HH:MM", help="When a shift starts. It is remembered.")

@@ -18,7 +18,7 @@ from engine.domain.watching.limits import Limit
 from engine.reports.periods import ReportPeriod, Shifts
 from engine.workflows.data.watches import list_tags
 from engine.workflows.reports import saving
-from engine.workflows.reports.compliance_data import NO_LIMITS, reported_limits
+from engine.workflows.reports.compliance_data import NO_LIMITS, reported_limits, usual_limits
 from engine.workflows.reports.shift_data import usual_tags
 from engine.workflows.workspace import Workspace
 from gui.failures import describe_failure
@@ -36,6 +36,7 @@ class _ReportChoices:
     tags: list[Tag]
     usual: list[Tag]
     limits: list[tuple[Tag, Limit]]
+    usual_limits: list[tuple[Tag, Limit]]
     shifts: Shifts
     oldest_reading: pd.Timestamp | None
     newest_reading: pd.Timestamp | None
@@ -47,6 +48,7 @@ class _ReportChoices:
             list(dict.fromkeys([*usual, *list_tags(workspace)])),
             usual,
             reported_limits(workspace),
+            usual_limits(workspace),
             saving.plant_shifts(workspace),
             saving.oldest_reading(workspace),
             saving.newest_reading(workspace),
@@ -79,7 +81,7 @@ class ReportDialog(Dialog):
         self.calendar = CalendarPicker(clock, choices.oldest_reading, choices.newest_reading)
         self.tags.set_values(choices.tags, choices.usual)
         heading = label(tr("Tags to show. Alarms are listed for the whole plant."), wrap=True)
-        self.limits.set_values(choices.limits, choices.limits)
+        self.limits.set_values(choices.limits, choices.usual_limits)
         contents = tr("Limits to report on. Page one gives the verdict on each, and a line to sign.")
         self.kinds.addTab(panel(column(self.picker, heading, self.tags)), tr("Shift or period"))
         self.kinds.addTab(panel(column(self.calendar, label(contents, wrap=True), self.limits)), tr("Compliance"))

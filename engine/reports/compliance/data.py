@@ -136,6 +136,6 @@ class ComplianceData:
     limits_left_out: int
     """How many more the plant has that could be reported on, but were not chosen."""
     tags: Mapping[int, Tag]
-    exclusions: tuple[Exclusion, ...]
-    """Those that touch the limits' tags in the period."""
+    exclusions: tuple[tuple[Exclusion, list[Tag]], ...]
+    """Those of the period, each with the tags that it touches of those on which the figures rest."""
     notes: tuple[ReportedNote, ...]

@@ -127,8 +127,8 @@ def _spell(alarm: Alarm) -> str:
 
 def _left_out(data: ComplianceData) -> Iterator[tuple[str, str, str]]:
     """List each stretch that somebody excluded, and each sample that went into no figure."""
-    for exclusion in data.exclusions:
-        names = list_names(report.tag.name for report in data.limits if exclusion.applies_to(report.tag))
+    for exclusion, tags in data.exclusions:
+        names = list_names(tag.name for tag in tags)
         when = tr("{first} to {last}", first=format_time(exclusion.start), last=format_time(exclusion.end))
         yield names, when, tr("Excluded: {reason}", reason=exclusion.note)
     for report in data.limits:

@@ -1,7 +1,7 @@
 """Reads all that a compliance report says out of the plant file."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,13 +9,14 @@ import pandas as pd
 from engine.cleaning.derived.wording import describe_method
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr, translatable
-from engine.domain.measurements.tags import Tag
+from engine.domain.measurements.flags import Exclusion
+from engine.domain.measurements.tags import Place, Tag
 from engine.domain.progress import Progress
 from engine.domain.watching.alarms import Cause
-from engine.domain.watching.limits import Basis, Calendar, Limit
+from engine.domain.watching.limits import Basis, Calendar, Limit, outward
 from engine.permits.figures import PeriodFigure, Verdict, figure_at, figures_from_days
 from engine.permits.means import DECIMALS
-from engine.permits.periods import DAY, INSTANT, days_of
+from engine.permits.periods import DAY, INSTANT, days_of, has_lapsed
 from engine.permits.weighting import means_between
 from engine.plant import journal
 from engine.reports.compliance.data import ComplianceData, LimitReport
@@ -39,14 +40,35 @@ def reported_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
     return [(tag, limit) for tag, limit in permit_limits(workspace) if limit.basis is not Basis.ACTION]
 
 
+def usual_limits(workspace: Workspace) -> list[tuple[Tag, Limit]]:
+    """List the limits that a report holds unless others are chosen: the permit's, or all if the plant has no permit."""
+    every, now = reported_limits(workspace), workspace.clock.now()
+    standards = [limit for _, limit in every if limit.basis is Basis.PERMIT and not has_lapsed(limit, now)]
+    return [(tag, limit) for tag, limit in every if _is_of_permit(tag, limit, standards)] or every
+
+
+def _is_of_permit(tag: Tag, limit: Limit, standards: Sequence[Limit]) -> bool:
+    """Tell a permit's limit, which may have been typed in like any other, from one that only runs the plant."""
+    if limit.basis is Basis.PERMIT or isinstance(limit.averaging, Calendar):
+        return True
+    is_early_warning = not limit.averaging and any(
+        (each.tag_id, each.side) == (tag.id, limit.side)
+        and each.is_on_tag_scale
+        and outward(limit.side) * (each.value - limit.value) > 0
+        for each in standards
+    )
+    return tag.place not in (Place.INLET, Place.PROCESS) and not is_early_warning
+
+
 def gather_compliance_data(
     workspace: Workspace, period: ReportPeriod, tags: Collection[Tag], limit_ids: Collection[int], progress: Progress
 ) -> ComplianceData:
-    """Read a report's data, for the limits that have these numbers or are on these tags, or else for all."""
+    """Read a report's data, for the limits that have these numbers or are on these tags, or else the usual ones."""
     every = reported_limits(workspace)
     if unknown := set(limit_ids) - {limit.id for _, limit in every}:
         raise ClearwellError(tr("There is no limit {number} to report on.", number=min(unknown)))
-    chosen = [(tag, limit) for tag, limit in every if tag in tags or limit.id in limit_ids or not (tags or limit_ids)]
+    chosen = [(tag, limit) for tag, limit in every if tag in tags or limit.id in limit_ids]
+    chosen = chosen if tags or limit_ids else usual_limits(workspace)
     if not chosen:
         raise ClearwellError(tr(NO_LIMITS))
     breaches = _breaches(workspace, period)
@@ -58,12 +80,6 @@ def gather_compliance_data(
         if all(other != tag for other, _ in chosen[index + 1 :]):
             del figures[tag]  # a year of readings for each of many tags would not fit in memory
     in_force = tuple(report for report in reports if report.periods)
-    exclusions = (
-        each
-        for each in EXCLUSIONS.all(workspace.plant)
-        if each.start < period.end and each.end > period.start
-        if any(each.applies_to(report.tag) for report in in_force)
-    )
     return ComplianceData(
         plant=workspace.plant.path.stem,
         simulated=plant_details(workspace).simulated,
@@ -73,9 +89,22 @@ def gather_compliance_data(
         limits=in_force,
         limits_left_out=len(every) - len(chosen),
         tags=by_id,
-        exclusions=tuple(exclusions),
+        exclusions=tuple(_exclusions(workspace, period, in_force)),
         notes=reported_notes(workspace, period, [report.tag for report in in_force]),
     )
+
+
+def _exclusions(
+    workspace: Workspace, period: ReportPeriod, reports: Sequence[LimitReport]
+) -> Iterator[tuple[Exclusion, list[Tag]]]:
+    """Yield what was set aside in the period of any tag that a figure rests on, such as a load's concentration."""
+    witnesses = dict.fromkeys(
+        tag for each in reports for tag in TagEvidence(workspace, each.tag).witnesses([each.limit])
+    )
+    for exclusion in EXCLUSIONS.all(workspace.plant):
+        tags = list(filter(exclusion.applies_to, witnesses))
+        if tags and exclusion.start < period.end and exclusion.end > period.start:
+            yield exclusion, tags
 
 
 def _breaches(workspace: Workspace, period: ReportPeriod) -> list[AlarmRecord]:

@@ -56,8 +56,8 @@ def save_report(
 ) -> None:
     """Save a report to each path, in the format that its ending names.
 
-    A month, quarter or year gets the compliance report, on the chosen limits and those of the chosen tags, or on all.
-    Any other period gets the shift report, on the chosen tags or the watched ones.
+    A month, quarter or year gets the compliance report, on the chosen limits and those of the chosen tags,
+    or else on the permit's. Any other period gets the shift report, on the chosen tags or the watched ones.
     """
     for out in outs:
         check_report_path(out)

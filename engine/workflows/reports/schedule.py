@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from engine.domain.progress import Progress
-from engine.plant.journal import LIMITS
 from engine.plant.records import Records
 from engine.reports.periods import NamedPeriod, ReportPeriod, resolve_period
+from engine.workflows.reports.compliance_data import reported_limits
 from engine.workflows.reports.saving import plant_shifts, save_report
 from engine.workflows.workspace import Workspace
 
@@ -43,14 +43,16 @@ def save_due_month(workspace: Workspace, folder: Path, progress: Progress) -> No
     now, saved_at = workspace.clock.now(), _saved(workspace).month_at
     month = resolve_period(NamedPeriod.LAST_MONTH, now, plant_shifts(workspace), None)
     is_final = saved_at and saved_at >= month.end and saved_at.day >= _DAYS_FOR_LAB_RESULTS
-    if is_final or (saved_at and saved_at.date() == now.date()) or not LIMITS.keys(workspace.plant):
+    if is_final or (saved_at and saved_at.date() == now.date()) or not reported_limits(workspace):
         return
     _save(workspace, month, folder, progress)
     _SAVED.put(workspace.plant, "", replace(_saved(workspace), month_at=now))
 
 
 def _saved(workspace: Workspace) -> SavedReports:
-    return _SAVED.get(workspace.plant, "") or SavedReports()
+    """Tell how far reports have been saved. A time still to come is from a clock that was wrong, and is forgotten."""
+    saved, now = _SAVED.get(workspace.plant, "") or SavedReports(), workspace.clock.now()
+    return SavedReports(*(time if time and time <= now else None for time in (saved.shifts_until, saved.month_at)))
 
 
 def _save(workspace: Workspace, period: ReportPeriod, folder: Path, progress: Progress) -> None:

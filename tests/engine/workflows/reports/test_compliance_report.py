@@ -7,17 +7,21 @@ import pytest
 
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Side
+from engine.domain.measurements.tags import Place
 from engine.domain.progress import Progress
-from engine.domain.watching.limits import Calendar, Level, Limit, NonDetects, Season, Statistic
+from engine.domain.watching.limits import Basis, Calendar, Level, Limit, NonDetects, Season, Statistic
 from engine.reports.periods import NamedPeriod, calendar_period
 from engine.workflows.alarms.handling import acknowledge, alarm_history
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.derived import derive_load
+from engine.workflows.data.exclusions import exclude_period
+from engine.workflows.data.tags import save_tag
 from engine.workflows.data.watches import find_tag
 from engine.workflows.logbook.notes import add_note
 from engine.workflows.permits.compliance import compliance
 from engine.workflows.permits.outlooks import period_outlooks
 from engine.workflows.plants.opening import create_plant
+from engine.workflows.reports.compliance_data import usual_limits
 from engine.workflows.reports.saving import save_report
 from tests.alarm_plant import HOUR, AlarmPlant, at
 from tests.report_files import pdf_pages, save_named_report, sheet_rows
@@ -188,3 +192,24 @@ def test_a_sample_with_no_flow_is_listed_and_keeps_a_daily_load_from_complying(p
     sheets = report()
     assert "Incomplete" in verdicts(sheets)[0][-1]
     assert any("40.0 mg/L has no flow for its day." in row for rows in sheets.values() for row in rows)
+
+
+def test_a_filing_holds_the_permits_limits_and_not_those_that_only_run_the_plant(plant, limit, workspace, report):
+    def reported():
+        return [row[0] for row in report()["Verdict"] if isinstance(row[0], int)], [
+            each.id for _, each in usual_limits(workspace)
+        ]
+
+    save_tag(workspace, replace(find_tag(workspace, "Flow"), place=Place.PROCESS))
+    pump = limit("Flow", 1800)
+    assert reported() == ([1], [pump.id])  # with no permit, it is all that there is to report
+    permit = [limit("TN", 15, basis=Basis.PERMIT, averaging=24 * HOUR), limit("TN", 20), limit("BOD", 25)]
+    limit("TN", 12)
+    assert reported() == ([1, 2, 3], [each.id for each in permit])
+
+
+def test_a_filing_for_a_load_names_what_was_excluded_from_its_concentration(plant, limit, workspace, report):
+    derive_load(workspace, "TN load", find_tag(workspace, "TN").id, find_tag(workspace, "Flow").id)
+    limit("TN load", 15, averaging=Calendar.MONTH)
+    exclude_period(workspace, [find_tag(workspace, "TN")], "2025-03-12", "2025-03-12", "Bottle broken", "Wei")
+    assert ("TN", "Excluded: Bottle broken") in [(row[0], row[-1]) for row in report()["Exceedances"]]

@@ -108,6 +108,8 @@ def test_both_reports_are_saved(plant, share):
                 39: ["03-03 1400", "03-03 2200", "03-04 0600"],
             },
         ),
+        (schedule.save_due_shifts, {24_007: ["11-27 2200"], 7: ["03-02 2200"], 15: ["03-03 0600"]}),
+        (schedule.save_due_month, {24_007: ["10"], 7: ["02"]}),  # the PC's clock jumps ahead, and is put right
         (schedule.save_due_month, {7: ["02"], 20: [], 25: ["02"], 15 * 24: ["02"], 16 * 24: [], 29 * 24: ["03"]}),
     ],
 )
