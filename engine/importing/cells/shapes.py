@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from engine.importing.arrays import last_positions
+from engine.importing.arrays import factorize_bytes, last_positions
 
 _MASK_DIGITS = str.maketrans("012345678", "999999999")
+_MASK_DIGIT_BYTES = bytes.maketrans(b"012345678", b"999999999")
 _DELIMITER = "\0"
 # A 64-bit float holds every whole number of this many digits exactly.
 _EXACT_DIGITS = 15
@@ -72,7 +73,7 @@ class Shapes:
     of_text: np.ndarray
     """Each text's position in `examples`."""
     characters: np.ndarray
-    """All the texts end to end, with one byte for each character."""
+    """All the texts one after another, with one byte for each character."""
     starts: np.ndarray
     """Where each text starts in `characters`."""
 
@@ -90,6 +91,17 @@ class Shapes:
         spans = zip(starts[last_positions(of_text, len(shapes))].tolist(), lengths.tolist(), strict=True)
         examples = [joined[start : start + length] for start, length in spans]
         return cls(examples, of_text, np.frombuffer(joined.encode("ascii", "replace"), np.uint8), starts)
+
+    def followed_by(self, in_ascii: np.ndarray) -> "Shapes":
+        """Return the shapes of these texts and then of further ones, which are ASCII bytes of a fixed width."""
+        masked = np.frombuffer(in_ascii.tobytes().translate(_MASK_DIGIT_BYTES), in_ascii.dtype)
+        of_text, shapes = factorize_bytes(masked)
+        return Shapes(
+            self.examples + in_ascii[last_positions(of_text, len(shapes))].astype(str).tolist(),
+            np.concatenate([self.of_text, of_text + len(self.examples)]),
+            np.concatenate([self.characters, in_ascii.view(np.uint8)]),
+            np.concatenate([self.starts, len(self.characters) + np.arange(0, in_ascii.nbytes, in_ascii.itemsize)]),
+        )
 
     def __iter__(self) -> Iterator[Shape]:
         if len(self.examples) == 1:

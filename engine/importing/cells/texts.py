@@ -10,6 +10,8 @@ from engine.importing.cells.number_text import NumberTexts, match_number, read_n
 from engine.importing.cells.shapes import Shapes
 from engine.importing.cells.time_text import TimeTexts, has_date, match_time, read_times
 
+_NO_BYTES = np.zeros(0, "S8")
+
 
 class CellKind(IntEnum):
     BLANK = 0
@@ -22,19 +24,23 @@ class CellKind(IntEnum):
 class Texts:
     """Holds the texts of a column, by code. Code 0 is the empty text."""
 
-    def __init__(self, texts: Iterable[str], *, spells_out_midnight: bool = False) -> None:
+    def __init__(
+        self, texts: Iterable[str], in_ascii: np.ndarray = _NO_BYTES, *, spells_out_midnight: bool = False
+    ) -> None:
+        """`in_ascii` holds further texts as bytes of a fixed width, since millions of strings take gigabytes."""
         self.spells_out_midnight = spells_out_midnight
         """A bare date among them surely stands for a whole day."""
         self._texts = ["", *map(str.strip, texts)]
+        self._in_ascii = np.strings.strip(in_ascii)
 
     def __len__(self) -> int:
-        return len(self._texts)
+        return len(self._texts) + len(self._in_ascii)
 
     def __getitem__(self, code: int) -> str:
-        return self._texts[code]
+        return self._texts[code] if code < len(self._texts) else self._in_ascii[code - len(self._texts)].decode()
 
     def at(self, codes: np.ndarray) -> list[str]:
-        return [self._texts[code] for code in codes.tolist()]
+        return [self[code] for code in codes.tolist()]
 
     def by_shape(self, tell: Callable[[str], object], dtype: type) -> np.ndarray:
         """Return `tell` of each text. It is called once for each shape, so it must not depend on the digits."""
@@ -54,7 +60,8 @@ class Texts:
 
     @cached_property
     def _shapes(self) -> Shapes:
-        return Shapes.of(self._texts)
+        shapes = Shapes.of(self._texts)
+        return shapes.followed_by(self._in_ascii) if len(self._in_ascii) else shapes
 
 
 def kind_of(text: str) -> CellKind:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from engine.domain.progress import Progress
 from engine.importing import size_limits
-from engine.importing.arrays import last_positions
+from engine.importing.arrays import WORD_BYTES, factorize_bytes
 from engine.importing.cells.sheet import Column
 from engine.importing.cells.texts import CellKind, Texts
 from engine.importing.cells.values import proven_decimal_mark
@@ -30,8 +30,10 @@ _COLUMNS_PER_CHUNK_LENGTH = 100
 _TYPICAL_ROWS = slice(-50, None)
 # Longer texts than this are remarks, for which a fixed width would waste memory.
 _LONGEST_FIXED_WIDTH = 64
+# In a sample of this many times the root of a column's length, 200 cells recur if each text is there twice.
+_SAMPLE_FACTOR, _FEW_RECURRING = 20, 50
 
-_WORD_BYTES = np.dtype(np.uint64).itemsize
+_NOT_ASCII = 128
 _NO_NUMBER = ["", "NaN", "NAN", "nan", "NA"]
 
 
@@ -40,6 +42,8 @@ class _ChunkParser:
     """Parses the chunks of one file, and keeps what they show about its columns."""
 
     separator: str
+    is_padded: bool
+    """Whether its cells usually begin with spaces. Any others are stripped later, unless a quotation mark follows."""
     width: int = 1
     decimal_mark: str = "."
     dtypes: dict[int, str | None] = field(default_factory=dict)
@@ -84,7 +88,7 @@ class _ChunkParser:
             na_values={at: _NO_NUMBER for at, dtype in dtypes.items() if not dtype},
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=self.is_padded or '"' in chunk,  # which takes pandas half as long again
             low_memory=False,
         )
         return [cells.to_numpy()[1:] for _, cells in frame.items()]
@@ -106,7 +110,8 @@ def read_columns(text: str, separator: str, progress: Progress) -> list[Column]:
 
 def _parse_chunks(text: str, separator: str, progress: Progress) -> Iterator[list[np.ndarray]]:
     """Cut the text at line ends, and yield the columns of each chunk."""
-    parser, start, rows, size = _ChunkParser(separator), 0, 0, _FIRST_CHUNK_LENGTH
+    parser = _ChunkParser(separator, is_padded=separator == " " or f"{separator} " in text[:_FIRST_CHUNK_LENGTH])
+    start, rows, size = 0, 0, _FIRST_CHUNK_LENGTH
     while start < len(text):
         progress.report(start / len(text))
         stop = text.find("\n", start + size) + 1 or len(text)
@@ -129,38 +134,43 @@ def _parse_chunks(text: str, separator: str, progress: Progress) -> Iterator[lis
 def _join_chunks(parts: list[np.ndarray]) -> Column:
     """Make one column of chunks that hold numbers, strings or fixed-width bytes."""
     size = sum(map(len, parts))
-    numbers, codes = np.full(size, np.nan), np.zeros(size, np.int32)
+    has_numbers = any(cells.dtype.kind == "f" for cells in parts)
+    numbers = np.full(size, np.nan) if has_numbers else np.broadcast_to(np.nan, size)  # which takes no memory
+    codes = np.zeros(size, np.int32)
     texts: list[str] = []
     start = 0
     for dtype, alike in groupby(parts, key=lambda cells: cells.dtype):
         cells = np.concatenate(list(alike))
         rows = slice(start, start + len(cells))
+        start = rows.stop
         if dtype.kind == "f":
             numbers[rows] = cells
-        else:
-            positions, distinct = _factorize(cells)
-            new_codes = np.where([text != "" for text in distinct], len(texts) + 1 + np.arange(len(distinct)), 0)
-            codes[rows] = np.append(new_codes, 0).astype(np.int32)[positions]  # a missing cell has the position -1
-            texts += distinct
-        start = rows.stop
+            continue
+        positions, distinct = _factorize(cells)
+        new_codes = np.arange(len(texts) + 1, len(texts) + len(distinct) + 2, dtype=np.int32)
+        is_empty = distinct == (b"" if dtype.kind == "S" else "")
+        new_codes[np.append(is_empty, True)] = 0  # a missing cell has the position -1
+        codes[rows] = new_codes[positions]
+        if dtype.kind == "S" and rows.stop == size and distinct.view(np.uint8).max() < _NOT_ASCII:
+            return Column.from_codes(numbers, codes, Texts(texts, distinct))
+        texts += distinct.astype(np.dtypes.StringDType()).tolist() if dtype.kind == "S" else map(str, distinct)
     return Column.from_codes(numbers, codes, Texts(texts))
 
 
-def _factorize(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Return each cell's position among the distinct texts, and those texts in order of appearance."""
+def _factorize(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cell's position among some texts, and those texts. They are distinct where that saves any work."""
     if cells.dtype.kind != "S":
-        positions, distinct = pd.factorize(cells)
-        return positions, list(map(str, distinct))
-    # pandas would make a Python object of every cell, so the bytes are compared as 64-bit words.
-    # The size hint keeps it from making a hash table as large as the column.
-    first_word, *later_words = cells.view(np.uint64).reshape(len(cells), -1).T
-    positions, distinct = pd.factorize(first_word, size_hint=1)
-    for word in later_words:
-        word_positions, words = pd.factorize(word, size_hint=1)
-        positions *= len(words)
-        positions += word_positions
-        positions, distinct = pd.factorize(positions, size_hint=1)
-    return positions, cells[last_positions(positions, len(distinct))].astype(np.dtypes.StringDType()).tolist()
+        return pd.factorize(cells)
+    return (np.arange(len(cells)), cells) if _seldom_recur(cells) else factorize_bytes(cells)
+
+
+def _seldom_recur(cells: np.ndarray) -> bool:
+    """Tell from a sample whether nearly all cells differ, as the times do where each reading has its own."""
+    count = int(_SAMPLE_FACTOR * len(cells) ** 0.5)
+    if count > len(cells):
+        return False
+    sample = cells[np.random.default_rng(0).choice(len(cells), count, replace=False)]
+    return count - len(factorize_bytes(sample)[1]) < _FEW_RECURRING
 
 
 def _holds_plain_numbers(column: Column) -> bool:
@@ -173,8 +183,8 @@ def _holds_plain_numbers(column: Column) -> bool:
 def _text_dtype(column: Column) -> str:
     """Return a type of bytes with a little room to spare, which is parsed several times faster than strings."""
     longest = max(len(text.encode()) for text in column.texts.at(column.codes[_TYPICAL_ROWS]))
-    words = (longest + 1) // _WORD_BYTES + 1
-    return f"S{words * _WORD_BYTES}" if longest < _LONGEST_FIXED_WIDTH else "object"
+    words = (longest + 1) // WORD_BYTES + 1
+    return f"S{words * WORD_BYTES}" if longest < _LONGEST_FIXED_WIDTH else "object"
 
 
 def _may_be_cut_off(cells: np.ndarray) -> bool:

@@ -26,7 +26,8 @@ _EVIDENCE = {CellKind.DATE: 3, CellKind.CLOCK: 1, CellKind.NUMBER: 1}
 def read_delimited(text: str, progress: Progress) -> Sheet:
     """Read text of any size, with any kind of line end."""
     text = _without_zero_bytes(text.removesuffix("\x1a"))
-    text = re.sub(r"\r(?!\n)", "\n", text)  # pandas miscounts the rows after a lone carriage return
+    if "\r" in text:
+        text = re.sub(r"\r(?!\n)", "\n", text)  # pandas miscounts the rows after a lone carriage return
     separator = _find_separator(text[:_SAMPLE_LENGTH].splitlines()[:_SAMPLE_LINES])
     _check_last_line(text, separator)
     sheet = Sheet("", read_columns(text, separator, progress), separator=separator)

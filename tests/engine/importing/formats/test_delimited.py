@@ -61,6 +61,27 @@ def test_ragged_and_oddly_quoted_text_is_split_as_the_csv_module_does(seed):
     assert [[column.text(row) for column in columns] for row in range(len(columns[0]))] == expected
 
 
+@pytest.mark.parametrize("order", ["by time", "by tag", "each at its own time"])
+def test_a_long_file_gives_the_times_and_numbers_that_were_written(order):
+    """The times vary in length, and only the later cells have spaces round them."""
+    chance = random.Random(0)
+    cells = [(minute, tag) for minute in range(ROWS // 3) for tag in ("TN", "DO", "Outlet pH")]
+    lines, written = ["时间,Tag,Value"], []
+    for row, (minute, tag) in enumerate(sorted(cells, key=lambda cell: cell[1]) if order == "by tag" else cells):
+        late = chance.randrange(60_000) if order == "each at its own time" else 0
+        time = pd.Timestamp("2025-03-01") + pd.Timedelta(minutes=minute, milliseconds=late)
+        stamp = f"{time:%Y-%m-%d %H:%M:%S.%f}".rstrip("0").rstrip(".")
+        padding = " " * (row > 1000 and chance.random() < 0.1)
+        lines.append(",".join(f"{padding}{cell}{padding}" for cell in (stamp, tag, row / 8)))
+        written.append(([stamp, tag], (time - time.normalize()) // pd.Timedelta(microseconds=1), row / 8))
+
+    sheet = delimited.read_delimited("\n".join(lines) + "\n", Progress())
+
+    times, _, values = (column.take(slice(1, None)) for column in sheet.columns)
+    texts = [sheet.row(row)[:2] for row in range(1, sheet.height)]
+    assert list(zip(texts, times.texts.times.clock[times.codes], values.plain_numbers(), strict=True)) == written
+
+
 def test_cancel_is_heard_between_chunks(monkeypatch):
     progress, parsed, read_csv = Progress(), [], pd.read_csv
 
