@@ -7,6 +7,7 @@ home="/home/Wang Wei 王伟"
 install -d -o 1000 -g 1000 "$root$home" "$root/tmp/.X11-unix"
 install -o 1000 -m 600 "$XAUTHORITY" "$root$home/.Xauthority"
 exec unshare --mount --net bash -ec '
+    ip link set lo up # the stand-ins of the self-test listen there
     for shared in /dev /proc /tmp/.X11-unix; do mount --rbind "$shared" "$0$shared"; done
     mount --bind -o ro "$0/opt/clearwell" "$0/opt/clearwell"
     exec chroot --userspec=1000:1000 "$0" env -i -C /opt/clearwell PATH=/usr/bin LANG=C.UTF-8 \
