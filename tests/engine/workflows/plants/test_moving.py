@@ -1,3 +1,5 @@
+import errno
+import shutil
 import sys
 from types import SimpleNamespace
 
@@ -5,7 +7,7 @@ import psutil
 import pytest
 
 from engine.cli.app import run
-from engine.domain.errors import PlantInUseError
+from engine.domain.errors import PlantFileError, PlantInUseError
 from engine.runtime.autostart import start_at_login, starts_at_login
 from engine.runtime.consent import Consent
 from engine.workflows.data.watches import find_tag
@@ -48,3 +50,18 @@ def test_a_moved_plant_keeps_its_readings_backups_links_and_start_at_login(works
     assert starts_at_login(new, with_window=False)
     with open_plant(new) as moved:
         assert find_tag(moved, "TN")
+
+
+def test_a_move_that_does_not_fit_leaves_the_plant_and_nothing_on_the_other_disk(workspace, monkeypatch):
+    def fill_up(_source, folder, **_):
+        folder.mkdir()
+        (folder / "1 2025-03-01 08.00.00.clearwell").write_text("half a backup")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    backup = back_up_now(workspace)
+    workspace.close()
+    monkeypatch.setattr(shutil, "copytree", fill_up)
+    with pytest.raises(PlantFileError, match="is full"):
+        move_to_local_disk(workspace.plant.path)
+    assert not list(plants_folder().iterdir())
+    assert (workspace.plant.path.exists(), backups_of(workspace.plant.path)) == (True, [backup])
