@@ -73,7 +73,7 @@ class Estimator(Predictor):
     def _keep(self, forecast: Forecast, extent: GridExtent, progress: Progress) -> None:
         grid = self._grid(extent.tags, extent.rows + _MOST_CURVE_ROWS, progress)
         curve = self._workspace.live.run(_curve_since_last_result, self.model, grid, progress=progress)
-        with self._workspace.plant.transaction():
+        with self._workspace.plant.transaction(routine=True):
             super()._keep(forecast, extent, progress)
             _SINCE_LAST_RESULT.put(self._workspace.plant, self._watch.tag_id, curve)
 

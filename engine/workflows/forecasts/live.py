@@ -24,6 +24,7 @@ class LiveForecasts:
         self._workspace = workspace
         self._mark: ImportMark | None = None
         self._is_afresh = True
+        self._tags: list[Tag] = []
         self._reviewed: pd.Timestamp | None = None
 
     def start_afresh(self) -> None:
@@ -33,6 +34,9 @@ class LiveForecasts:
     def update(self, progress: Progress) -> bool:
         """Issue the forecasts that may have changed, and tell whether there were any."""
         workspace = self._workspace
+        earlier_tags, self._tags = self._tags, TAGS.all(workspace.plant)
+        if self._tags != earlier_tags:  # a source has brought a new tag, so the models must be fitted again
+            self.start_afresh()
         since, self._mark, self._is_afresh = None if self._is_afresh else self._mark, None, False
         mark, watches = import_mark(workspace.plant), list_watches(workspace)
         spans = spans_since(workspace.plant, since) if since else None
@@ -53,7 +57,7 @@ class LiveForecasts:
 
     def _unchanged(self, watched: list[Tag], spans: _Spans) -> set[int]:
         workspace = self._workspace
-        tags = {tag.id: tag for tag in TAGS.all(workspace.plant)}
+        tags = {tag.id: tag for tag in self._tags}
         if not spans or not spans.keys().isdisjoint(stored_ids(tag for tag in tags.values() if tag.known_ahead)):
             return set()
         earliest, latest = min(first for first, _ in spans.values()), max(last for _, last in spans.values())

@@ -9,7 +9,7 @@ from engine.domain.watching.watches import Watch
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.data.watches import find_tag, save_watch
 from engine.workflows.forecasts.live import LiveForecasts
-from engine.workflows.forecasts.updates import current_forecast, refit_models, update_forecasts
+from engine.workflows.forecasts.updates import any_model_is_due, current_forecast, refit_models, update_forecasts
 from engine.workflows.ingest.importing import ImportOptions, import_files
 
 
@@ -41,3 +41,8 @@ def test_it_forecasts_only_when_a_step_completes_and_always_agrees_with_forecast
 
     deliver(table.iloc[[-30]][["TN (mg/L)"]] + 1, times[-3])
     assert (live.update(Progress()), live.claim_review()) == (True, True)
+
+    # A new tag is a possible input, so there is no model until the next review has asked for one.
+    deliver(table.iloc[[-2]].assign(pH=7.0), times[-2])
+    live.update(Progress())
+    assert (any_model_is_due(workspace, Progress()), live.claim_review()) == (True, True)
