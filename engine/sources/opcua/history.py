@@ -26,6 +26,15 @@ _NO_HISTORY = (
     ua.StatusCodes.BadNotReadable,
     ua.StatusCodes.BadUserAccessDenied,
 )
+_NOT_JUST_NOW = (
+    ua.StatusCodes.BadTimeout,
+    ua.StatusCodes.BadResourceUnavailable,
+    ua.StatusCodes.BadOutOfMemory,
+    ua.StatusCodes.BadCommunicationError,
+    ua.StatusCodes.BadServerHalted,
+    ua.StatusCodes.BadServerNotConnected,
+)
+"""What a server says whose history is still starting or out of reach. The poll fails, so that it is asked again."""
 _EMPTY_PAGES = 100  # in a row, after which a server is taken to be going round in circles
 
 
@@ -53,6 +62,8 @@ class History:
     def _follow(
         self, id_: str, result: ua.HistoryReadResult, since: datetime, progress: Progress
     ) -> Iterator[tuple[str, list[ua.DataValue]]]:
+        if result.StatusCode.value in _NOT_JUST_NOW:
+            raise _unread(result)
         last, stalled = None, 0
         while True:
             if result.StatusCode.value in _NO_HISTORY:
@@ -68,7 +79,7 @@ class History:
                 raise SourceError(tr("The server's history of {node} never ends.", node=id_))
             [result] = self._session.ask(partial(self._read, {id_: result.ContinuationPoint}, since), progress)
             if result.StatusCode.is_bad():  # the rest would be passed over
-                raise SourceError(tr("The server could not be read: {why}", why=result.StatusCode.name))
+                raise _unread(result)
 
     async def _read(
         self, points: dict[str, bytes | None], since: datetime, client: Client
@@ -87,3 +98,7 @@ class History:
             if refusal.code not in (*_NO_HISTORY, *_TOO_MUCH):
                 raise
             return [ua.HistoryReadResult(StatusCode=ua.StatusCode(refusal.code)) for _ in points]
+
+
+def _unread(result: ua.HistoryReadResult) -> SourceError:
+    return SourceError(tr("The server could not be read: {why}", why=result.StatusCode.name))

@@ -11,6 +11,7 @@ from engine.domain.errors import ClearwellError
 from engine.domain.links import LinkKind, Node
 from engine.domain.measurements.readings import Quality
 from engine.domain.progress import Progress
+from engine.sources import look_back
 from engine.sources.addresses import Login
 from engine.sources.opcua import history, session, source
 from engine.workflows.sources.browsing import ServerBrowser
@@ -171,3 +172,19 @@ def test_history_goes_on_where_one_continuation_point_serves_every_page():
 
     pages = history.History(Reusing()).pages(["i=1"], NOW, Progress())
     assert [value.Value.Value for _, values in pages for value in values] == [1, 2, 3, 4, 5]
+
+
+def test_a_gap_is_asked_for_again_if_the_servers_history_is_not_up_yet(server, follow, monkeypatch):
+    async def not_yet(_, points, *__):
+        return [ua.HistoryReadResult(StatusCode=ua.StatusCode(ua.StatusCodes.BadServerHalted)) for _ in points]
+
+    monkeypatch.setattr(look_back.LookBack, "is_sweep_due", False)
+    log(server, "More.AI5", [30])
+    live = follow("More.AI5")
+    live.poll()
+    log(server, "More.AI5", [20, 10, 1])
+    with monkeypatch.context() as patch:
+        patch.setattr(history.History, "_read", not_yet)
+        live.restart().poll()
+    live.restart().poll()
+    assert live.values("AI5") == [30.5, 20.5, 10.5, 1.5]
