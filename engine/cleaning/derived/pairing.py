@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.cleaning.derived.means import daily_means, days_of, means_between
+from engine.cleaning.derived.means import NUMBERS, daily_means, days_of, means_between
 from engine.cleaning.flags import believe_samples, usable_values, value_bounds
 from engine.cleaning.spacing import find_samples, spacing_of, with_samples_marked
 from engine.cleaning.times import HOUR, microseconds
@@ -65,6 +65,7 @@ def pair_with_flow(concentration: pd.DataFrame, flow: pd.DataFrame, day_starts: 
     A sample takes its day's flow, as permits prescribe, unless the flow was noted with it. An online reading takes the
     mean flow since the one before. Where the flow is only known by the day, it gives way to its own daily mean.
     """
+    flow = flow.assign(**{name: flow[name].clip(lower=0) for name in NUMBERS})  # no reading takes a discharge back
     concentration, flow = _with_spacing(concentration), _with_spacing(flow)
     samples, online = concentration[concentration["is_sample"]], concentration[~concentration["is_sample"]]
     metered, noted = flow[~flow["is_sample"]], flow[flow["is_sample"] & ~flow["date_only"]]

@@ -358,3 +358,12 @@ def test_a_non_detect_with_no_known_limit_counts_under_the_rule_of_zero_alone(
     works.limit(tag, 0.4, averaging=Calendar.MONTH, non_detects=rule)
     works.check(30 * 24)
     assert (march_figure(workspace), march_verdict(workspace)) == (pytest.approx(figure), verdict)
+
+
+def test_one_wild_negative_reading_of_the_flow_cannot_cancel_a_days_load(workspace):
+    works, flow = Works(workspace), noisy([100] * 72)
+    flow[30] = -2143.7
+    works.export(0, {"Flow (m3/h)": flow})
+    enter_result(workspace, "TN (mg/L)", "2025-03-04", "10")
+    load_of(workspace)
+    assert values(workspace) == [pytest.approx(23, rel=0.01)]
