@@ -36,6 +36,7 @@ class Dispatcher(QObject):
 
     changed = Signal(object)
     job_started = Signal(object)
+    job_ended = Signal()
     failed = Signal(object)
     """An exception that no caller handled, for the window to show."""
 
@@ -47,6 +48,11 @@ class Dispatcher(QObject):
     @property
     def busy(self) -> bool:
         return bool(self._jobs)
+
+    @property
+    def awaited(self) -> set[Job]:
+        """The running jobs that have not been abandoned."""
+        return {job for job, handlers in self._jobs.items() if handlers}
 
     def run(
         self,
@@ -118,9 +124,11 @@ class Dispatcher(QObject):
         if not isinstance(job, Job) or job not in self._jobs:
             return
         job.wait()  # its thread must let go first, or the job would be destroyed there
-        handlers = self._jobs.pop(job)
-        if handlers is None:
-            return
+        if handlers := self._jobs.pop(job):
+            self._handle(handlers, result, failure)
+        self.job_ended.emit()
+
+    def _handle(self, handlers: _Handlers, result: object, failure: Exception | None) -> None:
         if handlers.on_end:
             handlers.on_end()
         if failure is None:

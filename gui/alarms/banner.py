@@ -60,6 +60,8 @@ class AlarmBanner(QFrame):
         self.setFixedHeight(_LINES * self.fontMetrics().lineSpacing() + 10)
         for each in buttons:
             each.hide()
+        # Never cancelled by the next request, or a stream of readings could keep an alarm from ever being shown.
+        self._reload = session.reloader(lambda _: self._load(), lambda loaded: self._show(*loaded))
         session.changed.connect(self._follow)
         self._ticks = QTimer(self, interval=_TIME_LEFT_MS)
         self._ticks.timeout.connect(self.refresh)
@@ -69,7 +71,7 @@ class AlarmBanner(QFrame):
     def refresh(self) -> None:
         if stopped_checks(self.session.workspace):  # at once, since the plant file may not answer
             self._show(self._summary, self._sentence)
-        self.session.load("alarm banner", self._load, lambda loaded: self._show(*loaded))
+        self._reload.request()
 
     def _load(self) -> tuple[AlarmSummary, str]:
         summary = alarm_summary(self.session.workspace)

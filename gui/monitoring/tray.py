@@ -1,7 +1,6 @@
 """The icon in the system's tray, which shows the plant's worst status while the window is closed."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
@@ -36,6 +35,7 @@ class Tray(QSystemTrayIcon):
         self.setContextMenu(self._menu)
         self.activated.connect(self._open_on_click)
         self.messageClicked.connect(show_window)
+        self._reload = session.reloader(lambda _: alarm_summary(session.workspace), self._show_summary)
         session.changed.connect(self._follow)
         self._follow(Change.ALARMS)
         self.show()
@@ -56,9 +56,11 @@ class Tray(QSystemTrayIcon):
             if stopped := stopped_checks(self._session.workspace):  # at once, since the plant file may not answer
                 self._show_status(AlarmKind.FAULT, True, describe_condition(stopped.condition))
             else:
-                self._session.load("tray", partial(alarm_summary, self._session.workspace), self._show_summary)
+                self._reload.request()
 
     def _show_summary(self, summary: AlarmSummary) -> None:
+        if stopped_checks(self._session.workspace):  # they stopped while this was loading
+            return
         alarms = [alarm for alarm in summary.alarms if alarm.suppression is None]
         kinds = {alarm.kind for alarm in alarms} | {each.status.kind for each in summary.statuses}
         worst = next((kind for kind in AlarmKind if kind in kinds), None)

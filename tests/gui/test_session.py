@@ -1,6 +1,7 @@
 import threading
 
 from engine.service.events import Change
+from gui.screen import Screen
 
 
 def test_work_runs_off_the_gui_thread_and_its_handlers_on_it(session, settle):
@@ -40,3 +41,22 @@ def test_the_services_changes_and_a_screens_reloads_arrive_on_the_gui_thread(ses
     session.reloader(lambda _: session.service.announce(Change.TAGS) or "loaded", note).request()
     settle(session)
     assert seen == [(Change.TAGS, threading.main_thread()), ("loaded", threading.main_thread())]
+
+
+def test_news_that_comes_during_a_reload_neither_cancels_it_nor_is_lost(session, qtbot, settle):
+    release, versions, shown = threading.Event(), iter(range(9)), []
+
+    class Slow(Screen):
+        depends_on = Change.READINGS
+
+        def refresh(self):
+            version = next(versions)
+            session.load(self, lambda: release.wait() and version, shown.append)
+
+    qtbot.addWidget(screen := Slow(session))
+    screen.show()
+    for _ in range(3):
+        session.changed.emit(Change.READINGS | Change.TAGS)
+    release.set()
+    settle(session)
+    assert shown == [0, 1]

@@ -1,3 +1,5 @@
+import threading
+
 from PySide6.QtWidgets import QApplication
 
 from engine.domain.forecasts import Side
@@ -8,6 +10,7 @@ from engine.plant.tags import add_tags
 from engine.service.events import Change
 from engine.workflows.alarms.limits import set_limit, tags_to_watch
 from gui.alarms.banner import AlarmBanner
+from tests.gui.driver import PATIENCE_MS
 
 CALM = [0.7, 0.8, 0.75, 0.72]
 
@@ -152,3 +155,20 @@ def test_the_outlet_is_offered_before_the_inlet_and_a_new_limit_follows_the_sele
     limits = screen("limits")
     limits.table.selectRow(1)
     assert limits.tags.tag.name == limits.table.rows[1][0] == "Tank TN"
+
+
+def test_the_banner_sounds_though_news_comes_faster_than_it_loads(plant, session, qtbot, beeps, monkeypatch):
+    plant.deliver(0, [0.8, 0.8])
+    plant.require()
+    plant.deliver(2, [1.3])
+    load, has_sounded = AlarmBanner._load, threading.Event()
+
+    def overtaken(banner):
+        if not has_sounded.is_set():
+            session.announce(Change.ALARMS)
+        return load(banner)
+
+    monkeypatch.setattr(AlarmBanner, "_load", overtaken)
+    qtbot.addWidget(banner := AlarmBanner(session))
+    qtbot.waitUntil(lambda: banner.annunciator.sounding, timeout=PATIENCE_MS)
+    has_sounded.set()
