@@ -126,6 +126,7 @@ class MainWindow(QMainWindow):
         if view is not self.view:
             return
         session = view.session
+        session.service.start()  # first, so that a failure of what follows cannot leave the plant unwatched
         restart_with(session.workspace.plant.path)
         self.tray = Tray(view, session, self.come_forward, self.quit)
         view.banner.annunciator.announced.connect(self.tray.announce)
@@ -134,7 +135,6 @@ class MainWindow(QMainWindow):
         session.window_wanted.connect(self.come_forward)
         if self._run_command:
             session.serve(self._run_command)
-        session.service.start()
         if not view.simulated:
             offer_to_move_if_at_risk(self.plants, session)
         session.load("preloading", partial(import_module, _IMPORTER), lambda _: None)

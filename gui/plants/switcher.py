@@ -81,7 +81,6 @@ class PlantSwitcher(QObject):
         from gui.importing.flow import import_paths
 
         if not self.view or self.view.simulated:
-            self.jobs.abandon("example")
             self.create(unused_plant_path(paths[0].stem))
         if self.view and not self.view.simulated:
             import_paths(self.view.session, self.window, list(paths), preview=preview)
@@ -112,6 +111,7 @@ class PlantSwitcher(QObject):
         except ClearwellError as failure:
             self.failed.emit(failure, path)
             return
+        self.jobs.abandon("example")  # which would take this plant's place once it was ready
         self.close()
         self.remember(recent_plants=(str(path), *self.recent_other_than(path))[:_RECENT_PLANTS])
         self.path, self.view = path, PlantView(session, self.preferences.screen)

@@ -239,3 +239,13 @@ def test_the_advisory_covers_nothing_and_stays_until_it_is_read(operator):
     operator.click(window.findChild(AdvisoryStrip).read)
     operator.quit()
     assert operator.launch(start=False).findChild(AdvisoryStrip) is None
+
+
+def test_a_plant_made_while_the_example_is_being_prepared_stays_open(operator, tmp_path, monkeypatch, plant):
+    ready = threading.Event()
+    monkeypatch.setattr("gui.plants.switcher.make_example", lambda _: ready.wait() and plant)
+    plants = operator.launch().plants
+    plants.create(tmp_path / "mine.clearwell")
+    ready.set()
+    operator.wait(lambda: not plants.jobs.busy)
+    assert plants.path.stem == "mine"
