@@ -81,5 +81,6 @@ def _nothing_to_try(workspace: Workspace, watch: Watch) -> str:
         )
     return tr(
         "A what-if changes a tag that is known in advance, such as rain, a planned flow, a dose or a set point. "
-        "Mark one as known in advance under Data, or with: clearwell tags set --known-ahead."
+        "Mark one as known in advance under Data > Tags, in the column When known, or with: clearwell tags set "
+        "--known-ahead."
     )

@@ -59,7 +59,15 @@ class TagTable(TableView):
         """List some of the plant's tags, and keep the selection and the unsaved edits."""
         chosen, current = {tag.id for tag in self.chosen}, self.currentIndex()
         self._tags, self.listed = {tag.id: tag for tag in tags}, listed
-        headings = [tr("Name"), tr("Unit"), tr("Parameter"), tr("Place"), tr("Site"), tr("Lab delay"), tr("Comes from")]
+        headings = [
+            tr("Name"),
+            tr("Unit"),
+            tr("Parameter"),
+            tr("Place"),
+            tr("Site"),
+            tr("When known"),
+            tr("Comes from"),
+        ]
         self.show_rows(headings, [self.cells_of(self.as_edited(tag)) for tag in listed])
         self.setColumnHidden(SITE, not any(tag.site for tag in tags))
         for column in _EDITED_COLUMNS:
