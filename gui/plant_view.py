@@ -20,8 +20,11 @@ from gui.widgets.elided_label import ElidedLabel
 from gui.widgets.scrolling_page import ScrollingPage
 from gui.widgets.side_bar import SideBar
 
-_CROWDED = ("alarms", "permit", "data", "drivers", "models")
-"""The screens that scroll as a whole on a small display. The others have parts that scroll."""
+_CROWDED = {"alarms": 0, "permit": 480, "data": 0, "drivers": 540, "models": 540}
+"""The screens that scroll as a whole on a small display, with the height that their plots and calendars need.
+
+The others have parts that scroll.
+"""
 
 
 class PlantView(QWidget):
@@ -59,7 +62,7 @@ class PlantView(QWidget):
     def screen_named(self, name: str) -> Screen:
         if name not in self._screens:
             screen = self._screens[name] = build_screen(name, self.session)
-            self._pages[name] = ScrollingPage(screen) if name in _CROWDED else screen
+            self._pages[name] = ScrollingPage(screen, _CROWDED[name]) if name in _CROWDED else screen
             self._stack.addWidget(self._pages[name])
         return self._screens[name]
 

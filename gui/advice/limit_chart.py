@@ -12,7 +12,7 @@ from engine.alarms.wording.names import amount
 from engine.domain.forecasts import Forecast
 from engine.domain.watching.limits import LimitLine
 from gui.plots.chart import Chart
-from gui.plots.line import line_pen
+from gui.plots.line import limit_pen, line_pen
 from gui.theme import colours, translucent
 
 _LEFT_MARGIN, _RIGHT_MARGIN = 62, 84  # in pixels, and fixed, so that one chart above another lines up
@@ -55,5 +55,6 @@ class LimitChart(Chart):
         """Draw the limits. Only the one nearest to `near` stretches the view, or a far one would flatten the lines."""
         nearest = min(limits, key=lambda limit: abs(limit.value - near), default=None)
         for limit in limits:
-            self.addItem(pg.InfiniteLine(limit.value, angle=0, pen=colours().alarm), ignoreBounds=limit is not nearest)
+            line = pg.InfiniteLine(limit.value, angle=0, pen=limit_pen(on_mean=limit.on_mean))
+            self.addItem(line, ignoreBounds=limit is not nearest)
         self.getAxis("right").setTicks([[(limit.value, amount(limit.value, unit)) for limit in limits]])

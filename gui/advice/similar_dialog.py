@@ -10,10 +10,11 @@ from engine.domain.clock import format_time
 from engine.domain.language import tr
 from engine.workflows.advice.precedents import like_an_alarm, like_the_present
 from gui.advice.limit_chart import LimitChart
+from gui.dialogs.base import Dialog
 from gui.plots.static_plot import shorten
 from gui.session import PlantSession
 from gui.theme import colours, translucent
-from gui.widgets.basics import STRETCH, Card, Dialog, TitledCard, button, column, drop_down, label, panel, row
+from gui.widgets.basics import STRETCH, Card, TitledCard, button, column, drop_down, label, panel, row
 from gui.widgets.elided_label import ElidedLabel
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.result_pane import ResultPane
@@ -55,7 +56,7 @@ class SimilarDialog(Dialog):
             panel(column(self.conclusion, self._basis, body, self.situations, grow=body, margins=False)),
             self._load,
         )
-        self.setLayout(column(self.pane, row(STRETCH, button(tr("Close"), self.reject))))
+        self.arrange(column(self.pane), row(STRETCH, button(tr("Close"), self.reject)))
         self.resize(1180, 670)
         self.finished.connect(self.pane.abandon)
         self._load()

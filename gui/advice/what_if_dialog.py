@@ -19,6 +19,7 @@ from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.headlines import cautions
 from gui.advice.course_editor import CourseEditor
 from gui.advice.limit_chart import LimitChart
+from gui.dialogs.base import Dialog
 from gui.dialogs.signing import SigningDialog
 from gui.plots.static_plot import shorten
 from gui.plots.time_axis import TimeAxis, to_axis
@@ -27,7 +28,6 @@ from gui.theme import colours
 from gui.widgets.basics import (
     STRETCH,
     Card,
-    Dialog,
     TitledCard,
     button,
     column,
@@ -77,7 +77,7 @@ class WhatIfDialog(Dialog):
         self.use_button = button(tr("Use as the plan…"), self._ask_to_save)
         self.use_button.setEnabled(False)
         remark = ElidedLabel(tr("A what-if stores nothing and raises nothing."), "muted")
-        self.setLayout(column(self.pane, row(remark, STRETCH, button(tr("Close"), self.reject), self.use_button)))
+        self.arrange(column(self.pane), row(remark, STRETCH, button(tr("Close"), self.reject), self.use_button))
         self.set_button.setDefault(True)
         self.resize(1120, 660)
         self.finished.connect(self._abandon)

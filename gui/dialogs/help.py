@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.domain.language import tr
 from engine.runtime.home import guide_page, log_file
+from gui.dialogs.base import Dialog
 from gui.session import Dispatcher
-from gui.widgets.basics import STRETCH, Dialog, button, column, row
+from gui.widgets.basics import STRETCH, button, column, row
 from gui.widgets.messages import show_message
 
 _PICTURE_WIDTH = 860
@@ -26,7 +27,7 @@ class HelpDialog(Dialog):
         back = button(tr("Back"), self.pages.backward)
         back.setEnabled(False)
         self.pages.backwardAvailable.connect(back.setEnabled)
-        self.setLayout(column(self.pages, row(back, STRETCH, button(tr("Close"), self.close))))
+        self.arrange(column(self.pages), row(back, STRETCH, button(tr("Close"), self.close)))
 
 
 class _ManualBrowser(QTextBrowser):

@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QWidget
 from engine.domain.language import tr
 from engine.workflows.plants.first_start import plants_folder
 from engine.workflows.plants.opening import PLANT_SUFFIX
-from gui.widgets.basics import STRETCH, Dialog, button, column, drop_down, label, row
+from gui.dialogs.base import Dialog
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, row
 from gui.widgets.files import ask_where_to_save
 
 
 class NewPlantDialog(Dialog):
+    is_form = True
+
     def __init__(self, parent: QWidget, create: Callable[[Path, str | None], object]) -> None:
         super().__init__(parent, tr("New plant"))
         self._create = create
@@ -24,8 +27,9 @@ class NewPlantDialog(Dialog):
         )
         save = button(tr("Save as…"), self._save, primary=True)
         buttons = row(STRETCH, button(tr("Cancel"), self.reject), save)
-        self.setLayout(column(label(advice, wrap=True), self.zone, buttons))
+        self.arrange(column(label(advice, wrap=True), self.zone), buttons)
         save.setDefault(True)
+        self.setMinimumWidth(440)
 
     def _save(self) -> None:
         if path := ask_where_to_save(self, tr("My plant"), PLANT_SUFFIX.lstrip("."), plants_folder()):

@@ -8,11 +8,14 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from engine.domain.backups import Backup
 from engine.domain.language import tr
 from engine.workflows.plants.backups import backups_of
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.dialogs.base import Dialog
+from gui.widgets.basics import STRETCH, button, column, label, row
 
 
 class RestoreDialog(Dialog):
     """Lists a plant's backups and calls `restore` with the chosen one. `cause` says why a restore is needed."""
+
+    is_form = True
 
     def __init__(self, parent: QWidget, path: Path, restore: Callable[[Path, Backup], object], cause: str = "") -> None:
         super().__init__(parent, tr("Restore a backup"))
@@ -29,9 +32,7 @@ class RestoreDialog(Dialog):
             if backups
             else tr("There is no backup yet. One is made each day that the plant is open.")
         )
-        layout = column(
-            label(advice, wrap=True), self.choices, row(STRETCH, button(tr("Cancel"), self.reject), self.restore)
-        )
+        layout = column(label(advice, wrap=True), self.choices)
         if cause:
             layout.insertWidget(0, label(cause, "alarm", wrap=True))
-        self.setLayout(layout)
+        self.arrange(layout, row(STRETCH, button(tr("Cancel"), self.reject), self.restore))

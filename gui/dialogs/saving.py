@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.runtime.failures import describe_failure
 from engine.service.events import Change
+from gui.dialogs.base import Dialog
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, button, label, row
 
 
 class SavingDialog(Dialog):
@@ -21,6 +21,7 @@ class SavingDialog(Dialog):
 
     changes = Change.NOTHING
     """What is announced once the work is saved."""
+    is_form = True
 
     def __init__(self, session: PlantSession, parent: QWidget, title: str, action: str) -> None:
         super().__init__(parent, title)
@@ -36,9 +37,9 @@ class SavingDialog(Dialog):
     def show_failure(self, failure: Exception) -> None:
         self.problem.setText(describe_failure(failure))
 
-    def lay_out(self, body: QLayout) -> None:
-        """Put `body` above the problem and the buttons."""
-        self.setLayout(column(body, self.problem, row(STRETCH, button(tr("Cancel"), self.reject), self.save_button)))
+    def lay_out(self, body: QLayout, *foot: QWidget | QLayout) -> None:
+        """Put `body` above what never scrolls away: the `foot`, the problem and the buttons."""
+        self.arrange(body, *foot, self.problem, row(STRETCH, button(tr("Cancel"), self.reject), self.save_button))
         self.save_button.setDefault(True)
 
     def reject(self) -> None:
@@ -82,8 +83,3 @@ class FormDialog(SavingDialog):
 
     def add_hint(self, text: str) -> None:
         self.form.addRow(label(text, "muted", wrap=True))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:  # a window does not grow by itself for text that wraps
-            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
-        return super().event(event)

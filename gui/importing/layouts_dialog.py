@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QWidget
 from engine.domain.language import tr
 from engine.importing.wording import describe_answers
 from engine.workflows.ingest.layouts import RememberedLayout, forget_layout, remembered_layouts
+from gui.dialogs.base import Dialog
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.table import TableView
 
 
@@ -23,7 +24,7 @@ class LayoutsDialog(Dialog):
         self.forget.setEnabled(False)
         tables = row(self.layouts, self.answers, grow={self.layouts: 2, self.answers: 3})
         buttons = row(self.forget, STRETCH, button(tr("Close"), self.accept, primary=True))
-        self.setLayout(column(self.hint, tables, buttons, grow=tables))
+        self.arrange(column(self.hint, tables, grow=tables), buttons)
         self.layouts.selection_changed.connect(self._show_answers)
         self.finished.connect(lambda: session.abandon(self))
         session.load(self, lambda: remembered_layouts(session.workspace), self._show)

@@ -16,6 +16,7 @@ from engine.importing.reader import ALL_SITES
 from engine.importing.wording import describe_answers
 from engine.workflows.ingest.importing import preview_import
 from engine.workflows.ingest.layouts import forget_layout
+from gui.dialogs.base import Dialog
 from gui.importing.cell_grid import CellGrid
 from gui.importing.details_tabs import ImportDetailsTabs
 from gui.importing.found_tags import FoundTags
@@ -23,7 +24,7 @@ from gui.importing.question_panel import QuestionPanel
 from gui.importing.reading_options import ReadingOptions
 from gui.importing.site_picker import SitePicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, panel, row, set_variant
+from gui.widgets.basics import STRETCH, button, column, label, panel, row, set_variant
 from gui.widgets.elided_label import ElidedLabel
 
 
@@ -75,8 +76,8 @@ class PreviewDialog(Dialog):
         controls = row(hint, STRETCH, *self._sheet_controls, self.more)
         self._found = panel(row(self.findings, self.sites, grow={self.findings: 4, self.sites: 1}, margins=False))
         buttons = row(self.remembered, self.forget, STRETCH, self.for_all, cancel, self.import_button)
-        parts = self.status, self.questions, controls, self.options, self.grid, self._found, buttons
-        self.setLayout(column(*parts, grow={self.grid: 1, self._found: 1}))
+        parts = self.status, self.questions, controls, self.options, self.grid, self._found
+        self.arrange(column(*parts, grow={self.grid: 1, self._found: 1}), buttons)
         for answered in (self.questions.answered, self.options.answered, self.grid.role_chosen, self.tags.answered):
             answered.connect(self._answer)
         self.more.toggled.connect(self.options.setVisible)

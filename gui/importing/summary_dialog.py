@@ -8,11 +8,12 @@ from engine.domain.measurements.tags import Tag
 from engine.importing.sketch import Sketch
 from engine.workflows.ingest.layouts import sketch_new_layouts
 from engine.workflows.ingest.summary import ImportSummary
+from gui.dialogs.base import Dialog
 from gui.importing.details_tabs import ImportDetailsTabs
 from gui.importing.sketches import SketchList
 from gui.importing.undo import ask_to_undo
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.table import TableView
 
 
@@ -37,7 +38,7 @@ class SummaryDialog(Dialog):
         )
         self.check.hide()
         buttons = row(self.undo, self.check, STRETCH, close, grow=self.check)
-        self.setLayout(column(self.headline, self.findings, label(hint, "muted", wrap=True), buttons))
+        self.arrange(column(self.headline, self.findings, label(hint, "muted", wrap=True)), buttons)
         self.finished.connect(lambda: session.abandon(self))
         session.run("", lambda progress: sketch_new_layouts(session.workspace, summary, progress), self._plot, key=self)
 

@@ -15,11 +15,12 @@ from engine.domain.watching.alarms import AlarmKind
 from engine.service.events import Change
 from engine.workflows.sources.links import describe_stopping_link, remove_link, turn_off
 from engine.workflows.sources.states import SourceStatus, source_statuses
+from gui.dialogs.base import Dialog
 from gui.dialogs.signing import SigningDialog
 from gui.live.source_editor import SourceEditor
 from gui.session import PlantSession
 from gui.theme import colours
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, menu_button, row
+from gui.widgets.basics import STRETCH, button, column, label, menu_button, row
 
 _LIST_WIDTH = 250
 
@@ -57,7 +58,7 @@ class SourcesDialog(Dialog):
         )
         closing = row(STRETCH, button(tr("Close"), self.accept))
         body = row(side, self._pane, grow=self._pane)
-        self.setLayout(column(body, closing, grow=body))
+        self.arrange(body, closing)
         self.resize(1080, 680)
         session.changed.connect(self._follow)
         self.finished.connect(self._let_go)

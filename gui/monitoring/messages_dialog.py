@@ -9,10 +9,11 @@ from engine.domain.language import tr
 from engine.domain.watching.messages import Recipient
 from engine.service.events import Change
 from engine.workflows.messages.recipients import RecipientState, describe_removal, recipient_states, remove_recipient
+from gui.dialogs.base import Dialog
 from gui.dialogs.signing import SigningDialog
 from gui.monitoring.recipient_dialog import RecipientDialog
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import WrappingTable
 
@@ -28,7 +29,7 @@ class MessagesDialog(Dialog):
         self.remove_button = button(tr("Remove…"), self._remove)
         about = label(tr("Alarms are sent to these people for as long as the plant is watched."), wrap=True)
         buttons = self.add_button, self.change_button, self.remove_button, STRETCH, button(tr("Close"), self.accept)
-        self.setLayout(column(about, self._content, row(*buttons), grow=self._content))
+        self.arrange(column(about, self._content, grow=self._content), row(*buttons))
         self.resize(820, 340)
         self.table.selection_changed.connect(self._enable_buttons)
         self.table.doubleClicked.connect(self._change)

@@ -18,18 +18,18 @@ from gui.widgets.elided_label import ElidedLabel, plain_tip
 
 _MOST_BARS = 4
 _LEAST_REACH = 6  # a full bar stands for at least this many noticeable pushes, so that slight ones look slight
-_BAR_WIDTH, _BAR_HEIGHT = 68, 11
+_NARROWEST_BAR, _WIDEST_BAR, _BAR_HEIGHT = 24, 68, 11
 
 
 class DriversCard(TitledCard):
     def __init__(self) -> None:
-        self.rows = [(ElidedLabel(middle=True), _PushBar(), label()) for _ in range(_MOST_BARS)]
+        self.rows = [(ElidedLabel(lines=2, middle=True), _PushBar(), label()) for _ in range(_MOST_BARS)]
         self.remark, grid = label(variant="small", wrap=True), QGridLayout()
         for number, parts in enumerate(self.rows):
             for place, part in enumerate(parts):
                 grid.addWidget(part, number, place)
             parts[2].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 1)  # the bars take what the names leave
         super().__init__(tr("What is pushing it"), grid, self.remark)
 
     def show_forecast(self, trend: Trend, step: int) -> None:
@@ -62,7 +62,8 @@ class _PushBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedWidth(_BAR_WIDTH)
+        self.setMinimumWidth(_NARROWEST_BAR)
+        self.setMaximumWidth(_WIDEST_BAR)
         self._share, self._colour = 0.0, colours().accent
 
     def show_push(self, share: float, *, with_the_forecast: bool) -> None:
@@ -71,7 +72,7 @@ class _PushBar(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        zero = _BAR_WIDTH // 2
+        zero = self.width() // 2
         length = math.copysign(max(abs(self._share) * zero, 2), self._share)
         with QPainter(self) as painter:
             painter.fillRect(zero, 0, 1, self.height(), QColor(colours().border))

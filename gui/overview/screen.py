@@ -60,8 +60,10 @@ class OverviewScreen(Screen):
         self._layout.addWidget(self._side, 1, 1)
         self._few: bool | None = None
         self.first_watch = button(tr("Watch a tag…"), self._add_watch, primary=True)
-        self.first_watch.hide()
-        self.pages = EmptyStateStack(panel(self._layout), self.first_watch)
+        self.first_import = button(tr("Import files…"), self._import, primary=True)
+        for each in (self.first_watch, self.first_import):
+            each.hide()
+        self.pages = EmptyStateStack(panel(self._layout), self.first_watch, self.first_import)
         self._arrange()
         outer = column(self.pages)
         outer.setContentsMargins(GAP, GAP, GAP, 2)
@@ -87,6 +89,7 @@ class OverviewScreen(Screen):
         self._arrange()
         self._show_chosen()
         self.first_watch.setVisible(overview.has_tags)
+        self.first_import.setVisible(not overview.has_tags)
         if overview.watched:
             self.pages.show_content()
         elif overview.has_tags:
@@ -124,6 +127,11 @@ class OverviewScreen(Screen):
         """Take panning or zooming as a choice, so that another tag does not take the plot away meanwhile."""
         if strayed:
             self._picked = self.card.status.tag.id
+
+    def _import(self) -> None:
+        from gui.importing.flow import choose_files
+
+        choose_files(self.session, self)
 
     def _add_watch(self) -> None:
         from gui.alarms.limits.watch_dialog import WatchDialog

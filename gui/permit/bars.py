@@ -65,7 +65,7 @@ class PermitRow(QAbstractButton):
         super().__init__()
         self.limit_id = 0
         # The tag has a line of its own, since a title that is cut in the middle could show 25 as "…5".
-        self.tag, self.title = ElidedLabel(variant="strong", middle=True), ElidedLabel()
+        self.tag, self.title = ElidedLabel(variant="strong", middle=True), ElidedLabel(lines=2)
         self.bar, self.remark = PermitBar(), ElidedLabel(lines=2)
         self.setCheckable(selectable)
         self.setAutoExclusive(selectable)

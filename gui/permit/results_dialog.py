@@ -12,8 +12,9 @@ from engine.domain.language import tr
 from engine.domain.measurements.readings import Qualifier
 from engine.permits.figures import PeriodFigure
 from engine.workflows.permits.compliance import LimitRecord, period_results
+from gui.dialogs.base import Dialog
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row, tab_widget
+from gui.widgets.basics import STRETCH, button, column, label, row, tab_widget
 from gui.widgets.elided_label import ElidedLabel
 from gui.widgets.table import TableView
 
@@ -29,7 +30,7 @@ class ResultsDialog(Dialog):
         self.summary = label(summary, "strong", wrap=True)
         subject = ElidedLabel(f"{record.tag.name} · {describe_limit(record.limit)}", "heading", lines=2)
         above = subject, self.summary, label(record.method, "muted", wrap=True)
-        self.setLayout(column(*above, self.tabs, row(STRETCH, button(tr("Close"), self.accept)), grow=self.tabs))
+        self.arrange(column(*above, self.tabs, grow=self.tabs), row(STRETCH, button(tr("Close"), self.accept)))
         self.resize(820, 560)
         self.finished.connect(lambda: session.abandon(self))
 

@@ -4,6 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from gui.plots.line import line_pen
@@ -11,24 +12,38 @@ from gui.plots.plot import Plot
 from gui.theme import colours
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "+", "t2", "t3")
+_MOST_COLUMNS, _KEY_WIDTH = 4, 46  # the width is that of a legend's sample line, with the gaps beside it
 _TRANSPARENT = (0, 0, 0, 0)
 
 
 class Chart(Plot):
     """A plot that is drawn afresh for each result. Its legend stands above or beside the data, and hides nothing."""
 
+    _legend_is_above = False
+
     def __init__(self, x_axis: pg.AxisItem | None = None, *, long_legend: bool = False) -> None:
         super().__init__(x_axis=x_axis)
         self.setMouseEnabled(x=False, y=False)
         self.setMinimumHeight(150)
         item = self.getPlotItem()
-        item.legend = pg.LegendItem(labelTextColor=colours().text, colCount=2 if long_legend else 4, horSpacing=10)
+        item.legend = pg.LegendItem(
+            labelTextColor=colours().text, colCount=2 if long_legend else _MOST_COLUMNS, horSpacing=10
+        )
         item.legend.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         if long_legend:
             item.layout.addItem(item.legend, 2, 3)
         else:
             item.layout.removeItem(item.titleLabel)
-            item.layout.addItem(item.legend, 0, 1)
+            item.layout.addItem(item.legend, 0, 0, 1, 3)
+        self._legend_is_above = not long_legend
+
+    def add_to_legend(self, item: pg.GraphicsObject, name: str) -> None:
+        super().add_to_legend(item, name)
+        self._fit_legend()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_legend()
 
     def restart(self, x_label: str, y_label: str) -> None:
         """Clear the chart, and label its axes for the next result."""
@@ -80,6 +95,17 @@ class Chart(Plot):
         ]
         curves = (pg.PlotCurveItem(*edge.getData(), connect="finite") for edge in edges)
         self.addItem(pg.FillBetweenItem(*curves, brush=brush), ignoreBounds=True)
+
+    def _fit_legend(self) -> None:
+        """Give the legend as many columns as fit, since a wider one would push the chart's right edge out of view."""
+        if not self._legend_is_above or self.getPlotItem() is None:  # as it is once closed
+            return
+        legend, room = self.getPlotItem().legend, self.width()
+        widths = [name.itemRect().width() + _KEY_WIDTH for _, name in legend.items]
+        counts = range(_MOST_COLUMNS, 1, -1)
+        fitting = (n for n in counts if sum(max(widths[at::n], default=0) for at in range(n)) <= room)
+        if (count := next(fitting, 1)) != legend.columnCount:
+            legend.setColumnCount(count)
 
 
 def series_style(index: int) -> tuple[str, str]:

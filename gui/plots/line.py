@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPen
 
 from engine.domain.display.envelope import Envelope
+from gui.theme import colours
 
 # The most points that are drawn, dotted, drawn bold, antialiased and marked. All are judgements: a few points for each
 # pixel of width, and costly drawing only while points are few. The plots benchmark measures the frame rate.
@@ -20,6 +21,11 @@ _BOLD = 1.5
 def line_pen(colour: str | QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
     """Return a pen that grows with the display's scaling, as pyqtgraph's own do not."""
     return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
+
+
+def limit_pen(*, on_mean: bool) -> QPen:
+    """Return the pen for a limit: dashed for one on a mean, since a single reading may pass that."""
+    return line_pen(colours().alarm, 1, Qt.PenStyle.DashLine if on_mean else Qt.PenStyle.SolidLine)
 
 
 class DownsampledLine:

@@ -31,8 +31,10 @@ class Plot(pg.PlotWidget):
         self.sheet: Sheet | None = None
         """The table to save, for a plot such as a radar, whose positions are not its numbers."""
         self._names: dict[pg.GraphicsObject, str] = {}
+        self._titles: dict[str, str] = {}
         for side in ("left", "bottom"):
             self.style_axis(side)
+        self.getViewBox().sigResized.connect(self._fit_labels, Qt.ConnectionType.QueuedConnection)
         self.set_labels(y_label=y_label)
 
     def sizeHint(self) -> QSize:
@@ -46,8 +48,11 @@ class Plot(pg.PlotWidget):
         axis.enableAutoSIPrefix(False)
 
     def set_labels(self, x_label: str = "", y_label: str = "") -> None:
-        for side, text in (("bottom", x_label), ("left", y_label)):
-            self.getAxis(side).setLabel(html.escape(text) or None, color=colours().muted)
+        self.title_axes(bottom=x_label, left=y_label)
+
+    def title_axes(self, **by_side: str) -> None:
+        self._titles |= by_side
+        self._fit_labels()
 
     def add_to_legend(self, item: pg.GraphicsObject, name: str) -> None:
         legend = self.addLegend(labelTextColor=colours().text, brush=colours().panel, offset=(8, 8))
@@ -66,7 +71,7 @@ class Plot(pg.PlotWidget):
     def numbers(self) -> SheetMaker:
         """Return what is drawn, as a table."""
         sides = {"bottom": "x", "left": "y"}
-        headings = [html.unescape(self.getAxis(side).labelText or "") or letter for side, letter in sides.items()]
+        headings = [self._titles.get(side) or letter for side, letter in sides.items()]
         readers = (self.readers.get(side, float) for side in sides)
         rows = plotted_rows(self.getPlotItem().items, self._names, *readers)
         sheet = self.sheet or Sheet([tr("Series"), *headings], list(rows))
@@ -94,3 +99,17 @@ class Plot(pg.PlotWidget):
             super().wheelEvent(event)
         else:
             event.ignore()
+
+    def _fit_labels(self) -> None:
+        """Shorten each axis's title from the middle, which keeps its unit, where the plot's edges would cut it."""
+        if self.closed:
+            return
+        middle = self.getViewBox().geometry().center()
+        for side, title in self._titles.items():
+            at, length = (middle.x(), self.width()) if side == "bottom" else (middle.y(), self.height())
+            room = int(2 * min(at, length - at))
+            fitted = (
+                self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room) if self.isVisible() else title
+            )
+            if (text := html.escape(fitted)) != self.getAxis(side).labelText:
+                self.getAxis(side).setLabel(text or None, color=colours().muted)

@@ -10,6 +10,9 @@ from engine.domain.display.envelope import wall_seconds
 from engine.domain.language import tr
 
 _DAY = 86_400
+_CLOCK_STEPS = (10, 30, *(60 * minutes for minutes in (1, 2, 5, 10, 15, 30)), *(3600 * h for h in (1, 2, 3, 6, 12, 24)))
+"""Seconds between ticks. pyqtgraph goes from one hour straight to six, which can leave half a day one label."""
+_LABEL_PITCH = 1.4  # in label widths
 
 
 def to_axis(times: Iterable[pd.Timestamp]) -> np.ndarray:
@@ -44,7 +47,9 @@ class TimeAxis(pg.DateAxisItem):
         room = self.fontMetrics.horizontalAdvance("0000-00") * per_pixel
         beside_now = (room + self.fontMetrics.horizontalAdvance(f" {self._now_label} ") * per_pixel) / 2
         levels: list[tuple[float, list[float]]] = []
-        for spacing, ticks in super().tickValues(start, end, pixels):
+        for spacing, ticks in self._even_ticks(start, end, _LABEL_PITCH * room) or super().tickValues(
+            start, end, pixels
+        ):
             taken = [(tick, room) for _, level in levels for tick in level] + [(tick, beside_now) for tick in now]
             levels.append((spacing, [tick for tick in ticks if all(abs(tick - at) >= least for at, least in taken)]))
         return [(spacing, ticks + now * (number == 0)) for number, (spacing, ticks) in enumerate(levels)]
@@ -57,6 +62,12 @@ class TimeAxis(pg.DateAxisItem):
             self._now_label if x == self._now else from_axis(x).strftime(form)
             for x, form in zip(values, formats, strict=True)
         ]
+
+    @staticmethod
+    def _even_ticks(start: float, end: float, least_step: float) -> list[tuple[float, list[float]]]:
+        """Give ticks at round times of day, or none where they would be more than a day apart."""
+        step = next((step for step in _CLOCK_STEPS if step >= least_step), None)
+        return [(step, (np.arange(np.ceil(start / step), end // step + 1) * step).tolist())] if step else []
 
     @property
     def _now_label(self) -> str:

@@ -1,6 +1,5 @@
 """Draws one or several tags over time, with their limits, forecasts, alarms and notes."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -114,7 +113,7 @@ class TrendPlot(Plot):
         for side in ("left", "right"):
             on_side = [each for each in placed if each.on_right == (side == "right")]
             units = ", ".join(filter(None, dict.fromkeys(each.trend.tag.unit for each in on_side)))
-            self.getAxis(side).setLabel(html.escape(units) or None, color=colours().muted)
+            self.title_axes(**{side: units})
         self.getAxis("bottom").show_now(placed[0].trend.now if placed else None)
         for part in (self._backdrop, self.margin, self.lane):
             part.show_layers(self.layers)

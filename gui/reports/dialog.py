@@ -21,11 +21,12 @@ from engine.workflows.reports import saving
 from engine.workflows.reports.compliance_data import NO_LIMITS, reported_limits, usual_limits
 from engine.workflows.reports.shift_data import usual_tags
 from engine.workflows.workspace import Workspace
+from gui.dialogs.base import Dialog
 from gui.failures import describe_failure
 from gui.reports.calendar_picker import CalendarPicker
 from gui.reports.period_picker import PeriodPicker
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, panel, row, set_variant, tab_widget
+from gui.widgets.basics import STRETCH, button, column, label, panel, row, set_variant, tab_widget
 from gui.widgets.check_list import CheckList
 from gui.widgets.files import ask_where_to_save
 from gui.widgets.messages import show_message
@@ -70,7 +71,7 @@ class ReportDialog(Dialog):
         self.pdf = button(tr("Save as PDF…"), lambda: self._save("pdf"), primary=True)
         self.pdf.setDefault(True)
         buttons = row(STRETCH, button(tr("Cancel"), self.reject), self.excel, self.pdf)
-        self.setLayout(column(self.kinds, self.note, buttons, grow=self.kinds))
+        self.arrange(column(self.kinds), self.note, buttons)
         self._allow_saving(False)
         self.finished.connect(lambda: session.abandon(self))
         session.load(self, lambda: _ReportChoices.load(session.workspace), self._offer)

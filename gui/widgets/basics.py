@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
-    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -25,7 +23,6 @@ from PySide6.QtWidgets import (
 from engine.domain.display.style import GAP, PADDING
 from gui.widgets.elided_label import ElidedLabel
 
-_WINDOW_FRAME = QSize(4, 34)  # about what Windows adds for the border and the title bar
 STRETCH = None
 """Stands for empty space that takes up the spare room in a `row` or a `column`."""
 
@@ -51,21 +48,6 @@ class TitledCard(Card):
         layout = column(self.title, *items, grow=grow)
         layout.setContentsMargins(PADDING, GAP, PADDING, GAP)
         self.setLayout(layout)
-
-
-class Dialog(QDialog):
-    """A titled dialog that is deleted when it closes."""
-
-    def __init__(self, parent: QWidget | None, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        """Shrink to the display, so that the buttons at the foot are never out of reach."""
-        if not event.spontaneous():
-            self.resize(self.size().boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
-        super().showEvent(event)
 
 
 def label(text: str = "", variant: str = "", *, wrap: bool = False) -> QLabel:

@@ -8,7 +8,8 @@ from PySide6.QtGui import QFont, QFontMetricsF, QHelpEvent, QPainter, QPaintEven
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip
 
 _LEAST_LETTERS = 4
-_SLASH_IN_UNIT = re.compile(r"(\d \S{1,3})/")
+_AMOUNT = re.compile(r"(?<=\d) (\S{1,3}/|%|(s|min|h)\b)")
+"""A number's unit, with the space before it."""
 
 
 def plain_tip(text: str) -> str:
@@ -20,16 +21,21 @@ def fit_lines(text: str, font: QFont, width: float, most: int, *, middle: bool =
     """Break text into at most this many lines of this width, and cut the last short if it must be."""
     metrics, lines = QFontMetricsF(font), list[str]()
     while len(lines) < most - 1 and metrics.horizontalAdvance(text) > width:
-        layout = QTextLayout(_SLASH_IN_UNIT.sub(r"\1l", text), font)  # a letter, or Qt would break "mg/L" in two
+        layout = QTextLayout(_AMOUNT.sub(_unbreakable, text), font)
         layout.beginLayout()
         first = layout.createLine()
-        first.setLineWidth(width)
+        first.setLineWidth(width - 1)  # the stand-in for a slash is a little narrower
         units, taken = text.encode("utf-16-le", "replace"), 2 * first.textLength()  # Qt counts in these
         layout.endLayout()
         lines.append(units[:taken].decode("utf-16-le").rstrip())
         text = units[taken:].decode("utf-16-le")
     mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
     return [metrics.elidedText(line, mode, width) for line in filter(None, (*lines, text))] or [""]
+
+
+def _unbreakable(unit: re.Match[str]) -> str:
+    """Give a stand-in of the same length, in which Qt parts neither "5" from "mg/L" nor "mg/" from "L"."""
+    return unit[0].replace(" ", "\N{NO-BREAK SPACE}").replace("/", "l")
 
 
 class ElidedLabel(QLabel):

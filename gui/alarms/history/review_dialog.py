@@ -14,13 +14,14 @@ from engine.service.events import Change
 from engine.workflows.alarms.review import Review, ThenAndSince, review_alarm
 from gui.alarms.details import AlarmDetails
 from gui.alarms.history.journal_tab import entry_rows, show_entries
+from gui.dialogs.base import Dialog
 from gui.drivers.explanation.why_panel import WhyPanel
 from gui.plots.time_axis import time_to_axis
 from gui.plots.trend.actions import connect_notes
 from gui.plots.trend.key import TrendKey
 from gui.plots.trend_plot import PlacedTrend, TrendPlot
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, drop_down, label, row, tab_widget
+from gui.widgets.basics import STRETCH, button, column, drop_down, label, row, tab_widget
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import WrappingTable
 
@@ -56,7 +57,7 @@ class ReviewDialog(Dialog):
         self._explanation.setContentsMargins(9, 9, 9, 9)
         self.tabs = tab_widget({self._trends: tr("Trend"), self._explanation: tr("Why"), self.entries: tr("Journal")})
         footer = row(self.moments, STRETCH, button(tr("Close"), self.accept))
-        self.setLayout(column(self.details, self.tabs, footer, grow=self.tabs))
+        self.arrange(column(self.details, self.tabs, grow=self.tabs), footer)
         self.tabs.setFocus()
         self.resize(1180, 660)
         self._load(-1)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from engine.alarms.profiles import standard_limits
 from engine.alarms.wording.limits import describe_change, describe_limit
@@ -52,10 +52,9 @@ class LimitEditor(SavingDialog):
         self.form.judging_changed.connect(self.preview.refresh_after_typing)
         self.form.judging_changed.connect(self._say_what_follows)
 
-        top = QFormLayout()
-        top.addRow(tr("Start from"), self.start)
+        self.form.add_above(tr("Start from"), self.start, self._source)
         signature = row(label(tr("Your name")), self.name, label(tr("Reason")), self.comment)
-        self.lay_out(column(top, self._source, self.form, self.preview, self.notice, STRETCH, signature))
+        self.lay_out(column(self.form, self.preview, STRETCH), self.notice, signature)
         self.resize(760, 600)
         session.load(self, partial(other_tags, session.workspace, tag), self._begin)
 

@@ -65,6 +65,11 @@ class LimitForm(QWidget):
         form.addRow(tr("What to do"), self.note)
         self.period.show_rows()
 
+    def add_above(self, title: str, field: QWidget, remark: QWidget) -> None:
+        """Put a field and a remark on it first, in line with the others."""
+        self._form.insertRow(0, remark)
+        self._form.insertRow(0, title, field)
+
     def show_limit(self, limit: Limit, others: OtherTags) -> None:
         self._base, self._unit = limit, others.unit if limit.influent_tag_id else limit.unit
         is_unusual = limit.basis is Basis.UNUSUAL

@@ -41,7 +41,7 @@ class StandardDialog(SavingDialog):
         advice = label(
             tr("Check each against your own permit. A ticked tag is watched, and can raise alarms."), wrap=True
         )
-        self.lay_out(column(top, self._source, advice, self.limits, self.remarks, bottom, grow=self.limits))
+        self.lay_out(column(top, self._source, advice, self.limits, self.remarks, grow=self.limits), bottom)
         self.save_button.setEnabled(False)
         self.resize(860, 560)
 

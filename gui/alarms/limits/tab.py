@@ -16,10 +16,11 @@ from engine.workflows.alarms.shelving import take_tag_out_of_service
 from gui.alarms.limits.editor import LimitEditor
 from gui.alarms.limits.standard_dialog import StandardDialog
 from gui.alarms.signing import out_of_service_notice
+from gui.dialogs.base import Dialog
 from gui.dialogs.signing import SigningDialog
 from gui.screen import Screen
 from gui.session import PlantSession
-from gui.widgets.basics import STRETCH, Dialog, button, column, label, row
+from gui.widgets.basics import STRETCH, button, column, label, row
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.table import TableView
 from gui.widgets.tag_picker import TagPicker
@@ -111,6 +112,6 @@ class LimitsDialog(Dialog):
     def __init__(self, session: PlantSession, parent: QWidget, tag_id: int | None = None) -> None:
         super().__init__(parent, tr("Limits"))
         self.limits = LimitsTab(session, tag_id)
-        self.setLayout(column(self.limits, row(STRETCH, button(tr("Close"), self.accept))))
+        self.arrange(column(self.limits), row(STRETCH, button(tr("Close"), self.accept)))
         self.resize(900, 340 if tag_id else 520)
         self.finished.connect(lambda: session.abandon(self.limits))

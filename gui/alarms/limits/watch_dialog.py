@@ -63,8 +63,8 @@ class WatchDialog(SavingDialog):
         self._signature = QFormLayout()
         self._signature.addRow(tr("Your name"), self.name)
         question = label(tr("What must it meet?"), "heading")
-        below = self._own, self._caution, self.preview, self._signature
-        self.lay_out(column(self._form, question, self.choices, *below, grow=self.choices))
+        below = self._own, self._caution, self.preview
+        self.lay_out(column(self._form, question, self.choices, *below, grow=self.choices), self._signature)
         self.resize(720, 580)
         self._follow_choice()
         if tag_id is not None:

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.domain.forecasts import Forecast
 from engine.domain.language import tr
+from gui.dialogs.base import Dialog
 from gui.drivers.explanation.why_panel import WhyPanel
-from gui.widgets.basics import STRETCH, Dialog, button, column, row
+from gui.widgets.basics import STRETCH, button, column, row
 
 
 class WaterfallDialog(Dialog):
@@ -15,4 +16,4 @@ class WaterfallDialog(Dialog):
         self.resize(1100, 620)
         self.panel = WhyPanel()
         self.panel.show_forecast(forecast, step)
-        self.setLayout(column(self.panel, row(STRETCH, button(tr("Close"), self.accept))))
+        self.arrange(column(self.panel), row(STRETCH, button(tr("Close"), self.accept)))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from engine.alarms.wording.names import amount
 from engine.domain.language import tr
 from engine.explanation.waterfall import Waterfall
+from gui.plots.line import limit_pen
 from gui.plots.plot import with_unit
 from gui.plots.static_plot import StaticPlot
 from gui.theme import colours
@@ -73,7 +74,9 @@ class WaterfallPlot(StaticPlot):
         self.limit_line, margin = None, self.getAxis("top")
         if shown.limit and low - _LIMIT_REACH * span <= shown.limit.value <= high + _LIMIT_REACH * span:
             low, high = min(low, shown.limit.value), max(high, shown.limit.value)
-            self.limit_line = self.addLine(x=shown.limit.value, z=-1, pen=colours().alarm)
+            self.limit_line = self.addLine(
+                x=shown.limit.value, z=-1, pen=limit_pen(on_mean=bool(shown.limit.averaging))
+            )
             margin.setTicks(
                 [[(shown.limit.value, tr("Limit {value}", value=amount(shown.limit.value, shown.unit, 9)))]]
             )

@@ -13,6 +13,7 @@ from engine.explanation.waterfall import waterfall
 from engine.workflows.forecasts.headlines import describe_point
 from gui.drivers.explanation.waterfall_plot import WaterfallPlot
 from gui.plots.forecast_band import ForecastBand
+from gui.plots.line import limit_pen
 from gui.plots.plot import Plot
 from gui.plots.time_axis import TimeAxis, time_to_axis
 from gui.theme import colours
@@ -39,7 +40,7 @@ class WhyPanel(QWidget):
         self.strip.setToolTip(tr("Click a point to see why."))
         self.band = ForecastBand(self.strip, lambda _, step: self._show_point(step))
         self._ring = pg.ScatterPlotItem(size=15, pen=pg.mkPen(colours().text, width=2), brush=None)
-        self._limit = pg.InfiniteLine(angle=0, pen=colours().alarm)
+        self._limit = pg.InfiniteLine(angle=0)
         for item in (self._ring, self._limit):
             self.strip.addItem(item, ignoreBounds=True)
 
@@ -73,6 +74,7 @@ class WhyPanel(QWidget):
         self._limit.setVisible(shown.limit is not None)
         if shown.limit:
             self._limit.setPos(shown.limit.value)
+            self._limit.setPen(limit_pen(on_mean=bool(shown.limit.averaging)))
             extent.append(shown.limit.value)
         self.strip.setYRange(np.nanmin(extent), np.nanmax(extent), padding=0.1)
         self.figures.setText(f"{_figures(self.forecast, step)} {shown.margin}".strip())

@@ -1,5 +1,7 @@
 """Explains a tag's latest forecast, for the operator."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QCheckBox
 
 from engine.domain.language import tr
@@ -17,14 +19,20 @@ class WhyTab(TagTab):
 
     def __init__(self, session: PlantSession) -> None:
         super().__init__(session)
-        self.panel = WhyPanel()
         self.cautions = label(variant="fault", wrap=True)
         self.estimate = QCheckBox(tr("Explain the estimate of its value now instead"))
         self.estimate.clicked.connect(lambda: self.refresh())
-        content = panel(column(self.cautions, self.panel, self.estimate, margins=False))
+        self._content = column(self.cautions, self.estimate, margins=False)
         overview = button(tr("Go to Overview"), lambda: session.screen_wanted.emit("overview", None))
-        self.pages = EmptyStateStack(content, overview)
+        self.pages = EmptyStateStack(panel(self._content), overview)
         self.setLayout(column(self.pages))
+
+    @cached_property
+    def panel(self) -> WhyPanel:
+        """Built with the first forecast, since its plots and the screen together would stall the window."""
+        built = WhyPanel()
+        self._content.insertWidget(1, built)
+        return built
 
     def refresh(self) -> None:
         workspace, tag_id = self.session.workspace, self.tag_id
