@@ -4,7 +4,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -17,6 +17,7 @@ from engine.service.server import RunCommand
 from engine.workflows.plants.backups import backups_of
 from engine.workflows.plants.stopping import is_worth_watching
 from gui.appearance import apply_preferences
+from gui.dialogs.base import room_for
 from gui.dialogs.restore import RestoreDialog
 from gui.frame.advisory import AdvisoryStrip
 from gui.frame.job_bar import JobBar
@@ -32,7 +33,7 @@ from gui.widgets.basics import button
 from gui.widgets.empty_state import EmptyStateStack
 from gui.widgets.messages import show_message
 
-_FIRST_SIZE = 1340, 690
+_FIRST_SIZE = QSize(1340, 690)
 _SERVICE_DELAY_MS = 300
 """The service starts after the first paint, which its first check would otherwise slow."""
 _IMPORTER = "engine.workflows.ingest.importing"
@@ -58,7 +59,7 @@ class MainWindow(QMainWindow):
         self._attend(self.plants.jobs)
         self.statusBar().addWidget(self._job_bar)
         self.setAcceptDrops(True)
-        self.resize(*_FIRST_SIZE)
+        self.resize(_FIRST_SIZE.boundedTo(room_for(self)))
         self.restoreGeometry(QByteArray.fromBase64(preferences.geometry.encode()))
         self._show_no_plant()
 

@@ -10,6 +10,11 @@ from gui.widgets.scrolling_page import ScrollingPage
 _WINDOW_FRAME = QSize(4, 34)  # about what Windows adds for the border and the title bar
 
 
+def room_for(window: QWidget) -> QSize:
+    """Return the largest size at which a window fits its display."""
+    return window.screen().availableSize() - _WINDOW_FRAME
+
+
 class Dialog(QDialog):
     """A titled dialog that is deleted when it closes.
 
@@ -38,13 +43,15 @@ class Dialog(QDialog):
 
     def event(self, event: QEvent) -> bool:
         is_handled = super().event(event)
-        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible() and not self.isMaximized():
+            height = self.height()
             self._fit()
-            self._move_into_view()
+            if self.height() > height:
+                self._move_into_view()
         return is_handled
 
     def _fit(self) -> None:
-        self.resize(self.size().expandedTo(self._least_size()).boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
+        self.resize(self.size().expandedTo(self._least_size()).boundedTo(room_for(self)))
 
     def _least_size(self) -> QSize:
         """Return the size at which nothing has to scroll, and the wrapped text of the foot has all its lines."""

@@ -68,6 +68,7 @@ def test_every_screen_opens_on_an_empty_plant_and_fits_a_small_display(operator,
     for name in SCREENS:
         window.view.show_screen(name)
         settle(window.view.session)
+    assert window.width() <= max(window.screen().size().width(), window.minimumWidth())
     assert window.minimumSizeHint().width() <= 960  # 1920 x 1080 at 200 %
     assert window.minimumSizeHint().height() <= 500
     assert not operator.dialogs(QMessageBox)

@@ -109,9 +109,9 @@ class WatchDialog(SavingDialog):
         standards = standard_limits(replace(tag, parameter=tag.parameter or self.parameter.currentData()))
         self._choices = [
             *([_Choice(kept, self._current_limits)] if self._current_limits else []),
-            *(_Choice(describe_standard(standard), standard.limits) for standard in standards),
             _Choice(tr("Our own limit"), None),
             _Choice(tr("No limit: forecast it only"), ()),
+            *(_Choice(describe_standard(standard), standard.limits) for standard in standards),
         ]
         self.choices.addItems([choice.text for choice in self._choices])
         self.choices.setCurrentRow(0 if self._current_limits else -1)

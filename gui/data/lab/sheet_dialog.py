@@ -85,7 +85,9 @@ class LabSheetDialog(SavingDialog):
             super().reject()
 
     def _lay_out(self) -> None:
-        side = panel(column(self.tags, row(self.new_tag, self.add), margins=False))
+        side = panel(
+            column(label(tr("Tick the tags to enter"), "strong"), self.tags, row(self.new_tag, self.add), margins=False)
+        )
         side.setFixedWidth(_LIST_WIDTH + self.add.sizeHint().width())
         hint = tr(
             "Type results such as 1.8 or <0.05, or paste them from a spreadsheet, with or without dates and headings. "
@@ -94,7 +96,7 @@ class LabSheetDialog(SavingDialog):
         body = row(side, self.grid, grow=self.grid)
         question = row(self.about_cell, self.answer, self.answer_all, grow=self.about_cell)
         signature = row(label(tr("Your name")), self.name, label(tr("Comment")), self.comment, grow=self.comment)
-        self.lay_out(column(label(hint, "muted", wrap=True), body, question, signature, grow=body))
+        self.lay_out(column(label(hint, "muted", wrap=True), body, grow=body), question, signature)
         for each in self.findChildren(type(self.add)):  # Enter belongs to the grid, and must not store half a sheet
             each.setAutoDefault(False)
             each.setDefault(False)
