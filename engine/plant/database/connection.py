@@ -1,6 +1,8 @@
 """Opens a DuckDB file safely, and says in plain words why it could not be opened, read or written."""
 
+import ctypes
 import errno
+import locale
 import os
 import sys
 import tempfile
@@ -23,7 +25,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
 }
 _TRIAL_BYTES = 4 * 2**20  # several of DuckDB's blocks, since a write that fails gives some space back
-_WINDOWS_MAX_PATH = 260
+_WINDOWS_MAX_PATH, _WINDOWS_SHARING_VIOLATION = 260, 32
 
 
 def backup_folder(plant_path: Path) -> Path:
@@ -60,12 +62,15 @@ def explained_failures(path: Path) -> Iterator[None]:
 
 def _explain(path: Path, failure: Exception) -> PlantFileError:
     # DuckDB has one exception for every cause. Its own words are English, but the system's are in any language.
-    said = str(failure).lower().replace(str(path.absolute()).lower(), "")
+    said = _words_of(failure).lower().replace(str(path.absolute()).lower(), "")
 
     def mentions(*phrases: str) -> bool:
         return any(phrase in said for phrase in phrases)
 
     if mentions("conflicting lock", "already open", "different configuration"):
+        return in_use_error(path)
+    # DuckDB says "already open" only where Windows names the holder, which it cannot for one on another PC.
+    if sys.platform == "win32" and mentions(ctypes.FormatError(_WINDOWS_SHARING_VIOLATION).lower()):
         return in_use_error(path)
     if mentions("version number"):
         return newer_version_error(path)
@@ -85,6 +90,12 @@ def _explain(path: Path, failure: Exception) -> PlantFileError:
         case errno.ENAMETOOLONG:
             return PlantFileError(tr("The path of {file} is too long. Choose a shorter name or folder.", file=path))
     return PlantFileError(tr("{file} could not be read or written: {reason}", file=path, reason=failure))
+
+
+def _words_of(failure: Exception) -> str:
+    if isinstance(failure, UnicodeDecodeError):
+        return failure.object.decode(locale.getencoding(), "replace")
+    return str(failure)
 
 
 def _error_on_writing(path: Path) -> int | None:

@@ -7,7 +7,7 @@ import tempfile
 import duckdb
 import pytest
 
-from engine.domain.errors import DamagedPlantError, PlantFileError
+from engine.domain.errors import DamagedPlantError, PlantFileError, PlantInUseError
 from engine.plant.database.connection import explained_failures
 from engine.plant.file import PlantFile
 
@@ -34,3 +34,11 @@ def test_a_name_too_long_for_its_lock_and_log_is_named_as_such(tmp_path):
     long = (tmp_path / "a.clearwell").rename(tmp_path / f"{'a' * 244}.clearwell")
     with pytest.raises(PlantFileError, match="too long"):
         PlantFile.open(long)
+
+
+def test_a_plant_in_use_is_known_from_a_message_in_the_code_page(tmp_path):
+    said = "IO Error: Cannot open file: 另一个程序正在使用此文件。\nFile is already open in clearwellw.exe".encode(
+        "gbk"
+    )
+    with pytest.raises(PlantInUseError), explained_failures(tmp_path / "a.clearwell"):
+        raise UnicodeDecodeError("utf-8", said, 28, 29, "invalid start byte")
