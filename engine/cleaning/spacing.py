@@ -44,6 +44,8 @@ class Spacing:
     """How long the next reading may take before the tag counts as silent."""
     before_stop: np.ndarray
     """It is the last before a habitual pause in regular logging. The logger may then be off, or see no change."""
+    longest_rest: np.ndarray
+    """How long it stands with no successor where only changes are logged, and otherwise 0."""
 
 
 def with_samples_marked(flagged: pd.DataFrame, typed_in: Collection[pd.Timestamp]) -> pd.DataFrame:
@@ -82,17 +84,18 @@ def repeats_of_samples(times: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def spacing_of(times: np.ndarray, is_sample: np.ndarray) -> Spacing:
     """Work out the spacing of the samples and of the online readings, each among their own kind."""
-    step, stands_from, stands_for, longest_hold, longest_pause = np.zeros((5, len(times)), np.int64)
+    step, stands_from, stands_for, longest_hold, longest_pause, habits = np.zeros((6, len(times)), np.int64)
     for chosen, rule in ((is_sample, _sample_spacing), (~is_sample, _online_spacing)):
         if chosen.any():
             stated, which, turn = _distinct(times[chosen])
-            usual, hold, pause = rule(stated)
+            usual, hold, pause, habit = rule(stated)
             gaps = np.append(np.diff(stated), np.iinfo(np.int64).max)
             share = (np.where(gaps <= hold, gaps, usual).astype(np.int64) // np.bincount(which))[which]
             step[chosen], longest_hold[chosen], longest_pause[chosen] = usual[which], hold[which], pause[which]
-            stands_from[chosen], stands_for[chosen] = stated[which] + turn * share, share
+            stands_from[chosen], stands_for[chosen], habits[chosen] = stated[which] + turn * share, share, habit[which]
     before_stop = _before_stops(stands_for, step, is_sample)
-    return Spacing(is_sample, step, stands_from, stands_for, longest_hold, longest_pause, before_stop)
+    longest_rest = habits * (not before_stop.any())
+    return Spacing(is_sample, step, stands_from, stands_for, longest_hold, longest_pause, before_stop, longest_rest)
 
 
 def _before_stops(stands_for: np.ndarray, step: np.ndarray, is_sample: np.ndarray) -> np.ndarray:
@@ -127,8 +130,8 @@ def _is_online(times: np.ndarray) -> np.ndarray:
     return dense | ((last_dense >= 0) & ~np.isin(last_dense, last_dense[1:][far_apart]))
 
 
-def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give each sample's step, longest hold and longest pause. Both are twice a long gap, such as a weekend."""
+def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Give what `_online_spacing` does, for samples. A hold and a pause are twice a long gap, such as a weekend."""
     gaps = pd.Series(np.diff(times, prepend=np.nan))
     recent = gaps.rolling(_RECENT_SAMPLES, min_periods=1)
     step, often, seldom = (
@@ -137,11 +140,11 @@ def _sample_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     )
     # One weekend is enough to show a weekday rhythm, but one outage must not set it.
     longest = 2 * np.max([often, np.minimum(seldom, 3 * step), np.full(len(times), DAY)], axis=0)
-    return step, longest, longest
+    return step, longest, longest, np.zeros(len(times), np.int64)
 
 
-def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give each reading's step, longest hold and longest pause. A gap that fits either side's rate is no outage."""
+def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Give each reading's step, longest hold, longest pause and habit. A gap at either side's rate is no outage."""
     gaps = np.diff(times) if len(times) > 1 else np.array([HOUR])
     padded = np.pad(gaps, (3, 4), mode="symmetric")
     low, high = np.minimum(padded[:-2], padded[1:-1]), np.maximum(padded[:-2], padded[1:-1])
@@ -151,7 +154,7 @@ def _online_spacing(times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     step[-1] = before[-1]
     habit = 2 * _habitual_pauses(times, np.diff(times) > _UNPUNCTUAL * step[:-1])
     longest_pause = np.maximum(np.maximum(_MISSED_STEPS * step, habit), _SHORTEST_SILENCE)
-    return before, np.maximum(_UNPUNCTUAL * step, habit), longest_pause
+    return before, np.maximum(_UNPUNCTUAL * step, habit), longest_pause, habit
 
 
 def _habitual_pauses(times: np.ndarray, is_pause: np.ndarray) -> np.ndarray:

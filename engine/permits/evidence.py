@@ -33,6 +33,7 @@ class Evidence:
     longest_hold   the longest wait for the next reading that leaves none missing
     longest_pause  how long the next reading may take before the tag counts as silent
     before_stop    it is the last before a habitual pause in which the logger may be off
+    longest_rest   how long it stands with no successor where only changes are logged, and otherwise 0
     """
     interval: pd.Timedelta
     """The time between true updates."""

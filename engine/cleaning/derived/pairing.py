@@ -17,6 +17,7 @@ from engine.domain.measurements.flags import JUMPS, Flag
 from engine.domain.measurements.readings import Qualifier, stated_times
 
 SAME_SAMPLE = HOUR  # a judgement: parts read closer together than this describe the same water
+_RECENT_GAPS = 20  # a judgement: the shortest of so many shows how often a historian looks for a change
 _COLUMNS = ["time", "value", "at_least", "at_most", "open_ended", "flags", "quality", "date_only", "is_sample"]
 
 
@@ -44,7 +45,7 @@ def as_part(readings: pd.DataFrame, typed_in: pd.DatetimeIndex, *, is_carried: b
 
 
 def pair_by_time(parts: Sequence[pd.DataFrame], day_starts: pd.Timedelta) -> list[pd.DataFrame]:
-    """Pair the parts whenever one is read and every other was read within the hour before.
+    """Pair the parts whenever one is read and every other was read within the hour before, or is at rest.
 
     On a day for which one has a result with no time, the others count by their daily means. A sample is paired with
     an online signal only once, so that the result is a sample too.
@@ -53,6 +54,7 @@ def pair_by_time(parts: Sequence[pd.DataFrame], day_starts: pd.Timedelta) -> lis
     if len(dated):
         parts = [_by_date(part, days_of(dated, day_starts).unique().sort_values(), day_starts) for part in parts]
     times = pd.DatetimeIndex(pd.concat([part["time"] for part in parts])).unique().sort_values()
+    parts = [_with_rests_filled(_with_spacing(part), times, SAME_SAMPLE) for part in parts]
     latest = [_latest_rows(part, times) for part in parts]
     complete = np.all([rows >= 0 for rows in latest], axis=0)
     complete[complete] = _is_news([rows[complete] for rows in latest], parts)
@@ -112,6 +114,7 @@ def _with_daily_flow(
 def _with_mean_flow(online: pd.DataFrame, metered: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     if metered.empty:
         return online.iloc[:0], metered
+    online, metered = _at_the_pace_of(online, metered), _with_last_at_rest(metered)
     times = microseconds(online["time"])
     latest = metered.iloc[np.maximum(np.searchsorted(microseconds(metered["time"]), times, "right") - 1, 0)]
     begins, lasts = latest["stands_from"].to_numpy(), latest["stands_for"].to_numpy()
@@ -121,6 +124,36 @@ def _with_mean_flow(online: pd.DataFrame, metered: pd.DataFrame) -> tuple[pd.Dat
     means["flags"] |= latest["flags"].to_numpy() & np.uint16(JUMPS | Flag.HELD)
     stands = (begins <= times) & (times < begins + lasts) & means["value"].notna().to_numpy()
     return online[stands], means.assign(time=online["time"].array, date_only=False, is_sample=False)[stands]
+
+
+def _at_the_pace_of(online: pd.DataFrame, metered: pd.DataFrame) -> pd.DataFrame:
+    """Repeat a concentration that is at rest for each reading of the flow, or a storm meanwhile would be lost."""
+    if not online["longest_rest"].any():
+        return online
+    gaps = pd.Series(np.diff(microseconds(online["time"]), prepend=np.nan))
+    scan = gaps.rolling(_RECENT_GAPS, min_periods=1).min().fillna(SAME_SAMPLE).to_numpy()
+    filled = _with_rests_filled(online, pd.DatetimeIndex(metered["time"]), 1.5 * scan)  # with room for a late scan
+    return filled.assign(step=np.minimum(filled["step"], np.diff(microseconds(filled["time"]), prepend=0)))
+
+
+def _with_last_at_rest(metered: pd.DataFrame) -> pd.DataFrame:
+    """Let the last reading stand as the earlier ones did, where only changes are logged."""
+    stands_for = metered["stands_for"].to_numpy(copy=True)
+    stands_for[-1] = max(stands_for[-1], metered["longest_rest"].iloc[-1])
+    return metered.assign(stands_for=stands_for)
+
+
+def _with_rests_filled(part: pd.DataFrame, times: pd.DatetimeIndex, after: np.ndarray | int) -> pd.DataFrame:
+    """Where only changes are logged, repeat each reading at those times at which it has stood for at least `after`."""
+    if not part["longest_rest"].any():
+        return part
+    own, wanted = microseconds(part["time"]), microseconds(times)
+    rows = np.maximum(np.searchsorted(own, wanted, "right") - 1, 0)
+    age = wanted - own[rows]
+    rests = (age >= np.broadcast_to(after, len(own))[rows]) & (age <= part["longest_rest"].to_numpy()[rows])
+    repeats = part.iloc[rows[rests]].assign(time=times[rests])
+    repeats["flags"] &= ~np.uint16(JUMPS)  # a signal that stays where it landed did go there
+    return pd.concat([part, repeats]).sort_values("time", ignore_index=True)
 
 
 def _by_date(part: pd.DataFrame, dates: pd.DatetimeIndex, day_starts: pd.Timedelta) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from engine.workflows.alarms.evidence import TagEvidence, stored_ids
 from engine.workflows.data.flagging import EXCLUSIONS
 from engine.workflows.workspace import Workspace
 
-_ARITHMETIC = 6
+_ARITHMETIC = 7
 """Raise it when the same readings would give other daily means, and stored ones are worked out again."""
 _TIMES = ("time", "end")
 _RECAST = 3 * DAY
