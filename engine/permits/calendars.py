@@ -23,6 +23,7 @@ def calendar_means(days: pd.DataFrame, limit: Limit) -> pd.DataFrame:
     most_pull  the same, were there a result on every day that is left
     so_far     the mean that those results join: the period's own, or a rolling year's last month's
     is_young   it is a rolling year that reaches back to before the first day's month
+    measured   the share of a rolling year that its months with a figure make up
     """
     periods = _Periods(days, limit)
     means = periods.means()
@@ -64,6 +65,7 @@ class _Periods:
                 "pull": self._pull(self._results_to_come, so_far),
                 "most_pull": self._pull(self._days_left, so_far),
                 "is_young": (self._window > 1) & (self._starts + pd.DateOffset(months=1) <= bounds[0]),
+                "measured": self._rolled(self._month_weights(so_far)) / self._whole_weight,
             }
         )
         if "influent" in days:
@@ -104,6 +106,10 @@ class _Periods:
     def _month_weights(self, own: pd.Series) -> pd.Series:
         """Weigh a rolling year's months alike, but by their days in a total, which is then the sum of theirs."""
         return own.notna() * (self._own_length if self._limit.statistic is Statistic.TOTAL else 1.0)
+
+    @property
+    def _whole_weight(self) -> np.ndarray | int:
+        return self._length if self._limit.statistic is Statistic.TOTAL else self._window
 
     def _pull(self, to_come: np.ndarray, so_far: pd.Series) -> pd.Series:
         had = self._own_sum(self._measured * (1 - self._days["left"].where(self._days.index == self._last_day, 0)))

@@ -15,7 +15,7 @@ from engine.permits.assessment import assess, excess, is_beyond
 from engine.permits.calendars import calendar_means
 from engine.permits.evidence import Evidence
 from engine.permits.means import DECIMALS, daily_means, short_means
-from engine.permits.periods import DAY, INSTANT, days_of, in_force, period_of
+from engine.permits.periods import DAY, INSTANT, days_of, in_force, period_of, prorating
 
 _NO_DELAY = pd.Timedelta(0)
 
@@ -43,7 +43,7 @@ class PeriodFigure:
     """The failed samples or spells where single ones are judged, and otherwise 1 for a period in breach."""
     allowed_failures: int = 0
     allowance: float = 0.0
-    """How much easier cold water made the limit."""
+    """How much easier cold water made the limit. It is negative for a total that has only its share of the limit."""
     coverage: float = 0.0
     with_flow: float = 1.0
     """The share of a weighted mean's results whose flow is known."""
@@ -58,7 +58,7 @@ class PeriodFigure:
     is_over: bool = False
     is_sample: bool = False
     is_young: bool = False
-    """It is a rolling year that reaches back to before the first result, and so has no verdict."""
+    """It is a rolling year that reaches back to before the first result, and so cannot comply yet."""
     beyond: bool = False
     """The figure so far is on the wrong side."""
     doubtful: bool = False
@@ -123,9 +123,12 @@ def _figures_within(
     for row in rows.values():
         has_rest = row["end"] > now and np.isfinite(row["rest_must_average"])
         row.update(verdict=Verdict(row["verdict"]), rest_must_average=row["rest_must_average"] if has_rest else None)
+    starts, allowances = period_of(limit).reach_back(bounds[:-1]), prorating(limit, bounds[:-1], bounds[1:])
     return [
-        PeriodFigure(limit, **rows.get(time, {"start": start, "end": end, "is_over": end <= now}))
-        for time, start, end in zip(bounds[:-1], period_of(limit).reach_back(bounds[:-1]), bounds[1:], strict=True)
+        PeriodFigure(limit, **rows[time])
+        if time in rows
+        else PeriodFigure(limit, start, end, allowance=allowance, is_over=end <= now)
+        for time, start, end, allowance in zip(bounds[:-1], starts, bounds[1:], allowances.tolist(), strict=True)
     ]
 
 
@@ -171,7 +174,8 @@ def _judged(
     is_over = (means["left"] == 0) | ((means["end"] <= now) & (not more_is_due or means["is_sample"]))
     is_over &= (means["time"] > now) | (means["end"] <= now + DAY)  # a mistyped date must not end the running one
     applies = in_force(limit, pd.DatetimeIndex(means["end"]) - INSTANT)
-    figures = _as_statistic(means.assign(allowance=means["allowance"].where(applies, np.inf)), limit, is_over)
+    allowance = means["allowance"] + prorating(limit, pd.DatetimeIndex(means["time"]), pd.DatetimeIndex(means["end"]))
+    figures = _as_statistic(means.assign(allowance=allowance.where(applies, np.inf)), limit, is_over)
     beyond, covered = is_beyond(figures, limit), figures["coverage"] >= ENOUGH_COVERAGE
     is_lost = _is_lost(figures, limit) & beyond
     is_judged = is_over & ~figures["is_young"] & figures["value"].notna()
@@ -203,6 +207,9 @@ def _as_statistic(means: pd.DataFrame, limit: Limit, is_over: pd.Series) -> pd.D
         means = means.assign(coverage=np.minimum(means["coverage"], means["influent_coverage"]))
     bound = (limit.value + outward(limit.side) * means["allowance"] - shift) / scale
     rest, least = (_rest(means, bound, means[pull], limit) for pull in ("pull", "most_pull"))
+    if means["is_young"].any() and limit.statistic is not Statistic.GEOMEAN:
+        at_best = (means["value"] - (means["most_pull"] * means["so_far"]).fillna(0)) * means["measured"]
+        least = least.mask(means["is_young"], (bound - at_best).round(DECIMALS))  # what is left for the missing months
     value, sound = ((means[name] * scale + shift).round(DECIMALS) for name in ("value", "sound"))
     if "allowed" in means:
         value = value.where(is_over, means["value_running"])
@@ -231,4 +238,4 @@ def _is_lost(figures: pd.DataFrame, limit: Limit) -> pd.Series:
     if "value_at_best" in figures:
         return pd.Series(is_beyond(figures.assign(value=figures["value_at_best"]), limit), figures.index)
     is_capped = limit.side is Side.ABOVE and limit.value > 0 and not limit.flow_tag_id  # any flow may yet come
-    return (figures["least"] < 0) & ~figures["is_young"] & is_capped
+    return (figures["least"] < 0) & is_capped

@@ -9,7 +9,7 @@ from engine.cleaning.flags import has_flag
 from engine.cleaning.spacing import ENOUGH_COVERAGE
 from engine.cleaning.times import length_of, microseconds
 from engine.domain.forecasts import Side
-from engine.domain.measurements.flags import Flag
+from engine.domain.measurements.flags import FLAT_LINE, Flag
 from engine.domain.measurements.grid import Counted
 from engine.domain.watching.limits import Limit, Statistic
 from engine.permits.assessment import assess, excess, for_single_readings, is_beyond
@@ -57,11 +57,11 @@ def short_means(evidence: Evidence, limit: Limit, period: AveragingPeriod) -> pd
     lacking = readings[:0] if evidence.unpaired is None else _placed(evidence.unpaired, period)
     times = pd.concat([each["time"] for each in (readings, influent, lacking) if each is not None])
     bounds = period.bounds(times.min(), times.max()) if len(times) else pd.DatetimeIndex(times)
-    flows = _sound_flows(evidence, period) if limit.flow_tag_id else None
+    flows = _flows(evidence, limit, period) if limit.flow_tag_id else None
     means = _means(readings, own, bounds, flows)
     means["lacking"] = np.diff(lacking["time"].searchsorted(bounds))
     if flows is not None:
-        means["flow"] = means_between(flows, np.ones(len(flows)), bounds) if len(bounds) else np.nan
+        means["flow"] = _flow_of_periods(flows, bounds, is_beyond(means, own)) if len(bounds) else np.nan
     if limit.influent_tag_id:
         of_influent = _means(readings[:0] if influent is None else influent, _for_influent(limit), bounds, flows)
         means = means.join(of_influent[["coverage", "taken", "is_sample"]].add_prefix("influent_"))
@@ -88,7 +88,7 @@ def counted_by_row(evidence: Evidence, limit: Limit, rows: pd.DatetimeIndex, ste
     readings = by_kind(readings)[0]  # the online signal, if there is one
     is_sample, weight = readings["is_sample"].iloc[-1], readings["weight"].to_numpy()
     if limit.flow_tag_id:
-        flow = pd.Series(_flow_of_each(readings, _sound_flows(evidence, days_of(limit)), limit)[0])
+        flow = pd.Series(_flow_of_each(readings, _flows(evidence, limit, days_of(limit)), limit)[0])
         weight = weight * (flow / flow.expanding().mean()).fillna(1).to_numpy()
     # The reading at a row's time stands until the next one, so the row's share of the period ends that much later.
     logged = min(pd.Timedelta(microseconds=readings["step"].iloc[-1]), step)
@@ -117,9 +117,19 @@ def _placed(readings: pd.DataFrame, period: AveragingPeriod) -> pd.DataFrame:
     return placed if placed["time"].is_monotonic_increasing else placed.sort_values("time", kind="stable")
 
 
-def _sound_flows(evidence: Evidence, period: AveragingPeriod) -> pd.DataFrame:
-    flows = evidence.readings[:0] if evidence.flows is None else evidence.flows[evidence.flows["doubt"] == 0]
+def _flows(evidence: Evidence, limit: Limit, period: AveragingPeriod) -> pd.DataFrame:
+    """Give the sound flows and the flat lines, as when a storm holds the meter at the top of its range.
+
+    A flat line only ever adds weight to what is beyond the limit. A removal has no such level, and takes none.
+    """
+    flows = evidence.readings[:0] if evidence.flows is None else evidence.flows
+    flows = flows[(flows["doubt"] == 0) if limit.influent_tag_id else ~has_flag(flows["doubt"], ~FLAT_LINE)]
     return _placed(flows.assign(value=flows["value"].clip(lower=0)), period)
+
+
+def _flow_of_periods(flows: pd.DataFrame, bounds: pd.DatetimeIndex, beyond: np.ndarray) -> np.ndarray:
+    sound = means_between(flows, (flows["doubt"] == 0).to_numpy(float), bounds)
+    return np.where(beyond, np.fmax(sound, means_between(flows, np.ones(len(flows)), bounds)), sound)
 
 
 def _means(readings: pd.DataFrame, limit: Limit, bounds: pd.DatetimeIndex, flows: pd.DataFrame | None) -> pd.DataFrame:
@@ -189,9 +199,16 @@ def _means_of_one_kind(
 def _flow_of_each(readings: pd.DataFrame, flows: pd.DataFrame, limit: Limit) -> tuple[np.ndarray, np.ndarray]:
     """Give each reading's flow, and whether that is known. One without still counts, at its day's mean flow."""
     days = days_of(limit).bounds(readings["time"].min(), readings["time"].max())
-    by_day = means_between(flows, np.ones(len(flows)), days)[days.searchsorted(readings["time"], "right") - 1]
-    own = flows_at(readings, flows, by_day)
-    return np.where(np.isnan(own), np.nan_to_num(by_day, nan=1), own), ~np.isnan(own)
+
+    def among(flows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        by_day = means_between(flows, np.ones(len(flows)), days)[days.searchsorted(readings["time"], "right") - 1]
+        own = flows_at(readings, flows, by_day)
+        return np.where(np.isnan(own), np.nan_to_num(by_day, nan=1), own), ~np.isnan(own)
+
+    flow, is_known = among(flows[flows["doubt"] == 0])
+    if flows["doubt"].any():
+        flow = np.where(readings["beyond"], np.maximum(flow, among(flows)[0]), flow)
+    return flow, is_known
 
 
 def _offsets(readings: pd.DataFrame, limit: Limit) -> np.ndarray:

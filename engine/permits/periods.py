@@ -1,13 +1,13 @@
 """The periods over which a limit averages, and when it is in force. All follow the plant's wall clock."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from engine.domain.forecasts import Threshold
-from engine.domain.watching.limits import Calendar, Limit, Season
+from engine.domain.watching.limits import Calendar, Limit, Season, Statistic, outward
 
 DAY = pd.Timedelta(days=1)
 INSTANT = pd.Timedelta(microseconds=1)
@@ -79,6 +79,20 @@ def period_of(limit: Limit | Threshold) -> AveragingPeriod:
     lapses = limit.applies_until and limit.applies_until + DAY
     cuts = () if limit.averaging is Calendar.ROLLING_YEAR else tuple(filter(None, (limit.applies_from, lapses)))
     return AveragingPeriod(limit.averaging, limit.day_starts, limit.week_starts, limit.season or _WHOLE_YEAR, cuts)
+
+
+def prorating(limit: Limit, starts: pd.DatetimeIndex, ends: pd.DatetimeIndex) -> np.ndarray:
+    """Give each period's allowance, which is negative where a limit's dates cut short the period of its total.
+
+    Such a period has only its days' share of the limit. Otherwise a new permit in July would double a year's load.
+    """
+    period = period_of(limit)
+    if limit.statistic is not Statistic.TOTAL or not period.cuts or starts.empty:
+        return np.zeros(len(starts))
+    whole = replace(period, cuts=()).bounds(starts[0], starts[-1])
+    lengths = np.diff(whole.tz_localize(None))[whole.searchsorted(starts, "right") - 1]
+    shares = (ends.tz_localize(None) - starts.tz_localize(None)).to_numpy() / lengths
+    return outward(limit.side) * limit.value * (shares - 1)
 
 
 def days_of(limit: Limit) -> AveragingPeriod:

@@ -14,7 +14,7 @@ from engine.domain.language import tr, translatable
 from engine.domain.measurements.readings import Qualifier
 from engine.domain.watching.alarms import UNSOUND, Alarm, AlarmKind, Cause, Condition, JournalEntry
 from engine.domain.watching.limits import Basis, Limit, class_name, outward, worse_than
-from engine.permits.periods import period_of
+from engine.permits.periods import period_of, prorating
 
 _BREACHES = {
     Side.ABOVE: translatable("{tag} reached {value}, above {bound} ({limit})."),
@@ -191,7 +191,9 @@ def _in_full(limit: Limit) -> str:
 def _breach_sentences(breach: Condition, limit: Limit) -> list[str]:
     assert breach.value is not None
     templates = _UNUSUAL if limit.basis is Basis.UNUSUAL else _MEAN_BREACHES if limit.averaging else _BREACHES
-    value, bound = (abs(each) if limit.basis is Basis.UNUSUAL else each for each in (breach.value, limit.value))
+    value, bound = (
+        abs(each) if limit.basis is Basis.UNUSUAL else each for each in (breach.value, _level(breach, limit))
+    )
     digits = digits_apart(value, bound)
     start = period_of(limit).reach_back(pd.DatetimeIndex([breach.started]))[0]
     sentences = [
@@ -211,11 +213,17 @@ def _breach_sentences(breach: Condition, limit: Limit) -> list[str]:
         sentences.append(tr("{tag} class at its worst: {name}.", tag=breach.subject, name=reached))
     elif breach.level:
         sentences.append(
-            tr("It also passed {value}.", value=amount(limit.levels[breach.level].value, limit.figure_unit))
+            tr("It also passed {value}.", value=amount(_level(breach, limit, breach.level), limit.figure_unit))
         )
     if breach.doubtful:
         sentences.append(tr("Doubtful: the readings behind it are flagged or too few."))
     return sentences
+
+
+def _level(breach: Condition, limit: Limit, level: int = 0) -> float:
+    """Give the value that a breach passed, which is less than the limit's for a total that was cut short."""
+    starts, ends = (pd.DatetimeIndex([time or breach.started]) for time in (breach.started, breach.period_ends))
+    return limit.levels[level].value + outward(limit.side) * float(prorating(limit, starts, ends)[0])
 
 
 def _warning_sentences(warning: Condition, limit: Limit, now: pd.Timestamp | None) -> list[str]:

@@ -14,7 +14,7 @@ from engine.domain.language import tr, translatable
 from engine.domain.watching.limits import Averaging, Calendar, Limit, NonDetects, Season, Statistic
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.means import zero_in_geomean
-from engine.permits.periods import DAY, INSTANT
+from engine.permits.periods import DAY, INSTANT, period_of
 
 MONTHS = (
     translatable("January"), translatable("February"), translatable("March"), translatable("April"),
@@ -183,5 +183,7 @@ def _method(limit: Limit, flow: str, influent: str) -> Iterator[str]:
         yield tr("Each result is weighted by {flow}.", flow=flow)
     if statistic is Statistic.TOTAL:
         yield tr("The total is the mean daily amount times the days of the period.")
+    if statistic is Statistic.TOTAL and period_of(limit).cuts:
+        yield tr("A period that the limit's dates cut short has its days' share of the limit.")
     if limit.influent_tag_id:
         yield tr("The removal is the share by which that mean lies below the same mean of {tag}.", tag=influent)

@@ -159,6 +159,7 @@ def set_limit(workspace: Workspace, limit: Limit, by: str = "", comment: str = "
 
 
 def remove_limit(workspace: Workspace, limit_id: int, by: str = "", comment: str = "") -> None:
+    """Remove a limit. If it has yet to come into force, the one that was to give way to it goes on instead."""
     plant = workspace.plant
     with plant.transaction():
         limit = get_limit(workspace, limit_id)
@@ -166,6 +167,9 @@ def remove_limit(workspace: Workspace, limit_id: int, by: str = "", comment: str
         subject = get_tag(plant, limit.tag_id).name
         entry = JournalEntry(plant.clock.now(), Event.LIMIT_REMOVED, subject, by=by, comment=comment, limit=limit)
         journal.add_entries(plant, [entry])
+        for old in _predecessors(workspace, limit):
+            if not has_lapsed(old, entry.time):
+                set_limit(workspace, replace(old, applies_until=limit.applies_until), by, comment)
 
 
 def set_limits(workspace: Workspace, limits: Sequence[Limit], by: str = "", comment: str = "") -> list[Limit]:
@@ -258,11 +262,16 @@ def _move_handover(workspace: Workspace, previous: Limit, limit: Limit, by: str,
     """When a new permit's first day is moved, move the old one's last with it, so that no day is left unwatched."""
     if not previous.applies_from or not limit.applies_from or previous.applies_from == limit.applies_from:
         return
-    was, eve = (each - timedelta(days=1) for each in (previous.applies_from, limit.applies_from))
-    for old in limits_of(workspace, limit.tag_id):
-        is_alike = all(getattr(old, name) == getattr(previous, name) for name in _KIND_OF_LIMIT)
-        if is_alike and old.applies_until == was and succeeds(limit, old):
-            set_limit(workspace, replace(old, applies_until=eve), by, comment)
+    for old in _predecessors(workspace, previous):
+        if succeeds(limit, old):
+            set_limit(workspace, replace(old, applies_until=limit.applies_from - timedelta(days=1)), by, comment)
+
+
+def _predecessors(workspace: Workspace, limit: Limit) -> list[Limit]:
+    """List the limits of the same kind that end on the eve of this one's first day."""
+    eve = limit.applies_from and limit.applies_from - timedelta(days=1)
+    ending = (old for old in limits_of(workspace, limit.tag_id) if eve and old.applies_until == eve)
+    return [old for old in ending if all(getattr(old, name) == getattr(limit, name) for name in _KIND_OF_LIMIT)]
 
 
 def _retire(workspace: Workspace, limit: Limit, by: str, comment: str) -> None:

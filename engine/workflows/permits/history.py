@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from engine.domain.measurements.tags import Tag
-from engine.domain.watching.limits import Calendar, Limit, outward
+from engine.domain.watching.limits import Calendar, Level, Limit, Statistic, outward
 from engine.permits.assessment import for_single_readings
 from engine.permits.figures import PeriodFigure, Verdict
 from engine.permits.periods import DAY, AveragingPeriod, days_of, in_force
@@ -61,7 +61,10 @@ def _day(record: LimitRecord, day: pd.Series) -> CalendarDay:
     figure = PeriodFigure(limit, day["time"], day["end"], day["value"], results=day["results"])
     figure = replace(figure, open_ended=day["open_ended"], is_sample=day["is_sample"], coverage=day["coverage"])
     if isinstance(limit.averaging, Calendar):
-        level = for_single_readings(limit, round((own[0].end - own[0].start) / DAY) if own else 0)
+        level = for_single_readings(limit)
+        if own and limit.statistic is Statistic.TOTAL:
+            its_share = replace(limit, levels=(Level(own[0].threshold),))
+            level = for_single_readings(its_share, round((own[0].end - own[0].start) / DAY))
         is_beyond = outward(level.side) * (day["value"] - level.value) > 0 and not limit.influent_tag_id
         return CalendarDay(figure, is_breach=False, is_beyond=bool(is_beyond))
     return CalendarDay(figure, any(period.verdict is Verdict.BREACH for period in own), is_beyond=False)

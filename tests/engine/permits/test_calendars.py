@@ -96,6 +96,39 @@ def test_readings_with_no_flow_can_break_a_weighted_mean_but_never_meet_it():
         assert judged(known, weighted, "2026-03-02", "2026-03-03") == (value, verdict)
 
 
+@pytest.mark.parametrize("averaging", [DAY, Calendar.MONTH])
+@pytest.mark.parametrize(("calm", "storm", "is_breach"), [(10, 25, True), (18, 3, False)])
+def test_a_storm_that_pins_the_flow_meter_weighs_against_a_mean_and_never_for_it(averaging, calm, storm, is_breach):
+    start, is_storm = at("2026-03-02"), np.isin(np.arange(24), range(9, 14))
+    flow, values = np.where(is_storm, 1000, 100), np.where(is_storm, storm, calm)
+    flows = evidence(flow, start=start, flags=is_storm * Flag.PINNED).readings
+    known = replace(evidence(values, start=start), flows=flows)
+    [period] = periods(known, limit(15, averaging, flow_tag_id=2), "2026-03-02", "2026-03-03")
+    assert period.value == pytest.approx(np.average(values, weights=flow if is_breach else None))
+
+
+def test_a_day_on_which_the_flow_meter_is_pinned_keeps_its_weight_in_the_month():
+    flow = np.repeat([100, 100, 1000, 100], 24)
+    flows = evidence(flow, start=at("2026-03-02"), flags=(flow > 100) * Flag.PINNED).readings
+    known = samples(pd.date_range("2026-03-02", periods=4), [10, 10, 23, 10], flows=flows)
+    assert judged(known, limit(15, flow_tag_id=2)) == (20, BREACH)
+
+
+def test_a_rolling_year_is_lost_early_once_zeros_in_its_missing_months_could_not_save_it():
+    known = samples(pd.date_range("2026-01-01", periods=6, freq="MS") + 14 * DAY, [25, 26, 24, 27, 23, 26])
+    found = periods(known, limit(10, Calendar.ROLLING_YEAR), "2026-01-01", "2026-07-01")
+    assert [period.verdict for period in found] == [INCOMPLETE] * 4 + [BREACH] * 2  # 102 and 125, against 12 times 10
+
+
+def test_a_total_that_dates_cut_short_has_its_share_of_the_limit():
+    known = samples(pd.date_range("2026-01-05", periods=52, freq="7D"), np.linspace(29, 31, 52))
+    total = limit(10_000, Calendar.YEAR, statistic=Statistic.TOTAL, unit="kg/d")
+    halves = (replace(total, applies_until=date(2026, 6, 30)), replace(total, applies_from=date(2026, 7, 1)))
+    found = [period for half in halves for period in periods(known, half, "2026-01-01", "2027-01-01")]
+    assert [period.verdict for period in found] == [BREACH, BREACH]
+    assert [period.threshold for period in found] == pytest.approx([10_000 * 181 / 365, 10_000 * 184 / 365])
+
+
 def test_a_rolling_year_waits_for_twelve_months_and_says_what_the_last_must_be():
     dates = [*pd.date_range("2025-04-01", periods=11, freq="MS") + 14 * DAY, pd.Timestamp("2026-03-01")]
     known, rolling = samples(dates, [520] + [476] * 10 + [760]), limit(500, Calendar.ROLLING_YEAR)

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.alarms.wording.alarms import describe_condition
 from engine.domain.forecasts import Side
 from engine.domain.progress import Progress
 from engine.domain.watching.alarms import Cause, Status
-from engine.domain.watching.limits import Calendar, Level, Limit, Season
+from engine.domain.watching.limits import Calendar, Level, Limit, Season, Statistic
 from engine.permits.figures import Verdict
 from engine.permits.means import daily_means
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.handling import alarm_history, limit_statuses
-from engine.workflows.alarms.limits import set_limit
+from engine.workflows.alarms.limits import remove_limit, set_limit
 from engine.workflows.data import flagging
 from engine.workflows.data.derived import derive_load, derive_sum
 from engine.workflows.data.exclusions import exclude_period
@@ -182,6 +183,24 @@ def test_the_old_permit_holds_until_the_new_one_when_that_is_moved(plant, first_
     set_limit(plant.workspace, replace(new, applies_from=first_day), "Wei")
     records = compliance(plant.workspace, at(-48), at(24 * 200), Progress())
     assert [period.start.month for record in records for period in record.periods] == [3, 4, 5, 6, 7, 8]
+
+
+@pytest.mark.parametrize(("removed_at", "months"), [(24, [3, 4, 5, 6, 7, 8]), (70 * 24, [3, 4])])
+def test_the_old_permit_goes_on_if_the_new_one_is_removed_before_it_comes_into_force(plant, removed_at, months):
+    plant.deliver(0, around(8, 24))
+    old = require(plant, 15, Calendar.MONTH)
+    new = set_limit(plant.workspace, replace(old, levels=(Level(10),), applies_from=date(2025, 5, 1)), "Wei")
+    plant.set_clock(removed_at)
+    remove_limit(plant.workspace, new.id, "Wei")
+    [record] = compliance(plant.workspace, at(-48), at(24 * 200), Progress())
+    assert [period.start.month for period in record.periods] == months
+
+
+def test_the_alarm_of_a_total_that_was_cut_short_names_its_share_of_the_limit(workspace):
+    works = Works(workspace)
+    works.export(0, {"Load (kg/d)": [101, 99, 102, 100]}, every=WEEK, dates=True, now=30 * 24)
+    works.limit("Load", 2790, averaging=Calendar.MONTH, statistic=Statistic.TOTAL, applies_from=date(2025, 3, 22))
+    assert "1000 kg, above 900 kg" in describe_condition(works.breaches[0].condition).replace(",0", "0")
 
 
 def test_a_plate_with_too_many_to_count_leaves_its_month_incomplete(workspace):
