@@ -51,5 +51,5 @@ def opcua_server():
     """One for all the tests, since it takes seconds to start. Each test logs to variables of its own."""
     from tests.peers import OpcUa, running
 
-    with running(OpcUa(more_tags=10)) as server:
+    with running(OpcUa(more_tags=12)) as server:
         yield server

@@ -80,6 +80,10 @@ async def _build(server, namespace, more_tags):
 
 async def _write(server, archive, nodes, name, time, number, status, where):
     node = nodes[name]
+    if where == "unit":
+        units = await node.get_child("0:EngineeringUnits")
+        await units.write_value(ua.EUInformation(DisplayName=ua.LocalizedText(number)))
+        return
     variant = ua.Variant(None) if number is None else ua.Variant(number, node.kind)
     code = ua.StatusCode(getattr(ua.StatusCodes, status))
     value = ua.DataValue(variant, code, SourceTimestamp=datetime.fromisoformat(time))

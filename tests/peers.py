@@ -210,7 +210,7 @@ class OpcUa(Peer):
         self._wait_until_taken()
 
     def write(self, values):
-        """Each value is a name, a time, a number, a status, and "present", "history" or "both"."""
+        """Each value is a name, a time, a number, a status, and "present", "history" or "both"; or a new "unit"."""
         with (self.folder / "values").open("a") as file:
             file.writelines(json.dumps(value, default=str) + "\n" for value in values)
         self._process.stdin.write(b"\n")

@@ -25,7 +25,7 @@ from engine.domain.quantities.tag_units import new_tag
 from engine.importing.results import FileReadings, TagReadings
 from engine.sources.instants import as_instant, in_plant_time
 from engine.sources.look_back import BEGINNING, LookBack, newest_time
-from engine.sources.opcua.browsing import described
+from engine.sources.opcua.browsing import NODES_AT_ONCE, described, stated_units
 from engine.sources.opcua.history import History
 from engine.sources.opcua.session import Session
 from engine.sources.protocol import Batch, Sample, SourceContext, SourceError
@@ -34,9 +34,9 @@ from engine.sources.repeats import Repeats
 # These are judgements. A usual poll and a sweep aim at so many values, which take about 30 µs each to decode.
 _USUAL_VALUES, _SWEEP_VALUES = 1_000, 100_000
 _VALUES_PER_BATCH = 100_000
-_NODES_AT_ONCE = 100
 # A value that keeps its time stamp for this long is stored again, as still standing, or it would look overdue.
 STEADY_SECONDS = 55
+UNITS_SECONDS = 55  # so a poll each minute always asks for the units, and a faster one seldom does
 _NAMES_SHOWN = 5
 _SERVER_TIME = ua.NodeId(ua.Int32(ua.ObjectIds.Server_ServerStatus_CurrentTime))
 _MISSING = (ua.StatusCodes.BadNodeIdUnknown, ua.StatusCodes.BadNodeIdInvalid, ua.StatusCodes.BadUserAccessDenied)
@@ -67,16 +67,25 @@ class OpcUaSource:
         self._repeats, self._present = Repeats(), dict[str, _Present]()
         self._missing: list[str] = []
         self._is_up_to_date = False
+        self._in_other_units: list[Node] = []
+        self._units_asked_at = -math.inf
 
     @property
     def remark(self) -> str:
         names = _some(self._tags[id_].name for id_ in self._missing)
-        return names and tr("The server no longer offers: {names}.", names=names)
+        changed = _some(f"{node.name} ({node.unit})" for node in self._in_other_units)
+        remarks = (
+            names and tr("The server no longer offers: {names}.", names=names),
+            changed and tr("These have a new unit, and wait until the source is saved again: {names}.", names=changed),
+        )
+        return " ".join(filter(None, remarks))
 
     def poll(self, progress: Progress) -> Iterator[Batch]:
         ledger, look_back = self._context.ledger, self._look_back
         is_catching_up, self._is_up_to_date = not self._is_up_to_date, False
         since = ledger.reached and look_back.usual.start(ledger.reached, self._clock)
+        if is_catching_up or time.monotonic() - self._units_asked_at >= UNITS_SECONDS:
+            self._drop_other_units(progress)
         if is_catching_up or since is None:
             self._history.lacking.clear()
             yield from self._long_history(since, progress)
@@ -109,6 +118,17 @@ class OpcUaSource:
 
     def close(self) -> None:
         self._session.close()
+
+    def _drop_other_units(self, progress: Progress) -> None:
+        """Stop reading a variable whose unit has changed. Nothing tells from when, so nothing can be converted."""
+        nodes = self._link.nodes
+        units = self._session.ask(partial(stated_units, self._session, [node.id for node in nodes]), progress)
+        now = {node: replace(node, unit=units.get(node.id, node.unit)) if node.unit else node for node in nodes}
+        self._in_other_units = [stated for node, stated in now.items() if stated != node]
+        self._tags = {node.id: self._tags.get(node.id) or _tag_of(node) for node in nodes if now[node] == node}
+        self._missing, self._units_asked_at = [id_ for id_ in self._missing if id_ in self._tags], time.monotonic()
+        if not self._tags:
+            raise SourceError(self.remark)
 
     def _read_present(self, session: Session, progress: Progress) -> tuple[dict[str, _Series], dict[str, _Present]]:
         """Return the present values that are to be stored, and what to remember once they are."""
@@ -188,8 +208,8 @@ class OpcUaSource:
 async def _read_values(session: Session, ids: Sequence[str], client: Client) -> list[ua.DataValue]:
     nodes = [ua.ReadValueId(node, ua.AttributeIds.Value) for node in (_SERVER_TIME, *map(session.node_id, ids))]
     values = []
-    for first in range(0, len(nodes), _NODES_AT_ONCE):
-        request = ua.ReadParameters(0, ua.TimestampsToReturn.Source, nodes[first : first + _NODES_AT_ONCE])
+    for first in range(0, len(nodes), NODES_AT_ONCE):
+        request = ua.ReadParameters(0, ua.TimestampsToReturn.Source, nodes[first : first + NODES_AT_ONCE])
         values += await client.uaclient.read(request)
     return values
 

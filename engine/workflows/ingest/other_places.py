@@ -1,6 +1,6 @@
-"""Notices a file that has a stored tag's heading and other dates, but levels that suggest another place."""
+"""Notices a file that has a stored tag's heading and other dates, but may be from another place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,25 @@ def ask_about_place(plant: PlantFile, arrivals: Sequence[Arrival], provenance: P
         usual=format_number(usual),
     )
     return Question(CHANGED, text, (SAME_PLACE, SEPARATE))
+
+
+def ask_about_rivals(arrivals: Sequence[Arrival], rivals: Mapping[int, str]) -> tuple[list[Arrival], Question | None]:
+    """Pick the arrivals whose tag another live source brings, and ask about them. `rivals` names it, by tag id.
+
+    Two servers seldom share a time, so nothing else would show that their "TN" is of two places. One that repeats the
+    stored readings is plainly of the same.
+    """
+    contested = [one for one in arrivals if one.tag.id in rivals]
+    compared = [one.comparison for one in contested if one.comparison]
+    if not contested or sum(each.is_repeat.sum() - each.is_changed.sum() for each in compared) > 0:
+        return [], None
+    text = tr(
+        "{tag} already comes from {source}. Is this source's from the same place, or from another, with tags of "
+        "its own?",
+        tag=contested[0].tag.label,
+        source=rivals[contested[0].tag.id],
+    )
+    return contested, Question(CHANGED, text, (SAME_PLACE, SEPARATE))
 
 
 def _can_tell(arrival: Arrival, stored: Coverage) -> bool:

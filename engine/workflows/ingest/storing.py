@@ -1,8 +1,8 @@
 """Stores one file's readings as one import: what is new is added, and what is in question is held back."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,7 @@ from engine.plant.readings import append_readings, load_readings
 from engine.plant.tags import TAGS, add_tags
 from engine.workflows.ingest.matching import batches, compare_with_stored
 from engine.workflows.ingest.missing_units import MissingUnits
-from engine.workflows.ingest.other_places import ask_about_place
+from engine.workflows.ingest.other_places import ask_about_place, ask_about_rivals
 from engine.workflows.ingest.summary import TagChange
 from engine.workflows.ingest.waiting import release_superseded
 
@@ -42,6 +42,8 @@ class ImportOrigin:
     folder: str
     source: Source
     is_poll: bool = False
+    rivals: Mapping[int, str] = field(default_factory=dict)
+    """By tag id, the other database or server that brings a tag which this one has not brought before."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,10 @@ def store_file(
         resolutions, question = resolve_changes(matched.arrivals, known, answers.given(CHANGED))
         if elsewhere and not answers.given(CHANGED):
             resolutions, question = [_held_whole(arrival) for arrival in matched.arrivals if arrival.tag.id], elsewhere
+        contested, about_rival = ask_about_rivals(matched.arrivals, origin.rivals)
+        if about_rival and not (elsewhere or answers.given(CHANGED)):
+            resolutions = [_held_whole(one.arrival) if one.arrival in contested else one for one in resolutions]
+            question = question or about_rival
         resolutions += map(_held_whole, matched.unit_questions)
 
         _save_what_was_learnt(plant, resolutions, tags)

@@ -6,14 +6,14 @@ from pathlib import Path
 from engine.domain.errors import CancelledError, ClearwellError, NeedsAnswerError, Question
 from engine.domain.imports import FileVersion, HeldFile
 from engine.domain.language import tr
-from engine.domain.links import Link
+from engine.domain.links import Link, LinkKind
 from engine.domain.progress import Progress
 from engine.importing.answers import Answers
 from engine.importing.results import FileReadings
 from engine.importing.tags.changes import CHANGED, SEPARATE
 from engine.importing.tags.merging import match_tags
 from engine.plant.imports import DEALT_WITH, HELD_FILES
-from engine.plant.links import LINKS, REACHED
+from engine.plant.links import LINKS, REACHED, links_that_brought
 from engine.plant.polls import pack_polls
 from engine.plant.tags import TAGS
 from engine.sources.protocol import Batch, Ledger
@@ -32,6 +32,7 @@ class Deliveries:
         files = {file.path: file for file in DEALT_WITH.all(self._plant, link.name)}
         self.ledger = Ledger(REACHED.get(self._plant, link.name), files)
         self.waiting: list[HeldFile] = []
+        self._headings_met: set[tuple[str, ...]] = set()
         self.follow_waiting()
 
     def follow_waiting(self) -> None:
@@ -100,13 +101,26 @@ class Deliveries:
             read = replace(read, tags=tuple(free))
         answers = Answers(given)
         answers.recall(read.answers)
-        stored = store_file(plant, read, ImportOrigin(name, name, read.source, is_poll=True), answers, progress)
+        origin = ImportOrigin(name, name, read.source, is_poll=True, rivals=self._rivals(read))
+        stored = store_file(plant, read, origin, answers, progress)
+        self._headings_met |= {one.tag.imported_as for one in read.tags}
         remember_answers(plant, read)
         if stored.question:
             hold(plant, self._held_part(stored, stored.question, earlier))
         elif earlier and not earlier.tag_ids:
             release(plant, earlier)
         return stored.import_id is not None
+
+    def _rivals(self, read: FileReadings) -> dict[int, str]:
+        """Find, by tag id, the other database or server that brings each tag which this one has never brought."""
+        plant, own = self._plant, self._link.name
+        others = {link.name for link in LINKS.all(plant) if link.kind is not LinkKind.FOLDER} - {own}
+        unmet = [one.tag for one in read.tags if one.tag.imported_as not in self._headings_met]
+        if not (others and unmet):
+            return {}
+        owners = {number: tag.id for tag in match_tags(unmet, TAGS.all(plant)) if tag.id for number in tag.stored_ids}
+        brought = {(owners[number], name) for number, name in links_that_brought(plant, list(owners))}
+        return {tag_id: name for tag_id, name in sorted(brought) if name in others and (tag_id, own) not in brought}
 
     def _held_part(self, stored: StoredFile, question: Question, earlier: HeldFile | None) -> HeldFile:
         """Record the tags in question. One of which nothing agrees may be of another place, so all of it waits."""

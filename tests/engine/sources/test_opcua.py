@@ -103,6 +103,24 @@ def test_a_failed_instrument_is_marked_and_a_steady_one_does_not_look_overdue(se
     assert live.readings("AI3")["time"].iloc[-1] >= NOW
 
 
+def test_a_variable_whose_unit_has_changed_waits_until_its_source_is_saved_again(
+    workspace, server, follow, monkeypatch
+):
+    monkeypatch.setattr(source, "UNITS_SECONDS", 0)
+    server.write([(name, ago(9), 2.0, "Good", "present") for name in ("More.AI10", "More.AI11")])
+    live = follow("More.AI10", "More.AI11")
+    live.poll()
+    server.write([("More.AI10", ago(8), "g/L", "Good", "unit")])
+    server.write([(name, ago(8), 0.05, "Good", "present") for name in ("More.AI10", "More.AI11")])
+    live.poll()
+    assert live.everything() == {"AI10": [2], "AI11": [2, 0.05]}
+    assert "AI10 (g/L)" in live.problem
+    draft = Draft(LinkKind.OPCUA, server.address, live.link.name, nodes=live.link.nodes)
+    with closing(Live(workspace, draft)) as saved:
+        saved.poll()
+        assert (saved.values("AI10"), saved.problem) == ([2, 50], "")
+
+
 def test_a_frozen_or_killed_server_is_one_alarm_and_its_history_fills_the_gap(server, follow, monkeypatch):
     log(server, "More.AI4", range(2 * PAGE + 10, 10, -1))
     live, follow_pages = follow("More.AI4", login=Login("operator", PASSWORD)), history.History._follow

@@ -358,6 +358,25 @@ def test_another_places_readings_wait_until_someone_answers(workspace, database,
     assert waiting_files(workspace) == []
 
 
+@on_sqlite
+@pytest.mark.parametrize("answer", ["same", "separate"])
+def test_two_sources_that_share_a_name_and_no_time_are_not_mixed_unasked(workspace, database, answer):
+    log(database, 30, 25, 20, 15, 10)
+    one, other = (f"{QUERY} AND CAST(value AS INTEGER) % 2 = {odd}" for odd in (0, 1))
+    first = follow(workspace, database, one, name="Line A")
+    first.poll()
+    live = follow(workspace, database, other, name="Line B")
+    live.poll()
+    log(database, 5, 2)
+    assert [live.poll(), live.restart().poll(), first.restart().poll()] == [False, False, True]
+    [held] = waiting_files(workspace)
+    assert "already comes from Line A" in held.question.text
+    follow(workspace, database, other, name="Line B", answers={"changed": answer}).poll()
+    apart = {"TN": [30.5, 20.5, 10.5, 2.5], "Line B TN": [25.5, 15.5, 5.5]}
+    assert live.everything() == (apart if answer == "separate" else {"TN": [30.5, 25.5, 20.5, 15.5, 10.5, 5.5, 2.5]})
+    assert waiting_files(workspace) == []
+
+
 @pytest.mark.parametrize("database", ["postgresql", "mariadb"], indirect=True)
 def test_the_ignition_query_follows_its_monthly_tables_and_retired_tags(workspace, database):
     def stamp(minutes):
