@@ -12,15 +12,12 @@ from PySide6.QtWidgets import QApplication
 
 from engine.runtime.failures import describe_failure
 from engine.runtime.home import load_preferences, start_logging
+from engine.runtime.process import switch_threads_often
 from engine.service.requests import bring_to_front
 from engine.service.server import RunCommand
 from gui.appearance import apply_preferences
 from gui.widgets.messages import show_message
 from gui.window import MainWindow
-
-# How often Python hands its lock to another thread. Painting one frame asks for the lock many times, so the default of
-# 5 ms would stall the window during a job. The value is a judgement; the window benchmark measures the stalls.
-_THREAD_SWITCH_SECONDS = 0.0002
 
 
 def run_window(path: Path | None, run_command: RunCommand) -> int:
@@ -40,7 +37,7 @@ def run_window(path: Path | None, run_command: RunCommand) -> int:
 
 def make_application() -> QApplication:
     gc.freeze()  # what is loaded by now lasts, and looking through it would stall the window at each full collection
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    switch_threads_often()
     application = QApplication(["Clearwell"])
     application.setDesktopFileName("clearwell")
     application.setWindowIcon(QIcon(str(files("resources") / "icons" / "clearwell.svg")))

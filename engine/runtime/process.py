@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+_THREAD_SWITCH_SECONDS = 0.0002  # a judgement; the benchmarks of the window and of sources measure the waits
+
 
 def prepare_process() -> None:
     # Before NumPy loads. Our matrices are small, and on a busy PC threads that wait for each other take twice the time.
@@ -19,6 +21,15 @@ def prepare_process() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if getattr(sys, "frozen", False):
         _set_numba_cache()
+
+
+def switch_threads_often() -> None:
+    """Have Python hand its lock on sooner than after its usual 5 ms.
+
+    Painting a frame or checking a tag lets go of the lock hundreds of times, and waits that long for it each time that
+    another thread is computing.
+    """
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
 
 
 def own_program() -> list[str]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from engine.domain.errors import CancelledError, PlantFileError
 from engine.domain.progress import Progress, Update
+from engine.runtime.process import switch_threads_often
 from engine.runtime.runner import ChildRunner
 from engine.runtime.wakefulness import Wakefulness
 from engine.service.collector import Collector
@@ -85,6 +86,7 @@ class PlantService:
 
     def start(self) -> None:
         if not self._stopped.is_set():
+            switch_threads_often()
             self._loop.start()
             self.collecting.request()
             self._outreach.sending.request()
