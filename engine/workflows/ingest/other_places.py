@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from engine.cleaning.times import microseconds
 from engine.domain.display.numbers import format_number
 from engine.domain.errors import Question
 from engine.domain.imports import Coverage
@@ -27,21 +28,18 @@ _LONGEST_UPSET = pd.Timedelta(days=7)
 # The nearest week settles nearly every file. Only one that differs from it is compared with the nearest year.
 _COMPARED_WITH = (pd.Timedelta(days=7), pd.Timedelta(days=366))
 _TAGS_COMPARED = 9
+# Readings between stored ones show another place if about as many of each stay this share of their level apart.
+_FEWEST_BETWEEN, _MOST_UNEVEN, _SHARE_APART = 8, 4, 0.1
 
 
 def ask_about_place(plant: PlantFile, arrivals: Sequence[Arrival], provenance: Provenance) -> Question | None:
-    """Return a question if most of the file's tags lie wholly outside the levels that they have had."""
+    """Return a question if the file's tags lie apart from their stored readings."""
     known = [arrival for arrival in arrivals if arrival.tag.id]
     shares_times = any(arrival.comparison and not arrival.comparison.is_new.all() for arrival in known)
-    if not known or shares_times or provenance.same_feed:
+    if not known or shares_times:
         return None
-    if max(arrival.readings["time"].iloc[-1] for arrival in known) > plant.clock.now() - _SOON:
-        return None
-    coverage = load_coverage(plant, [arrival.tag for arrival in known])
-    telling = [one for one in known if one.tag.id in coverage and _can_tell(one, coverage[one.tag.id])][:_TAGS_COMPARED]
-    factor = _FACTOR if len(telling) > 1 else _FACTOR_ALONE
-    apart = [(one, usual) for one in telling if (usual := _level_if_apart(plant, one, coverage[one.tag.id], factor))]
-    if 2 * len(apart) < len(telling) or not apart:
+    apart = _apart_meanwhile(plant, known) or ([] if provenance.same_feed else _apart_at_other_times(plant, known))
+    if not apart:
         return None
     arrival, usual = apart[0]
     text = tr(
@@ -71,6 +69,37 @@ def ask_about_rivals(arrivals: Sequence[Arrival], rivals: Mapping[int, str]) -> 
         source=rivals[contested[0].tag.id],
     )
     return contested, Question(CHANGED, text, (SAME_PLACE, SEPARATE))
+
+
+def _apart_meanwhile(plant: PlantFile, known: Sequence[Arrival]) -> list[tuple[Arrival, float]]:
+    """List the tags, with their stored level, that run beside their stored readings, as a second logger's would.
+
+    That is no upset, however recent it is, since one place cannot have both levels at once.
+    """
+    compared, apart = [one for one in known if one.comparison and not one.tag.known_ahead][:_TAGS_COMPARED], []
+    for one in compared:
+        times = one.readings["time"]
+        stored = load_readings(plant, one.tag, max(times.iloc[0], times.iloc[-1] - _LONGEST_UPSET), times.iloc[-1])
+        own = one.readings[times.between(stored["time"].min(), stored["time"].max())] if len(stored) else stored
+        fewer, more = sorted((len(own), len(stored)))
+        if fewer < _FEWEST_BETWEEN or more > _MOST_UNEVEN * fewer:  # such as a laboratory's beside an analyser's
+            continue
+        meanwhile = np.interp(microseconds(own["time"]), microseconds(stored["time"]), stored["value"])
+        usual, (low, high) = float(np.median(meanwhile)), np.quantile(own["value"] - meanwhile, (0.1, 0.9))
+        if max(low, -high) > _SHARE_APART * abs(usual):
+            apart.append((one, usual))
+    return apart
+
+
+def _apart_at_other_times(plant: PlantFile, known: Sequence[Arrival]) -> list[tuple[Arrival, float]]:
+    """List the tags that lie wholly outside the levels that they have had, with their usual one, if most of them do."""
+    if max(arrival.readings["time"].iloc[-1] for arrival in known) > plant.clock.now() - _SOON:
+        return []
+    coverage = load_coverage(plant, [arrival.tag for arrival in known])
+    telling = [one for one in known if one.tag.id in coverage and _can_tell(one, coverage[one.tag.id])][:_TAGS_COMPARED]
+    factor = _FACTOR if len(telling) > 1 else _FACTOR_ALONE
+    apart = [(one, usual) for one in telling if (usual := _level_if_apart(plant, one, coverage[one.tag.id], factor))]
+    return apart if 2 * len(apart) >= len(telling) else []
 
 
 def _can_tell(arrival: Arrival, stored: Coverage) -> bool:
