@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 
 import pandas as pd
@@ -95,6 +95,14 @@ def with_values(limit: Limit, side: Side, values: Sequence[float]) -> Limit:
 def succeeds(limit: Limit, previous: Limit) -> bool:
     """Tell whether a limit comes into force later than the one that it replaces, which then keeps the days before."""
     return (limit.applies_from or date.min) > (previous.applies_from or date.min)
+
+
+def resumes_on(previous: Limit, limit: Limit) -> date | None:
+    """Give the day on which a limit comes back, if its successor is only for some of its days."""
+    last = limit.applies_until
+    if last is None or last >= (previous.applies_until or date(YEARS[-1], 12, 31)):
+        return None
+    return last + timedelta(days=1)
 
 
 def is_same_rule(one: Limit, other: Limit) -> bool:

@@ -74,6 +74,10 @@ class PeriodFigure:
     def threshold(self) -> float:
         return self.limit.value + outward(self.limit.side) * self.allowance
 
+    @property
+    def is_prorated(self) -> bool:
+        return self.limit.statistic is Statistic.TOTAL and 0 < abs(self.allowance) < np.inf
+
 
 def period_figures(evidence: Evidence, limit: Limit, now: pd.Timestamp) -> pd.DataFrame:
     """Give a row for each period from the first reading's to the last's, with the fields of a `PeriodFigure`.

@@ -6,7 +6,13 @@ from PySide6.QtWidgets import QStyleOptionViewItem
 
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import amount
-from engine.alarms.wording.periods import describe_figure, describe_period, describe_verdict, period_name
+from engine.alarms.wording.periods import (
+    describe_figure,
+    describe_period,
+    describe_verdict,
+    period_name,
+    with_its_share,
+)
 from engine.domain.display.style import SYMBOLS
 from engine.domain.language import tr
 from engine.domain.watching.alarms import AlarmKind
@@ -43,7 +49,7 @@ class PeriodTable(TableView):
             (
                 period_name(each.limit, each.start, each.end),
                 describe_figure(each),
-                _verdict(each),
+                with_its_share(_verdict(each), each),
                 each.results,
                 *[each.exceedances] * counts_failures,
             )

@@ -7,7 +7,7 @@ import pandas as pd
 from engine.alarms.previews import LimitPreview
 from engine.alarms.profiles import StandardLimit
 from engine.alarms.replay import Replay
-from engine.alarms.validation import is_same_rule, succeeds
+from engine.alarms.validation import is_same_rule, resumes_on, succeeds
 from engine.alarms.wording.names import amount, name_of
 from engine.alarms.wording.periods import BOUNDS, WEEKDAYS, describe_non_detects, describe_season, describe_span
 from engine.domain.clock import format_time
@@ -92,6 +92,9 @@ def describe_change(previous: Limit, limit: Limit) -> str:
     """Say what becomes of past verdicts when one limit takes another's place, if anything does."""
     if is_same_rule(previous, replace(limit, id=previous.id)):
         return ""
+    if succeeds(limit, previous) and (resumes := resumes_on(previous, limit)):
+        dates = {"date": str(limit.applies_from), "resumes": str(resumes)}
+        return tr("The present limit stays for the days before {date}, and comes back on {resumes}.", **dates)
     if succeeds(limit, previous):
         return tr("The present limit stays for the days before {date}.", date=str(limit.applies_from))
     return tr("Past periods are judged again. To keep their verdicts, give the date from which this is in force.")

@@ -96,6 +96,13 @@ def describe_figure(period: PeriodFigure) -> str:
     return mark + amount(period.value, period.unit, digits)
 
 
+def with_its_share(text: str, period: PeriodFigure) -> str:
+    """Add the limit that a total had, where that is only its share because its period was cut short."""
+    if not period.is_prorated:
+        return text
+    return tr("{text} (limit for these days: {value})", text=text, value=amount(period.threshold, period.unit))
+
+
 def describe_verdict(period: PeriodFigure) -> str:
     if period.verdict is Verdict.BREACH and period.doubtful:
         return tr("In breach (doubtful)")
@@ -113,6 +120,7 @@ def describe_period(period: PeriodFigure) -> str:
     values |= {"value": describe_figure(period), "count": f"{period.results:,}", "verdict": describe_verdict(period)}
     if limit.statistic is Statistic.TOTAL and not period.is_over:
         values["value"] = tr("{value} at the rate so far", value=values["value"])
+    values["value"] = with_its_share(values["value"], period)
     if period.is_sample:
         figure = tr("{figure} for {period}: {value}. Results: {count}.", **values)
     else:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.alarms.wording.limits import describe_limit
 from engine.alarms.wording.names import amount
-from engine.alarms.wording.periods import describe_period, figure_name, period_name
+from engine.alarms.wording.periods import describe_period, figure_name, period_name, with_its_share
 from engine.domain.language import tr
 from engine.domain.quantities.rates import amount_per_day
 from engine.domain.watching.limits import Calendar, LimitLine, Statistic
@@ -61,7 +61,8 @@ def _period_table(report: LimitReport) -> ReportTable:
     )
 
     def row(period: PeriodFigure) -> tuple[Cell, ...]:
-        return period_name(limit, period.start, period.end), figure_cell(period), period.results, period_verdict(period)
+        name = with_its_share(period_name(limit, period.start, period.end), period)
+        return name, figure_cell(period), period.results, period_verdict(period)
 
     return ReportTable("", columns, tuple(map(row, report.periods)))
 
@@ -75,14 +76,16 @@ def _chart(title: str, report: LimitReport) -> ReportChart:
     has_bars = bool(limit.averaging) and limit.averaging != DAY and not _adds_up(report)
     bars = [(*_drawn_span(report, each), each.value) for each in report.measured if has_bars]
     marks = [(_drawn_span(report, each), each.value) for each in exceedances_of(report)]
-    level = amount(limit.value, limit.figure_unit, 9)
+    only = report.periods[0] if len(report.periods) == 1 else None
+    bound = only.threshold if only and only.is_prorated else limit.value
+    level = amount(bound, limit.figure_unit, 9 if bound == limit.value else 6)
     return ReportChart(
         title,
         limit.figure_unit,
         start.tz_localize(None),
         end,
         daily,
-        limits=(LimitLine(limit.value, limit.side, tr("Limit {value}", value=level)),),
+        limits=(LimitLine(bound, limit.side, tr("Limit {value}", value=level)),),
         readings_name=name,
         are_samples=report.samples is not None and not _adds_up(report),
         figures=_series(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.alarms.wording.limits import describe_requirement
-from engine.alarms.wording.periods import figure_name, period_name
+from engine.alarms.wording.periods import figure_name, period_name, with_its_share
 from engine.domain.language import tr
 from engine.domain.watching.alarms import AlarmKind
 from engine.domain.watching.limits import Calendar, Statistic
@@ -89,4 +89,4 @@ def _describe_figure(report: LimitReport, worst: PeriodFigure) -> str:
     text = text.format(count=count, **values)
     if limit.statistic is Statistic.FAILURES:
         return tr("{text}; failures allowed: {count}", text=text, count=worst.allowed_failures)
-    return text
+    return with_its_share(text, worst)

@@ -10,7 +10,7 @@ from engine.alarms import profiles
 from engine.alarms.previews import LimitPreview, preview
 from engine.alarms.profiles import graded_parameters, in_unit_of
 from engine.alarms.states import AlarmChange
-from engine.alarms.validation import check_limit, is_same_rule, judges_alike, succeeds
+from engine.alarms.validation import check_limit, is_same_rule, judges_alike, resumes_on, succeeds
 from engine.domain.errors import ClearwellError
 from engine.domain.forecasts import Threshold
 from engine.domain.language import tr
@@ -129,7 +129,8 @@ def preview_limits(workspace: Workspace, limits: Sequence[Limit]) -> list[LimitP
 def set_limit(workspace: Workspace, limit: Limit, by: str = "", comment: str = "") -> Limit:
     """Add a limit, or change the one with its id. One that judges differently is a new limit, with a new id.
 
-    If that comes into force later than the one that it replaces, the earlier stays for the days before.
+    If that comes into force later than the one that it replaces, the earlier stays for the days before,
+    and comes back for any days that it had after the new one's last.
     """
     plant = workspace.plant
     with plant.transaction():
@@ -256,6 +257,8 @@ def _give_way(workspace: Workspace, previous: Limit, limit: Limit, by: str, comm
         return
     eve = starts - timedelta(days=1)
     LIMITS.put(workspace.plant, previous.id, replace(previous, applies_until=min(eve, previous.applies_until or eve)))
+    if (resumes := resumes_on(previous, limit)) is not None:
+        set_limit(workspace, replace(previous, id=0, applies_from=resumes), by, comment)
 
 
 def _move_handover(workspace: Workspace, previous: Limit, limit: Limit, by: str, comment: str) -> None:

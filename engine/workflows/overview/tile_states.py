@@ -15,6 +15,7 @@ from engine.domain.durations import describe_duration
 from engine.domain.forecasts import Forecast, Side
 from engine.domain.language import tr
 from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition, State, Status
+from engine.domain.watching.limits import Limit, Statistic
 from engine.explanation.wording import clear_direction
 
 _SUREST = 0.99  # as in a forecast's headline
@@ -75,7 +76,7 @@ def _of_alarm(alarm: Alarm, facts: TagFacts) -> TileState:
             state, words=ended[alarm.kind], sentence=tr("Ended, but not acknowledged: {text}", text=sentence)
         )
     if alarm.kind is AlarmKind.MEASURED:
-        words = tr("Mean in breach") if alarm.condition.limit and alarm.condition.limit.averaging else tr("In breach")
+        words = _breach_words(alarm.condition.limit)
     elif alarm.kind is AlarmKind.FORECAST:
         words = _warning_words(alarm.condition, facts.trend.forecast)
     else:
@@ -100,6 +101,13 @@ def _fault_words(fault: Condition, facts: TagFacts) -> str:
     if fault.cause is Cause.STALE and facts.last and facts.last.time < facts.now:
         return tr("No reading for {age}", age=describe_duration(facts.now - facts.last.time))
     return fault_name(fault.cause)
+
+
+def _breach_words(limit: Limit | None) -> str:
+    if not limit or not limit.averaging:
+        return tr("In breach")
+    is_mean = limit.statistic in (Statistic.MEAN, Statistic.GEOMEAN) and not limit.influent_tag_id
+    return tr("Mean in breach") if is_mean else tr("Period in breach")
 
 
 def _warning_words(warning: Condition, forecast: Forecast | None) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from engine.alarms.wording.alarms import describe_condition
+from engine.alarms.wording.periods import describe_period
 from engine.domain.forecasts import Side
 from engine.domain.progress import Progress
 from engine.domain.watching.alarms import Cause, Status
@@ -196,11 +197,23 @@ def test_the_old_permit_goes_on_if_the_new_one_is_removed_before_it_comes_into_f
     assert [period.start.month for period in record.periods] == months
 
 
+def test_a_limit_comes_back_after_a_temporary_one(plant):
+    plant.deliver(0, around(8, 24))
+    old = require(plant, 10, Calendar.MONTH)
+    eased = replace(old, levels=(Level(20),), applies_from=date(2025, 5, 1), applies_until=date(2025, 6, 30))
+    set_limit(plant.workspace, eased, "Wei")
+    records = compliance(plant.workspace, at(-48), at(24 * 200), Progress())
+    by_month = sorted((period.start.month, period.threshold) for record in records for period in record.periods)
+    assert by_month == [(3, 10), (4, 10), (5, 20), (6, 20), (7, 10), (8, 10)]
+
+
 def test_the_alarm_of_a_total_that_was_cut_short_names_its_share_of_the_limit(workspace):
     works = Works(workspace)
     works.export(0, {"Load (kg/d)": [101, 99, 102, 100]}, every=WEEK, dates=True, now=30 * 24)
     works.limit("Load", 2790, averaging=Calendar.MONTH, statistic=Statistic.TOTAL, applies_from=date(2025, 3, 22))
-    assert "1000 kg, above 900 kg" in describe_condition(works.breaches[0].condition).replace(",0", "0")
+    assert "1000 kg, above 900 kg" in describe_condition(works.breaches[0].condition)
+    [record] = compliance(workspace, at(-48), at(29 * 24), Progress())
+    assert "1000 kg (limit for these days: 900 kg)" in describe_period(record.periods[0])
 
 
 def test_a_plate_with_too_many_to_count_leaves_its_month_incomplete(workspace):
