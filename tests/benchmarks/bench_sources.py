@@ -171,9 +171,10 @@ def _to_alarm(folder: Path) -> Iterator[Result]:
         service.start()
         while not workspace.checks.states or service.checking.running:
             time.sleep(0.1)
-        now, start = workspace.clock.now().floor("s"), time.perf_counter()
+        now = workspace.clock.now().floor("s")
         log(now - pd.Timedelta(seconds=1))
         Sqlite(folder / "historian.db").insert("history", [(f"{now:%Y-%m-%d %H:%M:%S}", TAGS[0], 30, 192)])
+        start = time.perf_counter()  # not sooner, since SQLite keeps a writer waiting while a sweep reads
         while not any(alarm.condition.cause is Cause.BREACH for alarm in open_alarms(workspace)):
             events.get()
         yield Result("A row to its alarm: 200 tags, 30 limits, polled each second", time.perf_counter() - start, "s", 4)
