@@ -196,7 +196,7 @@ class PlantService:
         self._tell(Change.ALARMS)
 
     def _forecast(self, progress: Progress) -> None:
-        if self._live_forecasts.update(progress):
+        if self._live_forecasts.update(progress, is_refitting=self.refitting.running):
             self.announce(Change.FORECASTS)
             self._backing_up.request()
         if self._live_forecasts.claim_review():

@@ -5,6 +5,7 @@ import pandas as pd
 from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
 from engine.plant.deliveries import ImportMark, import_mark, spans_since
+from engine.plant.forecasts import FORECASTS
 from engine.plant.tags import TAGS
 from engine.workflows.alarms.evidence import stored_ids
 from engine.workflows.data.flagging import stored_sources
@@ -31,8 +32,12 @@ class LiveForecasts:
         """Note a change other than a source's readings, after which nothing can be taken to be the same."""
         self._is_afresh = True
 
-    def update(self, progress: Progress) -> bool:
-        """Issue the forecasts that may have changed, and tell whether there were any."""
+    def update(self, progress: Progress, *, is_refitting: bool = False) -> bool:
+        """Issue the forecasts that may have changed, and tell whether there were any.
+
+        While it `is_refitting`, a source's readings leave alone the tags that have no forecast yet. The refit issues
+        their first, and looking for their models at every poll would hold up the alarms.
+        """
         workspace = self._workspace
         earlier_tags, self._tags = self._tags, TAGS.all(workspace.plant)
         if self._tags != earlier_tags:  # a source has brought a new tag, so the models must be fitted again
@@ -43,6 +48,8 @@ class LiveForecasts:
         if spans is None or any(earliest < workspace.clock.now() - _REVIEW_EVERY for earliest, _ in spans.values()):
             self._reviewed = None  # history has come, which may be enough for a first model
         unchanged = set() if spans is None else self._unchanged([tag for tag, _ in watches], spans)
+        if is_refitting and spans is not None:
+            unchanged |= {tag.id for tag, _ in watches if FORECASTS.latest(workspace.plant, tag.id) is None}
         update_forecasts(workspace, progress, unchanged)
         self._mark = mark
         return since is None or any(watch.estimate or tag.id not in unchanged for tag, watch in watches)

@@ -11,6 +11,7 @@ from engine.workflows.data.watches import find_tag, save_watch
 from engine.workflows.forecasts.live import LiveForecasts
 from engine.workflows.forecasts.updates import any_model_is_due, current_forecast, refit_models, update_forecasts
 from engine.workflows.ingest.importing import ImportOptions, import_files
+from tests.alarm_plant import AlarmPlant
 
 
 def test_it_forecasts_only_when_a_step_completes_and_always_agrees_with_forecasting_afresh(workspace, tmp_path):
@@ -46,3 +47,14 @@ def test_it_forecasts_only_when_a_step_completes_and_always_agrees_with_forecast
     deliver(table.iloc[[-2]].assign(pH=7.0), times[-2])
     live.update(Progress())
     assert (any_model_is_due(workspace, Progress()), live.claim_review()) == (True, True)
+
+
+def test_a_tag_that_waits_for_its_first_model_is_left_to_the_refit(workspace):
+    plant, live = AlarmPlant(workspace), LiveForecasts(workspace)
+    plant.deliver(0, [8, 9, 7] * 10)
+    save_watch(workspace, Watch(plant.tag.id))
+    live.update(Progress())
+    plant.deliver(30, [8])
+    assert not live.update(Progress(), is_refitting=True)
+    plant.deliver(31, [9])
+    assert live.update(Progress())
