@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from operator import attrgetter
 
 import pandas as pd
 
@@ -31,7 +32,7 @@ from engine.workflows.data.watches import list_watches, save_watch, watch_of
 from engine.workflows.permits.figures import STORED_DAYS, TagFigures
 from engine.workflows.workspace import Workspace
 
-_KIND_OF_LIMIT = ("side", "averaging", "statistic", "season", "influent_tag_id")
+_kind_of = attrgetter("averaging", "statistic", "season", "influent_tag_id")
 
 
 @dataclass(frozen=True)
@@ -271,10 +272,17 @@ def _move_handover(workspace: Workspace, previous: Limit, limit: Limit, by: str,
 
 
 def _predecessors(workspace: Workspace, limit: Limit) -> list[Limit]:
-    """List the limits of the same kind that end on the eve of this one's first day."""
-    eve = limit.applies_from and limit.applies_from - timedelta(days=1)
-    ending = (old for old in limits_of(workspace, limit.tag_id) if eve and old.applies_until == eve)
-    return [old for old in ending if all(getattr(old, name) == getattr(limit, name) for name in _KIND_OF_LIMIT)]
+    """List the limits that give way to this one on its first day.
+
+    They are those of its own kind that end on the eve, or else those on its side that nothing of their kind follows.
+    """
+    if limit.applies_from is None:
+        return []
+    others = [each for each in limits_of(workspace, limit.tag_id) if each.id != limit.id and each.side is limit.side]
+    ending = [old for old in others if old.applies_until == limit.applies_from - timedelta(days=1)]
+    followed = {_kind_of(each) for each in others if each.applies_from == limit.applies_from}
+    alike = [old for old in ending if _kind_of(old) == _kind_of(limit)]
+    return alike or [old for old in ending if _kind_of(old) not in followed]
 
 
 def _retire(workspace: Workspace, limit: Limit, by: str, comment: str) -> None:

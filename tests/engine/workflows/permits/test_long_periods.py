@@ -186,15 +186,17 @@ def test_the_old_permit_holds_until_the_new_one_when_that_is_moved(plant, first_
     assert [period.start.month for record in records for period in record.periods] == [3, 4, 5, 6, 7, 8]
 
 
+@pytest.mark.parametrize("period", [Calendar.MONTH, Calendar.WEEK])
 @pytest.mark.parametrize(("removed_at", "months"), [(24, [3, 4, 5, 6, 7, 8]), (70 * 24, [3, 4])])
-def test_the_old_permit_goes_on_if_the_new_one_is_removed_before_it_comes_into_force(plant, removed_at, months):
+def test_the_old_permit_goes_on_if_the_new_one_is_removed_before_it_comes_into_force(plant, period, removed_at, months):
     plant.deliver(0, around(8, 24))
     old = require(plant, 15, Calendar.MONTH)
-    new = set_limit(plant.workspace, replace(old, levels=(Level(10),), applies_from=date(2025, 5, 1)), "Wei")
+    new = replace(old, levels=(Level(10),), averaging=period, applies_from=date(2025, 5, 1))
+    new = set_limit(plant.workspace, new, "Wei")
     plant.set_clock(removed_at)
     remove_limit(plant.workspace, new.id, "Wei")
     [record] = compliance(plant.workspace, at(-48), at(24 * 200), Progress())
-    assert [period.start.month for period in record.periods] == months
+    assert [each.start.month for each in record.periods] == months
 
 
 def test_a_limit_comes_back_after_a_temporary_one(plant):
