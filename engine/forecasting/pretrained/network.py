@@ -28,6 +28,7 @@ _GATES = BASE_FORECASTS + 2 * BASE_SPREADS
 OUTPUTS = 3 * STEPS + _GATES * len(_KNOTS)
 """A change and two half-widths at each step, and gates on each base forecast and, for either side, each base spread."""
 _GATE_GAIN = 0.3  # keeps those gates small early in training; the shipped weights depend on this value
+_NORM_FLOOR = 0.1  # keeps normalising from blowing up a faint signal; the shipped weights depend on it too
 _LOG_WIDTHS = (-5, 6)  # keeps the half-widths finite and above zero on a series unlike any in training
 
 
@@ -56,11 +57,13 @@ def forward(
     `ops` is `keras.ops` in pretraining, and NumPy in use, because loading Keras takes 4 to 13 s of the 15 s that a
     first forecast may take. `weights` holds each dense layer's kernel and then its bias.
     """
-    first, *residual, last = zip(weights[::2], weights[1::2], strict=True)
-    hidden = ops.maximum(columns @ first[0] + first[1], 0)
-    for kernel, bias in residual:
-        hidden = hidden + ops.maximum(hidden @ kernel + bias, 0)
-    *direct, gates = ops.split(hidden @ last[0] + last[1], [STEPS, 2 * STEPS, 3 * STEPS], axis=1)
+    first, *inner, last = zip(weights[::2], weights[1::2], strict=True)
+    hidden = _dense(columns, first)
+    # Each block is a gated linear unit, whose products let one input say how much another counts.
+    for gate, value, output in zip(inner[::3], inner[1::3], inner[2::3], strict=True):
+        normalised = hidden / ops.sqrt(ops.mean(hidden * hidden, axis=1, keepdims=True) + _NORM_FLOOR)
+        hidden = hidden + _dense(ops.maximum(_dense(normalised, gate), 0) * _dense(normalised, value), output)
+    *direct, gates = ops.split(_dense(hidden, last), [STEPS, 2 * STEPS, 3 * STEPS], axis=1)
     gates = ops.reshape(ops.reshape(gates, (-1, len(_KNOTS))) @ (_GATE_GAIN * _BETWEEN_KNOTS), (-1, _GATES, STEPS))
     parts = ops.split(gates, [BASE_FORECASTS, BASE_FORECASTS + BASE_SPREADS], axis=1)
     bases = (forecasts, spreads, spreads)
@@ -68,6 +71,11 @@ def forward(
         own + ops.sum(gate * base, axis=1) for own, gate, base in zip(direct, parts, bases, strict=True)
     )
     return [median, *(ops.exp(ops.clip(each, *_LOG_WIDTHS)) for each in log_widths)]
+
+
+def _dense(signal: Tensor, layer: tuple[Tensor, Tensor]) -> Tensor:
+    kernel, bias = layer
+    return signal @ kernel + bias
 
 
 def pretrained_forecast(values: Array, origins: Array, steps: int, seasonality: Seasonality) -> PretrainedForecast:

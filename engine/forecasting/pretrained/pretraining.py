@@ -17,12 +17,12 @@ from engine.forecasting.pretrained.network import OUTPUTS, Tensor, forward
 from engine.forecasting.pretrained.simulation import Simulator
 from engine.models.protocol import SEED, Array
 
-# The shipped weights were made with these sizes. They are judgements that keep the weights under a megabyte.
-_SERIES, _ORIGINS = 15_000, 128
+# The shipped weights were made with these sizes. They are judgements that keep the weights to about a megabyte.
+_SERIES, _ORIGINS = 25_000, 128
 _LENGTHS = (300, 600, 1000, 1500, 2200)  # series take these lengths in turn, so that short histories are common
-_WIDTH, _HIDDEN_LAYERS = 256, 4
-_UPDATES, _BATCH = 6000, 2048
-_LEARNING_RATE, _WEIGHT_DECAY = 2e-3, 0.15
+_WIDTH, _BLOCK_WIDTH, _BLOCKS = 160, 224, 4
+_UPDATES, _BATCH = 4000, 2048
+_LEARNING_RATE, _WEIGHT_DECAY = 5e-3, 0.15
 
 _OUTPUT_LAYER = "output"  # it is trained by AdamW, because Muon's steps are too large for it
 _LARGEST = 200  # scaled values are capped at this, so that they fit in 16 bits and one wild series cannot dominate
@@ -77,15 +77,21 @@ class QuantileNetwork(keras.Model):
 
     def __init__(self, columns: int) -> None:
         super().__init__()
-        self._dense = [layers.Dense(_WIDTH) for _ in range(_HIDDEN_LAYERS)]
-        self._dense.append(layers.Dense(OUTPUTS, kernel_initializer="zeros", name=_OUTPUT_LAYER))
-        for index, layer in enumerate(self._dense):
-            layer.build((None, _WIDTH if index else columns))
+        block = [(_WIDTH, _BLOCK_WIDTH, 1), (_WIDTH, _BLOCK_WIDTH, 1), (_BLOCK_WIDTH, _WIDTH, 0.1)]
+        self._dense = [_layer(*shape) for shape in [(columns, _WIDTH, 1), *block * _BLOCKS]]
+        self._dense.append(_layer(_WIDTH, OUTPUTS, 1e-6, _OUTPUT_LAYER))
         self.built = True
 
     def call(self, inputs: tuple[Tensor, ...]) -> Tensor:
         median, below, above = forward(ops, [weight.value for weight in self.weights], *inputs)
         return ops.stack([median, median - below, median + above], axis=-1)
+
+
+def _layer(inputs: int, units: int, gain: float, name: str | None = None) -> layers.Dense:
+    """Build a dense layer that at first multiplies the variance of its input by `gain`."""
+    layer = layers.Dense(units, kernel_initializer=keras.initializers.VarianceScaling(gain), name=name)
+    layer.build((None, inputs))
+    return layer
 
 
 def _pinball(outcomes: Tensor, quantiles: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ from engine.models.protocol import Array, State
 
 T = TypeVar("T", bound=TrainedModel)
 
-FORMAT = 8
+FORMAT = 9
 """Raise it whenever a trained model's fields, inputs or members change, so that it is refitted rather than misread."""
 
 
