@@ -21,9 +21,7 @@ from engine.forecasting.uncertainty.history import BLEND_MEMORY, forecast_histor
 from engine.forecasting.uncertainty.intervals import Calibration
 from engine.models.protocol import Array
 
-# These are judgements. A random walk's power would be 0.5, but water measurements tend to return to their level.
-_AGE_POWER = 0.2  # the interval grows as this power of the time since the target's last value
-_LONGEST_AGE = 100  # up to this many rows
+_LONGEST_AGE = 24  # a judgement: after this many rows without a value, a tag has strayed about as far as it will
 
 
 @dataclass(frozen=True)
@@ -118,6 +116,6 @@ def _last_trained_row(trained: TrainedForecaster, grid: Grid) -> int:
 
 
 def _widening_for_age(trained: TrainedForecaster, grid: Grid, origins: Array) -> Array:
-    """Return (origins, steps): the factor that widens the interval when the target's last sound value is old."""
+    """Return (origins, steps): how a random walk would widen the interval, since the target's last sound value."""
     age = origins - series.last_known_row(grid.values[grid.target].to_numpy(float))[origins]
-    return (1 + np.minimum(age, _LONGEST_AGE)[:, None] / np.arange(1, trained.metadata.task.steps + 1)) ** _AGE_POWER
+    return np.sqrt(1 + np.minimum(age, _LONGEST_AGE)[:, None] / np.arange(1, trained.metadata.task.steps + 1))

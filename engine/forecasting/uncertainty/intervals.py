@@ -3,10 +3,10 @@
 The shape comes from the moment: the pretrained network's own interval, how far the members disagree, and how far they
 have moved its forecast. The size comes from errors on data that the models had not seen, and keeps following the latest
 ones (adaptive conformal calibration). The powers in the formulas are rounded from those that gave the best interval
-score on the earlier data of 26 real series. They are below 1 because each sign of a wider error is noisy.
+score on the earlier data of 93 real series. They are below 1 because each sign of a wider error is noisy.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -25,18 +25,20 @@ _TINY = 1e-12
 # The rest are judgements.
 _LARGEST_ERROR = 5  # an error counts as at most this many usual ones, so that a spike does not widen the band for days
 _TOO_MANY_MISSES = 0.25  # a run with more than this share outside the band is no chance, and widens it at once
-_ORIGINS_FOR_A_STEP = 100  # with this many, the measured growth by step counts as much as the assumed one
-_ORIGINS_FOR_A_TAIL = 600  # likewise for the size, which needs more since it rests on the largest tenth of the errors
+_ORIGINS_FOR_A_STEP = 100  # with this many, a step's own errors count as much as those of all steps
+_ORIGINS_FOR_A_TAIL = 1000  # and the holdout's tail as much as the pretrained network's, since misses come in few runs
 
 
 @dataclass(frozen=True)
 class Calibration:
     """What the holdout showed about the size and shape of a forecaster's errors."""
 
-    usual_spreads: Array
-    """(3, steps): the usual size of each of the `_spreads`."""
+    usual_doubt: float
+    """The usual size of the `_doubt`."""
+    usual_width: Array
+    """(steps,): the usual half-width of the pretrained network's interval, in the target's unit."""
     half_width: Array
-    """(steps,): the interval's half-width at a usual moment, in the target's unit."""
+    """(steps,): the same for the forecaster's own interval."""
     paths: Array
     """(paths, steps): sampled runs of errors, with the interval's ends at -1 and 1."""
 
@@ -44,29 +46,27 @@ class Calibration:
 def calibrate(history: ForecastHistory, median: Array) -> Calibration:
     """Size the interval from the errors on the holdout.
 
-    Few errors say little about their tail, so the size is drawn towards the pretrained network's, scaled by how the
-    forecast's errors compare with that network's.
+    Few errors say little about their tail, so the size stays near the pretrained network's, scaled at each step by how
+    the forecast's errors compare with that network's.
     """
-    usual_spreads = np.array(
-        [[series.usual_size(column) for column in spread.T] for spread in _spreads(history, median)]
-    )
-    widths = _shaped_widths(history, median, usual_spreads, usual_spreads[0])
+    width = np.array([series.usual_size(column) for column in _pretrained_width(history).T])
+    unsized = Calibration(series.usual_size(_doubt(history, median)), width, width, np.empty(0))
+    widths = _shaped_widths(history, median, unsized, 1)
     errors = _in_widths(history.outcomes - median, *widths)
     pretrained_errors = _in_widths(history.outcomes - history.latest[:, None] - history.pretrained.change, *widths)
-    origins, usual = np.count_nonzero(~np.isnan(errors)) / history.steps, series.usual_size(errors)
-    by_step = np.array([series.usual_size(column) if np.nan_to_num(column).any() else usual for column in errors.T])
-    by_step = _shrink(by_step / usual, 1, origins / _ORIGINS_FOR_A_STEP)
-    errors /= by_step
-    size = _shrink(conformal_bound(errors), usual / series.usual_size(pretrained_errors), origins / _ORIGINS_FOR_A_TAIL)
-    paths = sample_paths(errors / _adaptation(history, errors / size))
-    return Calibration(usual_spreads, usual_spreads[0] * by_step * size, paths)
+    origins, overall = np.count_nonzero(~np.isnan(errors)) / history.steps, _size_ratio(errors, pretrained_errors)
+    by_step = [_size_ratio(*step, overall) for step in zip(errors.T, pretrained_errors.T, strict=True)]
+    size = _shrink(np.array(by_step), overall, origins / _ORIGINS_FOR_A_STEP)
+    size *= _shrink(conformal_bound(errors / size), 1, origins / _ORIGINS_FOR_A_TAIL)
+    paths = sample_paths(errors / size / _adaptation(history, errors / size))
+    return replace(unsized, half_width=width * size, paths=paths)
 
 
 def half_widths(
     history: ForecastHistory, median: Array, calibration: Calibration, widening: Array
 ) -> tuple[Array, Array]:
     """Return the (origins, steps) distances from the median down to the interval's lower end and up to its upper."""
-    below, above = _shaped_widths(history, median, calibration.usual_spreads, calibration.half_width * widening)
+    below, above = _shaped_widths(history, median, calibration, widening)
     errors = _in_widths(history.outcomes - median, below, above)
     factor, lean = _adaptation(history, errors), _lean(history, errors)
     return below * factor / lean, above * factor * lean
@@ -91,40 +91,42 @@ def sample_paths(errors: Array) -> Array:
     return paths / conformal_bound(paths)
 
 
-def _spreads(history: ForecastHistory, median: Array) -> Array:
-    """Return (3, origins, steps): the pretrained network's half-width, the members' disagreement, and `_correction`."""
-    pretrained = history.pretrained
-    forecasts = np.concatenate([history.forecasts, [history.latest[:, None] + pretrained.change]])
-    width = np.sqrt(pretrained.below * pretrained.above)
-    correction = np.abs(_correction(history, median) / width).mean(axis=1, keepdims=True)
-    return np.array([width, np.nan_to_num(forecasts.std(axis=0)), np.broadcast_to(correction, width.shape)])
+def _size_ratio(errors: Array, others: Array, default: float = 1.0) -> float:
+    """Return the usual size of the errors over that of the others, or `default` if either has none."""
+    both = np.nan_to_num(errors).any() and np.nan_to_num(others).any()
+    return series.usual_size(errors) / series.usual_size(others) if both else default
 
 
-def _correction(history: ForecastHistory, median: Array) -> Array:
-    """Return how far the blend lies from its first member, which in `auto` is the pretrained network.
+def _pretrained_width(history: ForecastHistory) -> Array:
+    return np.sqrt(history.pretrained.below * history.pretrained.above)
 
-    It is large when other tags foretell an event that the target does not show yet, such as rain.
+
+def _doubt(history: ForecastHistory, median: Array) -> Array:
+    """Return (origins, steps): how far apart the forecasts lie, in half-widths of the pretrained network's interval.
+
+    It counts the members' disagreement, and how far the blend has left its first member, which in `auto` is that
+    network. Both are large when other tags foretell an event that the target does not show yet, such as rain.
     """
-    return np.nan_to_num(median - history.forecasts[0])
+    width = _pretrained_width(history)
+    forecasts = np.concatenate([history.forecasts, [history.latest[:, None] + history.pretrained.change]])
+    correction = np.nan_to_num(np.abs(median - history.forecasts[0])) / width
+    return np.nan_to_num(forecasts.std(axis=0)) / width + correction + correction.mean(axis=1, keepdims=True)
 
 
 def _shaped_widths(
-    history: ForecastHistory, median: Array, usual_spreads: Array, half_width: Array
+    history: ForecastHistory, median: Array, calibration: Calibration, widening: Array | float
 ) -> tuple[Array, Array]:
     """Return the half-widths below and above, before they adapt to recent errors."""
-    width, disagreement, correction = _spreads(history, median)
-    usual_width, usual_disagreement, usual_correction = usual_spreads
-    volatility = (width / usual_width) ** 0.75 * (1.5 + disagreement / width) / (1.5 + usual_disagreement / usual_width)
-    volatility *= ((0.5 + correction) / (0.5 + usual_correction)) ** 0.3
-    skew = (history.pretrained.above / history.pretrained.below) ** 0.55
-    skew *= np.exp(0.12 * np.arcsinh(_correction(history, median) / width))
-    return half_width * volatility / skew, half_width * volatility * skew
+    width = calibration.half_width * widening * (_pretrained_width(history) / calibration.usual_width) ** 0.9
+    width *= ((2 + _doubt(history, median)) / (2 + calibration.usual_doubt)) ** 0.75
+    skew = (history.pretrained.above / history.pretrained.below) ** 0.42
+    return width / skew, width * skew
 
 
 def _lean(history: ForecastHistory, errors: Array) -> Array:
     """Return (origins, 1): the factor that moves room to the side on which more readings have fallen outside."""
     sides = history.arrived(np.sign(errors) * (np.abs(errors) > 1))
-    return np.exp(0.2 * series.ewma(sides, MEMORY, 0, 0.15))[:, None]
+    return np.exp(series.ewma(sides, MEMORY, 0, 0.15))[:, None]
 
 
 def _adaptation(history: ForecastHistory, errors: Array) -> Array:
@@ -135,12 +137,12 @@ def _adaptation(history: ForecastHistory, errors: Array) -> Array:
     newest = history.arrived(sizes, 1 / np.arange(1, history.steps + 1))
     # The terms follow the long-run size of errors, the long-run share of misses, a run of misses and the latest errors.
     factor = (
-        series.ewma(size, MEMORY, 1, 0.1) ** 0.35
+        series.ewma(size, MEMORY, 1, 0.1) ** 0.1
         * np.exp(series.ewma(outside, MEMORY, MISS_RATE, 0.07) - MISS_RATE)
         * np.exp(3 * np.maximum(series.ewma(outside, max(60, 8 * history.steps), MISS_RATE, 0.1) - _TOO_MANY_MISSES, 0))
-        * series.ewma(newest, 6, 1, 0.3) ** 0.25
+        * series.ewma(newest, 6, 1, 0.3) ** 0.12
     )
-    return factor[:, None] * _time_of_day(history, size) ** 0.45
+    return factor[:, None] * _time_of_day(history, size) ** 0.25
 
 
 def _time_of_day(history: ForecastHistory, size: Array) -> Array:

@@ -112,6 +112,17 @@ def test_the_band_widens_in_an_unsettled_period_and_through_a_gap(river, trained
     assert width(forecast_of(trained, stale)) > 1.3 * usual
 
 
+def test_the_band_still_holds_a_wandering_tag_while_its_analyser_is_down():
+    values = driven_values(1500)[["TN"]].assign(TN=50 + np.cumsum(np.random.default_rng(0).normal(0, 0.2, 1500)))
+    rows = np.arange(1500)
+    is_down = (rows > 600) & (rows % 20 >= 12)
+    model = train(grid_of(values[:600]), TASK, Progress())
+    batch = forecast_batch(model, grid_of(values.assign(TN=values["TN"].mask(is_down))[:-1]), 600)
+    truth = values["TN"].to_numpy()[batch.origins + 1]
+    held = (batch.lower[:, 0] <= truth) & (truth <= batch.upper[:, 0])
+    assert 0.8 < held[is_down[batch.origins]].mean() < 0.98
+
+
 def test_the_driver_is_found_among_two_hundred_tags(river):
     noise = np.random.default_rng(5).normal(size=(400, 198))
     values = river[:400].join(pd.DataFrame(noise, river.index[:400]).add_prefix("tag "))

@@ -35,7 +35,7 @@ def chances(grid, median, threshold, paths=None, widening=1, flags=0):
     ones = np.ones_like(median)
     batch = ForecastBatch(np.array([len(grid.values) - 1]), median, median - 1, median + 1, ones, ones, ones[:, :1])
     paths = 0 * median if paths is None else np.array(paths, float)
-    return breach_chances(grid, batch, Calibration(np.vstack([ones, ones]), ones[0] / widening, paths), threshold)[0]
+    return breach_chances(grid, batch, Calibration(0, ones[0], ones[0] / widening, paths), threshold)[0]
 
 
 def test_each_path_counts_once_at_its_first_breach_and_the_threshold_itself_complies():
