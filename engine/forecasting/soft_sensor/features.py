@@ -4,7 +4,7 @@ The results set the level, as a soft sensor's bias is corrected from the lab. Ea
 those same results, so the model learns only what has changed since.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Self
@@ -20,7 +20,11 @@ from engine.domain.progress import Progress
 from engine.forecasting.features import series
 from engine.forecasting.features.builder import CALENDAR, Column, FeatureBuilder, Features, assemble
 from engine.forecasting.features.default import crop_to_origins
+from engine.forecasting.features.seasonality import Seasonality
+from engine.forecasting.pretrained import context
+from engine.forecasting.pretrained.network import pretrained_forecast
 from engine.forecasting.soft_sensor.results import AGE_BANDS, LatestResults, ResultTiming
+from engine.forecasting.soft_sensor.sensors import RobustScale, Sensor, choose_sensors
 from engine.models.protocol import Array
 from engine.models.registry import window_rows
 
@@ -28,39 +32,11 @@ _DAY = pd.Timedelta(days=1)
 # These are judgements, compared on the earlier half of 21 real series of daily and weekly results.
 _LEVEL_MEMORY = 56 * _DAY  # the level follows the results of this long, which is eight weekly samples
 _MOST_MEMORY_ROWS = 5000  # but of no more rows than this
-_LEAST_SHARE_BETWEEN = 0.5  # a tag is a sensor if at least this share of its values lies between the target's results
-_FEWEST_TAGS = 6  # the inputs are topped up to this many, because selection finds too little in few results
-_MOST_TAGS, _RESULTS_FOR_A_TAG = 10, 15  # and with many results further, to this many
 _LEAPS = (2, 5, 20)  # the largest leaps, in usual moves, that are tried: a spiky analyser's, up to a flashy river's
-_FADES = (
-    (0.0, 1),
-    *product((0.3, 0.6, 0.85, 0.97), (1, 3, 10)),
-)  # the lasting shares and fades, in gaps, that are tried
+_FADES = ((0.0, 1), *product((0.3, 0.6, 0.85, 0.97), (1, 3, 10)))  # the lasting shares and fades, in gaps, to try
 _TRIAL_RESULTS, _TRIAL_PENALTY = 1000, 30  # they are tried on the latest results, under a plain ridge regression
+_PRETRAINED_SHARE = 0.5  # an estimate starts this far from the level towards the pretrained network's forecast
 _LEVEL_WEIGHT = 0.15  # columns of levels are this small, so that a ridge trusts them less than those of changes
-
-
-@dataclass(frozen=True)
-class RobustScale:
-    """A tag's median, and its usual distance from it."""
-
-    centre: float
-    spread: float
-
-    @classmethod
-    def of(cls, values: Array) -> Self:
-        centre = float(np.nan_to_num(series.median_of_known(values)))
-        return cls(centre, series.usual_size(values - centre))
-
-
-@dataclass(frozen=True)
-class Sensor:
-    """How an estimate reads one other tag."""
-
-    scaling: RobustScale
-    max_gap_rows: int
-    lag: int
-    """The number of rows by which it leads the target. It is 0 unless the data shows a lead."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +62,7 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
     usual_move: float
     """The usual change from one result to the next, in spreads."""
     day: int
+    seasonality: Seasonality
     window: int
     sensors: Mapping[str, Sensor]
     largest_leap: float = _LEAPS[1]
@@ -98,7 +75,7 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
 
     @classmethod
     def learn(cls, grid: Grid, task: ForecastTask, progress: Progress) -> Self:
-        tags = _choose_tags(grid, task.pinned, progress) if task.inputs is None else task.inputs
+        tags = choose_sensors(grid, task.pinned, progress) if task.inputs is None else task.inputs
         if not tags:
             raise NotEnoughHistoryError(
                 tr(
@@ -117,8 +94,9 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
             results_per_row=1 / gap,
             usual_move=series.usual_size(np.diff(values[~np.isnan(values)]) / scaling.spread),
             day=day,
+            seasonality=Seasonality.of(grid),
             window=window_rows(task.model),
-            sensors={tag: _sensor(grid, tag, day) for tag in tags},
+            sensors={tag: Sensor.learn(grid, tag, day) for tag in tags},
         )
         rows = np.flatnonzero(~np.isnan(values))[-_TRIAL_RESULTS:]
         trials = [replace(builder, largest_leap=leap)._with_best_fade(grid, rows) for leap in _LEAPS]
@@ -131,7 +109,8 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
     @property
     def rows_needed(self) -> int:
         reach = max(sensor.max_gap_rows + sensor.lag for sensor in self.sensors.values())
-        return self.timing.wait + 2 * self.memory + 3 * self.day + reach + self.window + 1
+        rows = self.timing.wait + 2 * self.memory + 3 * self.day + reach + self.window + 1
+        return max(rows, context.rows_needed(self.seasonality.cycle) + context.STEPS) if self._is_dense else rows
 
     def waiting(self, rows: int) -> Self:
         """Return the builder as if results took this many rows to come back."""
@@ -149,29 +128,45 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         scale = volatility * np.interp(band, np.arange(AGE_BANDS), self.surprises)
         staleness = band / (AGE_BANDS - 1)
 
-        others = (earlier[:, 0], earlier[:, 1], series.median_of_known(earlier[:, :7]), own.slow)
+        forecast = self._forecast(grid, latest, level)
+        others = (earlier[:, 0], earlier[:, 1], series.median_of_known(earlier[:, :7]), own.slow, forecast)
         changes: list[Column] = [(self.target, (other - level) / scale) for other in others]
         table = [(self.target, own.slow * _LEVEL_WEIGHT), (self.target, np.full(len(origins), 0.5))]
         window = []
         for tag, sensor in self.sensors.items():
-            now, *before = self._scaled_series(grid, tag, sensor)
+            now, *before = sensor.views(grid.values[tag], self.day)
             for view in (now, *before):
                 changes.append(
                     (tag, (view[origins] - self._at_results(view, results, origins, latest).level(weights)) / scale)
                 )
-            table.append((tag, now[origins] * _LEVEL_WEIGHT))
+            table += [(tag, now[origins] * _LEVEL_WEIGHT), (tag, sensor.anomaly(now, self.day, self.memory)[origins])]
             window.append((tag, series.at(now, origins[:, None] - np.arange(self.window)[::-1])))
         # A change may count differently as the results age, so each is given again in proportion to that age.
         table += [*changes, *((tag, column * staleness) for tag, column in changes), *self._calendar(grid, origins)]
         by_step = [(self.target, staleness[:, None])]
-        anchor = self.scaling.centre + self.scaling.spread * level
+        anchor = self.scaling.centre + self.scaling.spread * (level + _PRETRAINED_SHARE * (forecast - level))
         return assemble(table, by_step, window, anchor, self.scaling.spread * scale)
+
+    @property
+    def _is_dense(self) -> bool:
+        """Whether most rows have a result, as in the series that the pretrained network learnt from."""
+        return self.results_per_row == 1
+
+    def _forecast(self, grid: Grid, latest: LatestResults, level: Array) -> Array:
+        """Return the pretrained network's forecast from the newest result, in spreads, or `level` out of its reach."""
+        forecast, near = level.copy(), self._is_dense & (latest.ages[:, 0] <= context.STEPS)
+        if near.any():
+            values, rows, ages = self.target_values(grid), latest.rows[near, 0], latest.ages[near, 0].astype(int)
+            changes = pretrained_forecast(values, rows, context.STEPS, self.seasonality).change
+            expected = values[rows] + changes[np.arange(len(rows)), ages - 1]
+            forecast[near] = (expected - self.scaling.centre) / self.scaling.spread
+        return forecast
 
     def _with_best_fade(self, grid: Grid, rows: Array) -> tuple[Self, float]:
         """Find how fast results lose their worth, given what the sensors explain. Also return the error at `rows`."""
         results, _ = self._results(grid)
         latest = LatestResults.at(results, rows, self.timing.wait, self.memory)
-        views = [view for tag, sensor in self.sensors.items() for view in self._scaled_series(grid, tag, sensor)]
+        views = [view for tag, sensor in self.sensors.items() for view in sensor.views(grid.values[tag], self.day)]
         trails = [(view[rows], self._at_results(view, results, rows, latest)) for view in (results, *views)]
         drawn_in = (self.target_values(grid)[rows] - self.scaling.centre) / self.scaling.spread - results[rows]
 
@@ -207,15 +202,6 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         moves[rows] = three[:, 0] - three[:, 1]
         return results, moves
 
-    def _scaled_series(self, grid: Grid, tag: str, sensor: Sensor) -> Iterator[Array]:
-        """Yield the tag as it is now, as it was over the last days, and as it was at its lag."""
-        values = series.forward_fill(grid.values[tag].to_numpy(float), sensor.max_gap_rows)
-        scaled = 3 * np.arcsinh((values - sensor.scaling.centre) / sensor.scaling.spread / 4)
-        yield scaled
-        yield series.ewma(scaled, 3 * self.day)
-        if sensor.lag:
-            yield series.at(scaled, np.arange(len(scaled)) - sensor.lag)
-
     def _at_results(self, values: Array, results: Array, origins: Array, latest: LatestResults) -> _Trail:
         """Read `values` at the rows of the results that were back. With none, the slow level sinks to 0, the usual."""
         mean = series.ewma(np.where(np.isnan(results), np.nan, values), self.memory, 0, self.results_per_row / 20)
@@ -227,43 +213,3 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         days = grid.values.index[origins].as_unit("s").tz_localize(None).asi8 / 86_400
         turns = days if self.day > 1 else days / 7
         return [(CALENDAR, 0.7 * wave(2 * np.pi * turns * count)) for count in (1, 2) for wave in (np.sin, np.cos)]
-
-
-def _choose_tags(grid: Grid, pinned: Sequence[str], progress: Progress) -> tuple[str, ...]:
-    from engine.selection.inputs import choose_estimate_inputs
-
-    between = _known_between_results(grid, pinned)
-    chosen = choose_estimate_inputs(between, pinned, progress)
-    fewest = np.clip(grid.values[grid.target].count() // _RESULTS_FOR_A_TAG, _FEWEST_TAGS, _MOST_TAGS)
-    return tuple(dict.fromkeys([*chosen, *_most_correlated(between)]))[: max(len(chosen), fewest)]
-
-
-def _known_between_results(grid: Grid, pinned: Sequence[str]) -> Grid:
-    """Drop the lab's other analyses of the same samples, which flatter a score and are not there when needed."""
-    known = grid.values.notna()
-    is_result = known[grid.target]
-    shares = known[~is_result].sum() / known.sum()
-    sensors = shares.index[shares >= _LEAST_SHARE_BETWEEN]
-    if is_result.mean() > _LEAST_SHARE_BETWEEN or sensors.empty:
-        return grid
-    return replace(grid, values=grid.values.loc[:, grid.values.columns.isin([grid.target, *sensors, *pinned])])
-
-
-def _most_correlated(grid: Grid) -> tuple[str, ...]:
-    """Find the tags with the strongest rank correlation with the results, or with their changes."""
-    results = grid.values[grid.target].dropna()
-    filled = grid.values.apply(lambda tag: tag.ffill(limit=series.max_gap_rows(tag.to_numpy(float))))
-    others = filled.drop(columns=grid.target).loc[results.index]
-    others = others.loc[:, (others.count() > len(results) / 2) & (others.nunique() > 1)]
-    pairs = ((others, results), (others.diff(), results.diff()))
-    strengths = pd.DataFrame([tags.rank().corrwith(target.rank()).abs() for tags, target in pairs])
-    return tuple(strengths.max().dropna().nlargest(_MOST_TAGS).index)
-
-
-def _sensor(grid: Grid, tag: str, day: int) -> Sensor:
-    from engine.selection.lags import find_lag
-
-    values = grid.values[tag].to_numpy(float)
-    max_gap_rows = series.max_gap_rows(values)
-    lag = find_lag(grid.values[tag].ffill(limit=max_gap_rows), grid.values[grid.target], 3 * day, day)
-    return Sensor(RobustScale.of(values), max_gap_rows, lag.steps if lag.beats_shifted_copy else 0)

@@ -72,6 +72,17 @@ def test_it_reads_a_result_as_soon_as_it_is_back_and_no_sooner():
     assert moved_by(slice(-4, -3)) > 0.5
 
 
+def test_daily_results_are_carried_on_through_their_own_cycle_while_the_next_are_at_the_lab():
+    cycle = 10 + 2 * np.sin(2 * np.pi * np.arange(240) / 9) + np.random.default_rng(0).normal(0, 0.1, 240)
+    grid = with_results(wandering(240, delay_days=3), slice(None), cycle)
+    trained, rows = train_estimator(grid.rows(0, 200), TASK, Progress()), np.arange(200, 240)
+    estimates = estimate_table(trained, grid, rows)["forecast"]
+    assert np.abs(estimates - cycle[rows]).mean() < 0.25 * np.abs(cycle[rows - 3] - cycle[rows]).mean()
+    live = issue_estimate(trained, grid, [], Progress())
+    parts = [each.values[0] for each in live.explanation.contributions]
+    assert live.explanation.base[0] + sum(parts) == pytest.approx(estimates.iloc[-1], rel=1e-4)
+
+
 def test_a_result_that_is_not_back_cannot_expose_the_one_before_it_as_a_glitch():
     grid = with_results(wandering(100, delay_days=2), [97], 60.0)
     trained = train_estimator(grid.rows(0, 90), TASK, Progress())
