@@ -118,7 +118,8 @@ def _shaped_widths(
 ) -> tuple[Array, Array]:
     """Return the half-widths below and above, before they adapt to recent errors."""
     width = calibration.half_width * widening * (_pretrained_width(history) / calibration.usual_width) ** 0.9
-    width *= ((2 + _doubt(history, median)) / (2 + calibration.usual_doubt)) ** 0.75
+    # A large correction, as for a storm, is wrong in proportion to its size.
+    width *= (2 + _doubt(history, median)) / (2 + calibration.usual_doubt)
     skew = (history.pretrained.above / history.pretrained.below) ** 0.42
     return width / skew, width * skew
 
