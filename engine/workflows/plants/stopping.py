@@ -42,7 +42,9 @@ def describe_stopping(workspace: Workspace) -> str:
         return ""
     if not sources and not alarms:
         return ""
-    lines = [tr("Until a window or a monitor has {plant} open again, it raises no alarms.", plant=workspace.plant.path.stem)]
+    lines = [
+        tr("Until a window or a monitor has {plant} open again, it raises no alarms.", plant=workspace.plant.path.stem)
+    ]
     if sources:
         lines.append(tr("Nothing will be read from {sources}.", sources=", ".join(sources)))
     if alarms:
