@@ -33,13 +33,14 @@ def command(
         estimator = Estimator(workspace, watch)
         start = None if test_from is None else workspace.clock.parse(test_from)
         with progress_bar() as progress:
-            estimate = estimator.forecast(progress.part(0, 0.5))
-            if replay is None:
-                score = estimator.score(start, progress.part(0.5, 1))
-            else:
-                replayed = estimator.replay(start, progress.part(0.5, 1))
-                score = replayed.score
-                output_csv(workspace, replayed.table[["time", "forecast", "lower", "upper"]], replay)
+            estimate = estimator.forecast(progress)
+        # The estimate is given first, since scoring it takes about ten more fits.
         output_csv(workspace, forecast_table(estimate), out)
         now = workspace.clock.now()
-    note(describe_estimate(estimate, now), *cautions(estimate, now), describe_estimates(score, estimate.unit))
+        note(describe_estimate(estimate, now), *cautions(estimate, now))
+        with progress_bar() as progress:
+            replayed = estimator.replay(start, progress) if replay else None
+            score = replayed.score if replayed else estimator.score(start, progress)
+        if replayed:
+            output_csv(workspace, replayed.table[["time", "forecast", "lower", "upper"]], replay)
+    note(describe_estimates(score, estimate.unit))
