@@ -4,7 +4,7 @@ The results set the level, as a soft sensor's bias is corrected from the lab. Ea
 those same results, so the model learns only what has changed since.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Self
@@ -112,14 +112,23 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         rows = self.timing.wait + 2 * self.memory + 3 * self.day + reach + self.window + 1
         return max(rows, context.rows_needed(self.seasonality.cycle) + context.STEPS) if self._is_dense else rows
 
-    def waiting(self, rows: int) -> Self:
-        """Return the builder as if results took this many rows to come back."""
-        return replace(self, timing=replace(self.timing, wait=rows))
-
     def build(self, grid: Grid, origins: Array) -> Features:
-        grid, origins = crop_to_origins(grid, origins, self.rows_needed)
+        return self.build_by_wait(grid, origins, [self.timing.wait])[0]
+
+    def build_by_wait(self, grid: Grid, origins: Array, waits: Sequence[int]) -> list[Features]:
+        """Build the features as if results took each of these numbers of rows to come back."""
+        builders = [self._waiting(wait) for wait in waits]
+        grid, origins = crop_to_origins(grid, origins, max(builder.rows_needed for builder in builders))
         results, moves = self._results(grid)
-        latest = LatestResults.at(results, origins, self.timing.wait, self.memory)
+        latest = [LatestResults.at(results, origins, wait, self.memory) for wait in waits]
+        return [
+            builder._features(grid, origins, results, moves, each, forecast)
+            for builder, each, forecast in zip(builders, latest, self._forecasts(grid, latest), strict=True)
+        ]
+
+    def _features(
+        self, grid: Grid, origins: Array, results: Array, moves: Array, latest: LatestResults, forecast: Array
+    ) -> Features:
         weights, band = latest.weights(self.lasting, self.fade_rows), self.timing.band(latest.ages[:, 0])
         own = self._at_results(results, results, origins, latest)
         level, earlier = own.level(weights), series.at(results, latest.rows)
@@ -128,7 +137,7 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         scale = volatility * np.interp(band, np.arange(AGE_BANDS), self.surprises)
         staleness = band / (AGE_BANDS - 1)
 
-        forecast = self._forecast(grid, latest, level)
+        forecast = np.where(np.isnan(forecast), level, forecast)
         others = (earlier[:, 0], earlier[:, 1], series.median_of_known(earlier[:, :7]), own.slow, forecast)
         changes: list[Column] = [(self.target, (other - level) / scale) for other in others]
         table = [(self.target, own.slow * _LEVEL_WEIGHT), (self.target, np.full(len(origins), 0.5))]
@@ -147,20 +156,26 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         anchor = self.scaling.centre + self.scaling.spread * (level + _PRETRAINED_SHARE * (forecast - level))
         return assemble(table, by_step, window, anchor, self.scaling.spread * scale)
 
+    def _waiting(self, rows: int) -> Self:
+        return replace(self, timing=replace(self.timing, wait=rows))
+
     @property
     def _is_dense(self) -> bool:
         """Whether most rows have a result, as in the series that the pretrained network learnt from."""
         return self.results_per_row == 1
 
-    def _forecast(self, grid: Grid, latest: LatestResults, level: Array) -> Array:
-        """Return the pretrained network's forecast from the newest result, in spreads, or `level` out of its reach."""
-        forecast, near = level.copy(), self._is_dense & (latest.ages[:, 0] <= context.STEPS)
+    def _forecasts(self, grid: Grid, latest: Sequence[LatestResults]) -> Array:
+        """Return (waits, origins): the pretrained network's forecast from the newest result, in spreads.
+
+        It is NaN beyond the network's horizon.
+        """
+        rows, ages = np.array([each.rows[:, 0] for each in latest]), np.array([each.ages[:, 0] for each in latest])
+        forecasts, near = np.full(rows.shape, np.nan), self._is_dense & (ages <= context.STEPS)
         if near.any():
-            values, rows, ages = self.target_values(grid), latest.rows[near, 0], latest.ages[near, 0].astype(int)
-            changes = pretrained_forecast(values, rows, context.STEPS, self.seasonality).change
-            expected = values[rows] + changes[np.arange(len(rows)), ages - 1]
-            forecast[near] = (expected - self.scaling.centre) / self.scaling.spread
-        return forecast
+            values, (starts, start_of) = self.target_values(grid), np.unique(rows[near], return_inverse=True)
+            changes = pretrained_forecast(values, starts, context.STEPS, self.seasonality).change
+            forecasts[near] = values[rows[near]] + changes[start_of, ages[near].astype(int) - 1]
+        return (forecasts - self.scaling.centre) / self.scaling.spread
 
     def _with_best_fade(self, grid: Grid, rows: Array) -> tuple[Self, float]:
         """Find how fast results lose their worth, given what the sensors explain. Also return the error at `rows`."""
@@ -186,7 +201,7 @@ class SoftSensorFeatureBuilder(FeatureBuilder):
         results, surprises = self._results(grid)[0], []
         for wait in self.timing.waits:
             latest = LatestResults.at(results, rows, wait, self.memory)
-            trail = self.waiting(wait)._at_results(results, results, rows, latest)
+            trail = self._waiting(wait)._at_results(results, results, rows, latest)
             surprises.append(
                 series.usual_size(results[rows] - trail.level(latest.weights(self.lasting, self.fade_rows)))
             )

@@ -106,7 +106,7 @@ def results_until_refit(results: int, choice: ModelChoice) -> int:
 def _features_by_age(builder: FeatureBuilder, grid: Grid, rows: Array, timing: ResultTiming) -> list[Features]:
     """Build the features with the newest result in each band of age. A recipe reads no results, and so has one set."""
     if isinstance(builder, SoftSensorFeatureBuilder):
-        return [builder.waiting(wait).build(grid, rows) for wait in timing.waits]
+        return builder.build_by_wait(grid, rows, timing.waits)
     return [builder.build(grid, rows)]
 
 
