@@ -30,9 +30,7 @@ class WhyTab(TagTab):
     @cached_property
     def panel(self) -> WhyPanel:
         """Built with the first forecast, since its plots and the screen together would stall the window."""
-        built = WhyPanel()
-        self._content.insertWidget(1, built)
-        return built
+        return WhyPanel()
 
     def refresh(self) -> None:
         workspace, tag_id = self.session.workspace, self.tag_id
@@ -43,6 +41,11 @@ class WhyTab(TagTab):
             self.pages.show_advice(
                 tr("This tag has no forecast yet. Watch it on the Overview, or see there what it is waiting for.")
             )
+            return
+        if self._content.indexOf(self.panel) < 0:
+            # Building the plots took this turn of the event loop, so they are filled in another.
+            self._content.insertWidget(1, self.panel)
+            self.refresh()
             return
         self.estimate.setVisible(len(current) > 1)
         shown = current[-1 if self.estimate.isChecked() else 0]
