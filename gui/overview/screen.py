@@ -87,6 +87,7 @@ class OverviewScreen(Screen):
     def _show(self, overview: Overview) -> None:
         self._statuses = {status.tag.id: status for status in overview.watched}
         self._arrange()
+        self.grid.show_statuses(overview.watched)
         self._show_chosen()
         self.first_watch.setVisible(overview.has_tags)
         self.first_import.setVisible(not overview.has_tags)
@@ -105,10 +106,8 @@ class OverviewScreen(Screen):
             self._layout.addWidget(self.card, int(not few), 0, 2 if few else 1, 1)
 
     def _show_chosen(self) -> None:
-        statuses = list(self._statuses.values())
-        chosen = self._statuses.get(self._picked or 0) or next(iter(statuses), None)
-        self.grid.show_statuses(statuses, chosen.tag.id if chosen else None)
-        if chosen:
+        if chosen := self._statuses.get(self._picked or 0) or next(iter(self._statuses.values()), None):
+            self.grid.tiles[chosen.tag.id].setChecked(True)
             if not self.card.shows(chosen.tag.id):
                 self.permit.show_standings(None)
             self.card.show_status(chosen)

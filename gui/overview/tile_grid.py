@@ -37,13 +37,12 @@ class TileGrid(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_statuses(self, statuses: Sequence[WatchStatus], chosen: int | None) -> None:
+    def show_statuses(self, statuses: Sequence[WatchStatus]) -> None:
         earlier, self.tiles = self.tiles, {}
         for status in statuses:
             tag_id = status.tag.id
             tile = self.tiles[tag_id] = earlier.pop(tag_id) if tag_id in earlier else self._add_tile(tag_id)
             tile.show_status(status)
-            tile.setChecked(status.tag.id == chosen)
             tile.show()
         for gone in earlier.values():
             gone.hide()
