@@ -25,7 +25,7 @@ from tests.alarm_plant import AlarmPlant, at
 from tests.engine.plant.released import VERSIONS, contents
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=[*range(1, len(MIGRATIONS) + 1), "4-permit"])
 def version(request):
     return request.param
 
@@ -42,8 +42,17 @@ def old(version, tmp_path):
         yield workspace
 
 
+def saved(version):
+    return json.loads((VERSIONS / f"{version}.json").read_bytes())
+
+
+def assert_whole(workspace, version):
+    found = contents(workspace)
+    assert {kind: found[kind] for kind in saved(version)} == saved(version)
+
+
 def test_it_holds_what_was_saved(old, version):
-    assert contents(old) == json.loads((VERSIONS / f"{version}.json").read_bytes())
+    assert_whole(old, version)
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
@@ -55,7 +64,7 @@ def test_an_upgrade_that_reached_only_the_log_is_whole(version, tmp_path):
         connection.execute(f"BEGIN; {steps} UPDATE plant SET format_version = {len(MIGRATIONS)}; COMMIT")
     assert write_ahead_log(path).stat().st_size
     with open_plant(path) as workspace:
-        assert contents(workspace) == json.loads((VERSIONS / f"{version}.json").read_bytes())
+        assert_whole(workspace, version)
 
 
 def test_every_kind_of_record_can_be_read(old):
@@ -66,11 +75,11 @@ def test_every_kind_of_record_can_be_read(old):
         assert len(readers[kind].all(old.plant)) == count
 
 
-def test_it_goes_on_forecasting(old):
+def test_it_goes_on_forecasting(old, version):
     issued = []
     refit_models(old, Progress(lambda update: issued.append(update.partial)))
     forecasts = [status.trend.forecast for status in load_overview(old).watched]
-    assert len(forecasts) == 2
+    assert len(forecasts) == len(saved(version)["forecasts"])
     assert all(forecast in issued for forecast in forecasts)
 
 
