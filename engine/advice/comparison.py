@@ -91,7 +91,7 @@ class WhatIf:
                 tag=lever.tag.name,
             )
         # A simple rule or a paper's recipe has inputs, but reads none of their coming values.
-        if not lever.is_used or (course != lever.held_plan and not self.effect.any()):
+        if not lever.is_used or (course != lever.assumed_plan and not self.effect.any()):
             return describe_unused(lever, self.present.tag)
         return _outside_history(lever, course, self.present.times[-1] - self.present.origin)
 

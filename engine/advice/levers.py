@@ -41,10 +41,12 @@ class Lever:
         return cls(grid.tags[name], history, tuple(plan.tolist()), is_used, feedback)
 
     @property
-    def held_plan(self) -> Course:
-        """The plan, with the last value that was given held in place of each gap."""
-        known = pd.Series([0.0, *self.history.dropna().tail(1), *self.plan]).ffill()
-        return tuple(known.tail(len(self.plan)).tolist())
+    def assumed_plan(self) -> Course:
+        """The plan, with each gap filled as the forecast fills it."""
+        history, steps = self.history.to_numpy(float), len(self.plan)
+        level, past = series.usual_level(history), series.forward_fill(history, series.max_gap_rows(history))
+        course = series.fade_gaps(np.append(past, self.plan), steps, level, series.autocorrelation(past))
+        return tuple(np.nan_to_num(course[-steps:], nan=level).tolist())
 
     def seen_range(self, steps: int = 1) -> tuple[float, float]:
         """Return the lowest and the highest mean that it has had over this many steps. Both are NaN if it had none."""

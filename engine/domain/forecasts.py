@@ -116,3 +116,5 @@ class Forecast:
     """Whether this is the tag's present value, told from other tags."""
     measured_gain: float | None = None
     """Its model's gain over the best simple rule, where a study has measured a model other than the default."""
+    given_until: tuple[tuple[str, pd.Timestamp], ...] = ()
+    """Each input that is known in advance for only part of the horizon, with the last time that it was given for."""

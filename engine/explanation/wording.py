@@ -64,8 +64,6 @@ def source_name(tag: str, role: InputRole) -> str:
 def reason(forecast: Forecast, contribution: Contribution, step: int) -> str:
     """Say what the model saw in one tag."""
     tag = contribution.tag
-    if tag in forecast.missing_inputs and contribution.coming:
-        return tr("{tag} is not given for the whole forecast", tag=tag)
     if tag in forecast.missing_inputs:
         return tr("{tag} has no recent reading", tag=tag)
     if abs(contribution.values[step]) <= noticeable(forecast, step):

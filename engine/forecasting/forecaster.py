@@ -42,13 +42,27 @@ class TrainedForecaster(TrainedModel):
         read = max(self.feature_builder.rows_needed, context.rows_needed(self.seasonality.cycle))
         return read + history_rows(self.metadata.task.steps) + hindsight.ROWS_NEEDED
 
-    def missing_inputs(self, grid: Grid, origins: Array) -> dict[str, Array]:
-        """Also count a tag that is known in advance as missing where its values end before the horizon does."""
-        missing, steps = super().missing_inputs(grid, origins), self.metadata.task.steps
-        for name, tag in self.metadata.inputs.items():
-            if tag.known_ahead:
-                missing[name] |= np.isnan(known_ahead(grid, name, origins, steps, tag.max_gap_rows)[:, -1])
-        return missing
+    def widening_for_inputs(self, grid: Grid, origins: Array) -> Array:
+        """Also widen the steps for which a tag that is known in advance has not been given."""
+        widening = super().widening_for_inputs(grid, origins)
+        for name, is_ungiven in self._ungiven(grid, origins).items():
+            widening *= np.where(is_ungiven, self.metadata.inputs[name].widening, 1)
+        return widening
+
+    def given_until(self, grid: Grid) -> tuple[tuple[str, pd.Timestamp], ...]:
+        """List the tags that are known in advance for only part of the last row's horizon, with their last times."""
+        ungiven = self._ungiven(grid, np.array([len(grid.values) - 1]))
+        short = (name for name, [steps] in ungiven.items() if steps[-1])
+        return tuple((name, grid.last_given(name).dropna().index[-1]) for name in short)
+
+    def _ungiven(self, grid: Grid, origins: Array) -> dict[str, Array]:
+        """Mark the (origins, steps) that each known-ahead tag lacks, unless it is missing altogether."""
+        missing, steps = self.missing_inputs(grid, origins), self.metadata.task.steps
+        return {
+            name: np.isnan(known_ahead(grid, name, origins, steps, tag.max_gap_rows)) & ~missing[name][:, None]
+            for name, tag in self.metadata.inputs.items()
+            if tag.known_ahead and name in grid.ahead
+        }
 
 
 @dataclass(frozen=True)

@@ -38,5 +38,6 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
         explanation=explain(trained, grid, batch.weights[:, 0], progress),
         risks=tuple(risks),
         missing_inputs=trained.missing_now(grid),
+        given_until=trained.given_until(grid),
         fell_back=trained.fell_back,
     )

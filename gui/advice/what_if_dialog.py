@@ -139,7 +139,7 @@ class WhatIfDialog(Dialog):
     def _show_lever(self) -> None:
         lever, times, is_open = self._lever, self._planner.present.times, not self._obstacle
         first_open = self._planner.fixed_steps if is_open else len(times)
-        self.editor.show_lever(lever, self._courses.get(lever, lever.held_plan), times, self._rows_back, first_open)
+        self.editor.show_lever(lever, self._courses.get(lever, lever.assumed_plan), times, self._rows_back, first_open)
         self._unit.setText(lever.tag.unit)
         set_optional_text(self.problem, "")
         for widget in (self.value, self.first, self.last, self.set_button):
@@ -153,7 +153,7 @@ class WhatIfDialog(Dialog):
             set_optional_text(self.problem, str(refusal))
             return
         first, last = sorted(self._planner.fixed_steps + box.currentIndex() for box in (self.first, self.last))
-        course = list(self._courses.get(self._lever, self._lever.held_plan))
+        course = list(self._courses.get(self._lever, self._lever.assumed_plan))
         course[first : last + 1] = [value] * (last + 1 - first)
         self._set_course(tuple(course))
         self._show_lever()

@@ -28,28 +28,37 @@ class CovariateFeatures:
     usual_change: float
     """The usual size of the tag's change over half the horizon."""
     usual_level: float
+    autocorrelation: float
     known_ahead: bool
 
     @classmethod
     def learn(cls, grid: Grid, name: str, steps: int) -> Self:
         values = grid.values[name].to_numpy(float)
         max_gap_rows = series.max_gap_rows(values)
-        changes = series.change(series.forward_fill(values, max_gap_rows), max(1, steps // 2))
-        level = float(np.nan_to_num(series.median_of_known(values)))
-        return cls(name, steps, max_gap_rows, series.usual_size(changes), level, name in grid.ahead)
+        filled = series.forward_fill(values, max_gap_rows)
+        change = series.usual_size(series.change(filled, max(1, steps // 2)))
+        level, autocorrelation = series.usual_level(values), series.autocorrelation(filled)
+        return cls(name, steps, max_gap_rows, change, level, autocorrelation, name in grid.ahead)
 
     def columns(self, grid: Grid, origins: Array, seasonality: Seasonality, memory: int, window: int) -> list[Array]:
         """Return the tag's movements, coming values, responses and window at these origins, which must be in order."""
-        reach = memory + self._slowest_level(seasonality) + self.steps + self.max_gap_rows + window
+        reach = memory + self._slowest_level(seasonality) + 2 * self.steps + self.max_gap_rows + window
         parts = []
         for alike, version in self._versions(grid, origins):
             start = max(0, alike.min() - reach)
-            values = series.forward_fill(version[start : alike.max() + self.steps + 1], self.max_gap_rows)
+            values = self._filled(series.at(version, np.arange(start, alike.max() + self.steps + 1)))
             at = alike - start
             movements = self._movements(values, seasonality, memory)[at]
             coming, responses = self._coming(values, at), self._responses(values, at)
             parts.append((movements, coming, responses, self._window(values, at, window)))
         return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+    def _filled(self, values: Array) -> Array:
+        """Bridge short gaps. Values that were given for only part of the horizon fade after it, and so still count."""
+        values = series.forward_fill(values, self.max_gap_rows)
+        return (
+            series.fade_gaps(values, self.steps, self.usual_level, self.autocorrelation) if self.known_ahead else values
+        )
 
     def _versions(self, grid: Grid, origins: Array) -> Iterator[tuple[Array, Array]]:
         """Yield each run of origins that knew the same values of the tag, with those values by row."""

@@ -64,7 +64,9 @@ class DefaultFeatureBuilder(FeatureBuilder):
         periods = (round(_PERIODS_BACK * period) for period in self._followed_periods)
         cycles = max([_DAYS_BACK * self.seasonality.cycle, *periods])
         longest_gap = max((covariate.max_gap_rows for covariate in self.covariates.values()), default=0)
-        return max(cycles, context.rows_needed(self.seasonality.cycle)) + 9 * self.steps + self.window + longest_gap + 1
+        return (
+            max(cycles, context.rows_needed(self.seasonality.cycle)) + 10 * self.steps + self.window + longest_gap + 1
+        )
 
     def build(self, grid: Grid, origins: Array) -> Features:
         anchor = latest_values(grid)[origins]

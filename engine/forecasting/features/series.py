@@ -27,6 +27,14 @@ def forward_fill(values: Array, longest: int) -> Array:
     return np.where(np.arange(len(values)) - last <= longest, at(values, last), np.nan)
 
 
+def fade_gaps(values: Array, longest: int, level: float, autocorrelation: float) -> Array:
+    """Fill each gap for at most `longest` rows, as a first-order autoregression would return to `level`."""
+    last = last_known_row(values)
+    age = np.arange(len(values)) - last
+    faded = level + (at(values, last) - level) * autocorrelation**age
+    return np.select([age == 0, age <= longest], [values, faded], np.nan)
+
+
 def change(values: Array, rows: int) -> Array:
     return values - at(values, np.arange(len(values)) - rows)
 
@@ -76,6 +84,19 @@ def usual_gap(values: Array) -> int:
     """Return the median number of rows from one value to the next."""
     rows = np.flatnonzero(~np.isnan(values))
     return int(np.median(np.diff(rows))) if len(rows) > 1 else 1
+
+
+def usual_level(values: Array) -> float:
+    """Return the median, or 0 if there are no values."""
+    return float(np.nan_to_num(median_of_known(np.append(values, np.nan))))
+
+
+def autocorrelation(values: Array) -> float:
+    """Return the share of a departure from the usual level that lasts a row. A set point's is near 1."""
+    departures = values - usual_level(values)
+    before, after = departures[:-1], departures[1:]
+    spread = np.nansum(before[~np.isnan(after)] ** 2)
+    return float(np.clip(np.nansum(before * after) / spread, 0, 1)) if spread else 1.0
 
 
 def usual_size(values: Array) -> float:

@@ -15,6 +15,7 @@ from engine.workflows.alarms.limits import limit_lines, limits_of
 from engine.workflows.data.watches import list_tags
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.grids import candidate_tags
+from engine.workflows.forecasts.rounding import rounded
 from engine.workflows.workspace import Workspace
 
 
@@ -33,7 +34,7 @@ class Planner(Forecaster):
             assert extent is not None
         history = self._grid((*extent.tags, *known_ahead), MOST_ROWS, progress.part(0.8, 0.9))
         self.grid = history.rows(-extent.rows, None)
-        self.present = self._predict(self.grid, progress.part(0.9, 1))
+        self.present = rounded(self._predict(self.grid, progress.part(0.9, 1)))
         self.limits, self.limit_lines = limits_of(workspace, watch.tag_id), limit_lines(workspace, watch.tag_id)
         levers = (Lever.on_grid(history, name, self.present.times, is_used=name in extent.tags) for name in known_ahead)
         self.levers = sorted(levers, key=lambda lever: (not lever.is_used, lever.feedback is not None))
@@ -65,10 +66,11 @@ class Planner(Forecaster):
         courses = {lever: self._from_now_on(lever, lever.checked(given)) for lever, given in values.items()}
         by_name = {lever.tag.name: course for lever, course in courses.items() if lever.is_used}
         grid = with_courses(self.grid, self.present.times, by_name)
-        return WhatIf(self.present, self._predict(grid, progress) if by_name else self.present, courses, self.limits)
+        tried = rounded(self._predict(grid, progress)) if by_name else self.present
+        return WhatIf(self.present, tried, courses, self.limits)
 
     def _from_now_on(self, lever: Lever, course: Course) -> Course:
-        return (*lever.held_plan[: self.fixed_steps], *course[self.fixed_steps :])
+        return (*lever.assumed_plan[: self.fixed_steps], *course[self.fixed_steps :])
 
 
 def _nothing_to_try(workspace: Workspace, watch: Watch) -> str:

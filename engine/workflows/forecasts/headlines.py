@@ -64,11 +64,12 @@ def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
         )
     elif forecast.fell_back:
         sentences.append(tr("No model beat the last reading, so this forecast repeats it."))
-    planned = {each.tag for each in forecast.explanation.contributions if each.coming}
-    if silent := [tag for tag in forecast.missing_inputs if tag not in planned]:
-        sentences.append(tr("Made without {tags}: no recent readings.", tags=", ".join(silent)))
-    if short := [tag for tag in forecast.missing_inputs if tag in planned]:
-        sentences.append(tr("Made without {tags}: the values given do not cover the forecast.", tags=", ".join(short)))
+    if forecast.missing_inputs:
+        sentences.append(tr("Made without {tags}: no recent readings.", tags=", ".join(forecast.missing_inputs)))
+    sentences += (
+        tr("{tag} is given only until {time}, so the rest is less sure.", tag=tag, time=format_time(time))
+        for tag, time in forecast.given_until
+    )
     return sentences
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,3 +25,12 @@ def test_a_course_is_outside_the_history_by_its_peak_its_mean_or_its_length(cour
     said = " ".join(WhatIf(present, tried, {rain: course}, []).cautions)
     assert caution in said
     assert bool(said) == bool(caution)
+
+
+def test_after_the_values_that_were_given_rain_stops_and_a_set_point_holds():
+    plan = (8.0, *[np.nan] * 5)
+    rain = Lever(Tag("Rain", "mm"), pd.Series([0, 0, 0, 6.0, 1, 0] * 50), plan, is_used=True)
+    set_point = Lever(Tag("DO set point", "mg/L"), pd.Series(np.repeat([2.0, 3, 8], 300)), plan, is_used=True)
+    assert rain.assumed_plan[0] == 8
+    assert rain.assumed_plan[-1] == pytest.approx(0, abs=0.01)
+    assert set_point.assumed_plan == pytest.approx([8] * 6, abs=0.05)

@@ -156,7 +156,27 @@ def test_a_tag_known_in_advance_is_used_and_missed_when_its_table_runs_out():
     told = replace(untold, ahead=values[["flow"]])
     assert overall(told, TASK, 370).errors.mae < 0.5 * overall(untold, TASK, 370).errors.mae
     model = train(told, TASK, Progress())
-    assert issue(model, replace(told, ahead=told.ahead[:390]), [], Progress()).missing_inputs == ("flow",)
+    values["flow"] = values["flow"][:390]
+    forecast = issue(model, replace(grid_of(values[:400]), ahead=values[["flow"]]), [], Progress())
+    assert (forecast.missing_inputs, forecast.given_until) == (("flow",), ())
+
+
+def test_a_storm_counts_though_the_rain_is_given_for_only_part_of_the_horizon():
+    random, values = np.random.default_rng(2), noisy_level(1212, "1h")
+    values["rain"] = (random.random(1212) < 0.05) * random.uniform(5, 15, 1212)
+    values.loc[values.index[1190] :, "rain"] = 0.0
+    values.loc[values.index[1201], "rain"] = 12.0
+    values["TN"] += values["rain"].shift(fill_value=0) / 4
+    told = replace(grid_of(values[:1200]), ahead=values[["rain"]])
+    model = train(told, ForecastTask(12), Progress())
+    short = replace(told, ahead=told.ahead.assign(rain=told.ahead["rain"][:1203]))
+    whole, part = (issue(model, grid, [], Progress()) for grid in (told, short))
+    assert part.median[2] - part.median[0] == pytest.approx(12 / 4, rel=0.25)
+    assert part.median == pytest.approx(whole.median)
+    assert (whole.given_until, part.given_until) == ((), (("rain", values.index[1202]),))
+    widening = np.subtract(part.upper, part.lower) / np.subtract(whole.upper, whole.lower)
+    assert widening[:3] == pytest.approx(1, abs=0.02)
+    assert widening[-3:] == pytest.approx(model.metadata.inputs["rain"].widening[-3:], rel=0.02)
 
 
 def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
