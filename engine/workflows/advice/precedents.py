@@ -19,7 +19,7 @@ from engine.domain.logbook.notes import Note
 from engine.domain.measurements.readings import known_from
 from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
-from engine.domain.watching.alarms import Alarm, AlarmKind, Cause
+from engine.domain.watching.alarms import Alarm, AlarmKind, Cause, Condition
 from engine.plant import journal
 from engine.plant.forecasts import FORECASTS
 from engine.plant.queries import nth_reading_time
@@ -31,6 +31,7 @@ from engine.workflows.alarms.limits import limit_lines
 from engine.workflows.data.flagging import EXCLUSIONS, Flagger, on_site_of
 from engine.workflows.data.watches import list_tags, watch_of
 from engine.workflows.forecasts.grids import candidate_tags, resolve_timing
+from engine.workflows.forecasts.known_ahead import LONGEST_DAY
 from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.logbook.notes import list_notes
 from engine.workflows.workspace import Workspace
@@ -94,7 +95,7 @@ def _search(
         notes = [
             note for note in list_notes(workspace, start, end) if not (note.tag_ids and elsewhere >= {*note.tag_ids})
         ]
-        breached = any(_is_breach_after(alarm, tag, time, timing.step) for alarm in alarms)
+        breached = _is_followed_by_breach(workspace, tag, time, timing)
         happenings = sorted(_happenings(workspace, alarms, notes, start, end), key=lambda each: each.time)
         return Situation(time, values.reindex(time + offsets).set_axis(offsets), distance, breached, tuple(happenings))
 
@@ -149,11 +150,23 @@ def _alarms_during(workspace: Workspace, start: pd.Timestamp, end: pd.Timestamp)
     return [alarm for alarm in alarms if alarm.condition.started <= end and (alarm.condition.ended or end) >= start]
 
 
-def _is_breach_after(alarm: Alarm, target: Tag, origin: pd.Timestamp, step: pd.Timedelta) -> bool:
-    """Tell whether this is a breach of the target that began after the origin, or had not ended by the next step."""
-    condition, sampled = alarm.condition, origin - target.delay
-    is_own = alarm.kind is AlarmKind.MEASURED and condition.tag_id in target.stored_ids
-    return is_own and (condition.started > sampled or condition.ended is None or condition.ended > sampled + step)
+def _is_followed_by_breach(workspace: Workspace, target: Tag, origin: pd.Timestamp, timing: Timing) -> bool:
+    """Tell whether any of the target's readings that became known in the horizon after the origin was in breach."""
+    # Alarms go by when a sample was taken, and situations by when its result was known.
+    start = origin - target.delay
+    end = start + timing.horizon
+
+    def counts(breach: Condition) -> bool:
+        if breach.period_ends:
+            return breach.started < end and breach.period_ends > start
+        if breach.by_itself:
+            return origin < _when_known(workspace, target, breach.started) <= origin + timing.horizon
+        return breach.started > start or breach.ended is None or breach.ended > start + timing.step
+
+    return any(
+        alarm.kind is AlarmKind.MEASURED and alarm.condition.tag_id in target.stored_ids and counts(alarm.condition)
+        for alarm in _alarms_during(workspace, start - LONGEST_DAY, end)
+    )
 
 
 def _happenings(

@@ -7,14 +7,18 @@ import pytest
 from engine.cleaning.resampling import step_means
 from engine.cli.app import run
 from engine.domain.clock import PlantClock
+from engine.domain.forecasts import Side
 from engine.domain.measurements.flags import Exclusion
 from engine.domain.measurements.readings import known_from, make_readings
 from engine.domain.measurements.tags import Tag
 from engine.domain.progress import Progress
+from engine.domain.watching.limits import Level, Limit
 from engine.plant.readings import load_step_means
 from engine.plant.tags import add_tags
 from engine.workflows.advice.precedents import like_an_alarm, like_the_present
+from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import acknowledge, alarm_history
+from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.flagging import EXCLUSIONS, flagged_readings
 from engine.workflows.ingest.lab_results import store_typed_readings
 from engine.workflows.logbook.notes import add_note
@@ -48,6 +52,20 @@ def test_an_alarm_is_compared_only_with_what_came_before_it(workspace):
     assert precedents.found[0].origin == first.condition.started
     assert max(each.origin for each in precedents.found) + precedents.horizon < last.condition.started
     assert "Nothing in the history is close" in like_an_alarm(workspace, first.id, Progress()).conclusion
+
+
+@pytest.mark.parametrize(("date_only", "delay"), [(True, 0), (True, 48), (False, 48)])
+@pytest.mark.parametrize(("days_later", "breached"), [(1, True), (3, True), (4, False)])
+def test_a_breach_counts_if_its_result_is_among_those_that_followed(workspace, date_only, delay, days_later, breached):
+    rise, after = [5, 5.5, 6, 7, 8, 9], np.where(np.arange(1, 9) == days_later, 20, 5)
+    values = np.array([*rise, *after] * 4 + rise) + np.random.default_rng(0).normal(0, 0.05, 62)
+    times = pd.date_range(end=NOW.floor("D") - 72 * HOUR, periods=62, freq="D")
+    [tag] = add_tags(workspace.plant, [Tag("TN", "mg/L", "TN", delay=delay * HOUR)])
+    store_typed_readings(workspace, tag, make_readings(times, values, date_only=date_only))
+    set_limit(workspace, Limit(tag.id, Side.ABOVE, (Level(15),)))
+    evaluate_alarms(workspace, Progress())
+    nearest = like_the_present(workspace, tag.id, Progress()).found[0]
+    assert (nearest.breached, nearest.followed.max() > 15) == (breached, breached)
 
 
 def test_the_command_lists_the_situations(workspace, tmp_path, capsys):
