@@ -9,6 +9,7 @@ import typer
 from engine.advice.comparison import WhatIf
 from engine.alarms.wording.limits import describe_limit
 from engine.cli.shared import options
+from engine.cli.shared.changes import service_for
 from engine.cli.shared.output import note, output_csv, progress_bar
 from engine.cli.shared.watches import chosen_watch
 from engine.domain.display.numbers import format_chance
@@ -17,11 +18,9 @@ from engine.domain.language import tr
 from engine.domain.watching.watches import Watch
 from engine.workflows.advice.plans import describe_plan, use_as_plan
 from engine.workflows.advice.what_if import Planner
-from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.data.watches import find_tag
 from engine.workflows.forecasts.forecasting import Forecaster
 from engine.workflows.forecasts.headlines import cautions, forecast_table
-from engine.workflows.forecasts.updates import update_forecasts
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
@@ -91,6 +90,5 @@ def _save(workspace: Workspace, what_if: WhatIf, by: str, comment: str) -> None:
     note(describe_plan(workspace, what_if))
     use_as_plan(workspace, what_if, by, comment)
     with progress_bar() as progress:
-        update_forecasts(workspace, progress.part(0, 0.8))
-        evaluate_alarms(workspace, progress.part(0.8, 1))
+        service_for(workspace).follow_change(progress)
     note(tr("The plan is saved. `undo` takes it back."))

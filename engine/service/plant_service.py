@@ -22,7 +22,7 @@ from engine.service.outreach import Outreach
 from engine.workflows.alarms.check_state import STALLED_SECONDS
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.forecasts.live import LiveForecasts
-from engine.workflows.forecasts.updates import any_model_is_due, refit_models
+from engine.workflows.forecasts.updates import any_model_is_due, refit_models, renew_forecasts
 from engine.workflows.plants.backups import back_up_if_due
 from engine.workflows.plants.opening import create_plant, open_plant
 from engine.workflows.plants.stopping import Signature, is_live, journal_stopping
@@ -101,13 +101,18 @@ class PlantService:
         """Send what is due, and wait for that. With no loop to send them later, a flood's alarms are not held back."""
         self._outreach.send_now(progress, is_last_chance=not self._loop.is_alive())
 
+    def follow_change(self, progress: Progress) -> None:
+        """Check the alarms and send them after a command's change. With no loop to do so later, renew the forecasts."""
+        self._check_and_send(progress.part(0, 0.1))
+        if not self._loop.is_alive():
+            renew_forecasts(self.workspace, progress.part(0.1, 0.9))
+            self._check_and_send(progress.part(0.9, 1))
+
     def catch_up(self, progress: Progress) -> None:
         """Check the readings, forecast, check the forecasts, send and back up, once and on this thread."""
-        self._check_alarms(progress.part(0, 0.1))
-        self.send_messages(progress)
+        self._check_and_send(progress.part(0, 0.1))
         self._refit(progress.part(0.1, 0.9))
-        self._check_alarms(progress.part(0.9, 1))
-        self.send_messages(progress)
+        self._check_and_send(progress.part(0.9, 1))
         self._back_up(progress)
 
     def close(self, signature: Signature | None = None) -> None:
@@ -190,6 +195,10 @@ class PlantService:
         except Exception:
             self._note_stopped_checks()
             raise
+
+    def _check_and_send(self, progress: Progress) -> None:
+        self._check_alarms(progress)
+        self.send_messages(progress)
 
     def _note_stopped_checks(self) -> None:
         self.workspace.checks.note_trouble(self.workspace.clock.now())

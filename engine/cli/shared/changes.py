@@ -30,13 +30,12 @@ def checked_plant(path: Path) -> Iterator[Workspace]:
 
 @contextmanager
 def changing_plant(path: Path) -> Iterator[Workspace]:
-    """Open a plant for a change, after which its alarms are checked and what became of them is printed."""
+    """Open a plant for a change, after which its forecasts and alarms follow, and what became of those is printed."""
     with open_plant(path) as workspace:
         before = open_alarms(workspace)
         yield workspace
         with progress_bar() as progress:
-            evaluate_alarms(workspace, progress)
-            service_for(workspace).send_messages(progress)
+            service_for(workspace).follow_change(progress)
         print_alarm_changes(before, open_alarms(workspace))
 
 

@@ -4,6 +4,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
+from engine.alarms.warnings import is_current
 from engine.cleaning.timing import Timing
 from engine.domain.forecasts import Forecast, ForecastTask
 from engine.domain.measurements.grid import Grid
@@ -18,7 +19,7 @@ from engine.plant.forecasts import ForecastLog, add_forecast, load_model, save_m
 from engine.plant.tags import get_tag
 from engine.workflows.alarms.evidence import TagEvidence
 from engine.workflows.alarms.limits import limits_of, thresholds_for
-from engine.workflows.data.flagging import EXCLUSIONS
+from engine.workflows.data.flagging import EXCLUSIONS, tag_interval
 from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.grids import candidate_tags, pinned_names, with_counted
 from engine.workflows.forecasts.rounding import rounded
@@ -59,6 +60,12 @@ class Predictor(ABC):
         if self._in_service and forecast != self.log.latest(self._workspace.plant, self._watch.tag_id):
             self._keep(forecast, extent, progress.part(1, 1))
         return forecast
+
+    def has_current_forecast(self) -> bool:
+        """Tell whether the last forecast that was kept is recent enough to raise a warning."""
+        workspace, tag = self._workspace, get_tag(self._workspace.plant, self._watch.tag_id)
+        latest = self.log.latest(workspace.plant, tag.id)
+        return latest is not None and is_current(latest, workspace.clock.now(), tag_interval(workspace, tag))
 
     def is_due(self, progress: Progress) -> bool:
         """Tell whether the model is missing, unreadable or in need of a refit."""

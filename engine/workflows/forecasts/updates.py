@@ -27,6 +27,20 @@ def update_forecasts(workspace: Workspace, progress: Progress, unchanged: Collec
     _for_each_model(workspace, "issue", lambda model, part: model.issue(part) is not None, progress, unchanged)
 
 
+def renew_forecasts(workspace: Workspace, progress: Progress) -> None:
+    """Forecast as `update_forecasts` does, but train a model that a change has voided if its forecast can still warn.
+
+    That forecast may rest on readings or settings that are gone, so it cannot be left until the next refit.
+    """
+
+    def renew(model: Predictor, part: Progress) -> bool:
+        if model.model is None and model.has_current_forecast():
+            model.train(part.part(0, 0.9))
+        return model.issue(part.part(0.9, 1)) is not None
+
+    _for_each_model(workspace, "issue", renew, progress)
+
+
 def any_model_is_due(workspace: Workspace, progress: Progress) -> bool:
     """Tell whether any model is missing, is due for a refit, or failed its last one."""
     due = []

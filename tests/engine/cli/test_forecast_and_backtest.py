@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 
 from engine.cli.app import run
+from engine.domain.clock import PlantClock
+from engine.workflows.forecasts.updates import current_forecast
+from engine.workflows.plants.opening import open_plant
 
 HOURS = 24 * 30
 
@@ -76,3 +79,16 @@ def test_bad_input_exits_2_with_the_cause(plant, clearwell, options, cause):
 def test_forecasting_never_creates_a_plant(tmp_path, clearwell):
     assert clearwell("forecast", tmp_path / "typo.clearwell", "--target", "TN")[0] == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_a_warning_follows_a_new_limit_and_an_undo_without_waiting_for_an_import(tmp_path, clearwell, monkeypatch):
+    plant = make_plant(tmp_path, clearwell)
+    monkeypatch.setattr(PlantClock, "now", lambda _: pd.Timestamp("2025-04-04 01:10", tz="Europe/Amsterdam"))
+    clearwell("forecast", plant, "--target", "DO")
+    assert "is forecast" in clearwell("limits", "set", plant, "--target", "DO", "--above", "9.5")[1]
+
+    result = "--target", "DO", "--time", "2025-04-04T01:00", "--result", "8.1"
+    for change, origin in ((("enter", plant, *result), "01:00"), (("undo", plant), "00:00")):
+        assert clearwell(*change)[0] == 0
+        with open_plant(plant) as workspace:
+            assert f"{current_forecast(workspace, 1).origin:%H:%M}" == origin
