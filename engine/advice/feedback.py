@@ -53,7 +53,7 @@ def find_feedback(grid: Grid, tag: str, steps: int) -> Feedback | None:
     if grid.tags[tag].parameter in _WEATHER:
         return None
     recent = grid.values.iloc[-_MOST_ROWS:]
-    values = _filled(recent[tag])
+    values = _filled(recent[tag], known_ahead=True)
     if np.count_nonzero(np.nan_to_num(np.diff(values))) < _FEWEST_MOVES:
         return Feedback(Confounding.SELDOM_MOVED)
     own_past = _own_past(values, recent.index, grid.step)
@@ -140,9 +140,9 @@ def _is_measured_by(values: Array, other: Array) -> bool:
     return bool(pd.Series(values - other).abs().mean() < _SAME_QUANTITY * pd.Series(values).std())
 
 
-def _filled(column: pd.Series) -> Array:
+def _filled(column: pd.Series, *, known_ahead: bool = False) -> Array:
     values = column.to_numpy(float)
-    return series.forward_fill(values, series.max_gap_rows(values))
+    return series.forward_fill(values, series.max_gap_rows(values, known_ahead))
 
 
 def _shifted(values: Array, rows: int) -> Array:

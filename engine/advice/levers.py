@@ -35,7 +35,9 @@ class Lever:
     def on_grid(cls, grid: Grid, name: str, times: Sequence[pd.Timestamp], *, is_used: bool) -> "Lever":
         """Describe one of the grid's tags over the horizon `times`, as it was last revised."""
         given, history = grid.last_given(name), grid.values[name]
-        filled = series.forward_fill(given.to_numpy(float), series.max_gap_rows(history.to_numpy(float)))
+        filled = series.forward_fill(
+            given.to_numpy(float), series.max_gap_rows(history.to_numpy(float), known_ahead=True)
+        )
         plan = pd.Series(filled, given.index).reindex(times)
         feedback = find_feedback(grid, name, len(times)) if is_used else None
         return cls(grid.tags[name], history, tuple(plan.tolist()), is_used, feedback)
@@ -44,9 +46,9 @@ class Lever:
     def assumed_plan(self) -> Course:
         """The plan, with each gap filled as the forecast fills it."""
         history, steps = self.history.to_numpy(float), len(self.plan)
-        level, past = series.usual_level(history), series.forward_fill(history, series.max_gap_rows(history))
-        course = series.fade_gaps(np.append(past, self.plan), steps, level, series.autocorrelation(past))
-        return tuple(np.nan_to_num(course[-steps:], nan=level).tolist())
+        past = series.forward_fill(history, series.max_gap_rows(history, known_ahead=True))
+        level, autocorrelation = series.usual_level(past), series.autocorrelation(past)
+        return tuple(series.fade_gaps(np.append(past, self.plan), steps, level, autocorrelation)[-steps:].tolist())
 
     def seen_range(self, steps: int = 1) -> tuple[float, float]:
         """Return the lowest and the highest mean that it has had over this many steps. Both are NaN if it had none."""

@@ -118,3 +118,7 @@ class Forecast:
     """Its model's gain over the best simple rule, where a study has measured a model other than the default."""
     given_until: tuple[tuple[str, pd.Timestamp], ...] = ()
     """Each input that is known in advance for only part of the horizon, with the last time that it was given for."""
+    given_gaps: tuple[tuple[str, pd.Timestamp, pd.Timestamp], ...] = ()
+    """Each such input that is given again after a gap, with the times on either side of the gap."""
+    respaced: tuple[tuple[str, pd.Timedelta, pd.Timedelta], ...] = ()
+    """Each rain input whose coming amounts are for other periods than its past ones, with both of those periods."""

@@ -42,6 +42,14 @@ class TrainedForecaster(TrainedModel):
         read = max(self.feature_builder.rows_needed, context.rows_needed(self.seasonality.cycle))
         return read + history_rows(self.metadata.task.steps) + hindsight.ROWS_NEEDED
 
+    def missing_inputs(self, grid: Grid, origins: Array) -> dict[str, Array]:
+        """Keep a tag whose past is missing if it is given for any step ahead. A paper's method reads only the past."""
+        missing = super().missing_inputs(grid, origins)
+        if not self.metadata.task.model.recipe:
+            for name, coming in self._coming(grid, origins).items():
+                missing[name] &= np.isnan(coming).all(axis=1)
+        return missing
+
     def widening_for_inputs(self, grid: Grid, origins: Array) -> Array:
         """Also widen the steps for which a tag that is known in advance has not been given."""
         widening = super().widening_for_inputs(grid, origins)
@@ -55,11 +63,28 @@ class TrainedForecaster(TrainedModel):
         short = (name for name, [steps] in ungiven.items() if steps[-1])
         return tuple((name, grid.last_given(name).dropna().index[-1]) for name in short)
 
+    def given_gaps(self, grid: Grid) -> tuple[tuple[str, pd.Timestamp, pd.Timestamp], ...]:
+        """List each gap in a known-ahead tag that ends within the last row's horizon, with the times on either side."""
+        gaps, missing = [], self.missing_now(grid)
+        for name, tag in self.metadata.inputs.items():
+            if tag.known_ahead and name in grid.ahead and name not in missing:
+                given = grid.last_given(name).loc[grid.values.index[0] :]
+                rows = np.union1d(0, np.flatnonzero(given.notna()))
+                is_gap = (np.diff(rows) > tag.max_gap_rows + 1) & (rows[1:] >= len(grid.values))
+                gaps += [(name, given.index[rows[at]], given.index[rows[at + 1]]) for at in np.flatnonzero(is_gap)]
+        return tuple(gaps)
+
     def _ungiven(self, grid: Grid, origins: Array) -> dict[str, Array]:
         """Mark the (origins, steps) that each known-ahead tag lacks, unless it is missing altogether."""
-        missing, steps = self.missing_inputs(grid, origins), self.metadata.task.steps
+        missing = self.missing_inputs(grid, origins)
         return {
-            name: np.isnan(known_ahead(grid, name, origins, steps, tag.max_gap_rows)) & ~missing[name][:, None]
+            name: np.isnan(coming) & ~missing[name][:, None] for name, coming in self._coming(grid, origins).items()
+        }
+
+    def _coming(self, grid: Grid, origins: Array) -> dict[str, Array]:
+        """Return the (origins, steps) values that were given for each known-ahead tag."""
+        return {
+            name: known_ahead(grid, name, origins, self.metadata.task.steps, tag.max_gap_rows)
             for name, tag in self.metadata.inputs.items()
             if tag.known_ahead and name in grid.ahead
         }

@@ -39,5 +39,6 @@ def issue(trained: TrainedForecaster, grid: Grid, thresholds: Sequence[Threshold
         risks=tuple(risks),
         missing_inputs=trained.missing_now(grid),
         given_until=trained.given_until(grid),
+        given_gaps=trained.given_gaps(grid),
         fell_back=trained.fell_back,
     )

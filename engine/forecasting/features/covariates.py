@@ -34,10 +34,10 @@ class CovariateFeatures:
     @classmethod
     def learn(cls, grid: Grid, name: str, steps: int) -> Self:
         values = grid.values[name].to_numpy(float)
-        max_gap_rows = series.max_gap_rows(values)
+        max_gap_rows = series.max_gap_rows(values, name in grid.ahead)
         filled = series.forward_fill(values, max_gap_rows)
         change = series.usual_size(series.change(filled, max(1, steps // 2)))
-        level, autocorrelation = series.usual_level(values), series.autocorrelation(filled)
+        level, autocorrelation = series.usual_level(filled), series.autocorrelation(filled)
         return cls(name, steps, max_gap_rows, change, level, autocorrelation, name in grid.ahead)
 
     def columns(self, grid: Grid, origins: Array, seasonality: Seasonality, memory: int, window: int) -> list[Array]:
@@ -54,11 +54,11 @@ class CovariateFeatures:
         return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
     def _filled(self, values: Array) -> Array:
-        """Bridge short gaps. Values that were given for only part of the horizon fade after it, and so still count."""
+        """Bridge short gaps. A known-ahead tag fades to its usual level in longer ones, so what is given counts."""
         values = series.forward_fill(values, self.max_gap_rows)
-        return (
-            series.fade_gaps(values, self.steps, self.usual_level, self.autocorrelation) if self.known_ahead else values
-        )
+        if not self.known_ahead:
+            return values
+        return series.fade_gaps(values, self.steps, self.usual_level, self.autocorrelation)
 
     def _versions(self, grid: Grid, origins: Array) -> Iterator[tuple[Array, Array]]:
         """Yield each run of origins that knew the same values of the tag, with those values by row."""

@@ -5,6 +5,11 @@ import pandas as pd
 
 from engine.models.protocol import Array
 
+# These judgements tell a tag that is logged only when it changes.
+_UNEVEN_GAPS = 0.25  # more than this share of its gaps differ from the usual one, which weekends alone do not reach
+_REPEATS = 0.1  # and no more than this share of its values repeat the one before
+_LONGEST_HOLD = 500  # a longer gap counts as this many rows, which bounds the history that a live forecast reads
+
 
 def at(values: Array, rows: Array) -> Array:
     """Return `values[rows]`, with NaN for rows before the first or after the last."""
@@ -28,11 +33,11 @@ def forward_fill(values: Array, longest: int) -> Array:
 
 
 def fade_gaps(values: Array, longest: int, level: float, autocorrelation: float) -> Array:
-    """Fill each gap for at most `longest` rows, as a first-order autoregression would return to `level`."""
+    """Fill each gap as a first-order autoregression would return to `level`, and after `longest` rows with that."""
     last = last_known_row(values)
     age = np.arange(len(values)) - last
     faded = level + (at(values, last) - level) * autocorrelation**age
-    return np.select([age == 0, age <= longest], [values, faded], np.nan)
+    return np.select([age == 0, (last >= 0) & (age <= longest)], [values, faded], level)
 
 
 def change(values: Array, rows: int) -> Array:
@@ -122,6 +127,15 @@ def running_size(changes: Array, rows: int, usual: float) -> Array:
     return ewma(np.minimum(np.abs(changes), 8 * usual), rows, usual, 0.3)
 
 
-def max_gap_rows(values: Array) -> int:
-    """Return the rows without a value after which a tag counts as missing. Two lost values are judged harmless."""
-    return 3 * usual_gap(values)
+def max_gap_rows(values: Array, known_ahead: bool = False) -> int:
+    """Return the rows without a value after which a tag counts as missing. Two lost values are judged harmless.
+
+    A plan that is logged only when it changes stands until its next value, so it goes by its longest gap.
+    """
+    rows = np.flatnonzero(~np.isnan(values))
+    gaps, usual = np.diff(rows), usual_gap(values)
+    if known_ahead and len(gaps):
+        is_uneven, repeats = np.mean(gaps != usual) > _UNEVEN_GAPS, np.mean(np.diff(values[rows]) == 0) > _REPEATS
+        if is_uneven and not repeats:
+            return 3 * max(usual, min(int(gaps.max()), _LONGEST_HOLD))
+    return 3 * usual

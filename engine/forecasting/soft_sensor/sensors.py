@@ -51,7 +51,7 @@ class Sensor:
         from engine.selection.lags import find_lag
 
         values = grid.values[tag].to_numpy(float)
-        scaling, max_gap_rows = RobustScale.of(values), series.max_gap_rows(values)
+        scaling, max_gap_rows = RobustScale.of(values), series.max_gap_rows(values, tag in grid.ahead)
         change = series.change(scaling.compressed(series.forward_fill(values, max_gap_rows)), day)
         lag = find_lag(grid.values[tag].ffill(limit=max_gap_rows), grid.values[grid.target], 3 * day, day)
         return cls(scaling, series.usual_size(change), max_gap_rows, lag.steps if lag.beats_shifted_copy else 0)

@@ -130,7 +130,7 @@ def measure_inputs(
 
     def input_tag(tag: str) -> InputTag:
         widening = np.maximum(error(features.without({tag: True}, baseline)) / with_all, _LEAST_WIDENING)
-        max_gap_rows = series.max_gap_rows(grid.values[tag].to_numpy(float))
+        max_gap_rows = series.max_gap_rows(grid.values[tag].to_numpy(float), tag in grid.ahead)
         return InputTag(max_gap_rows, tuple(widening.tolist()), known_ahead=tag in grid.ahead)
 
     return {tag: input_tag(tag) for tag in tags}

@@ -15,6 +15,7 @@ from engine.forecasting.serving import FORECASTER
 from engine.plant.forecasts import FORECASTS
 from engine.workflows.analysis.study_records import measured_scores
 from engine.workflows.forecasts.grids import load_grid, pinned_names, resolve_timing
+from engine.workflows.forecasts.known_ahead import respaced_amounts
 from engine.workflows.forecasts.predictor import Predictor
 from engine.workflows.workspace import Workspace
 
@@ -32,8 +33,11 @@ class Forecaster(Predictor):
         return load_grid(self._workspace, self._watch, last_rows=rows, inputs=inputs, progress=progress)
 
     def _predict(self, grid: Grid, progress: Progress) -> Forecast:
-        """Also note how a model other than the default fared, where a study has measured it."""
+        """Also note rain that is spaced unlike its history, and how a model other than the default has fared."""
         forecast, watch = super()._predict(grid, progress), self._watch
+        inputs = (grid.tags[each.tag] for each in forecast.explanation.contributions if each.tag in grid.ahead)
+        respaced = respaced_amounts(self._workspace, inputs, forecast.origin, forecast.times[-1])
+        forecast = replace(forecast, respaced=tuple(respaced))
         if watch.model == ModelChoice():
             return forecast
         [measured] = measured_scores(self._workspace, watch.tag_id, grid.step, self._task.steps, [watch.model])

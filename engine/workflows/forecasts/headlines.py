@@ -8,6 +8,7 @@ import pandas as pd
 from engine.alarms.wording.names import amount
 from engine.domain.clock import format_time
 from engine.domain.display.numbers import format_chance, format_percent, format_together
+from engine.domain.durations import describe_duration
 from engine.domain.forecasts import BreachRisk, Forecast, ModelChoice, Side, Threshold
 from engine.domain.language import tr, translatable
 from engine.domain.watching.limits import Limit, outward
@@ -69,6 +70,25 @@ def cautions(forecast: Forecast, now: pd.Timestamp) -> list[str]:
     sentences += (
         tr("{tag} is given only until {time}, so the rest is less sure.", tag=tag, time=format_time(time))
         for tag, time in forecast.given_until
+    )
+    sentences += (
+        tr(
+            "{tag} has no values between {start} and {end}, so this is less sure.",
+            tag=tag,
+            start=format_time(start),
+            end=format_time(end),
+        )
+        for tag, start, end in forecast.given_gaps
+    )
+    sentences += (
+        tr(
+            "{tag} is given every {coming} ahead, but each value is read as the amount in {past}, as in its history. "
+            "If they are totals for {coming}, this forecast is wrong.",
+            tag=tag,
+            coming=describe_duration(coming),
+            past=describe_duration(past),
+        )
+        for tag, coming, past in forecast.respaced
     )
     return sentences
 

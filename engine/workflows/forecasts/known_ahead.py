@@ -1,8 +1,11 @@
 """The grid's values of a tag that is known in advance, such as a rain forecast, which may be revised."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pandas as pd
 
+from engine.cleaning.cadence import latest_cadence
 from engine.cleaning.flags import exclusion_flags, flag_readings
 from engine.cleaning.physical_ranges import physical_range
 from engine.cleaning.resampling import step_means, step_revisions
@@ -10,12 +13,13 @@ from engine.cleaning.times import LOOKBACK
 from engine.domain.measurements.flags import Flag
 from engine.domain.measurements.readings import Quality, known_from
 from engine.domain.measurements.tags import Tag
-from engine.plant.readings import load_revised
-from engine.workflows.data.flagging import EXCLUSIONS
+from engine.plant.readings import load_readings, load_revised
+from engine.workflows.data.flagging import EXCLUSIONS, recent_readings
 from engine.workflows.workspace import Workspace
 
 LONGEST_DAY = pd.Timedelta(hours=25)
 """A reading with a date but no time becomes known at most this long after it, on the day that the clocks go back."""
+_RESPACED = 1.5  # a judgement: spacings that differ by this factor are no accident of the clock
 
 
 def given_ahead(
@@ -45,3 +49,19 @@ def as_known_at_each_row(first_given: np.ndarray, revised: pd.DataFrame, rows: p
         in_time = revised[revised["time"].between(revised["arrived"], rows[-1])].drop_duplicates("time", keep="last")
         values[rows.get_indexer(in_time["time"])] = in_time["value"]
     return values
+
+
+def respaced_amounts(
+    workspace: Workspace, tags: Iterable[Tag], origin: pd.Timestamp, end: pd.Timestamp
+) -> Iterator[tuple[str, pd.Timedelta, pd.Timedelta]]:
+    """Yield each rain tag whose readings are spaced differently after the origin, with that spacing and the earlier.
+
+    Nothing says whether such values are totals for the new spacing or samples of the old, so they are not rescaled.
+    """
+    for tag in tags:
+        if tag.known_ahead and tag.parameter == "rainfall" and "/" not in tag.unit and not tag.parts:
+            parts = load_readings(workspace.plant, tag, origin, end), recent_readings(workspace, tag, origin)
+            if min(map(len, parts)) > 1:
+                coming, past = (pd.Timedelta(microseconds=latest_cadence(part).logged) for part in parts)
+                if max(coming, past) > _RESPACED * min(coming, past):
+                    yield tag.name, coming, past

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.advice.levers import with_courses
 from engine.domain.forecasts import ForecastTask
 from engine.domain.progress import Progress
 from engine.forecasting.evaluation.backtests import backtest
@@ -177,6 +178,26 @@ def test_a_storm_counts_though_the_rain_is_given_for_only_part_of_the_horizon():
     widening = np.subtract(part.upper, part.lower) / np.subtract(whole.upper, whole.lower)
     assert widening[:3] == pytest.approx(1, abs=0.02)
     assert widening[-3:] == pytest.approx(model.metadata.inputs["rain"].widening[-3:], rel=0.02)
+
+    # The gauge's export is 40 hours behind, and the rain forecast starts only in the second hour.
+    values.loc[values.index[1160:1201], "rain"] = np.nan
+    late = issue(model, replace(grid_of(values[:1200]), ahead=values[["rain"]]), [], Progress())
+    assert late.median[2] - late.median[0] == pytest.approx(12 / 4, rel=0.25)
+    assert (late.missing_inputs, late.given_gaps) == ((), (("rain", values.index[1159], values.index[1201]),))
+
+
+def test_a_dose_that_is_logged_only_when_it_changes_stands_until_the_next():
+    random, values = np.random.default_rng(3), noisy_level(812, "1h")
+    values["dose"] = np.where(random.random(812) < 0.1, random.uniform(20, 40, 812), np.nan)
+    values.loc[values.index[750] :, "dose"] = np.nan
+    values.loc[values.index[[0, 750]], "dose"] = 40.0
+    values["TN"] += (40 - values["dose"].ffill().shift().bfill()) / 5
+    grid = replace(grid_of(values[:800]), ahead=values[["dose"]])
+    model = train(grid, ForecastTask(12, pinned=("dose",)), Progress())
+    held = issue(model, grid, [], Progress())
+    cut = issue(model, with_courses(grid, held.times, {"dose": (30.0,) * 12}), [], Progress())
+    assert (held.missing_inputs, held.given_until, held.given_gaps) == ((), (), ())
+    assert cut.median[5] - held.median[5] == pytest.approx(10 / 5, rel=0.3)
 
 
 def test_a_tide_is_found_beside_the_day_and_noise_has_no_period():
