@@ -40,7 +40,7 @@ def _warning_from(
 ) -> Condition | None:
     if not forecast or not is_current(forecast, workspace.clock.now(), state.interval):
         return None
-    if _has_lost_its_readings(forecast, state):
+    if _has_lost_its_readings(forecast, state) or _is_answered_by_sample(forecast, state, limit):
         return None
     breaches = journal.breach_alarms(workspace.plant, limit.id, forecast.origin)
     passed = levels_passed((alarm.condition for alarm in breaches), forecast.origin)
@@ -49,3 +49,11 @@ def _warning_from(
 
 def _has_lost_its_readings(forecast: Forecast, state: TagState) -> bool:
     return state.last is None or (not forecast.is_estimate and forecast.origin >= state.last.known + state.interval)
+
+
+def _is_answered_by_sample(forecast: Forecast, state: TagState, limit: Limit) -> bool:
+    """Tell whether this is an estimate for a time that a sound and compliant sample has since spoken for."""
+    last, latest = state.last, state.latest.get(limit.id)
+    if not (forecast.is_estimate and last and last.is_sample and latest):
+        return False
+    return last.known - state.tag.delay >= forecast.origin and bool(latest.reading["complies"])

@@ -7,14 +7,16 @@ import pytest
 from engine.cli.app import run
 from engine.domain.clock import PlantClock
 from engine.domain.forecasts import ModelChoice, Side
+from engine.domain.measurements.readings import make_readings
 from engine.domain.progress import Progress
-from engine.domain.watching.alarms import Cause
+from engine.domain.watching.alarms import Cause, State
 from engine.domain.watching.limits import Level, Limit
 from engine.workflows.alarms.checks import evaluate_alarms
 from engine.workflows.alarms.handling import open_alarms
 from engine.workflows.alarms.limits import set_limit
 from engine.workflows.data.watches import save_watch
 from engine.workflows.forecasts.updates import refit_models
+from engine.workflows.ingest.lab_results import store_typed_readings
 from engine.workflows.overview.detail import load_detail
 from engine.workflows.overview.statuses import load_overview
 from tests.driven import driven_values, store
@@ -42,6 +44,11 @@ def test_an_estimate_is_shown_as_one_with_its_verdict_and_warns_before_the_lab_c
     assert "On 40 later results" in status.estimate
     assert len(load_detail(workspace, status).trend.estimates) >= 11
     assert [alarm.condition.cause for alarm in open_alarms(workspace)] == [Cause.ESTIMATE]
+
+    sample = make_readings(river.index[-1:], river["TN"].iloc[-1] - 0.6)
+    store_typed_readings(workspace, status.trend.tag, sample)
+    evaluate_alarms(workspace, Progress())
+    assert [alarm.state for alarm in open_alarms(workspace)] == [State.RETURNED]
 
 
 def test_the_command_writes_it_and_scores_it_beside_the_last_result(workspace, river, capsys):
