@@ -71,7 +71,12 @@ def _as_readings(workspace: Workspace, tag: Tag, edges: pd.DatetimeIndex, course
     recent = recent_readings(workspace, tag, now)
     interval = update_interval(recent)
     by_date = len(recent) > 0 and recent["date_only"].all() and edges[1] - edges[0] > LONGEST_DAY / 2
-    for step in np.setdiff1d(np.flatnonzero(edges[1:] > now), steps):
+    to_give = np.flatnonzero(edges[1:] > now)
+    if len(recent) and interval > 1.5 * (edges[1] - edges[0]):
+        # Values between the tag's own times would outlive the import that replaces the plan, so only changes go there.
+        is_due = np.diff((edges - known_from(recent, tag).max()) // interval) > 0
+        to_give = to_give[is_due[to_give] | (np.diff(np.take(course, to_give), prepend=np.nan) != 0)]
+    for step in np.setdiff1d(to_give, steps):
         count = max(1, (edges[step + 1] - edges[step]) // interval)
         times = pd.date_range(end=edges[step + 1], periods=count, freq=interval)
         times = times[times > now]

@@ -36,3 +36,17 @@ def test_a_plan_fills_each_step_in_the_form_of_the_tags_own_readings(workspace, 
     assert step_means(readings, known_from(readings, dose), edges).tolist() == [5, 6, 7]
     assert set(readings["time"].diff().dropna()) == {pd.Timedelta(every)}
     assert set(readings["date_only"]) == {date_only}
+
+
+def test_a_plan_adds_only_its_changes_between_the_times_of_a_tag_that_is_given_less_often(workspace, monkeypatch):
+    monkeypatch.setattr(PlantClock, "now", lambda _: NOW)
+    edges, course = pd.date_range(NOW, periods=10, freq="h"), (5, 5, 5, 5, 7, 7, 7, 7, 7)
+    [dose] = add_tags(workspace.plant, [Tag("Dose", known_ahead=True)])
+    store_typed_readings(workspace, dose, make_readings(pd.date_range(end=edges[3], periods=60, freq="3h"), range(60)))
+    forecast = replace(forecast_with(pull("Dose", *course)), origin=NOW, times=tuple(edges[1:]))
+    lever = Lever(dose, pd.Series(), course, is_used=True)
+
+    use_as_plan(workspace, WhatIf(forecast, forecast, {lever: course}, []), "Operator")
+
+    plan = flagged_readings(workspace, dose).set_index("time")["value"][edges[1] :]
+    assert {time.hour: value for time, value in plan.items()} == {1: 5, 3: 5, 5: 7, 6: 7, 9: 7}
