@@ -11,7 +11,7 @@ from engine.cleaning.derived.wording import describe_derivation, describe_method
 from engine.cli.shared import options
 from engine.cli.shared.changes import changing_plant
 from engine.cli.shared.output import output_csv, print_table
-from engine.domain.durations import format_duration
+from engine.domain.durations import format_duration, parse_duration
 from engine.domain.errors import ClearwellError
 from engine.domain.language import tr
 from engine.domain.measurements.tags import Place, Tag
@@ -19,6 +19,7 @@ from engine.domain.quantities.parameters import parameter_codes
 from engine.workflows.alarms import limits
 from engine.workflows.data import derived, exclusions, merges, tags, watches
 from engine.workflows.data.watches import find_tag, find_tags
+from engine.workflows.forecasts.models import save_forecast_settings
 from engine.workflows.plants.opening import open_plant
 from engine.workflows.workspace import Workspace
 
@@ -67,10 +68,17 @@ def set_tag(
     lab_delay: Annotated[str | None, typer.Option(metavar="D", help="Until a result is known; 0 for none.")] = None,
     known_ahead: Annotated[bool | None, typer.Option(help="Its values are given in advance.")] = None,
     watch: Annotated[bool | None, typer.Option(help="Forecast it, and show it on the Overview.")] = None,
+    step: Annotated[str | None, typer.Option(metavar="D", help="The time between forecast points, or none.")] = None,
+    horizon: Annotated[str | None, typer.Option(metavar="D", help="How far ahead to forecast, or none.")] = None,
+    estimate: Annotated[bool | None, typer.Option(help="Also estimate its present value from other tags.")] = None,
     by: options.By = "",
     comment: options.Comment = "",
 ) -> None:
     """Say what some tags measure, where and when, or watch them."""
+    if any(option is not None for option in (step, horizon, estimate)):
+        if watch is False:
+            raise ClearwellError(tr("--step, --horizon and --estimate are for a watched tag. Leave out --no-watch."))
+        watch = True
     if not unit_of_limit and all(option is None for option in (unit, parameter, place, lab_delay, known_ahead, watch)):
         raise ClearwellError(
             tr("Say what to set: --unit, --parameter, --place, --lab-delay, --known-ahead or --watch.")
@@ -96,6 +104,7 @@ def set_tag(
         ]
         for tag in chosen if watch is not None else ():
             _set_watched(workspace, tag, bool(watch))
+            _set_forecasting(workspace, tag, step, horizon, estimate)
         _save(workspace, chosen, edited, by, comment)
         for tag in chosen if watch is not None else ():
             print(tr("{tag} is watched.", tag=tag.name) if watch else tr("{tag} is not watched.", tag=tag.name))
@@ -242,3 +251,20 @@ def _set_watched(workspace: Workspace, tag: Tag, is_watched: bool) -> None:
         raise ClearwellError(tr("{tag} is watched as long as it has limits. Remove them first.", tag=tag.name))
     else:
         limits.stop_watching(workspace, tag.id)
+
+
+def _set_forecasting(
+    workspace: Workspace, tag: Tag, step: str | None, horizon: str | None, estimate: bool | None
+) -> None:
+    def duration(text: str | None, saved: pd.Timedelta | None) -> pd.Timedelta | None:
+        return saved if text is None else None if text.casefold() == _NONE else parse_duration(text)
+
+    saved = watches.watch_of(workspace, tag.id)
+    changed = replace(
+        saved,
+        step=duration(step, saved.step),
+        horizon=duration(horizon, saved.horizon),
+        estimate=saved.estimate if estimate is None else estimate,
+    )
+    if changed != saved:
+        save_forecast_settings(workspace, changed)

@@ -10,8 +10,7 @@ from engine.domain.durations import format_duration, parse_duration
 from engine.domain.language import tr
 from engine.domain.watching.watches import Watch
 from engine.service.events import Change
-from engine.workflows.data.watches import save_watch
-from engine.workflows.forecasts.grids import resolve_timing
+from engine.workflows.forecasts.models import save_forecast_settings
 from gui.dialogs.saving import FormDialog
 from gui.session import PlantSession
 
@@ -37,9 +36,7 @@ class ForecastSettingsDialog(FormDialog):
 
         def check_and_save() -> None:
             step, horizon = (parse_duration(text) if text else None for text in typed)
-            changed = replace(watch, step=step, horizon=horizon)
-            resolve_timing(workspace, changed)
-            save_watch(workspace, changed)
+            save_forecast_settings(workspace, replace(watch, step=step, horizon=horizon))
 
         return check_and_save
 

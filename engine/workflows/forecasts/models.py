@@ -90,6 +90,12 @@ def put_in_service(workspace: Workspace, tag_id: int, choice: ModelChoice, by: s
             save_watch(workspace, replace(watch, model=choice, previous_model=watch.model))
 
 
+def save_forecast_settings(workspace: Workspace, watch: Watch) -> None:
+    """Save a watch's step, horizon and estimate, unless the step and horizon cannot be used for its tag."""
+    resolve_timing(workspace, watch)
+    save_watch(workspace, watch)
+
+
 def _scores(workspace: Workspace, watch: Watch, choices: list[ModelChoice]) -> list[Score | None]:
     try:
         timing = resolve_timing(workspace, watch)

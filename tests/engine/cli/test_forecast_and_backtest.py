@@ -6,6 +6,8 @@ import pytest
 
 from engine.cli.app import run
 from engine.domain.clock import PlantClock
+from engine.domain.watching.watches import Watch
+from engine.workflows.data.watches import watch_of
 from engine.workflows.forecasts.updates import current_forecast
 from engine.workflows.plants.opening import open_plant
 
@@ -92,3 +94,12 @@ def test_a_warning_follows_a_new_limit_and_an_undo_without_waiting_for_an_import
         assert clearwell(*change)[0] == 0
         with open_plant(plant) as workspace:
             assert f"{current_forecast(workspace, 1).origin:%H:%M}" == origin
+
+
+def test_a_command_sets_the_forecast_settings_that_the_window_has(plant, clearwell):
+    change = "tags", "set", plant, "--target", "DO"
+    assert clearwell(*change, "--step", "2h", "--horizon", "6h", "--estimate")[0] == 0
+    assert clearwell(*change, "--step", "none")[0] == 0
+    assert [clearwell(*change, *bad)[0] for bad in (["--step", "soon"], ["--estimate", "--no-watch"])] == [2, 2]
+    with open_plant(plant) as workspace:
+        assert watch_of(workspace, 1) == Watch(1, horizon=pd.Timedelta(hours=6), estimate=True)
