@@ -3,6 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from engine.domain.clock import PlantClock
 from engine.domain.errors import CancelledError, ClearwellError
 from engine.domain.forecasts import ModelChoice
 from engine.domain.language import set_language
@@ -25,7 +26,9 @@ HOUR, DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
 
 
 @pytest.fixture
-def example(tmp_path):
+def example(tmp_path, monkeypatch):
+    # Around the end of a month or a year, five days of history would leave a finished period to a day or two's chance.
+    monkeypatch.setattr(PlantClock, "now", lambda clock: pd.Timestamp("2026-06-25 10:10", tz=clock.tz) + clock.ahead)
     create_example(tmp_path / "demo.clearwell", Progress(), days=5)
     with open_plant(tmp_path / "demo.clearwell") as workspace:
         yield workspace
