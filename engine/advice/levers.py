@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ class Lever:
         feedback = find_feedback(grid, name, len(times)) if is_used else None
         return cls(grid.tags[name], history, tuple(plan.tolist()), is_used, feedback)
 
-    @property
+    @cached_property
     def assumed_plan(self) -> Course:
         """The plan, with each gap filled as the forecast fills it."""
         history, steps = self.history.to_numpy(float), len(self.plan)
